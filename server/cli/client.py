@@ -1,8 +1,9 @@
 """Reaching the server that runs in a home, or starting one for the length of a command."""
 
 import asyncio
+import time
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -45,23 +46,51 @@ def call(contact: Contact, method: str, path: str) -> Any:
     return reply.json()
 
 
+def ask_to_give_way(home: Path) -> None:
+    """Have a temporary server leave once its work is done. Any other stays, and refuses the home to the caller."""
+    with suppress(GoferError):  # It has left by itself.
+        if not (contact := running_server(home)) or not call(contact, "GET", "/api/status")["temporary"]:
+            return
+        print("Waiting for the `gofer run` or `gofer mcp` that holds this home to finish its work.", flush=True)
+        while not call(contact, "POST", "/api/restart")["restarting"]:
+            time.sleep(0.2)
+    with suppress(Timeout), FileLock(home / "lock", mode=0o600, timeout=_START_S):
+        pass
+
+
 @asynccontextmanager
 async def any_server(settings: Settings) -> AsyncIterator[Contact]:
-    async with AsyncExitStack() as stack:
-        for _ in range(_START_S * 10):
-            if contact := running_server(settings.home):
-                yield contact
-                return
-            from gofer.server.serving import serving
-
-            try:
-                served = await stack.enter_async_context(serving(settings, "127.0.0.1", 0, temporary=True))
-            except HomeInUse:  # Another is just starting or leaving.
-                await asyncio.sleep(0.1)
-                continue
-            yield served.contact
-            # Other commands may have come to rely on this server. Work outside a turn is an MCP client's call.
-            while served.feed.sockets or not all(state.open for state in served.engine.open_turns().values()):
-                await asyncio.sleep(0.1)
+    for _ in range(_START_S * 10):
+        if contact := running_server(settings.home):
+            yield contact
             return
+        started, finished = asyncio.Future[Contact](), asyncio.Event()
+        server = asyncio.create_task(_temporary_server(settings, started, finished))
+        try:
+            either: list[asyncio.Future[Any]] = [started, server]
+            await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
+            if started.done():
+                yield started.result()
+                finished.set()
+            await server
+            return
+        except HomeInUse:  # Another is just starting or leaving.
+            await asyncio.sleep(0.1)
+        finally:
+            finished.set()
+            await asyncio.wait([server])
     raise GoferError(f"Another Gofer holds {settings.home} and does not answer; stop it and try again.", "channel")
+
+
+async def _temporary_server(settings: Settings, started: asyncio.Future[Contact], finished: asyncio.Event) -> None:
+    from gofer.server.serving import serving
+
+    async with serving(settings, "127.0.0.1", 0, temporary=True) as served:
+
+        def relied_on() -> bool:
+            """By other commands. Work outside a turn is an MCP client's call."""
+            return bool(served.feed.sockets) or not all(state.open for state in served.engine.open_turns().values())
+
+        started.set_result(served.contact)
+        while not served.site.leaving.is_set() and (not finished.is_set() or relied_on()):
+            await asyncio.sleep(0.1)

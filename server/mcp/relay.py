@@ -69,7 +69,7 @@ class Relay:
                 await asyncio.gather(*done)
 
     async def _up(self, socket: ClientConnection) -> None:
-        """Ends with the client's lines, or when they have long ceased: an idle client must not hold the home."""
+        """Ends with the client's lines, or when they have long ceased: an idle client needs no server."""
         line = self._unsent
         while line:
             self._note(line)

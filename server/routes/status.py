@@ -85,7 +85,7 @@ async def status(engine: Running, site: Serving, feed: Feeding) -> Status:
 
 @router.post("/api/restart")
 async def restart(engine: Running, site: Serving) -> Restart:
-    """Restarts only if no turn is open."""
+    """Restarts only if no turn is open. A temporary server leaves instead."""
     turns = {thread: _doing(state) for thread, state in engine.open_turns().items()}
     if not turns:
         site.restarting = True

@@ -9,7 +9,7 @@ import pytest
 from tests.mail.dovecot import dovecot
 from tests.ops.clients import Person, acted, on_stdio, order, used
 from tests.support.counter import Counter
-from tests.support.server import Gofer, command, wait_for
+from tests.support.server import Gofer, command
 
 pytestmark = pytest.mark.slow
 
@@ -61,15 +61,14 @@ def test_piped_requests_get_their_replies_and_stdout_has_nothing_else(tmp_path):
     assert not (tmp_path / "home/server.json").exists()
 
 
-async def test_an_idle_client_lets_a_server_start_and_outlives_it(tmp_path, site):
+async def test_a_client_gives_way_to_a_server_and_outlives_it(tmp_path, site):
     gofer = Gofer(tmp_path / "home", allow_hosts=site.url)
     with dovecot() as server:
         user = server.user()
         user.deliver(b"From: desk@example.test\r\nSubject: Your locker\r\n\r\nIt is number 212.\r\n")
         command(gofer.home, "mail", "add", "home", user.url, stdin=user.password).check_returncode()
-        async with on_stdio(gofer.home, person=Person(), allow_hosts=site.url, idle_s=2) as client:
+        async with on_stdio(gofer.home, person=Person(), allow_hosts=site.url) as client:
             found = await used(client, "mail_search", query="locker")
-            await to_thread(wait_for, lambda: not (gofer.home / "server.json").exists())
             await to_thread(gofer.start)
             try:
                 assert "212" in await used(client, "mail_read", id=re.search(r"^\[(\w+)\]", found, re.M)[1])

@@ -13,6 +13,8 @@ from pathlib import Path
 import httpx2
 from websockets.sync.client import connect
 
+from gofer.server.site import read_contact
+
 GOFER = [sys.executable, "-m", "gofer.server"]
 PATIENCE_S = 120
 
@@ -57,8 +59,7 @@ class Gofer:
     def start(self, **settings):
         """On the same port as before, if there was one."""
         self._settings |= settings
-        contact = self.home / "server.json"
-        contact.unlink(missing_ok=True)
+        earlier = read_contact(self.home)
         self.home.parent.mkdir(parents=True, exist_ok=True)
         with self._log.open("a") as log:
             self.process = subprocess.Popen(
@@ -67,9 +68,9 @@ class Gofer:
                 stdout=log,
                 stderr=log,
             )
-        wait_for(lambda: contact.exists() or self.process.poll() is not None, "the server to start")
+        wait_for(lambda: read_contact(self.home) not in (earlier, None) or self.process.poll() is not None, "a start")
         assert self.process.poll() is None, self.output
-        self.url = json.loads(contact.read_text())["url"]
+        self.url = read_contact(self.home).url
         self.port = int(self.url.rpartition(":")[2])
         self.headers = {"Authorization": f"Bearer {self.token}"}
         client = httpx2.Client(base_url=self.url, headers=self.headers, timeout=PATIENCE_S, trust_env=False)
