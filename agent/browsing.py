@@ -10,12 +10,15 @@ from pydantic import BaseModel, BeforeValidator
 from gofer.agent.documents import Documents, hold_and_describe
 from gofer.agent.events import PasswordTyped, Question, Said, Stepped
 from gofer.agent.home import Home
+from gofer.agent.settings import Settings
 from gofer.agent.state import State
 from gofer.agent.tool import Context, Read, Result, Tool
 from gofer.agent.turns.thread import masked
-from gofer.browser_tools.browser import Browser
+from gofer.browser_tools.browser import Browser, Logins
 from gofer.browser_tools.driver import STEP_HELP, Driver
+from gofer.browser_tools.fence import Fence
 from gofer.browser_tools.host import Commit, File, PageView, SiteReply, StepOutcome
+from gofer.browser_tools.profile import DEFAULT
 from gofer.browser_tools.session import Session
 from gofer.browser_tools.steps import Step
 from gofer.errors import GoferError
@@ -41,6 +44,13 @@ class Ask(BaseModel):
     question: str
     choices: list[str] = []
     take_over: bool = False
+
+
+def browser_for(settings: Settings, logins: Logins) -> Browser:
+    fence = Fence(settings.allow_hosts)
+    return Browser(
+        path=settings.browser, url=settings.browser_url, fence=fence, logins=logins, gate=settings.browser_gate
+    )
 
 
 class Browsing:
@@ -113,7 +123,9 @@ class Browsing:
 
 
 def _page_read(view: PageView) -> Read:
-    return Read(f"page:{view.url}", view.title or view.url, view.text, view.url, view.gist)
+    """Two accounts see different things at one address."""
+    account = f" (profile {view.profile})" * (view.profile != DEFAULT)
+    return Read(f"page:{view.url}{account}", (view.title or view.url) + account, view.text, view.url, view.gist)
 
 
 class CallHost:

@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
 from typing import Any, Literal
 
-from gofer.agent.browsing import Browsing
+from gofer.agent.browsing import Browsing, browser_for
 from gofer.agent.documents import Documents, file_tools
 from gofer.agent.events import Event, Purpose, Said, TurnEnded
 from gofer.agent.home import Home, locked, open_home
@@ -29,8 +29,7 @@ from gofer.agent.turns.loop import Turn
 from gofer.agent.turns.outside import run_outside_call
 from gofer.agent.turns.services import Services
 from gofer.agent.turns.thread import Thread
-from gofer.browser_tools.browser import Browser
-from gofer.browser_tools.fence import Fence, hosts_in
+from gofer.browser_tools.fence import hosts_in
 from gofer.errors import GoferError
 from gofer.limits import check_message, check_thread_id
 
@@ -46,14 +45,7 @@ _LEFT_IN_A_CALL = """SELECT id FROM threads WHERE NOT turn_open
 
 class Engine(Services):
     def __init__(self, home: Home, settings: Settings) -> None:
-        fence = Fence(settings.allow_hosts)
-        browser = Browser(
-            path=settings.browser,
-            url=settings.browser_url,
-            fence=fence,
-            logins=StoredLogins(home),
-            gate=settings.browser_gate,
-        )
+        browser = browser_for(settings, StoredLogins(home))
         documents, mailboxes = Documents(home), Mailboxes(home)
         browsing = Browsing(home, browser, documents)
         memory = Memory(home, settings, documents, self._ask, self._say_on_schedule)

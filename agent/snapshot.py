@@ -3,28 +3,22 @@
 from collections.abc import Sequence
 from contextlib import AsyncExitStack
 
+from gofer.agent.browsing import browser_for
 from gofer.agent.home import Home, open_home
 from gofer.agent.settings import Settings
 from gofer.agent.storage.logins import StoredLogins
-from gofer.browser_tools.browser import Browser
 from gofer.browser_tools.driver import Driver
-from gofer.browser_tools.fence import Fence, hosts_in
+from gofer.browser_tools.fence import hosts_in
 from gofer.browser_tools.host import Commit, File, SiteReply, StepOutcome
 from gofer.browser_tools.steps import Step
 from gofer.errors import GoferError
 
 
 async def snapshot_of(settings: Settings, url: str, whole: bool, own_ports: Sequence[int]) -> str:
-    fence = Fence(settings.allow_hosts, own_ports)
-    fence.named = hosts_in(url)
     async with open_home(settings.home) as home, AsyncExitStack() as stack:
-        browser = Browser(
-            path=settings.browser,
-            url=settings.browser_url,
-            fence=fence,
-            logins=_Borrowed(home),
-            gate=settings.browser_gate,
-        )
+        browser = browser_for(settings, _Borrowed(home))
+        browser.fence.own_ports.update(own_ports)
+        browser.fence.named = hosts_in(url)
         stack.push_async_callback(browser.close)
         session = browser.session("snapshot")
         driver, host = Driver(session), _Onlooker(home)

@@ -8,6 +8,7 @@ from gofer.browser_tools.document import Gone
 from gofer.browser_tools.host import BatchResult, Host, PageView, StepOutcome
 from gofer.browser_tools.notation import Mask, Notation, quoted, remark
 from gofer.browser_tools.pictures import picture_of
+from gofer.browser_tools.profile import DEFAULT
 from gofer.browser_tools.reading import Reading, read_tab
 from gofer.browser_tools.refs import Refs
 from gofer.browser_tools.report import page_said, steps_done
@@ -118,15 +119,9 @@ class Driver:
         plain, session = Notation([], mask).plain, self._tabs.session
         url = mask(reading.url or tab.asked_for)
         facts = [plain(reading.title, 120), plain(url, 200), f"HTTP {tab.status}" * ((tab.status or 0) >= 400)]
-        facts.append(f"profile {session.profile}" * (session.profile != "default"))
+        facts.append(f"profile {session.profile}" * (session.profile != DEFAULT))
         head = [remark(" | ".join(filter(None, facts)))]
-        if len(session.pages) > 1:
-            titles = zip(session.pages, self._tabs.titles(), strict=True)
-            tabs = (
-                f"{at} {'(this)' if page is tab.page else quoted(title, mask, 30)}"
-                for at, (page, title) in enumerate(titles, 1)
-            )
-            head.append(remark(f"tabs: {', '.join(tabs)}"))
+        head += [remark(f"tabs: {self._tab_list(tab, mask)}")] * (len(session.pages) > 1)
         head += [remark(note) for kind, note in self._tabs.alerts if kind == "stuck"]
         self._tabs.alerts = [each for each in self._tabs.alerts if each[0] != "stuck"]
         if question := tab.question:
@@ -135,7 +130,16 @@ class Driver:
             )
         elif reading.media_type == "application/pdf":
             text = remark("a PDF document: download with no target holds it and shows its text")
-        return PageView(url, mask(reading.title)[:200], "\n".join([*head, text]), gist(reading, mask))
+        return PageView(url, mask(reading.title)[:200], "\n".join([*head, text]), gist(reading, mask), session.profile)
+
+    def _tab_list(self, current: Tab, mask: Mask) -> str:
+        tabs = self._tabs.session.tabs
+        several = len({tab.profile for tab in tabs.values()}) > 1
+        return ", ".join(
+            f"{at} {'(this)' if page is current.page else quoted(title, mask, 30)}"
+            + f" in profile {tabs[page].profile.name}" * several
+            for at, (page, title) in enumerate(zip(tabs, self._tabs.titles(), strict=True), 1)
+        )
 
 
 async def _outcome(work: Work) -> StepOutcome:

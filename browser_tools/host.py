@@ -22,6 +22,7 @@ class PageView:
     """The snapshot, as the model gets it."""
     gist: str
     """The page's own words without refs, menus and buttons: what is worth keeping once the page is left."""
+    profile: str
 
 
 @dataclass(frozen=True)

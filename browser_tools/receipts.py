@@ -89,7 +89,7 @@ def judge(sent: Sent, after: Reading, status: int | None, reloaded: bool, said: 
     news = {text: zone for zone, text in [*said, *after.news] if text not in old}
     errors = [text for text, zone in news.items() if is_bad_news(zone, _without(sent.values, text))]
     errors = errors or _plain_errors(sent, fresh, back)
-    told = [*news, *(line.prose for line in fresh)]
+    told = [*news, *(line.prose for line in _from_the_notice(fresh))]
     text = " ".join(dict.fromkeys([*errors, *told[:40]]))
 
     if status is not None and status >= 400:
@@ -112,6 +112,12 @@ def judge(sent: Sent, after: Reading, status: int | None, reloaded: bool, said: 
     if back and kept and not told:
         return Verdict(text, "the form is still there, unchanged")
     return Verdict(text or after.title)
+
+
+def _from_the_notice(lines: Sequence[Line]) -> list[Line]:
+    """A notice heads a page's content. What stands before it is mostly the site's frame, and goes last."""
+    start = next((at for at, line in enumerate(lines) if line.zone & Zone.NOTICE), 0)
+    return [*lines[start:], *lines[:start]]
 
 
 def _is_prose(line: Line) -> bool:

@@ -96,7 +96,8 @@ async def test_two_profiles_hold_two_accounts_and_threads_have_their_own_tabs(br
     await one.do(("goto", f"{site.url}/in?as=ann"), ("profile", "work"), ("goto", f"{site.url}/in?as=bob"))
     results = await asyncio.gather(*(each.do(("goto", f"{site.url}/me")) for each in (one, other)))
     assert ["who=bob" in results[0].page.text, "who=ann" in results[1].page.text] == [True, True]
-    assert "who=ann" in (await one.do(("profile", "default"), ("goto", "/me"))).page.text
+    back = (await one.do(("profile", "default"), ("goto", "/me"))).page.text
+    assert all(part in back for part in ("who=ann", "1 (this) in profile default, 2 ", " in profile work]]"))
 
 
 async def test_a_page_stuck_in_a_loop_gives_an_error_and_a_fresh_tab(browser, site):

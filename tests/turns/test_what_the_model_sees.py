@@ -16,6 +16,14 @@ def test_a_model_that_takes_no_notes_still_has_a_download_many_rounds_later(rig)
     assert len(rig.model.prompts[-1]) < 1.2 * len(rig.model.prompts[9])
 
 
+def test_what_two_accounts_showed_at_one_address_is_kept_apart(rig):
+    second = act(("profile", "work"), ("goto", f"{rig.site.url}/mail"))
+    thread = rig.script(rig.goto("/mail"), second, rig.goto("/page/1"), "Done.")
+    rig.site.pages["/mail"] = "<title>Inbox</title><p>No new mail</p>"
+    thread.run("look in both boxes")
+    assert re.findall(r'source="(.*?) \|.*\nNo new mail', rig.model.prompts[-1]) == ["Inbox (profile work)", "Inbox"]
+
+
 def test_a_receipt_is_given_only_for_content_that_is_unchanged_and_in_the_prompt(rig):
     long = "\n".join(f"Clause {number}: {'fare rules apply ' * 4}{number * 7919}" for number in range(90))
     others = [rig.goto(f"/page/{number}") for number in range(1, 9)]
