@@ -2,7 +2,7 @@
 
 import random
 import tempfile
-from collections.abc import AsyncIterator, Iterator, Sequence
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from itertools import islice
 from pathlib import Path
@@ -48,6 +48,11 @@ def questions(name: str, wording: str) -> dict[str, str]:
     return {row[wording]: row["fact"] for row in rows}
 
 
+def cues() -> dict[str, str]:
+    """By fact: what a model replied to Gofer's request for cues. It saw the facts and none of the questions."""
+    return dict(line.split("|") for line in lines("cues"))
+
+
 def routine_facts(seed: int = 0) -> Iterator[str]:
     rng = random.Random(seed)
     while True:
@@ -72,11 +77,12 @@ async def _no_model(*_: object) -> None:
 
 
 @asynccontextmanager
-async def holding(texts: Sequence[str], folder: Path | None = None) -> AsyncIterator[Memory]:
+async def holding(texts: Sequence[str], cued: Mapping[str, str], folder: Path | None = None) -> AsyncIterator[Memory]:
     """A memory with these facts stored, not yet running."""
     with tempfile.TemporaryDirectory() as scratch:
         async with open_home(folder or Path(scratch)) as home:
             memory = Memory(home, Settings(home=home.path), Documents(home), _no_model, _no_model)
-            for start in range(0, len(texts), 5000):
-                await memory.store.add(*(Item("fact", text, "user", None) for text in texts[start : start + 5000]))
+            items = [Item("fact", text, "user", None, cues=cued.get(text)) for text in texts]
+            for start in range(0, len(items), 5000):
+                await memory.store.add(*items[start : start + 5000])
             yield memory

@@ -13,14 +13,16 @@ from pathlib import Path
 import numpy as np
 import psutil
 
-from benchmarks.memories import holding, memories, questions, routine_facts
+from benchmarks.memories import cues, holding, memories, questions, routine_facts
 from gofer.agent.memory import Memory
 from gofer.agent.memory.vectors import Vector, pack
 from gofer.models.encoder import MINILM, Encoder
 from tests.support.model import ScriptedModel, call, in_order
 from tests.support.server import serving, wait_for
 
-ASKED = questions("test", "everyday")
+ASKED = dict(islice(questions("test", "everyday").items(), 100))
+"""Their facts are there at every size, so only the number of other memories varies."""
+CUES = cues()
 COMMON = [f"Which {text[9:]}" for text in islice(routine_facts(1), 20)]
 """Messages made of the words that most memories have: the slowest case."""
 
@@ -52,11 +54,11 @@ async def assemble(memory: Memory, messages: list[str]) -> str:
 
 
 async def measure(count: int, known: dict[str, Vector], folder: Path) -> None:
-    async with holding(memories(list(ASKED.values()), count), folder) as memory:
+    async with holding(memories(list(ASKED.values()), count), CUES, folder) as memory:
         await give_vectors(memory, known)
         async with memory.running():
             await memory.settled()
-            for name, messages in (("questions", list(ASKED)[:100]), ("common words", COMMON)):
+            for name, messages in (("questions", list(ASKED)), ("common words", COMMON)):
                 print(f"{count:>7,} memories, {name}: {await assemble(memory, messages)}")
 
 
@@ -72,7 +74,9 @@ def server_mb(folder: Path) -> float:
 def main() -> None:
     encoder = Encoder(MINILM)
     written = set(memories(list(ASKED.values()), 1000))
-    known = {text: encoder.encode(text) for text in [*written, *islice(routine_facts(2), 200)]}
+    known = {
+        text: encoder.encode(f"{text} {CUES.get(text, '')}") for text in [*written, *islice(routine_facts(2), 200)]
+    }
     for count in (100, 10_000, 100_000):
         with tempfile.TemporaryDirectory() as scratch:
             asyncio.run(measure(count, known, Path(scratch, "home")))

@@ -8,8 +8,10 @@ import statistics
 import sys
 from dataclasses import replace
 
-from benchmarks.memories import WORDINGS, holding, lines, memories, questions
+from benchmarks.memories import WORDINGS, cues, holding, lines, memories, questions
 from gofer.agent.memory import Memory
+
+_WAYS = {"both": {}, "words alone": {"vectors": False}, "vectors alone": {"words": False}}
 
 
 async def figures(
@@ -32,13 +34,14 @@ async def figures(
 
 async def main(split: str) -> None:
     facts = list(questions(split, "oblique").values())
-    async with holding(memories(facts, 1000)) as memory, memory.running():
-        await memory.settled()
-        for wording in WORDINGS:
-            print(f"{len(facts)} {wording} {split} questions")
-            for name, way in (("both", {}), ("words alone", {"vectors": False}), ("vectors alone", {"words": False})):
-                found = await figures(memory, questions(split, wording), **way)
-                print(f"  {name}: " + ", ".join(f"{key} {value:.3g}" for key, value in found.items()))
+    for title, cued in (("with cues", cues()), ("without cues, as with no model", {})):
+        async with holding(memories(facts, 1000), cued) as memory, memory.running():
+            await memory.settled()
+            for wording in WORDINGS:
+                print(f"{len(facts)} {wording} {split} questions, {title}")
+                for name, way in _WAYS.items():
+                    found = await figures(memory, questions(split, wording), **way)
+                    print(f"  {name}: " + ", ".join(f"{key} {value:.3g}" for key, value in found.items()))
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ from dataclasses import replace
 from gofer.agent.memory.items import BELIEFS, Item, Viewer
 from gofer.agent.memory.search import PERHAPS, Hit, Search
 from gofer.agent.memory.statements import is_core
+from gofer.agent.memory.vectors import Vector
 from gofer.agent.memory.words import wording
 from gofer.models.contradiction import contradiction
 
@@ -39,13 +40,13 @@ class Beliefs:
                 return None, []
             await self._search.embed_some("notes")
             rivals = [hit for hit in hits if (hit.score >= PERHAPS or hit.shared) and _may_replace(item, hit.item)]
-            return stored[0], [hit.item for hit in rivals[:_RIVALS] if await self._weigh(hit, stored[0])]
+            return stored[0], [hit.item for hit in rivals[:_RIVALS] if await self._weigh(hit, stored[0], vector)]
 
-    async def _weigh(self, rival: Hit, new: Item) -> bool:
-        old = rival.item
-        vectors, usable = self._search.vectors["notes"], self._search.embedder.for_classifiers
-        pair = old.text, new.text, usable(vectors.get(old.id)), usable(vectors.get(new.id))
-        verdict = await asyncio.to_thread(contradiction, *pair)
+    async def _weigh(self, rival: Hit, new: Item, vector: Vector | None) -> bool:
+        old, embedder = rival.item, self._search.embedder
+        # The stored vector may include cues, which the classifier was not trained on.
+        vectors = embedder.for_classifiers(await embedder.embed(old.text)), embedder.for_classifiers(vector)
+        verdict = await asyncio.to_thread(contradiction, old.text, new.text, *vectors)
         if verdict == "replaces":
             await self._store.mark_replaced(old.id, new.id)
         elif verdict is None and rival.score >= PERHAPS:

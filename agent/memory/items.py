@@ -46,6 +46,8 @@ class Item:
     """The steps of a routine or sign-in as JSON, or the id of a document."""
     replaced_by: int | None = None
     sealed: bool = False
+    cues: str | None = None
+    """Other words by which it may be asked for. They are searched, and never shown to a model."""
     id: int = 0
 
     @property
@@ -67,6 +69,10 @@ class Item:
         if self.kind == "routine":
             text += f" Fields: {', '.join(move['field'] for move in json.loads(self.data)['moves'] if move['field'])}"
         return text
+
+    @property
+    def indexed(self) -> str:
+        return f"{self.searchable} {self.cues}" if self.cues else self.searchable
 
 
 @dataclass(frozen=True)

@@ -1,18 +1,19 @@
-"""The background model calls: at most one to distil and reflect on a turn, and one to judge doubtful pairs of facts."""
+"""The background model calls after a turn: to distil and reflect, to judge doubtful pairs, and to cue new facts."""
 
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import replace
 from typing import Literal
 
-from gofer.agent.events import Event, Notice
+from gofer.agent.events import Event, Notice, ToolResult
 from gofer.agent.home import Home
-from gofer.agent.memory import distillation
+from gofer.agent.memory import cues, distillation
 from gofer.agent.memory.beliefs import Beliefs
 from gofer.agent.memory.distillation import Learnt
 from gofer.agent.memory.items import Item, Viewer
 from gofer.agent.memory.recipes import named, recipe_of
-from gofer.agent.memory.store import Store
+from gofer.agent.memory.search import Search
 from gofer.agent.text import one_line
 from gofer.errors import GoferError
 
@@ -27,9 +28,9 @@ _TYPES = ["said", "noted", "tool_call", "step", "tool_result", "receipt", "quest
 
 
 class Learner:
-    def __init__(self, home: Home, store: Store, beliefs: Beliefs, ask: Ask) -> None:
-        self._home, self._store, self._beliefs, self._ask = home, store, beliefs, ask
-        self._database = home.database
+    def __init__(self, home: Home, search: Search, beliefs: Beliefs, ask: Ask) -> None:
+        self._home, self._search, self._beliefs, self._ask = home, search, beliefs, ask
+        self._store, self._database = search.store, home.database
 
     async def waiting(self) -> list[str]:
         """The threads with an ended turn not yet learnt from, a reflection asked for, or a pair in doubt."""
@@ -75,6 +76,8 @@ class Learner:
             [ends[0].seq if ends else after, reflect and not ends, thread],
         )
         await self._judge(thread)
+        if ends and not progress["sealed"]:
+            await self._cue(thread)
 
     async def _progress(self, thread: str) -> list[dict[str, int]]:
         sql = "SELECT p.*, sealed, turn_open FROM memory_progress p JOIN threads ON id = thread WHERE thread = ?"
@@ -114,7 +117,8 @@ class Learner:
             item for item in own if item.kind == "routine" and item.seq > events[0].seq and not recipe_of(item).named
         ]
         # Masking comes before cutting: half a secret is no longer recognised.
-        masked = await asyncio.to_thread(lambda: [self._masked(event) for event in events])
+        gists = [await self._with_gist(event) for event in events]
+        masked = await asyncio.to_thread(lambda: [self._masked(event) for event in gists])
         known = [item for item in own if item.kind != "routine"]
         text = self._store.mask(await asyncio.to_thread(distillation.log_of, masked, known, await self._home.zone()))
         reply = await self._asked(
@@ -129,6 +133,13 @@ class Learner:
             for routine in await self._store.by_ids(None, [unnamed[0].id]):
                 await self._store.rewrite(routine if recipe_of(routine).named else named(routine, learnt.routine))
         return learnt
+
+    async def _with_gist(self, event: Event) -> Event:
+        """A page's first lines are its menus, so its own words take its place."""
+        if isinstance(event, ToolResult) and event.read and event.read.gist and not event.reread:
+            gist = await self._home.record.text(event.read.gist)
+            return event.model_copy(update={"text": event.text[: event.read.start] + gist})
+        return event
 
     def _masked(self, event: Event) -> Event:
         text = getattr(event, "text", None)
@@ -162,6 +173,18 @@ class Learner:
         if rows:
             sql, settled = "DELETE FROM memory_doubts WHERE old = ? AND new = ?", [tuple(row)[:2] for row in rows]
             await self._database.transact(lambda connection: connection.executemany(sql, settled))
+
+    async def _cue(self, thread: str) -> None:
+        """Facts added on the phone have no thread, and go with whichever is next."""
+        where = (
+            "(thread = ? OR thread IS NULL) AND +kind IN ('fact', 'decision', 'trait') AND cues IS NULL "
+            "AND NOT core AND replaced_by IS NULL ORDER BY id DESC LIMIT ?"
+        )
+        items = await self._store.find(Viewer(None), where, [thread, cues.AT_ONCE])
+        reply = await self._asked(thread, "reflecting", cues.INSTRUCTIONS, cues.numbered(items)) if items else None
+        if reply is not None:
+            given = zip(items, cues.cues_in(reply, len(items)), strict=True)
+            await self._search.add_cues([replace(item, cues=words) for item, words in given])
 
     async def _asked(self, thread: str, purpose: Purpose, instructions: str, text: str) -> str | None:
         """A failed call is not made again: it may have been paid for."""

@@ -74,7 +74,7 @@ class Memory:
         self.routines = Routines(home.record, self.store)
         self.salience = Salience(self.search, self.routines)
         self.indexer = Indexer(home, documents, self.search, self.beliefs, self.routines)
-        self._learner = Learner(home, self.store, self.beliefs, ask)
+        self._learner = Learner(home, self.search, self.beliefs, ask)
         self.ownership = Ownership(self.search, self.beliefs, self.agenda, self.indexer, self._learner)
         self._indexing, self._embedding = Chore(self._index), Chore(self._embed)
         self._learning, self._timing = Chore(self._learn), Chore(self._keep_time)

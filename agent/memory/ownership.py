@@ -98,7 +98,7 @@ class Ownership:
 
     async def _changed(self, item: Item, change: Correction) -> Item:
         if change.text:
-            item = replace(item, text=without_passwords(change.text), origin="user", source="")
+            item = replace(item, text=without_passwords(change.text), origin="user", source="", cues=None)
         if change.name and item.kind in ("routine", "entry"):
             item = named(item, change.name) if item.kind == "routine" else replace(item, name=list_name(change.name))
         if change.sealed is not None:

@@ -19,9 +19,10 @@ from gofer.agent.memory.words import URL, site_of
 BUDGET_CHARS = 2400
 MATCHES = 8
 UNRELATED = 3
-"""Weak matches, what is merely due soon and the most defining traits share this many lines."""
+"""Doubtful matches, what is merely due soon and the most defining traits share this many lines."""
 DEFINING = 0.9
 
+_SURE = 0.5
 _BEHIND_THE_BEST = 0.3
 _SOON = timedelta(hours=24)
 
@@ -71,7 +72,9 @@ class Salience:
 
         spare = [*await self._near_in_time(viewer, now), *perhaps, *await self._defining(viewer)]
         chosen = _distinct([*core, *related[:3], *routines, *know_how, *related[3:], *background])
-        return chosen + _distinct([*chosen, *spare])[len(chosen) :][:UNRELATED]
+        sure = [hit.item for hit in hits if hit.score >= _SURE]
+        room = max(UNRELATED - sum(item not in sure for item in related), 0)
+        return chosen + _distinct([*chosen, *spare])[len(chosen) :][:room]
 
     async def _matches(self, viewer: Viewer, message: Perceived) -> list[Hit]:
         """A replaced fact gives its place to what replaced it, and follows only if that one does not match."""

@@ -4,6 +4,7 @@ import asyncio
 import heapq
 import math
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from gofer.agent.memory.embedder import Embedder
@@ -103,7 +104,7 @@ class Search:
             items = await self.store.find(None, f"id IN ({waiting})", [shelf])
             if not items:
                 return False
-            vectors = {item.id: await self.embedder.embed(item.searchable) for item in items}
+            vectors = {item.id: await self.embedder.embed(item.indexed) for item in items}
             packed = [(b"" if vector is None else pack(vector), item) for item, vector in vectors.items()]
             sql = "UPDATE memory_vectors SET vector = ? WHERE id = ?"
             await self.store.database.transact(lambda connection: connection.executemany(sql, packed))
@@ -111,6 +112,10 @@ class Search:
                 if vector is not None:
                     self.vectors[shelf].put(item, vector)
             return True
+
+    async def add_cues(self, items: Sequence[Item]) -> None:
+        async with self._embedding:  # Or the vector of an item without them could be stored afterwards.
+            await self.store.add_cues(items)
 
     async def purge(self) -> None:
         """Leave nothing of deleted or rewritten text: not its vectors, and not its words in the index's segments."""

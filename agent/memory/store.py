@@ -64,6 +64,21 @@ class Store:
 
         await self.database.transact(work)
 
+    async def add_cues(self, items: Sequence[Item]) -> None:
+        """Those whose text has changed meanwhile get none. No word is lost, so nothing has to be purged."""
+
+        async def work(connection: Connection) -> None:
+            for item in map(self.masked, items):
+                if await connection.execute_fetchall(
+                    "UPDATE memories SET cues = ? WHERE id = ? AND text = ? RETURNING id",
+                    [item.cues, item.id, item.text],
+                ):
+                    words = " ".join(terms(item.indexed))
+                    await connection.execute("UPDATE notes_words SET words = ? WHERE rowid = ?", [words, item.id])
+                    await connection.execute("UPDATE memory_vectors SET vector = NULL WHERE id = ?", [item.id])
+
+        await self.database.transact(work)
+
     async def delete(self, ids: Collection[int]) -> None:
         sql = "DELETE FROM memories WHERE id IN (SELECT value FROM json_each(?))"
         await self.database.execute(sql, [json.dumps(list(ids))])
@@ -100,17 +115,18 @@ class Store:
         def hide_in_step(part: dict[str, Any]) -> dict[str, Any]:
             return part | {key: hide(part[key]) for key in ("target", "value") if part.get(key)}
 
-        whole = "\n".join((item.text, item.source, item.name, item.data))
+        whole = "\n".join((item.text, item.source, item.name, item.data, item.cues or ""))
         if hide(whole) == whole:
             return item
         data = item.data
         if hide(data) != data:
             data = json.dumps(json.loads(data, object_hook=hide_in_step), ensure_ascii=False)
-        return replace(item, text=hide(item.text), source=hide(item.source), name=hide(item.name), data=data)
+        item = replace(item, text=hide(item.text), source=hide(item.source), name=hide(item.name), data=data)
+        return replace(item, cues=item.cues and hide(item.cues))
 
 
 async def _index(connection: Connection, items: Sequence[Item]) -> None:
     for shelf in {item.shelf for item in items}:
-        words = [(item.id, " ".join(terms(item.searchable))) for item in items if item.shelf == shelf]
+        words = [(item.id, " ".join(terms(item.indexed))) for item in items if item.shelf == shelf]
         await connection.executemany(f"INSERT INTO {shelf}_words (rowid, words) VALUES (?, ?)", words)
     await connection.executemany("INSERT INTO memory_vectors VALUES (?, ?, NULL)", [(i.id, i.shelf) for i in items])

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 from gofer.agent import events as e
 from gofer.agent.documents import Documents
 from gofer.agent.home import open_home
-from gofer.agent.memory import Memory
+from gofer.agent.memory import Memory, cues
 from gofer.agent.settings import Settings
 from gofer.agent.storage.files import HeldFiles
 from gofer.agent.tool import Context
@@ -47,6 +47,7 @@ def commit(target, url, confirmed=True, text="Thank you."):
 class Mind:
     def __init__(self, home, embedding_model, model):
         self.home, self.model, self.asked, self.tasks = home, model, [], []
+        self.cued, self.cues = [], lambda notes: "{}"
         self.documents = Documents(home)
         settings = Settings(home=home.path, embedding_model=embedding_model)
         self.memory = Memory(home, settings, self.documents, self._ask, self._say)
@@ -55,6 +56,9 @@ class Mind:
     async def _ask(self, thread, purpose, instructions, text):
         if not self.model:
             return None
+        if instructions == cues.INSTRUCTIONS:
+            self.cued.append(text)
+            return self.cues(text)
         self.asked.append((purpose, instructions, text))
         reply = self.model(purpose, text)
         return reply if isinstance(reply, str) else await reply

@@ -4,6 +4,7 @@ import json
 import pytest
 
 from gofer.agent import events as e
+from gofer.agent.storage.record import Blob
 from gofer.errors import GoferError
 from tests.memory.mind import commit, minding, read, step
 
@@ -32,10 +33,21 @@ async def test_a_turn_is_distilled_once_into_facts_with_source_and_tense(mind):
     assert len(mind.asked) == 1
 
 
+async def test_distillation_reads_a_pages_own_words_and_not_its_menus(mind):
+    mind.model = replying(facts=[])
+    call, result = read("Booking", "Home | Help | " * 2000 + FACT)
+    result.read.gist = (gist := Blob(FACT.encode())).hash
+    await mind.begin("trip", "Find the booking", call)
+    await mind.home.record.append("trip", result, blobs=[gist])
+    await mind.end("trip")
+    [(_, _, log)] = mind.asked
+    assert (FACT in log, "Help" in log) == (True, False)
+
+
 @pytest.mark.parametrize(
     "message", ["thanks!", "What is the capital of Peru?", "My locker is number 12.", "hello there"]
 )
-async def test_no_call_is_made_where_there_is_nothing_to_learn(mind, message):
+async def test_a_turn_with_nothing_to_learn_is_not_distilled(mind, message):
     mind.model = replying(facts=[])
     await mind.turn("chat", message)
     await mind.remember("chat", "I moved the piano")

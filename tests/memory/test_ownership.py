@@ -111,6 +111,7 @@ async def test_a_sealed_thread_is_not_sent_to_the_model_and_replaces_nothing(min
     await mind.memory.ownership.seal_thread("private", True)
     await fill_thread(mind, "private")
     assert [asked for asked in mind.asked if asked[0] == "reflecting"] == []
+    assert mind.cued == ["1. My therapist is Ann"]
     assert not any(item.past for item in await mind.items())
 
 
