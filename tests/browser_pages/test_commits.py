@@ -276,6 +276,13 @@ async def test_a_servers_validation_message_leads_the_result(visitor, site):
     assert visitor.host.receipts[0].text.startswith("Ticket is unknown")
 
 
+async def test_a_sites_notice_leads_the_receipt(visitor, site):
+    site.routes["/file"] = "<p>Logged in as ana</p><div role=status>Claim 12 created.</div><p>Ticket 125</p>"
+    await visitor.open(CLAIM)
+    await visitor.do(("fill", "Ticket", "125"), ("click", "Continue"))
+    assert visitor.host.receipts[0].text == "Claim 12 created. Ticket 125 Logged in as ana"
+
+
 @pytest.mark.parametrize(
     ("reply", "confirmed"),
     [
