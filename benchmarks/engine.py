@@ -12,7 +12,7 @@ import psutil
 
 from gofer.agent import events as e
 from gofer.agent.home import open_home
-from tests.support.counter import Gate
+from tests.support.gate import Gate
 from tests.support.model import ScriptedModel, act, call
 from tests.support.rig import Rig, rigged
 from tests.support.server import Gofer, wait_for

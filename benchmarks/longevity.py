@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 
 from benchmarks.footprint import Footprint, footprint
-from tests.support.counter import Gate
+from tests.support.gate import Gate
 from tests.support.model import act, in_order
 from tests.support.rig import Rig, rigged
 from tests.support.server import Client, wait_for

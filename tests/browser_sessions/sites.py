@@ -1,19 +1,18 @@
 """Small sites that remember what they were asked."""
 
 import asyncio
-import threading
 import time
-from contextlib import contextmanager, suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from contextlib import suppress
+
+from tests.support.http import LocalServer, QuietHandler
 
 
-class Site(ThreadingHTTPServer):
+class Site(LocalServer):
     """`pages` maps a path to HTML, or to a function that answers the request."""
 
     def __init__(self, host):
-        super().__init__((host, 0), Request)
+        super().__init__(Request, host)
         self.port = self.server_address[1]
-        self.url = f"http://{host}:{self.port}"
         self.pages = {}
         self.asked = []
         self.connections = 0
@@ -26,7 +25,7 @@ class Site(ThreadingHTTPServer):
         """Browsers hang up when they please."""
 
 
-class Request(BaseHTTPRequestHandler):
+class Request(QuietHandler):
     def do_GET(self):
         self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         self.server.asked.append(self.path)
@@ -45,9 +44,6 @@ class Request(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(body.encode() if isinstance(body, str) else body)
 
-    def log_message(self, *_):
-        pass
-
 
 def redirect(to):
     return lambda request: request.answer(status=302, Location=to)
@@ -58,14 +54,8 @@ def attachment(name, data):
     return lambda request: request.answer(data, **headers)
 
 
-@contextmanager
 def serving_site(host="127.0.0.1"):
-    with Site(host) as site:
-        threading.Thread(target=site.serve_forever, args=[0.02], daemon=True).start()
-        try:
-            yield site
-        finally:
-            site.shutdown()
+    return Site(host)
 
 
 async def until(condition, seconds=60):

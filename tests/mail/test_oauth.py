@@ -4,8 +4,6 @@ import base64
 import hashlib
 import json
 import secrets
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 from urllib.parse import parse_qsl, urlsplit
 
@@ -21,13 +19,14 @@ from gofer.server.cli import mail as mail_cli
 from gofer.server.routes import mail as mail_routes
 from tests.documents.samples import mail
 from tests.mail.dovecot import dovecot
+from tests.support.http import LocalServer, QuietHandler
 
 _XOAUTH2 = (
     "auth_mechanisms = plain login xoauth2\npassdb {\n driver = oauth2\n mechanisms = xoauth2\n args = {root}/oauth\n}"
 )
 
 
-class Authority(BaseHTTPRequestHandler):
+class Authority(QuietHandler):
     def do_GET(self):
         good = dict(parse_qsl(urlsplit(self.path).query))["token"] in self.server.state.access
         self._reply({"email": self.server.state.user} if good else {"error": "invalid_token"})
@@ -56,19 +55,13 @@ class Authority(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(data)
 
-    def log_message(self, *_):
-        pass
-
 
 @pytest.fixture(scope="module")
 def servers():
-    with ThreadingHTTPServer(("127.0.0.1", 0), Authority) as http:
-        threading.Thread(target=http.serve_forever, args=[0.01], daemon=True).start()
-        url = f"http://127.0.0.1:{http.server_port}"
-        settings = f"tokeninfo_url = {url}/info?token=\nusername_attribute = email\ntimeout_msecs = 100000\n"
+    with LocalServer(Authority) as http:
+        settings = f"tokeninfo_url = {http.url}/info?token=\nusername_attribute = email\ntimeout_msecs = 100000\n"
         with dovecot(extra=_XOAUTH2, files={"oauth": settings}) as imap:
-            yield http, url, imap
-        http.shutdown()
+            yield http, http.url, imap
 
 
 @pytest.fixture

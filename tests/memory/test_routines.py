@@ -1,11 +1,10 @@
 """A routine by name, with no model, on a site that has a sign-in and a banner."""
 
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs
 
 import pytest
 
+from tests.support.http import LocalServer, QuietHandler
 from tests.support.server import serving
 
 LOGIN = """<form method=post action=/login><label>Email <input name=email></label>
@@ -15,7 +14,7 @@ FORM = """<form method=post action=/order><label>Part <input name=part></label>
 <label>{} <input name=count></label><button>Place order</button></form>"""
 
 
-class Shop(BaseHTTPRequestHandler):
+class Shop(QuietHandler):
     def do_GET(self):
         cookies = self.headers.get("Cookie", "")
         if self.path == "/login":
@@ -44,18 +43,12 @@ class Shop(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(f"<title>Shop</title>{body}".encode())
 
-    def log_message(self, *_):
-        pass
-
 
 @pytest.fixture(scope="module")
 def shop():
-    with ThreadingHTTPServer(("127.0.0.1", 0), Shop) as site:
+    with LocalServer(Shop) as site:
         site.session, site.password, site.label, site.orders = 1, "walnut-lamp-8", "Quantity", []
-        site.url = f"http://127.0.0.1:{site.server_port}"
-        threading.Thread(target=site.serve_forever, daemon=True).start()
         yield site
-        site.shutdown()
 
 
 @pytest.fixture(scope="module")

@@ -4,8 +4,6 @@ import hashlib
 import os
 import subprocess
 import sys
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
@@ -13,11 +11,12 @@ from huggingface_hub import try_to_load_from_cache
 
 from gofer.models.encoder import MINILM
 from tests.memory.mind import encoder
+from tests.support.http import LocalServer, QuietHandler
 
 LOAD = "from gofer.models.encoder import Encoder; Encoder('some/encoder', print)"
 
 
-class Hub(BaseHTTPRequestHandler):
+class Hub(QuietHandler):
     def do_HEAD(self):
         self.server.requests.append(self.path)
         data = Path(try_to_load_from_cache(MINILM, self.path.partition("/resolve/")[2].partition("/")[2])).read_bytes()
@@ -31,27 +30,18 @@ class Hub(BaseHTTPRequestHandler):
     def do_GET(self):
         self.wfile.write(self.do_HEAD())
 
-    def log_message(self, *_):
-        pass
-
 
 @pytest.fixture
 def hub():
     encoder()
-    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
+    with LocalServer(Hub) as server:
         server.requests = []
-        threading.Thread(target=server.serve_forever, daemon=True).start()
         yield server
-        server.shutdown()
 
 
 def test_the_encoder_is_fetched_with_progress_once_and_then_needs_no_connection(hub, tmp_path):
     def load():
-        where = {
-            "HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}",
-            "HF_HOME": str(tmp_path),
-            "NO_PROXY": "127.0.0.1",
-        }
+        where = {"HF_ENDPOINT": hub.url, "HF_HOME": str(tmp_path), "NO_PROXY": "127.0.0.1"}
         env = os.environ | where | {"HF_HUB_CACHE": str(tmp_path / "hub")}
         return subprocess.run([sys.executable, "-c", LOAD], env=env, capture_output=True, text=True, check=True).stdout
 

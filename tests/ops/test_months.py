@@ -6,7 +6,7 @@ import pytest
 from gofer.agent import events as e
 from gofer.agent.storage.aging import age_out, ageable_bytes
 from gofer.agent.storage.record import AGED_OUT, Blob
-from tests.support.counter import Gate
+from tests.support.gate import Gate
 from tests.support.model import act, call
 from tests.support.rig import rigged
 from tests.support.server import wait_for

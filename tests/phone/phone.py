@@ -1,7 +1,6 @@
 """A browser the size of a phone, and what a person does with it."""
 
 import secrets
-import threading
 from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
@@ -87,23 +86,6 @@ class Phone:
             return [response.status, await response.json().catch(() => null)];
         }"""
         return self.page.evaluate(script, [method, path, body])
-
-
-class Gate:
-    """A model's reply that waits until the test lets it go."""
-
-    def __init__(self, *pieces, before=()):
-        self._pieces, self._before = pieces, before
-        self.reached, self._open = threading.Event(), threading.Event()
-
-    def __call__(self, prompt):
-        yield from self._before
-        self.reached.set()
-        self._open.wait(PATIENCE_S)
-        yield from self._pieces
-
-    def open(self):
-        self._open.set()
 
 
 def unique(word):

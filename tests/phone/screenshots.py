@@ -12,7 +12,8 @@ from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
 from gofer.fixtures.story import Story
-from tests.phone.phone import PHONE, Gate, Phone, launch_options
+from tests.phone.phone import PHONE, Phone, launch_options
+from tests.support.gate import Gate
 from tests.support.model import ScriptedModel, act, call, in_order
 from tests.support.outside import ROOT
 from tests.support.server import serving, wait_for
@@ -84,7 +85,7 @@ def main():
         phone.say("I never got the miles for Lisbon. The ticket is somewhere in my mail. Can you claim them?")
         phone.link("Take over").tap()
         sign_in_by_hand(phone)
-        wait_for(search.reached.is_set)
+        search.reached()
         phone.say("I booked through Juniper something")
         phone.sees("Queued")
         shoot(phone, "hint")

@@ -1,9 +1,9 @@
 """A small site for the errands that the phone's tests send Gofer on."""
 
-import threading
 from html import escape
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
+
+from tests.support.http import LocalServer, QuietHandler
 
 HOSTILE = "<img src=x onerror=alert(1)><script>alert(1)</script>"
 
@@ -32,32 +32,22 @@ PAGES = {
 }
 
 
-class Site:
+class Site(LocalServer):
     def __init__(self):
+        super().__init__(_Handler)
         self.posts, self.notes = [], {}
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
-        self._server.site = self
-        self.host = f"127.0.0.1:{self._server.server_port}"
-        self.url = f"http://{self.host}"
-
-    def __enter__(self):
-        threading.Thread(target=self._server.serve_forever, args=[0.02], daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self._server.shutdown()
-        self._server.server_close()
+        self.host = f"127.0.0.1:{self.server_port}"
 
 
-class _Handler(BaseHTTPRequestHandler):
+class _Handler(QuietHandler):
     def do_GET(self):
         url = urlsplit(self.path)
-        self.server.site.notes |= dict(parse_qsl(url.query))
+        self.server.notes |= dict(parse_qsl(url.query))
         self._page(200, PAGES.get(url.path, ""))
 
     def do_POST(self):
         values = dict(parse_qsl(self.rfile.read(int(self.headers["Content-Length"])).decode()))
-        self.server.site.posts.append(values)
+        self.server.posts.append(values)
         if self.path == "/fails":
             self._page(500, "<h1>Internal Server Error</h1>")
         elif self.path == "/session":
@@ -70,6 +60,3 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_header("Content-Type", "text/html; charset=utf-8")
         self.end_headers()
         self.wfile.write(f"<!doctype html><title>Airline</title>{body}".encode())
-
-    def log_message(self, *_):
-        pass

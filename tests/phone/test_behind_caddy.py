@@ -12,7 +12,7 @@ import httpx2
 import pytest
 from playwright.sync_api import expect
 
-from tests.phone.phone import Gate
+from tests.support.gate import Gate
 from tests.support.model import act
 from tests.support.outside import ROOT, need
 from tests.support.server import wait_for

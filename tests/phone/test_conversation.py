@@ -5,9 +5,10 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.phone.phone import PHONE, TABLET, Gate, unique
+from tests.phone.phone import PHONE, TABLET, unique
+from tests.support.gate import Gate
 from tests.support.model import Refusal, act, call
-from tests.support.server import serving, wait_for
+from tests.support.server import serving
 
 
 @pytest.mark.parametrize("size", [PHONE, TABLET], ids=["phone", "tablet"])
@@ -51,7 +52,7 @@ def test_an_answer_streams_and_then_stands_once(phone, replies):
 def test_a_hint_is_marked_queued_until_the_model_has_it(phone, replies, model):
     replies(first := Gate(call("recall", query="agency")), "Found it.")
     phone.say("find the booking")
-    wait_for(first.reached.is_set)
+    first.reached()
     expect(phone.box).to_have_attribute("placeholder", "Add a hint")
     phone.say("it was Juniper")
     hint = phone.log.locator(".said", has_text="it was Juniper")
@@ -65,7 +66,7 @@ def test_a_hint_is_marked_queued_until_the_model_has_it(phone, replies, model):
 def test_stop_keeps_the_context_and_continue_carries_on(phone, replies, model):
     replies(never := Gate("too late"), "Carried on.")
     phone.say("find the booking from Lisbon")
-    wait_for(never.reached.is_set)
+    never.reached()
     phone.say("look in the archive")
     phone.button("Stop").tap()
     phone.sees("Stopped (conversation context kept)")

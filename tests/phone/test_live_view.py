@@ -6,7 +6,8 @@ import pytest
 from playwright.sync_api import expect
 from websockets.sync.client import connect
 
-from tests.phone.phone import PHONE, TABLET, Gate, unique
+from tests.phone.phone import PHONE, TABLET, unique
+from tests.support.gate import Gate
 from tests.support.model import act, call
 from tests.support.server import PATIENCE_S, wait_for
 
@@ -85,7 +86,7 @@ def test_dialogs_drags_and_scrolling_reach_the_page(phone, replies, site):
 def test_taking_over_from_work_stops_it_and_handing_back_continues(phone, replies, site):
     replies(act(("goto", f"{site.url}/wall")), never := Gate("too late"), "Carried on.")
     phone.say(f"go to {site.url}")
-    wait_for(never.reached.is_set)
+    never.reached()
     phone.link("Watch the browser").tap()
     expect(phone.page.get_by_role("heading", name=site.host)).to_be_visible()
     phone.button("Pause and take over").tap()
@@ -105,7 +106,7 @@ def test_a_slow_phone_gets_no_more_frames_but_every_event(gofer, replies, site):
     replies(act(("goto", f"{site.url}/clock")), working := Gate("Done."))
     thread = gofer.thread()
     thread.say(f"go to {site.url}")
-    wait_for(working.reached.is_set)
+    working.reached()
     with watch(gofer, thread.id) as live:
         assert isinstance(live.recv(PATIENCE_S), bytes)
         for frame in ['{"type": "tap", "x": 1, "y": 1}', '{"type": "text", "text": ["hunter2"]}']:

@@ -3,7 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.phone.phone import HOME_NETWORK, Gate
+from tests.phone.phone import HOME_NETWORK
+from tests.support.gate import Gate
 from tests.support.server import wait_for
 
 pytestmark = pytest.mark.slow
@@ -42,7 +43,7 @@ def test_messages_written_offline_go_out_once_and_in_order(roaming, network):
 def test_what_happened_while_away_is_replayed(roaming, network, replies):
     replies(late := Gate("while you were away.", before=["Finished "]))
     roaming.say("take your time")
-    wait_for(late.reached.is_set)
+    late.reached()
     network.cut()
     roaming.sees("No connection")
     late.open()
@@ -78,7 +79,7 @@ def test_send_and_stop_get_through_a_dead_socket(roaming, network, replies):
     replies(never := Gate("too late"))
     network.deaden_sockets()
     roaming.say("a long errand")
-    wait_for(never.reached.is_set)
+    never.reached()
     roaming.sees("Thinking")
     network.deaden_sockets()
     roaming.button("Stop").tap()

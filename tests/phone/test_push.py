@@ -6,11 +6,9 @@ import json
 import os
 import queue
 import sqlite3
-import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import http_ece
 import httpx2
@@ -24,6 +22,7 @@ from gofer.agent.events import Approval, Decided, Question, Said, TurnEnded
 from gofer.agent.home import open_home
 from gofer.server.push import Notifier, Subscription
 from tests.phone.phone import unique
+from tests.support.http import LocalServer, QuietHandler
 from tests.support.model import act, call
 from tests.support.server import PATIENCE_S, wait_for
 
@@ -34,18 +33,17 @@ def encoded(data):
     return base64.urlsafe_b64encode(data).decode().rstrip("=")
 
 
-class PushService(ThreadingHTTPServer):
+class PushService(LocalServer):
     """Also holds the keys that the phone's browser would."""
 
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.origin = f"http://127.0.0.1:{self.server_port}"
+        super().__init__(_Handler)
         self.key, self.auth = ec.generate_private_key(ec.SECP256R1()), os.urandom(16)
         point = self.key.public_key().public_bytes(
             serialization.Encoding.X962, serialization.PublicFormat.UncompressedPoint
         )
         keys = {"p256dh": encoded(point), "auth": encoded(self.auth)}
-        self.subscription = {"endpoint": f"{self.origin}/push/1", "keys": keys, "origin": "https://gofer.example:8443"}
+        self.subscription = {"endpoint": f"{self.url}/push/1", "keys": keys, "origin": "https://gofer.example:8443"}
         self.statuses, self.taken, self._messages = [], queue.Queue(), []
 
     def about(self, thread, **fields):
@@ -59,7 +57,7 @@ class PushService(ThreadingHTTPServer):
         return [message for message in self._messages if message["link"] == (f"/#/t/{thread}" if thread else "/")]
 
 
-class _Handler(BaseHTTPRequestHandler):
+class _Handler(QuietHandler):
     def do_POST(self):
         body = self.rfile.read(int(self.headers["Content-Length"]))
         status = self.server.statuses.pop(0) if self.server.statuses else 201
@@ -68,16 +66,11 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_response(status)
         self.end_headers()
 
-    def log_message(self, *_):
-        pass
-
 
 @pytest.fixture
 def service():
     with PushService() as running:
-        threading.Thread(target=running.serve_forever, args=[0.02], daemon=True).start()
         yield running
-        running.shutdown()
 
 
 @pytest.fixture
@@ -100,7 +93,7 @@ def test_a_push_is_encrypted_for_the_phone_and_signed_as_apple_wants_it(subscrib
     token, key = (part.split("=")[1] for part in service.headers["Authorization"].removeprefix("vapid ").split(","))
     assert key == subscriber.get("/api/push").json()["key"]
     public = ec.EllipticCurvePublicKey.from_encoded_point(ec.SECP256R1(), base64.urlsafe_b64decode(key + "=="))
-    claims = jwt.decode(token, public, ["ES256"], audience=service.origin)
+    claims = jwt.decode(token, public, ["ES256"], audience=service.url)
     assert claims["sub"] == "https://gofer.example" and claims["exp"] < time.time() + 86_000
     assert service.headers["Content-Encoding"] == "aes128gcm" and int(service.headers["TTL"]) > 0
 

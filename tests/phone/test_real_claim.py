@@ -6,7 +6,7 @@ from datetime import date, datetime
 
 from playwright.sync_api import expect
 
-from tests.support.counter import Gate
+from tests.support.gate import Gate
 from tests.support.model import ScriptedModel, act
 from tests.support.realapps import real_apps
 from tests.support.server import PATIENCE_S, serving

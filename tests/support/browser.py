@@ -4,11 +4,9 @@ import asyncio
 import json
 import mimetypes
 import re
-import threading
 import time
 from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
 from gofer.browser_tools.browser import Browser
@@ -17,6 +15,7 @@ from gofer.browser_tools.fence import Fence
 from gofer.browser_tools.host import File
 from gofer.browser_tools.steps import Step
 from gofer.errors import GoferError
+from tests.support.http import LocalServer, QuietHandler
 
 
 @dataclass
@@ -72,7 +71,7 @@ class Site:
 
 @contextmanager
 def serving_site():
-    class Handler(BaseHTTPRequestHandler):
+    class Handler(QuietHandler):
         def handle_any(self):
             url, body = urlsplit(self.path), self.rfile.read(int(self.headers["Content-Length"] or 0))
             reply = site.answer(Received(self.command, url.path, dict(parse_qsl(url.query)), dict(self.headers), body))
@@ -88,17 +87,9 @@ def serving_site():
 
         do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = handle_any
 
-        def log_message(self, *_):
-            pass
-
-    class Server(ThreadingHTTPServer):
-        request_queue_size = 128
-
-    with Server(("127.0.0.1", 0), Handler) as server:
+    with LocalServer(Handler) as server:
         site = Site(server.server_port)
-        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
         yield site
-        server.shutdown()
 
 
 class RecordingHost:

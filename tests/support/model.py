@@ -3,7 +3,8 @@
 import json
 import threading
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from tests.support.http import LocalServer, QuietHandler
 
 
 @dataclass
@@ -66,27 +67,18 @@ class Prompt(str):
         return bool(self.request.get("tools"))
 
 
-class ScriptedModel:
+class ScriptedModel(LocalServer):
     """`script(prompt)` gives text, a Call, a Refusal, or a list or generator of pieces to stream.
 
     Calls that offer no tools (memory's, and the trial of `gofer setup`) go to `background` instead.
     """
 
     def __init__(self, script, background=lambda prompt: "[]", answers_as=None):
+        super().__init__(_Handler)
+        self.url += "/v1"
         self.script, self.background, self.answers_as = script, background, answers_as
         self.prompts, self.background_prompts, self.keys = [], [], []
         self._asked = threading.Condition()
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
-        self._server.model = self
-        self.url = f"http://127.0.0.1:{self._server.server_port}/v1"
-
-    def __enter__(self):
-        threading.Thread(target=self._server.serve_forever, args=[0.02], daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self._server.shutdown()
-        self._server.server_close()
 
     def asked(self, count):
         """Wait for the acting call with this number, from 1, and return its prompt."""
@@ -110,11 +102,11 @@ def _text(message):
     return "\n".join(parts + calls)
 
 
-class _Handler(BaseHTTPRequestHandler):
+class _Handler(QuietHandler):
     disable_nagle_algorithm = True
 
     def do_POST(self):
-        model = self.server.model
+        model = self.server
         body = self.rfile.read(int(self.headers["Content-Length"]))
         if len(body) < int(self.headers["Content-Length"]):
             return  # The caller was stopped or killed.
@@ -132,7 +124,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _stream(self, request, pieces):
         def send(**chunk):
-            name = self.server.model.answers_as or request["model"]
+            name = self.server.answers_as or request["model"]
             head = {"id": "scripted", "object": "chat.completion.chunk", "created": 1_800_000_000, "model": name}
             self.wfile.write(f"data: {json.dumps(head | chunk)}\n\n".encode())
 
@@ -158,6 +150,3 @@ class _Handler(BaseHTTPRequestHandler):
         for name, value in {"Content-Type": media_type, **headers}.items():
             self.send_header(name, value)
         self.end_headers()
-
-    def log_message(self, *_):
-        pass

@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from tests.support.counter import Gate
+from tests.support.gate import Gate
 from tests.support.model import act
 from tests.support.server import GOFER, environment, wait_for
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.counter import Gate
+from tests.support.gate import Gate
 from tests.support.model import act, call
 
 SETTINGS = {"quiet_s": 600}

@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from tests.support.counter import Gate
+from tests.support.gate import Gate
 from tests.support.model import Call, Cut, Refusal, act, call
 
 

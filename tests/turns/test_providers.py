@@ -1,14 +1,13 @@
 """Each hosted provider's own wire format, against a local server that speaks it. No real provider is reached."""
 
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
 from gofer.agent.reasoning import wire
 from gofer.agent.reasoning.model import Call, Offer, PassingError, Prompt, Recent
 from gofer.errors import GoferError
+from tests.support.http import LocalServer, QuietHandler
 
 PROMPT = Prompt(
     "Fixed instructions.",
@@ -84,7 +83,7 @@ PROVIDERS = [
 ]
 
 
-class Handler(BaseHTTPRequestHandler):
+class Handler(QuietHandler):
     def do_POST(self):
         self.server.requests.append((str(self.headers), self.rfile.read(int(self.headers["Content-Length"])).decode()))
         self.send_response(self.server.status)
@@ -96,21 +95,16 @@ class Handler(BaseHTTPRequestHandler):
             name = f"event: {event['type']}\n" if "type" in event else ""
             self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
 
-    def log_message(self, *_):
-        pass
-
 
 @pytest.fixture
 def server():
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as started:
+    with LocalServer(Handler) as started:
         started.requests, started.events, started.status = [], [], 200
-        threading.Thread(target=started.serve_forever, args=[0.01], daemon=True).start()
         yield started
-        started.shutdown()
 
 
 async def ask(server, provider, model, on_text=lambda _: None):
-    client = wire.connect(provider.__name__, model, "the-key", f"http://127.0.0.1:{server.server_port}")
+    client = wire.connect(provider.__name__, model, "the-key", server.url)
     return await wire.request(client, PROMPT, on_text, 60)
 
 
