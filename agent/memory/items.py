@@ -16,7 +16,6 @@ Tense = Literal["holds", "held", "planned"]
 Shelf = Literal["notes", "passages"]
 
 BELIEFS: tuple[Kind, ...] = ("fact", "decision", "trait")
-AGENDA: tuple[Kind, ...] = ("goal", "reminder", "task", "entry")
 RAW: tuple[Kind, ...] = ("passage", "document")
 SHELVES: tuple[Shelf, ...] = ("notes", "passages")
 

@@ -175,7 +175,10 @@ class Learner:
             await self._database.transact(lambda connection: connection.executemany(sql, settled))
 
     async def _cue(self, thread: str) -> None:
-        """Facts added on the phone have no thread, and go with whichever is next."""
+        """What a failed call left without cues is asked about again after the thread's next turn.
+
+        Facts added on the phone have no thread, and go with whichever is next.
+        """
         where = (
             "(thread = ? OR thread IS NULL) AND +kind IN ('fact', 'decision', 'trait') AND cues IS NULL "
             "AND NOT core AND replaced_by IS NULL ORDER BY id DESC LIMIT ?"
@@ -187,7 +190,7 @@ class Learner:
             await self._search.add_cues([replace(item, cues=words) for item, words in given])
 
     async def _asked(self, thread: str, purpose: Purpose, instructions: str, text: str) -> str | None:
-        """A failed call is not made again: it may have been paid for."""
+        """None if the call fails. It is not retried here, since it may have been paid for."""
         try:
             async with asyncio.timeout(_PATIENCE_S):
                 return await self._ask(thread, purpose, instructions, text)

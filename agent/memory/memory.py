@@ -1,4 +1,4 @@
-"""Memory as the engine sees it. It follows the record by itself, so a turn never waits for it to learn."""
+"""Memory as the engine sees it. It follows the record by itself, and only its own tools wait for that."""
 
 import asyncio
 import logging
@@ -15,14 +15,14 @@ from gofer.agent.memory.embedder import Embedder
 from gofer.agent.memory.indexer import Indexer
 from gofer.agent.memory.items import Viewer
 from gofer.agent.memory.learner import Ask, Learner
-from gofer.agent.memory.modes import by_rule, mode_of
+from gofer.agent.memory.modes import mode_of
 from gofer.agent.memory.ownership import Ownership
 from gofer.agent.memory.routines import Routines
 from gofer.agent.memory.salience import Perceived, Salience
 from gofer.agent.memory.seals import Seals
 from gofer.agent.memory.search import Search
 from gofer.agent.memory.store import Store
-from gofer.agent.memory.tools import Act, Tools
+from gofer.agent.memory.tools import RunSteps, Tools
 from gofer.agent.settings import Settings
 from gofer.agent.tool import Tool
 from gofer.errors import GoferError
@@ -105,20 +105,22 @@ class Memory:
     async def perceive(self, text: str, *, goal: str | None, turn_open: bool) -> Perceived:
         vector = await self.embedder.embed(text)
         usable = self.embedder.for_classifiers(vector)
-        mode = by_rule(text, goal, turn_open) or await asyncio.to_thread(mode_of, text, usable, goal, turn_open)
+        mode = await asyncio.to_thread(mode_of, text, usable, goal, turn_open)
         return Perceived(mode, vector, text)
 
-    async def salient(self, thread: str, perceived: Sequence[Perceived], *, url: str | None) -> str:
+    async def salient(
+        self, thread: str, perceived: Sequence[Perceived], *, url: str | None, outside: bool = False
+    ) -> str:
         """A turn is better off without memory than without a prompt, so a failure here is only logged."""
         await _at_most(0.1, self._indexing.resting.wait())  # Another thread may have answered this very moment.
         try:
             now, zone = self.agenda.clock(), await self.home.zone()
-            return "\n".join(await self.salience.lines(Viewer(thread), perceived, url, now, zone))
+            return "\n".join(await self.salience.lines(Viewer(thread, outside), perceived, url, now, zone))
         except (GoferError, ValueError):
             log.exception("Memory could not be read for thread %s", thread)
             return ""
 
-    def tools(self, act: Act) -> list[Tool[Any]]:
+    def tools(self, act: RunSteps) -> list[Tool[Any]]:
         return Tools(self, act).all()
 
     async def reflect(self, thread: str) -> None:

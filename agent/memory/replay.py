@@ -10,7 +10,7 @@ from gofer.agent.tool import Result
 from gofer.browser_tools.steps import Step
 from gofer.errors import GoferError
 
-Act = Callable[[list[Step]], Awaitable[Result]]
+RunBatch = Callable[[list[Step]], Awaitable[Result]]
 
 _SIGN_IN = re.compile(r"(?:sign|log)[ -]?[io]n|account|anmeld|connexion|sesi[oó]n|로그인|ログイン|登录", re.IGNORECASE)
 _SURPRISE = "The routine stopped here; the steps after this one did not run. Go on from this page with act."
@@ -42,7 +42,7 @@ def values_for(recipe: Recipe, sign_in: Recipe | None, given: Mapping[str, str],
     return values
 
 
-async def replay(act: Act, recipe: Recipe, sign_in: Recipe | None, values: Mapping[str, str]) -> Result:
+async def replay(act: RunBatch, recipe: Recipe, sign_in: Recipe | None, values: Mapping[str, str]) -> Result:
     """Go to where the job starts, sign in if the site asks for it, and do the rest in one batch."""
     start = recipe.moves[0].step
     results = [await act([Step(do="profile", value=recipe.profile), start] if recipe.profile else [start])]
@@ -57,7 +57,7 @@ async def replay(act: Act, recipe: Recipe, sign_in: Recipe | None, values: Mappi
     return replace(last, text="\n".join([*(result.text for result in results), *([] if last.ok else [_SURPRISE])]))
 
 
-async def _sign_in(act: Act, sign_in: Recipe, values: Mapping[str, str], page: Result) -> Result | None:
+async def _sign_in(act: RunBatch, sign_in: Recipe, values: Mapping[str, str], page: Result) -> Result | None:
     """None if this page neither asks for a sign-in nor offers the way to one that can be taken."""
     moves = sign_in.moves[1:]
     form = next(index for index, move in enumerate(moves) if move.step.do == "fill")

@@ -16,7 +16,7 @@ _REF = re.compile(r"(?<=\[)@\d+ ")
 
 
 @dataclass(frozen=True)
-class Reading:
+class OutsideText:
     seq: int
     title: str
     site: str | None
@@ -28,18 +28,18 @@ def without_passwords(text: str) -> str:
     return masker(dict.fromkeys(typed_passwords(text), "[password]"))(text)
 
 
-def reading_of(event: Event) -> Reading | None:
+def reading_of(event: Event) -> OutsideText | None:
     """What came from outside with this event."""
     if isinstance(event, Receipt):
-        return Reading(event.seq, f"the reply of {site_of(event.url)}", site_of(event.url), event.text)
+        return OutsideText(event.seq, f"the reply of {site_of(event.url)}", site_of(event.url), event.text)
     if not isinstance(event, ToolResult) or event.name in MEMORY_TOOLS or event.reread:
         return None
     if not event.read:
-        return Reading(event.seq, f"the result of {event.name}", None, event.text) if event.ok else None
+        return OutsideText(event.seq, f"the result of {event.name}", None, event.text) if event.ok else None
     site = site_of(event.read.url or "")
     title = f"{event.read.title} on {site}" if site else event.read.title
     text = _REF.sub("", event.text[event.read.start :])
-    return Reading(event.seq, title, site, text, is_file=event.name == "read_file")
+    return OutsideText(event.seq, title, site, text, is_file=event.name == "read_file")
 
 
 def in_users_words(text: str, events: Sequence[Event]) -> bool:

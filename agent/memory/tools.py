@@ -26,7 +26,7 @@ from gofer.errors import GoferError
 if TYPE_CHECKING:
     from gofer.agent.memory.memory import Memory
 
-Act = Callable[[Context, list[Step]], Awaitable[Result]]
+RunSteps = Callable[[Context, list[Step]], Awaitable[Result]]
 Texts = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value or [])]
 
 _BUILT_IN = {
@@ -74,7 +74,7 @@ class Routine(Given):
 
 
 class Tools:
-    def __init__(self, memory: "Memory", act: Act) -> None:
+    def __init__(self, memory: "Memory", act: RunSteps) -> None:
         self._memory, self._store, self._act = memory, memory.store, act
 
     def all(self) -> list[Tool[Any]]:

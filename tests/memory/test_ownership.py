@@ -202,3 +202,12 @@ async def test_passwords_and_vault_values_reach_no_part_of_memory(mind):
     )
     assert "quokka" in everything
     assert [word for word in ("otter", "walnut", "mill9") if word in everything] == []
+
+
+async def test_a_turn_for_an_outside_client_is_not_shown_what_its_own_thread_sealed(mind):
+    await mind.remember("mcp", "The safe combination is 77-31-90")
+    [fact] = await mind.items()
+    await mind.memory.ownership.correct(fact.id, Correction(sealed=True))
+    asked = [await mind.memory.perceive("what is the safe combination?", goal=None, turn_open=False)]
+    assert fact.text in await mind.memory.salient("mcp", asked, url=None)
+    assert await mind.memory.salient("mcp", asked, url=None, outside=True) == ""
