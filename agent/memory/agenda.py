@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
 
 from gofer.agent.events import Reminder
 from gofer.agent.home import Home
@@ -38,7 +39,9 @@ class Agenda:
             first = times.next_due(rule, now, zone) or first
         if now - first > _LATE_AT_MOST:
             raise GoferError(f"{at} is in the past; it is now {times.shown(times.stored(now), zone)} ({zone.key}).")
-        return replace(item, due=times.stored(first), repeat=rule, tense="planned")
+        return replace(
+            item, due=times.stored(first), local_due=times.local(first, rule, zone), repeat=rule, tense="planned"
+        )
 
     async def set(self, item: Item, at: str, repeat: str | None) -> Item:
         """Setting the same thing for the same time again gives the one that is there."""
@@ -54,12 +57,20 @@ class Agenda:
         the record stores only once.
         """
         async with self.firing:
-            now = self.clock()
+            zone, now = await self._home.zone(), self.clock()
+            await self._follow_zone(zone, now)
             for item in await self._store.find(None, f"due <= ? AND {_READY} ORDER BY due", [times.stored(now)]):
                 await self._fire(item)
-                await self._advance(item, now)
+                await self._advance(item, zone, now)
         upcoming = await self._store.find(None, f"due IS NOT NULL AND {_READY} ORDER BY due LIMIT 1")
         return (datetime.fromisoformat(upcoming[0].due or "") - self.clock()).total_seconds() if upcoming else None
+
+    async def _follow_zone(self, zone: ZoneInfo, now: datetime) -> None:
+        """What is due already keeps its time: that is its id, under which it may have fired before a crash."""
+        ahead = "SELECT id, due, local_due FROM memories WHERE due > ? AND local_due IS NOT NULL"
+        for number, due, local_due in await self._store.database.rows(ahead, [times.stored(now)]):
+            if (moved := times.stored(times.in_zone(local_due, zone))) != due:
+                await self._store.database.execute("UPDATE memories SET due = ? WHERE id = ?", [moved, number])
 
     async def _fire(self, item: Item) -> None:
         assert item.thread
@@ -74,9 +85,12 @@ class Agenda:
             text = f"This task could not be started: {item.text}\n{error}"
             await self._home.record.append(item.thread, Reminder(id=occurrence, text=text))
 
-    async def _advance(self, item: Item, now: datetime) -> None:
+    async def _advance(self, item: Item, zone: ZoneInfo, now: datetime) -> None:
         """However many turns of a recurring one were missed, it has now fired for all of them."""
-        following = item.repeat and times.next_due(item.repeat, now, await self._home.zone())
+        # Further west, the time of day that has just fired is still to come.
+        after = max(now, times.in_zone(item.local_due, zone)) if item.local_due else now
+        following = times.next_due(item.repeat, after, zone) if item.repeat else None
+        local_due = following and times.local(following, item.repeat, zone)
         due, tense = (times.stored(following), "planned") if following else (item.due, "held")
-        sql = "UPDATE memories SET due = ?, tense = ? WHERE id = ? AND due = ?"
-        await self._store.database.execute(sql, [due, tense, item.id, item.due])
+        sql = "UPDATE memories SET due = ?, local_due = ?, tense = ? WHERE id = ? AND due = ?"
+        await self._store.database.execute(sql, [due, local_due, tense, item.id, item.due])

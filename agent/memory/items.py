@@ -41,6 +41,8 @@ class Item:
     """Of a routine, or of the list that an entry is on."""
     due: str | None = None
     repeat: str | None = None
+    local_due: str | None = None
+    """`due` by the wall clock, for what recurs at a time of day. It stays the same when the phone changes zone."""
     data: str = ""
     """The steps of a routine or sign-in as JSON, or the id of a document."""
     replaced_by: int | None = None

@@ -15,6 +15,15 @@ def stored(moment: datetime) -> str:
     return moment.astimezone(UTC).isoformat(timespec="milliseconds")
 
 
+def local(moment: datetime, rule: str | None, zone: ZoneInfo) -> str | None:
+    """The wall-clock time of an occurrence of `rule`. What comes once or every hour has none."""
+    return moment.astimezone(zone).replace(tzinfo=None).isoformat() if rule and rule.split()[1] != "*" else None
+
+
+def in_zone(local_time: str, zone: ZoneInfo) -> datetime:
+    return datetime.fromisoformat(local_time).replace(tzinfo=zone).astimezone(UTC)
+
+
 def shown(moment: str, zone: ZoneInfo) -> str:
     return f"{datetime.fromisoformat(moment).astimezone(zone):%a %Y-%m-%d %H:%M}"
 

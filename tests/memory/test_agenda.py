@@ -56,6 +56,41 @@ async def test_a_recurring_one_that_was_missed_fires_once_and_goes_on(mind):
     assert len(await at(mind, "2031-04-03T06:00Z")) == 2  # Still eight o'clock, now in summer time.
 
 
+@pytest.mark.parametrize(
+    ("home", "away", "arrival", "hours"),
+    [
+        ("Europe/Oslo", "America/New_York", 5, [14, 38]),
+        ("Europe/Oslo", "America/New_York", 8, [8, 38]),  # It was due before the new zone was seen.
+        ("Europe/Oslo", "America/New_York", 11, [8, 38]),
+        ("America/New_York", "Europe/Oslo", 5, [8, 32]),
+        ("America/New_York", "Europe/Oslo", 11, [11, 32]),  # Nine o'clock passed on the way.
+        ("America/New_York", "Europe/Oslo", 17, [14, 32]),
+        ("Europe/Oslo", "Pacific/Kiritimati", 11, [8, 20]),
+    ],
+)
+async def test_each_days_occurrence_fires_once_when_the_phone_changes_zone(mind, home, away, arrival, hours):
+    await mind.home.set_zone(home)
+    await at(mind, "2031-02-01T00:00Z")
+    await mind.call("t", "remind", text="Pills", at="2031-02-01T09:00", repeat="daily")
+    fired = []
+    for hour in range(2, 42, 3):
+        moment = datetime(2031, 2, 1, tzinfo=UTC) + timedelta(hours=hour)
+        async with mind.memory.agenda.firing:
+            await mind.home.set_zone(away if hour >= arrival else home)
+            mind.memory.agenda.clock = lambda moment=moment: moment
+        fired += [hour] * (len(await at(mind, moment.isoformat())) - len(fired))
+    assert fired == hours
+
+
+@pytest.mark.parametrize("repeat", [None, "hourly"])
+async def test_what_comes_once_or_every_hour_keeps_its_instant_in_another_zone(mind, repeat):
+    await mind.home.set_zone("Europe/Oslo")
+    await mind.call("t", "remind", text="Stretch", at="2090-02-01T09:00", repeat=repeat)
+    await mind.home.set_zone("America/New_York")
+    assert await at(mind, "2090-02-01T07:59Z") == []
+    assert await at(mind, "2090-02-01T08:00Z") == ["Stretch"]
+
+
 @settings(max_examples=12, derandomize=True, deadline=None)
 @given(
     st.sampled_from(["Europe/Oslo", "America/Santiago", "Australia/Lord_Howe"]),
