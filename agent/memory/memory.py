@@ -134,6 +134,7 @@ class Memory:
                 self._at_work[1].cancel()
                 await asyncio.wait([self._at_work[1]])
             async with self.indexer.working, self.agenda.firing:
+                await self.store.before_deleting(thread)
                 await self.home.record.delete(thread)
         self._seals.drop_cache()
         await self.search.purge()

@@ -14,7 +14,7 @@ from gofer.agent.memory.items import BELIEFS, RAW, Item, Kind
 from gofer.agent.memory.learner import Learner
 from gofer.agent.memory.recall import matching
 from gofer.agent.memory.recipes import named, recipe_of
-from gofer.agent.memory.seals import repeats
+from gofer.agent.memory.seals import repeats, secret_of
 from gofer.agent.memory.search import Search
 from gofer.agent.memory.sources import without_passwords
 from gofer.agent.memory.words import terms, wording
@@ -124,17 +124,15 @@ class Ownership:
         if item.kind not in BELIEFS:
             earlier = "WITH RECURSIVE v(id) AS (SELECT ? UNION SELECT m.id FROM memories m, v WHERE replaced_by = v.id)"
             return await self._store.find(None, f"id IN ({earlier} SELECT id FROM v)", [item.id])
-        # What it replaced does not come true again by its being forgotten.
-        await self._store.database.execute("UPDATE memories SET tense = 'held' WHERE replaced_by = ?", [item.id])
         said, hits = wording(item.text), await self._search.hits(None, "notes", item.text, None)
         return [hit.item for hit in hits if hit.item.kind in BELIEFS and wording(hit.item.text).same_as(said)]
 
     async def _echoes(self, item: Item) -> list[Item]:
-        secret = wording(item.text)
+        secret = secret_of(item)
         sharing = await self._store.with_terms("passages", terms(item.text)[:40])
         passages = await self._store.by_ids(None, {number for numbers in sharing.values() for number in numbers})
         return await asyncio.to_thread(
-            lambda: [raw for raw in passages if raw.kind == "passage" and repeats(raw, wording(raw.text), item, secret)]
+            lambda: [raw for raw in passages if raw.kind == "passage" and repeats(raw, wording(raw.text), secret)]
         )
 
     async def _settle(self, changed: Sequence[Item]) -> None:

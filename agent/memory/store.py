@@ -6,7 +6,7 @@ from dataclasses import fields, replace
 from typing import Any
 
 from gofer.agent.home import Home
-from gofer.agent.memory.items import Item, Shelf, Viewer, item_of
+from gofer.agent.memory.items import BELIEFS, Item, Shelf, Viewer, item_of
 from gofer.agent.memory.seals import Seals
 from gofer.agent.memory.words import terms
 from gofer.agent.storage.database import Connection
@@ -80,8 +80,15 @@ class Store:
         await self.database.transact(work)
 
     async def delete(self, ids: Collection[int]) -> None:
-        sql = "DELETE FROM memories WHERE id IN (SELECT value FROM json_each(?))"
-        await self.database.execute(sql, [json.dumps(list(ids))])
+        async def work(connection: Connection) -> None:
+            await _keep_replaced(connection, listed, given)
+            await connection.execute(f"DELETE FROM memories WHERE {listed}", [given])
+
+        listed, given = "id IN (SELECT value FROM json_each(?))", json.dumps(list(ids))
+        await self.database.transact(work)
+
+    async def before_deleting(self, thread: str) -> None:
+        await self.database.transact(lambda connection: _keep_replaced(connection, "thread = ?", thread))
 
     async def mark_replaced(self, old: int, new: int) -> None:
         """A sealed thread leaves no mark on what other threads see."""
@@ -123,6 +130,22 @@ class Store:
             data = json.dumps(json.loads(data, object_hook=hide_in_step), ensure_ascii=False)
         item = replace(item, text=hide(item.text), source=hide(item.source), name=hide(item.name), data=data)
         return replace(item, cues=item.cues and hide(item.cues))
+
+
+async def _keep_replaced(connection: Connection, going: str, parameter: str) -> None:
+    """What the items that match `going` replaced passes to their successors. With none, a belief still stays past.
+
+    The earlier version of a routine or sign-in did work, so with no successor it serves again.
+    """
+    left = f"replaced_by IN (SELECT id FROM memories WHERE {going}"
+    while await connection.execute_fetchall(
+        "UPDATE memories SET replaced_by = (SELECT replaced_by FROM memories m WHERE m.id = memories.replaced_by) "
+        f"WHERE {left} AND replaced_by IS NOT NULL) RETURNING 1",
+        [parameter],
+    ):
+        pass
+    sql = f"UPDATE memories SET tense = 'held' WHERE {left}) AND +kind IN (?, ?, ?)"
+    await connection.execute(sql, [parameter, *BELIEFS])
 
 
 async def _index(connection: Connection, items: Sequence[Item]) -> None:

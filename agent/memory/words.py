@@ -72,6 +72,10 @@ class Wording:
         shared = sum(value for stem, value in self.weights.items() if stem in other.weights)
         return shared / (sum(self.weights.values()) or 1)
 
+    def without(self, other: "Wording") -> "Wording":
+        weights = {stem: value for stem, value in self.weights.items() if stem not in other.weights}
+        return Wording(weights, self.codes - other.codes, self.negated)
+
     def same_as(self, other: "Wording") -> bool:
         return bool(self.weights) and self.weights.keys() == other.weights.keys() and self.negated == other.negated
 
@@ -81,6 +85,10 @@ def wording(text: str) -> Wording:
     plain = _DATE.sub(" ", URL.sub(" ", text))
     codes = {term for term in terms(plain) if len(term) > 4 and re.search(r"\d", term)}
     return Wording(weights, frozenset(codes | set(_MAIL.findall(plain.lower()))), bool(_NEGATION.search(text)))
+
+
+def without_addresses(text: str) -> str:
+    return _MAIL.sub(" ", text)
 
 
 def is_latin(text: str) -> bool:

@@ -7,7 +7,10 @@ import pytest
 from huggingface_hub import try_to_load_from_cache
 
 from gofer.agent import events as e
+from gofer.agent.memory.items import Item
 from gofer.agent.memory.ownership import Correction
+from gofer.agent.memory.seals import repeats, secret_of
+from gofer.agent.memory.words import wording
 from gofer.errors import GoferError
 from gofer.models.encoder import MINILM
 from tests.memory.mind import commit, encoder, minding, read, step
@@ -211,3 +214,67 @@ async def test_a_turn_for_an_outside_client_is_not_shown_what_its_own_thread_sea
     asked = [await mind.memory.perceive("what is the safe combination?", goal=None, turn_open=False)]
     assert fact.text in await mind.memory.salient("mcp", asked, url=None)
     assert await mind.memory.salient("mcp", asked, url=None, outside=True) == ""
+
+
+@pytest.mark.parametrize(
+    ("fact", "text", "repeated"),
+    [
+        ("The gym newsletter goes to ana@example.org", "To: ana@example.org\nFlight LK211 is confirmed", False),
+        ("The gym writes to ana.b.lind1985@mail.example.org", "Signed in as ana.b.lind1985@mail.example.org", False),
+        ("I met Zyxwell on flight LK211", "Flight LK211 is confirmed", False),
+        ("My therapist practises in 90210", "Delivery to 90210 takes two days", False),
+        ("The gym newsletter goes to ana@example.org", "Gym newsletter, sent to ana@example.org", True),
+        ("My private mail address is owl@example.org", "Signed in as owl@example.org", True),
+        ("My health policy number is HP7712345", "Re: your claim under HP7712345", True),
+        ("Meine Police hat die Nummer 771-2345", "Re: your claim under 7712345", True),
+        ("My locker code is now 55120", "Try 55120 at the door", True),
+        ("owl@example.org", "Signed in as owl@example.org", True),
+    ],
+)
+def test_a_shared_code_is_a_repeat_only_if_it_gives_the_fact_away(fact, text, repeated):
+    secret = secret_of(Item("fact", fact, "user", "one"))
+    assert repeats(Item("passage", text, "outside", "other"), wording(text), secret) == repeated
+
+
+@pytest.mark.parametrize("how", ["seal", "forget", "seal a document"])
+async def test_what_only_shares_a_mail_address_is_neither_hidden_nor_removed(mind, how):
+    address = "ana.lind@example.org"
+    signing_in = [step("goto", None, SITE, SITE), step("fill", "Email", address, SITE), *job("x")[2:4]]
+    await mind.turn("trip", "Look", *signing_in, *read("Mail", f"To: {address}\nFlight LK211 is confirmed"))
+    await mind.remember("gym", text := f"The gym newsletter goes to {address}")
+    [fact] = await mind.items("fact")
+    if how == "forget":
+        await mind.memory.ownership.forget(fact)
+    elif how == "seal":
+        await mind.memory.ownership.correct(fact.id, Correction(sealed=True))
+    else:
+        await mind.files("gym").hold("gym.txt", text.encode(), "upload")
+        await mind.documents.seal((await mind.documents.kept())[0].id, True)
+    assert address in await mind.prompt("hello", url=SITE)
+    assert "LK211" in await mind.recall("flight")
+    assert how == "seal a document" or "newsletter" not in await mind.recall("gym newsletter")
+
+
+@pytest.mark.parametrize("how", ["delete", "forget"])
+async def test_a_replaced_fact_stays_past_when_what_replaced_it_goes(mind, how):
+    async def remove(thread):
+        [fact] = [item for item in await mind.items() if item.thread == thread]
+        await (mind.memory.delete_thread(thread) if how == "delete" else mind.memory.ownership.forget(fact))
+
+    for thread, number in (("a", "11111"), ("b", "now 22222"), ("c", "now 33333")):
+        await mind.remember(thread, f"My member number is {number}")
+    await remove("b")
+    latest, first = await mind.items()
+    assert (latest.past, first.replaced_by) == (False, latest.id)
+    await remove("c")
+    assert [item.past for item in await mind.items()] == [True]
+    await mind.memory.ownership.correct(first.id, Correction(past=False))
+    assert [item.past for item in await mind.items()] == [False]
+
+
+async def test_deleting_a_thread_that_ran_a_routine_leaves_one_version_of_it(mind):
+    for thread in "abc":
+        await mind.turn(thread, "Order a quokka", *job("x"))
+    for thread, left in (("b", "c"), ("c", "a")):
+        await mind.memory.delete_thread(thread)
+        assert [(item.thread, item.past) for item in await mind.items("routine", "sign-in")] == [(left, False)] * 2
