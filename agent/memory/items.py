@@ -17,7 +17,6 @@ Shelf = Literal["notes", "passages"]
 
 BELIEFS: tuple[Kind, ...] = ("fact", "decision", "trait")
 RAW: tuple[Kind, ...] = ("passage", "document")
-SHELVES: tuple[Shelf, ...] = ("notes", "passages")
 
 
 @dataclass(frozen=True)

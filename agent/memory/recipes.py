@@ -40,6 +40,8 @@ class Recipe(BaseModel):
     moves: list[Move]
     sites: list[str] = []
     """Where the job went only to find things."""
+    form: str = ""
+    """The page on which its first value was entered."""
     profile: str | None = None
     named: bool = False
     """Whether a model or the user chose its name."""
@@ -152,12 +154,33 @@ def job_recipe(done: Sequence[Done], since: int = -1) -> Recipe | None:
     # The address that a goto asked for outlasts the one that it was sent on to.
     address = done[start].step.value if start >= 0 and done[start].step.do == "goto" else done[start + 1].before
     moves = [Move(step=Step(do="goto", value=address))]
-    for entry in _last_values(_without_detours(done[start + 1 :])):
+    path = _without_detours(done[start + 1 :])
+    for entry in _last_values(path):
         step, stays = without_secret(entry.step), entry.before == entry.after and not entry.commit
         move = Move(step=step, optional=stays and len(moves) == 1 and bool(_BANNER.search(step.target or "")))
         varies = _varies(step) and not (entry.commit and step.do == "click")
         moves.append(_as_parameter(move, [kept.field for kept in moves]) if varies else move)
-    return Recipe(moves=moves, sites=list(visited), profile=profiles[-1] if profiles else None) if address else None
+    form = next((_page(entry.before) for entry in path if entry.step.do in _ENTERS), "")
+    profile = profiles[-1] if profiles else None
+    return Recipe(moves=moves, sites=list(visited), form=form, profile=profile) if address else None
+
+
+def same_job(one: Recipe, other: Recipe) -> bool:
+    """The same fields and button, on the same page or at the end of the same way: a page may carry a draft's id."""
+    if (sorted(one.fields), one.moves[-1].step.target) != (sorted(other.fields), other.moves[-1].step.target):
+        return False
+    return _way(one) == _way(other) or bool(one.fields and one.form and one.form == other.form)
+
+
+def _way(recipe: Recipe) -> list[str]:
+    """With no value to give, even the query may be all that tells two jobs apart."""
+    start, *rest = recipe.moves
+    clicks = [move.last for move in rest if move.step.do == "click" and not (move.field or move.optional)]
+    return [_page(start.last) if recipe.fields else start.last, *clicks]
+
+
+def _page(url: str) -> str:
+    return re.sub(r"/?\?[^#]*|/$", "", url)
 
 
 def remedy(done: Sequence[Done]) -> tuple[int, str] | None:

@@ -16,6 +16,7 @@ from gofer.agent.memory.recipes import (
     named,
     recipe_of,
     remedy,
+    same_job,
     sign_in_recipe,
     sign_ins,
     steps_done,
@@ -98,7 +99,7 @@ class Routines:
         earlier = await self._store.find(Viewer(new.thread), where, [new.site, new.kind])
         if any((old.thread, old.seq) == (new.thread, new.seq) for old in earlier):
             return
-        same = [old for old in earlier if _identity(old) == _identity(new)]
+        same = [old for old in earlier if _same(old, new)]
         if same and new.kind == "routine":
             # "The same again" describes a job less well than the words that first asked for it.
             new = replace(new, name=same[0].name, text=max(same[0].text, new.text, key=len))
@@ -114,11 +115,9 @@ def _parts_shared(one: str, other: str) -> int:
     return len(set(enumerate(one.split("/"))) & set(enumerate(other.split("/"))))
 
 
-def _identity(item: Item) -> object:
-    recipe = recipe_of(item)
-    if item.kind == "sign-in":
-        return _account(recipe)
-    return sorted(recipe.fields), recipe.moves[-1].step.target
+def _same(old: Item, new: Item) -> bool:
+    one, other = recipe_of(old), recipe_of(new)
+    return _account(one) == _account(other) if new.kind == "sign-in" else same_job(one, other)
 
 
 def _account(recipe: Recipe) -> list[str]:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from gofer.agent.memory.embedder import Embedder
-from gofer.agent.memory.items import SHELVES, Item, Shelf, Viewer
+from gofer.agent.memory.items import Item, Shelf, Viewer
 from gofer.agent.memory.store import Store
 from gofer.agent.memory.vectors import Vector, Vectors, pack, unpack
 from gofer.agent.memory.words import URL, terms, weight
@@ -21,6 +21,8 @@ PERHAPS = 0.28
 
 _QUERY_TERMS = 48
 _CANDIDATES = 60
+_PASSAGE_VECTORS = 20_000
+"""Every page that is read adds passages, so only the newest are searched by meaning. Words still find the rest."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ def score(cosine: float | None, shared: float) -> float:
 class Search:
     def __init__(self, store: Store, embedder: Embedder) -> None:
         self.store, self.embedder = store, embedder
-        self.vectors = {shelf: Vectors() for shelf in SHELVES}
+        self.vectors: dict[Shelf, Vectors] = {"notes": Vectors(), "passages": Vectors(_PASSAGE_VECTORS)}
         self._embedding = asyncio.Lock()
 
     async def hits(
@@ -77,15 +79,18 @@ class Search:
             return False
         async with self._embedding:
             await self.store.database.transact(self._adopt_model)
-            after = 0
-            while rows := await self.store.database.rows(
-                "SELECT * FROM memory_vectors WHERE id > ? AND length(vector) ORDER BY id LIMIT 1000", [after]
-            ):
-                for row in rows:
-                    self.vectors[row["shelf"]].put(row["id"], unpack(row["vector"]))
-                after = rows[-1]["id"]
+            for shelf in self.vectors:
+                await self._load(shelf)
             self.embedder.state = "ready"
         return True
+
+    async def _load(self, shelf: Shelf) -> None:
+        sql = "SELECT * FROM memory_vectors WHERE shelf = ? AND id < ? AND length(vector) ORDER BY id DESC LIMIT 1000"
+        vectors, before = self.vectors[shelf], 2**62
+        while not vectors.full and (rows := await self.store.database.rows(sql, [shelf, before])):
+            for row in rows:
+                vectors.put(row["id"], unpack(row["vector"]))
+            before = rows[-1]["id"]
 
     async def _adopt_model(self, connection: Connection) -> None:
         if await connection.execute_fetchall(

@@ -16,9 +16,10 @@ def unpack(packed: bytes) -> Vector:
 
 
 class Vectors:
-    """Rows lie in blocks of a fixed size, so that growing never copies them."""
+    """Rows lie in blocks of a fixed size, so that growing never copies them. At `limit`, the lowest id gives way."""
 
-    def __init__(self) -> None:
+    def __init__(self, limit: int | None = None) -> None:
+        self.limit = limit
         self._blocks: list[Vector] = []
         self._ids: list[int] = []
         self._rows: dict[int, int] = {}
@@ -26,11 +27,19 @@ class Vectors:
     def __len__(self) -> int:
         return len(self._ids)
 
+    @property
+    def full(self) -> bool:
+        return len(self._ids) == self.limit
+
     def get(self, item: int) -> Vector | None:
         return self._row(self._rows[item]) if item in self._rows else None
 
     def put(self, item: int, vector: Vector) -> None:
         if item not in self._rows:
+            if self.full:
+                if item < (oldest := min(self._ids)):
+                    return
+                self.remove(oldest)
             if len(self._ids) == len(self._blocks) * _BLOCK:
                 self._blocks.append(np.zeros((_BLOCK, len(vector)), np.float32))
             self._rows[item] = len(self._ids)

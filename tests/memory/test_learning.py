@@ -179,3 +179,32 @@ async def test_a_turn_is_dated_in_the_users_zone(mind):
         await mind.home.set_zone(zone)
         await mind.turn(zone.replace("/", "-"), "File it", *failed_steps(2), *read("Form", "Step one"))
     assert len({log.partition("\n")[0] for _, _, log in mind.asked}) == 2
+
+
+def filing(start, link=None, form=None, field="Reason"):
+    start, form = f"https://shop.example{start}", f"https://shop.example{form or start}"
+    clicks = [step("click", link, None, form)] if link else []
+    entered = [step("fill", field, "moving", form)] if field else []
+    return [step("goto", None, start, start), *clicks, *entered, *commit("Send", "https://shop.example/done")]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "routines"),
+    [
+        (filing("/subs/gym"), filing("/subs/insurance"), 2),
+        (filing("/subs/gym", field=None), filing("/subs/insurance", field=None), 2),
+        (filing("/subs?of=gym", field=None), filing("/subs?of=insurance", field=None), 2),
+        (filing("/#/subs/gym"), filing("/#/subs/insurance"), 2),
+        (filing("/subs", "Gym", "/subs/1"), filing("/subs", "Insurance", "/subs/2"), 2),
+        (filing("/subs/gym", field=None), filing("/subs/gym", field=None), 1),
+        (filing("/claim?from=mail"), filing("/claim?lang=en"), 1),
+        (filing("/", "New claim", "/claim"), filing("/claim"), 1),
+        (filing("/", "New claim", "/drafts/1"), filing("/", "New claim", "/drafts/2"), 1),
+    ],
+)
+async def test_a_job_updates_the_routine_of_its_own_form_only(mind, first, second, routines):
+    await mind.turn("first", "File it", *first)
+    await mind.turn("second", "File it", *second)
+    kept = await mind.items("routine")
+    assert [item.thread for item in kept] == ["second", "first"][:routines]
+    assert len({item.name for item in kept}) == routines

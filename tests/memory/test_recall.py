@@ -3,8 +3,10 @@ import json
 import pytest
 
 from gofer.agent import events as e
+from gofer.agent.memory import search
 from gofer.errors import GoferError
-from tests.memory.mind import read
+from gofer.models.encoder import MINILM
+from tests.memory.mind import encoder, minding, read
 
 
 async def test_what_is_remembered_is_kept_as_written_and_found_with_its_source_and_date(mind):
@@ -110,3 +112,17 @@ async def test_an_outside_client_can_remember_without_a_thread_of_its_own(mind):
 async def test_the_tools_cost_at_most_1700_characters(mind):
     offered = [{"name": t.name, "description": t.description, "parameters": t.schema()} for t in mind.tools.values()]
     assert len(json.dumps(offered, separators=(",", ":"))) <= 1700
+
+
+async def test_only_the_newest_passages_keep_a_vector_in_memory_and_words_find_the_rest(tmp_path, monkeypatch):
+    encoder()
+    monkeypatch.setattr(search, "_PASSAGE_VECTORS", 3)
+    pages = ["Quokka sightings", "Bus timetable", "Soup recipe", "Tide tables", "The boiler is a Vaillant"]
+    for unread in (pages, []):  # While running, and after a restart.
+        async with minding(tmp_path, MINILM) as mind:
+            for page in unread:
+                await mind.turn("old", "Look", *read("Page", page))
+            held = mind.memory.search.vectors["passages"]
+            assert [item.text for item in await mind.items("passage") if held.get(item.id) is not None] == pages[:1:-1]
+            assert "Quokka" in await mind.recall("quokka")
+            assert "Vaillant" in await mind.recall("who makes our central heating?")
