@@ -74,8 +74,7 @@ class Browsing:
         host = self._host(context)
         batch = await self._driver(context.thread).act(steps, host)
         await self._browser.session(context.thread).save_logins()
-        read = _page_read(batch.page) if batch.page else None
-        return Result(batch.report, read, batch.ok, batch.cause, previews=host.previews)
+        return Result(batch.report, _page_read(batch.page), batch.ok, batch.cause, previews=host.previews)
 
     def is_open(self, thread: str) -> bool:
         return self._browser.session(thread).url is not None

@@ -11,10 +11,10 @@ from playwright.async_api import Error
 from gofer.browser_tools.checkpoint import NOWHERE
 from gofer.browser_tools.downloads import Downloads
 from gofer.browser_tools.fence import Fence
-from gofer.browser_tools.hosts import Place
 from gofer.browser_tools.instance import ANSWER_S, PATIENCE_S, Instance, Source
 from gofer.browser_tools.launch import reason_of, shown
-from gofer.browser_tools.profile import DEFAULT, Logins
+from gofer.browser_tools.places import Place
+from gofer.browser_tools.profile import Logins
 from gofer.browser_tools.session import Session
 from gofer.errors import GoferError
 
@@ -48,9 +48,6 @@ class Browser:
         if key not in self._sessions:
             self._sessions[key] = Session(self)
         return self._sessions[key]
-
-    async def warm(self) -> None:
-        await self.run(lambda instance: instance.profile(DEFAULT, self.logins))
 
     async def pdf_of(self, html: str) -> bytes:
         """Print `html` with no script and no network."""

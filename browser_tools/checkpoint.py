@@ -13,7 +13,7 @@ from playwright.async_api import CDPSession, Error, ProxySettings, Response
 
 from gofer.browser_tools.fence import Fence, Refused
 from gofer.browser_tools.gate import Report
-from gofer.browser_tools.hosts import Address, Place, address_of, place_of
+from gofer.browser_tools.places import Address, Place, address_of, place_of
 
 NOWHERE: ProxySettings = {"server": "http://127.0.0.1:0", "bypass": "<-loopback>"}
 """A proxy that cannot exist."""

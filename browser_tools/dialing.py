@@ -7,7 +7,7 @@ import socket
 import urllib.request
 from urllib.parse import unquote, urlsplit
 
-from gofer.browser_tools.hosts import Address, Place
+from gofer.browser_tools.places import Address, Place
 from gofer.errors import GoferError
 
 Stream = tuple[asyncio.StreamReader, asyncio.StreamWriter]

@@ -7,7 +7,7 @@ import socket
 import time
 from collections.abc import Awaitable, Callable, Iterable
 
-from gofer.browser_tools.hosts import Address, Place, address_of, bracketed, entry, hosts_in, place_of
+from gofer.browser_tools.places import Address, Place, address_of, bracketed, entry, hosts_in, place_of
 from gofer.errors import GoferError
 
 __all__ = ["Fence", "Refused", "hosts_in"]

@@ -12,7 +12,7 @@ from collections.abc import Callable
 
 from gofer.browser_tools.dialing import Stream, first_to_answer, proxy_for, through_proxy
 from gofer.browser_tools.fence import Fence, is_public
-from gofer.browser_tools.hosts import Place, bracketed, canonical
+from gofer.browser_tools.places import Place, bracketed, canonical
 from gofer.errors import GoferError
 
 _CONNECT_S = 20

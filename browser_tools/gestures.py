@@ -56,7 +56,7 @@ class Choose(Gesture):
 
 
 class Travel(Gesture):
-    type: Literal["back", "reload"]
+    type: Literal["back"]
 
 
 class Answer(Gesture):
@@ -122,8 +122,6 @@ async def perform(page: Page, given: Input) -> None:
             await page.keyboard.press(key)
         case Choose(value=value):
             await _choose(page, value)
-        case Travel(type="reload"):
-            await page.reload(wait_until="commit")
         case Travel():
             await _back(page)
 

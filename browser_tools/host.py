@@ -41,7 +41,7 @@ class BatchResult:
     ok: bool
     report: str
     """What the page said (errors, notices, dialogs, new files), then each step's outcome."""
-    page: PageView | None
+    page: PageView
     cause: Cause | None = None
 
 

@@ -23,8 +23,8 @@ from gofer.browser_tools.checkpoint import Checkpoint
 from gofer.browser_tools.downloads import Downloads
 from gofer.browser_tools.fence import Fence
 from gofer.browser_tools.gate import Gate, Report
-from gofer.browser_tools.hosts import Place, address_of, place_of
 from gofer.browser_tools.launch import connect, launch, speaks_cdp
+from gofer.browser_tools.places import Place, address_of, place_of
 from gofer.browser_tools.profile import Logins, Profile
 from gofer.errors import GoferError
 

@@ -65,7 +65,7 @@ def find_browser(setting: str | None) -> str:
         if found := shutil.which(candidate):
             return str(found)
     raise GoferError(
-        f"No browser was found; install Chrome or Chromium, or run `{sys.executable} -m playwright install chromium`, "
+        "No browser was found; install Chrome or Chromium, or run `gofer install-browser`, "
         "or set GOFER_BROWSER to its path.",
         "browser",
     )

@@ -32,7 +32,7 @@ class Logins(Protocol):
     async def save(self, profile: str, state: str) -> None: ...
 
 
-def origin_of(url: str) -> str | None:
+def _stored_origin(url: str) -> str | None:
     match = re.match(r"(https?://)(?:[^/]*@)?([^/]+)", url)
     return match[1] + match[2] if match else None
 
@@ -57,7 +57,7 @@ class Profile:
 
     def touch(self, url: str) -> None:
         """Logins may be about to change at `url`: save them soon, off anybody's path."""
-        if origin := origin_of(url):
+        if origin := _stored_origin(url):
             self._visited.add(origin)
             self._due = self._due or asyncio.create_task(self._save_soon())
 
@@ -73,7 +73,7 @@ class Profile:
         """Save cookies and the storage of open sites. `thorough` adds that of sites since left, which takes a tab."""
         try:
             async with asyncio.timeout(_BROWSER_S):
-                pages = {origin: page for page in self.context.pages if (origin := origin_of(page.url))}
+                pages = {origin: page for page in self.context.pages if (origin := _stored_origin(page.url))}
                 await asyncio.gather(*(self._read(page, _BUSY_PAGE_S) for page in pages.values()))
                 await self._store()
                 if thorough:
@@ -82,7 +82,7 @@ class Profile:
             log.debug("The browser went away before the logins of profile %s were read", self.name)
 
     async def _read(self, page: Page, seconds: float) -> None:
-        expected = origin_of(page.url)
+        expected = _stored_origin(page.url)
         try:
             origin, items = await asyncio.wait_for(page.evaluate(_READ_STORAGE), seconds)
         except (Error, TimeoutError, TypeError, ValueError):
@@ -93,7 +93,7 @@ class Profile:
     async def _read_left(self) -> None:
         """Playwright's storage_state would load every site ever visited, and waits for ever on a hung tab."""
         async with self._revisiting:
-            left = self._visited - {origin_of(page.url) for page in self.context.pages}
+            left = self._visited - {_stored_origin(page.url) for page in self.context.pages}
             if not left:
                 return
             async with await self.context.new_page() as page:

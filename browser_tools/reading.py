@@ -5,7 +5,7 @@ import contextlib
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import Any
+from typing import Any, TypeVar
 
 from gofer.browser_tools.document import Document, Gone
 from gofer.browser_tools.tab import Hung, Interrupted, Tab
@@ -13,6 +13,8 @@ from gofer.errors import GoferError
 
 Control = dict[str, Any]
 """As `describe` in page/controls.js gives it."""
+
+Frame = TypeVar("Frame")
 
 _FRAME_S = 6.0
 _SILENT_FRAME_S = 0.5
@@ -108,7 +110,7 @@ async def _read(document: Document, horizon: int, depth: int) -> Reading:
     frames = [control for line in lines for control in line.controls if control["kind"] == "frame"]
     news = [(zone, text) for zone, text in answer["news"]]
     if frames:
-        wanted = frames[:_MOST_FRAMES] if depth < _DEEPEST else []
+        wanted = frames_to_enter(frames, depth)
         found = await asyncio.gather(*(_read_frame(document, each["id"], horizon, depth) for each in wanted))
         document.tab.check()
         inner = {frame["id"]: reading for frame, reading in zip(wanted, found, strict=True)}
@@ -147,3 +149,7 @@ def _with_frames(line: Line, inner: dict[int, Reading | None]) -> list[Line]:
             framed = [Line(each.document, each.zone | line.zone, each.parts, each.remark) for each in reading.lines]
             lines += [remark("frame"), *framed, remark("end of frame")]
     return lines
+
+
+def frames_to_enter(frames: list[Frame], depth: int) -> list[Frame]:
+    return frames[:_MOST_FRAMES] if depth < _DEEPEST else []

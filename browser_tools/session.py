@@ -13,9 +13,10 @@ from typing import TYPE_CHECKING, Any
 
 from playwright.async_api import Dialog, Download, Error, Page, Request, Response, WebSocket
 
+from gofer.browser_tools.chores import start_chore
 from gofer.browser_tools.fence import Refused
-from gofer.browser_tools.hosts import Place, place_of
 from gofer.browser_tools.instance import ANSWER_S, Instance
+from gofer.browser_tools.places import Place, place_of
 from gofer.browser_tools.profile import DEFAULT, Profile
 from gofer.errors import GoferError
 
@@ -29,7 +30,7 @@ _REOPEN_MS = 20_000
 
 
 @dataclass
-class Tab:
+class TabRecord:
     instance: Instance
     profile: Profile
     url: str = "about:blank"
@@ -42,7 +43,7 @@ class Session:
         self.fence = browser.fence
         self.profile = DEFAULT
         self.current: Page | None = None
-        self.tabs: dict[Page, Tab] = {}
+        self.tabs: dict[Page, TabRecord] = {}
         self.used_at = time.monotonic()
         self.watchers: set[Callable[[], None]] = set()
         """Called when the current tab, its address or its dialog changes."""
@@ -163,7 +164,7 @@ class Session:
                 profile = await instance.profile(self.profile, self._browser.logins)
                 for script in self._scripts:
                     await profile.add_script(script)
-                self._adopt(await profile.context.new_page(), Tab(instance, profile))
+                self._adopt(await profile.context.new_page(), TabRecord(instance, profile))
                 self.switch(self._last_tab())
 
     async def _come_back(self, page: Page) -> None:
@@ -179,7 +180,7 @@ class Session:
             now = "Its page was loaded afresh" if loaded and page is self.current else "This is a fresh tab"
             self._note(f"{loss}. {now}: logins and held files are kept, but what was typed in it is gone.")
 
-    def _adopt(self, page: Page, tab: Tab) -> None:
+    def _adopt(self, page: Page, tab: TabRecord) -> None:
         self.tabs[page] = tab
         page.on("popup", lambda popup: self._popped_up(popup, tab))
         page.on("close", lambda _: self._closed(page, tab))
@@ -194,8 +195,8 @@ class Session:
         for hook in self._hooks:
             hook(page)
 
-    def _popped_up(self, popup: Page, opener: Tab) -> None:
-        self._adopt(popup, Tab(opener.instance, opener.profile, popup.url))
+    def _popped_up(self, popup: Page, opener: TabRecord) -> None:
+        self._adopt(popup, TabRecord(opener.instance, opener.profile, popup.url))
         opener.profile.touch(popup.url)
         if len(self.tabs) > MOST_TABS:
             oldest = next(page for page in self.tabs if page is not self.current)
@@ -214,14 +215,14 @@ class Session:
             self._note(str(failure))
         await cdp.detach()
 
-    def _closed(self, page: Page, tab: Tab) -> None:
+    def _closed(self, page: Page, tab: TabRecord) -> None:
         if page is self.current:
             # A dying browser closes its tabs one by one: the first to go must not hand over to the next.
             self._chore(self._after_close(page, tab))
         else:
             self._drop(page)
 
-    async def _after_close(self, page: Page, tab: Tab) -> None:
+    async def _after_close(self, page: Page, tab: TabRecord) -> None:
         await tab.instance.check()
         if not tab.instance.alive and page in self.tabs:
             self.lose_tabs()
@@ -244,14 +245,14 @@ class Session:
     def _last_tab(self) -> Page | None:
         return next((page for page, tab in reversed(self.tabs.items()) if tab.profile.name == self.profile), None)
 
-    def _navigated(self, page: Page, tab: Tab) -> None:
+    def _navigated(self, page: Page, tab: TabRecord) -> None:
         if page.url != tab.url and not page.url.startswith("chrome-error:"):
             tab.profile.touch(tab.url)
             tab.profile.touch(page.url)
             tab.url = page.url
         self._tell_watchers()
 
-    def _show(self, tab: Tab, dialog: Dialog | None) -> None:
+    def _show(self, tab: TabRecord, dialog: Dialog | None) -> None:
         tab.dialog = dialog
         self._tell_watchers()
 
@@ -274,7 +275,7 @@ class Session:
 
         socket.on("socketerror", refused)
 
-    async def _verify(self, page: Page, tab: Tab, response: Response) -> None:
+    async def _verify(self, page: Page, tab: TabRecord, response: Response) -> None:
         if tab.instance.checkpoint and (refused := await tab.instance.checkpoint.verify(response)):
             self._note(str(refused))
             self._drop(page)
@@ -282,14 +283,7 @@ class Session:
 
     def _chore(self, work: Coroutine[Any, Any, object]) -> None:
         """Start work that `page()` waits for."""
-
-        async def quietly() -> None:
-            with contextlib.suppress(Error):  # Its tab is gone.
-                await work
-
-        task = asyncio.create_task(quietly())
-        self._chores.add(task)
-        task.add_done_callback(self._chores.discard)
+        start_chore(work, self._chores)
 
     def _note(self, text: str) -> None:
         if text not in self._notes:

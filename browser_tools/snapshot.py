@@ -50,12 +50,9 @@ def matching(reading: Reading, refs: Refs, mask: Mask, find: str, part: int = 1)
         return remark(f"nothing on the page matches {quoted(find, mask)}")
     notation = Notation(reading.lines, mask, lambda name: any(word in key_of(name) for word in words))
     lines: list[Written] = []
-    shown: list[int] = []
     for at in _with_context(reading.lines, found):
         written = notation.write(reading.lines[at])
-        pieces = [each for each in written if any(word in key_of(each.text) for word in words)] or written[:1]
-        shown += range(at + len(lines), at + len(lines) + len(pieces))
-        lines += pieces
+        lines += [each for each in written if any(word in key_of(each.text) for word in words)] or written[:1]
     sizes = [_size(line, refs) for line in lines]
     parts = _parts(range(len(lines)), sizes)
     chosen = parts[min(part, len(parts)) - 1]

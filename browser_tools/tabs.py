@@ -1,12 +1,12 @@
 """A thread's tabs, and what has happened in them that no step has dealt with yet."""
 
 import asyncio
-import contextlib
 import time
 from collections.abc import Awaitable
 
-from playwright.async_api import Dialog, Download, Error, Page
+from playwright.async_api import Dialog, Download, Page
 
+from gofer.browser_tools.chores import start_chore
 from gofer.browser_tools.document import probe_script
 from gofer.browser_tools.outgoing import Watch
 from gofer.browser_tools.session import Session
@@ -110,14 +110,7 @@ class Tabs:
 
     def later(self, work: Awaitable[object]) -> None:
         """Send a command whose answer nobody waits for."""
-
-        async def quietly() -> None:
-            with contextlib.suppress(Error):  # Its tab, request or dialog is gone.
-                await work
-
-        task = asyncio.create_task(quietly())
-        self._chores.add(task)
-        task.add_done_callback(self._chores.discard)
+        start_chore(work, self._chores)
 
     def _adopt(self, page: Page) -> None:
         self._tabs[page] = Tab(page, self)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from gofer.browser_tools.document import Document, Gone
-from gofer.browser_tools.reading import asked, in_frame
+from gofer.browser_tools.reading import asked, frames_to_enter, in_frame
 from gofer.browser_tools.refs import ref_in
 from gofer.browser_tools.settling import THOROUGH_MS, settle
 from gofer.browser_tools.work import Work
@@ -99,7 +99,8 @@ async def answers(work: Work, name: str, *arguments: object, thorough: bool = Tr
     async def ask(document: Document, depth: int) -> list[tuple[Document, Any]]:
         answer = await asked(document, name, *arguments, thorough=thorough)
         work.heard(answer["news"])
-        inner = await asyncio.gather(*(ask_frame(document, each, depth) for each in answer["frames"][:30] if depth < 5))
+        frames = frames_to_enter(answer["frames"], depth)
+        inner = await asyncio.gather(*(ask_frame(document, each, depth) for each in frames))
         return [(document, answer), *(each for found in inner for each in found)]
 
     async def ask_frame(document: Document, number: int, depth: int) -> list[tuple[Document, Any]]:

@@ -2,7 +2,7 @@
 //   commit  the user approves first
 //   asks    the page will ask with confirm(), and accepting that is the commit
 //   free    a search, filter, sign-in, sign-out or cookie banner
-//   plain   nothing shows that it sends; commits.py still watches the requests that follow
+//   plain   nothing shows that it sends; outgoing.py still judges the requests that follow
 
 const isGrave = (name) => destroys(name) || pays(name);
 const carriesWork = (scope) =>

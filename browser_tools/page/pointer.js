@@ -101,7 +101,7 @@ function reach(control) {
       (control.words?.node.parentElement ?? el).scrollIntoView({ block, inline: "nearest", behavior: "instant" });
     const points = pointsOf(control);
     const point = points.find(({ x, y }) => reaches(elementAt(x, y), control));
-    if (point) return { point, scrolled: Boolean(block) };
+    if (point) return { point };
     if (points.length && (block === "center" || !cover)) cover = elementAt(points[0].x, points[0].y);
   }
   return cover ? { cover: coverOf(cover, el) } : { gone: true };

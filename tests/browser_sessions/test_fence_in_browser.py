@@ -56,7 +56,7 @@ async def fenced(request):
     with ExitStack() as stack:
         url = stack.enter_context(start()).url if start else None
         async with open_browser(Fence(resolver=resolver), url=url, gate=gate) as opened:
-            await opened.warm()
+            await opened.session("first").page()
             assert opened.status()["fence"] == fenced_by
             yield opened
 

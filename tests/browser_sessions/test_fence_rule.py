@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gofer.browser_tools.fence import Fence, hosts_in
-from gofer.browser_tools.hosts import Place, place_of
+from gofer.browser_tools.places import Place, place_of
 from gofer.errors import GoferError
 
 PUBLIC = "93.184.215.14"

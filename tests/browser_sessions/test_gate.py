@@ -5,7 +5,7 @@ import pytest
 
 from gofer.browser_tools.fence import Fence
 from gofer.browser_tools.gate import Gate
-from gofer.browser_tools.hosts import Place
+from gofer.browser_tools.places import Place
 from tests.browser_sessions.sites import Request, attachment
 
 

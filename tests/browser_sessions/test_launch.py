@@ -19,7 +19,7 @@ def test_with_no_browser_the_remedy_is_named_and_following_it_works(tmp_path, mo
     which = launch.shutil.which
     monkeypatch.setattr(launch.shutil, "which", lambda name: which(name) if str(tmp_path) in str(name) else None)
     monkeypatch.setenv("PLAYWRIGHT_BROWSERS_PATH", str(tmp_path))
-    with pytest.raises(GoferError, match=r"No browser was found.*playwright install chromium") as error:
+    with pytest.raises(GoferError, match=r"No browser was found.*gofer install-browser") as error:
         launch.find_browser(None)
     assert error.value.cause == "browser"
     downloaded = program(tmp_path / "chromium-1300/chrome-linux64/chrome")
@@ -47,7 +47,7 @@ async def test_a_remote_browser_that_is_down_is_one_sentence_without_its_key(mon
         pass
     async with open_browser(url=f"ws://ana:sesame@127.0.0.1:{gone.port}/sesame?token=sesame") as browser:
         with pytest.raises(GoferError, match=r"^[^\n]*correct GOFER_BROWSER_URL.$") as error:
-            await browser.warm()
+            await browser.session("first").page()
     assert "sesame" not in str(error.value) + str(browser.status())
 
 
@@ -56,7 +56,7 @@ async def test_the_sandbox_is_tried_first_and_given_up_only_where_it_cannot_run(
     monkeypatch.setattr(launch.os, "geteuid", lambda: 1000)
     browser = Browser(path=program(tmp_path / "confined", script), url=None, fence=Fence(), logins=KeptLogins())
     try:
-        await browser.warm()
+        await browser.session("first").page()
         assert browser.status()["sandbox"] is False
     finally:
         await browser.close()
