@@ -11,9 +11,10 @@ from zoneinfo import ZoneInfo
 from pydantic import BaseModel, Field, ValidationError
 
 from gofer.agent import events as e
+from gofer.agent.memory.confidences import holds_secret, without_passwords, without_secret_numbers
 from gofer.agent.memory.items import Item, Tense
 from gofer.agent.memory.recipes import without_secret
-from gofer.agent.memory.sources import MEMORY_TOOLS, attributed, reading_of, without_passwords
+from gofer.agent.memory.sources import MEMORY_TOOLS, attributed, reading_of
 from gofer.agent.memory.statements import statements
 from gofer.agent.memory.words import is_latin, sentences, site_of, terms, wording
 from gofer.agent.text import one_line
@@ -77,7 +78,7 @@ def has_something_to_learn(events: Sequence[e.Event]) -> bool:
     if calls and calls <= MEMORY_TOOLS and calls != {"recall"}:
         return False
     said = [sentence for event in events if isinstance(event, e.Said) for sentence in sentences(event.text[:5000])]
-    told = [sentence for sentence in said if not sentence.endswith(("?", "？")) and not statements(sentence)]
+    told = [each for each in said if not (each.endswith(("?", "？")) or statements(each) or holds_secret(each))]
     return any(
         len(terms(sentence)) > 1
         and (_ABOUT_THE_USER.search(sentence) or (len(sentence) > 12 and not _english(sentence)))
@@ -114,7 +115,7 @@ def log_of(events: Sequence[e.Event], known: Sequence[Item], zone: ZoneInfo) -> 
     read = [f"read ({found.title}): {one_line(found.text, _READ_CHARS // max(len(latest), 3))}" for found in latest]
     already = [f"known: {one_line(item.text, 200)}" for item in known]
     day = datetime.fromisoformat(events[-1].at).astimezone(zone).date()
-    return "\n".join([f"date: {day}", log, *read, *already])
+    return without_secret_numbers("\n".join([f"date: {day}", log, *read, *already]))
 
 
 def _happened(event: e.Event) -> str:
@@ -166,7 +167,7 @@ def learnt_from(reply: str, thread: str, events: Sequence[e.Event], log: str) ->
 
     def borne_out(text: str) -> bool:
         claim = wording(text)
-        return claim.codes <= logged.codes and claim.within(logged) >= 0.4 and "[password]" not in text
+        return claim.codes <= logged.codes and claim.within(logged) >= 0.4 and not holds_secret(text)
 
     facts = [
         attributed(
@@ -196,6 +197,7 @@ def noted_facts(thread: str, events: Sequence[e.Event]) -> list[Item]:
     blank = Item("fact", "", "gofer", thread, at=events[-1].at)
     items = [replace(blank, text=text) for note in notes for text in note.facts][-5:]
     items += [replace(blank, kind="decision", text=text) for note in notes for text in note.decisions][-2:]
+    items = [item for item in items if without_secret_numbers(item.text) == item.text]
     return [attributed(replace(item, text=one_line(without_passwords(item.text), 400)), events) for item in items]
 
 

@@ -10,11 +10,12 @@ from gofer.agent.documents import Documents
 from gofer.agent.events import Answer, Event, Noted, PasswordTyped, Question, Receipt, Said, ToolResult, TurnEnded
 from gofer.agent.home import Home
 from gofer.agent.memory.beliefs import Beliefs
+from gofer.agent.memory.confidences import without_passwords, without_secret_numbers
 from gofer.agent.memory.items import RAW, Item
 from gofer.agent.memory.passages import cut, fresh_passages, own_words
 from gofer.agent.memory.routines import REFUSED, Routines
 from gofer.agent.memory.search import Search
-from gofer.agent.memory.sources import MEMORY_TOOLS, reading_of, without_passwords
+from gofer.agent.memory.sources import MEMORY_TOOLS, reading_of
 from gofer.agent.memory.statements import statements
 from gofer.agent.memory.words import site_of, wording
 from gofer.agent.storage.database import Connection
@@ -79,7 +80,8 @@ class Indexer:
             except Exception:  # The job's outer edge: one odd event must not stop every later one from being found.
                 log.exception("No notes were taken of event %d of thread %s", event.seq, thread)
             if raw := await self._raw_text(thread, event):
-                parts = await asyncio.to_thread(fresh_passages, self._store.mask(raw.text), seen)
+                text = await asyncio.to_thread(without_secret_numbers, self._store.mask(raw.text))
+                parts = await asyncio.to_thread(fresh_passages, text, seen)
                 passages += [replace(raw, text=part) for part in parts]
 
         async def work(connection: Connection) -> None:
@@ -121,7 +123,10 @@ class Indexer:
                 for statement in statements(self._store.mask(without_passwords(event.text))):
                     await self._beliefs.keep(Item("fact", statement, "user", thread, event.seq, event.at))
             case Receipt(confirmed=False) if event.text.strip() and (event.status or 0) < 500:
-                site, text = site_of(event.url), REFUSED + one_line(self._store.mask(event.text), 300)
+                site, text = (
+                    site_of(event.url),
+                    REFUSED + one_line(without_secret_numbers(self._store.mask(event.text)), 300),
+                )
                 if not await self._store.find(None, "site = ? AND kind = 'lesson' AND instr(text, ?)", [site, text]):
                     await self._store.add(
                         Item("lesson", text, "outside", thread, event.seq, event.at, site or "", site)

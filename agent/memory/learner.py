@@ -10,6 +10,7 @@ from gofer.agent.events import Event, Notice, ToolResult
 from gofer.agent.home import Home
 from gofer.agent.memory import cues, distillation
 from gofer.agent.memory.beliefs import Beliefs
+from gofer.agent.memory.confidences import without_secret_numbers
 from gofer.agent.memory.distillation import Learnt
 from gofer.agent.memory.items import Item, Viewer
 from gofer.agent.memory.recipes import named, recipe_of
@@ -143,7 +144,7 @@ class Learner:
 
     def _masked(self, event: Event) -> Event:
         text = getattr(event, "text", None)
-        return event.model_copy(update={"text": self._store.mask(text)}) if text else event
+        return event.model_copy(update={"text": without_secret_numbers(self._store.mask(text))}) if text else event
 
     async def _keep_lessons(self, lessons: Sequence[Item]) -> None:
         for lesson in lessons:

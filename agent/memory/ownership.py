@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from gofer.agent.memory.agenda import Agenda
 from gofer.agent.memory.beliefs import Beliefs
+from gofer.agent.memory.confidences import without_passwords
 from gofer.agent.memory.indexer import Indexer
 from gofer.agent.memory.items import BELIEFS, RAW, Item, Kind
 from gofer.agent.memory.learner import Learner
@@ -16,7 +17,6 @@ from gofer.agent.memory.recall import matching
 from gofer.agent.memory.recipes import named, recipe_of
 from gofer.agent.memory.seals import repeats, secret_of
 from gofer.agent.memory.search import Search
-from gofer.agent.memory.sources import without_passwords
 from gofer.agent.memory.words import terms, wording
 from gofer.errors import GoferError
 

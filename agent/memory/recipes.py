@@ -8,20 +8,16 @@ from itertools import pairwise
 from pydantic import BaseModel
 
 from gofer.agent.events import Event, Receipt, Sending, Stepped
+from gofer.agent.memory.confidences import PASSWORD_WORD, UNKEPT, is_secret_field
 from gofer.agent.memory.items import Item
 from gofer.agent.memory.words import site_of
 from gofer.browser_tools.steps import Step
 
-UNKEPT = "[password]"
 _ENTERS = ("fill", "upload")
 _SENDS = ("click", "press")
 _ONLY_FINDS = ("download", "scroll", "wait", "back", "profile")
 _ACCOUNT_FIELD = re.compile(r"user|login|mail|account|member|phone|\bid\b", re.IGNORECASE)
 _BANNER = re.compile(r"cookie|^(?:accept|reject|allow|decline)\b|^(?:got it|no,? thanks|not now|dismiss|close)$", re.I)
-_PASSWORD_FIELD = re.compile(
-    r"pass(?:word|wort|phrase|code)|kennwort|mot de passe|contraseña|비밀번호|パスワード|密码", re.I
-)
-_SECRET_FIELD = re.compile(r"\b(?:pin|cvv|cvc|otp|2fa)\b|(?:security|verification|one.time) code|card number", re.I)
 
 
 class Move(BaseModel):
@@ -91,7 +87,7 @@ def steps_done(events: Sequence[Event]) -> list[Done]:
 
 def _is_secret(step: Step) -> bool:
     return step.do == "fill" and bool(
-        _PASSWORD_FIELD.search(step.target or "") or re.search(r"\{\{\s*secret:|\[password\]", step.value or "")
+        PASSWORD_WORD.search(step.target or "") or re.search(r"\{\{\s*secret:|\[password\]", step.value or "")
     )
 
 
@@ -247,7 +243,7 @@ def _last_values(path: Sequence[Done]) -> list[Done]:
 
 def without_secret(step: Step) -> Step:
     """A secret's name stays. Whatever else went into a field for secrets is not kept."""
-    secret = step.do == "fill" and (_is_secret(step) or _SECRET_FIELD.search(step.target or ""))
+    secret = step.do == "fill" and (_is_secret(step) or is_secret_field(step.target or ""))
     return step.model_copy(update={"value": UNKEPT}) if secret and "{{" not in (step.value or "") else step
 
 

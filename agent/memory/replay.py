@@ -5,7 +5,8 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import replace
 
 from gofer.agent.formats.words import fold
-from gofer.agent.memory.recipes import UNKEPT, Move, Recipe
+from gofer.agent.memory.confidences import UNKEPT
+from gofer.agent.memory.recipes import Move, Recipe
 from gofer.agent.tool import Result
 from gofer.browser_tools.steps import Step
 from gofer.errors import GoferError

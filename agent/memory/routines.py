@@ -7,9 +7,9 @@ from dataclasses import replace
 from urllib.parse import urlsplit
 
 from gofer.agent.events import Event, Heard, Said
+from gofer.agent.memory.confidences import UNKEPT, without_passwords, without_secret_numbers
 from gofer.agent.memory.items import Item, Viewer, id_in
 from gofer.agent.memory.recipes import (
-    UNKEPT,
     Done,
     Recipe,
     job_recipe,
@@ -21,7 +21,6 @@ from gofer.agent.memory.recipes import (
     sign_ins,
     steps_done,
 )
-from gofer.agent.memory.sources import without_passwords
 from gofer.agent.memory.store import Store
 from gofer.agent.memory.words import URL, site_of, wording
 from gofer.agent.storage.record import Record
@@ -130,7 +129,7 @@ def _request(events: Sequence[Event]) -> str:
     starts = {event.message for event in events if isinstance(event, Heard) and event.mode == "new_goal"}
     messages = [event for event in events if isinstance(event, Said)]
     first = [message for message in messages if message.seq in starts][-1:] or messages[:1]
-    return without_passwords(first[0].text) if first else ""
+    return without_secret_numbers(without_passwords(first[0].text)) if first else ""
 
 
 def _sign_in(thread: str, stretch: Sequence[Done]) -> Item:

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from gofer.agent.events import Event, Receipt, Said, ToolResult
 from gofer.agent.memory.items import Item
 from gofer.agent.memory.words import URL, site_of, wording
-from gofer.agent.passwords import masker, typed_passwords
 
 MEMORY_TOOLS = frozenset({"recall", "remember", "remind", "list", "forget", "reflect"})
 """Their results come out of memory, so they never go back in."""
@@ -22,10 +21,6 @@ class OutsideText:
     site: str | None
     text: str
     is_file: bool = False
-
-
-def without_passwords(text: str) -> str:
-    return masker(dict.fromkeys(typed_passwords(text), "[password]"))(text)
 
 
 def reading_of(event: Event) -> OutsideText | None:

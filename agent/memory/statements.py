@@ -2,6 +2,7 @@
 
 import re
 
+from gofer.agent.memory.confidences import CODE_WORD, holds_secret
 from gofer.agent.memory.words import sentences
 
 _LEAD_IN = re.compile(
@@ -29,7 +30,8 @@ def statements(message: str) -> list[str]:
     return [
         sentence
         for sentence in plain
-        if _STATEMENT.match(sentence) and len(sentence) <= 200 and "?" not in sentence and "[password]" not in sentence
+        if _STATEMENT.match(sentence) and len(sentence) <= 200 and "?" not in sentence
+        if not (holds_secret(sentence) or CODE_WORD.search(sentence))
     ][:6]
 
 

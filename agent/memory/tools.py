@@ -10,13 +10,14 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict
 
 from gofer.agent.events import Event
 from gofer.agent.formats.words import fold
+from gofer.agent.memory.confidences import UNKEPT, without_passwords
 from gofer.agent.memory.items import RAW, Item, Viewer, id_in
 from gofer.agent.memory.lines import line, list_line
 from gofer.agent.memory.ownership import TEXT_CHARS, list_name
 from gofer.agent.memory.recall import recall
 from gofer.agent.memory.recipes import recipe_of
 from gofer.agent.memory.replay import replay, values_for
-from gofer.agent.memory.sources import attributed, in_users_words, without_passwords
+from gofer.agent.memory.sources import attributed, in_users_words
 from gofer.agent.memory.words import wording
 from gofer.agent.text import one_line, storable
 from gofer.agent.tool import Context, Result, Tool
@@ -116,7 +117,7 @@ class Tools:
         notes += [f"Now marked as past: [{old.ref}] {one_line(old.text, 200)}" for old in replaced]
         if kept.origin == "outside":
             notes.append("It is marked as the claim of what was read, not as the user's word.")
-        if "[password]" in kept.text:
+        if UNKEPT in kept.text:
             notes.append("The password was left out: passwords belong in Gofer's vault.")
         return Result(" ".join(notes))
 

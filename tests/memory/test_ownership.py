@@ -278,3 +278,16 @@ async def test_deleting_a_thread_that_ran_a_routine_leaves_one_version_of_it(min
     for thread, left in (("b", "c"), ("c", "a")):
         await mind.memory.delete_thread(thread)
         assert [(item.thread, item.past) for item in await mind.items("routine", "sign-in")] == [(left, False)] * 2
+
+
+@pytest.mark.parametrize("distils", [True, False])
+async def test_pins_and_card_numbers_are_kept_only_when_memory_is_told_to(mind, distils):
+    told = ["My bank PIN is 4821.", "My card number is 4111 1111 1111 1111."]
+    mind.model = (lambda *_: json.dumps({"facts": told})) if distils else None
+    noted = e.Noted(notes=e.Notes(facts=told), source=1)
+    await mind.turn("t", " ".join(told), *job("x"), *read("Bank", "Your PIN: 4821"), noted, answer=told[1])
+    assert await mind.items("fact") == []
+    kept = " ".join(item.text for item in [*await mind.items(), *await mind.items("passage")])
+    assert [number for number in ("4821", "4111") if number in f"{kept} {mind.asked} {mind.cued}"] == []
+    await mind.remember("t", told[0])
+    assert [(item.text, item.origin) for item in await mind.items("fact")] == [(told[0], "user")]

@@ -4,6 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gofer.agent.memory import vectors
+from gofer.agent.memory.confidences import without_secret_numbers
 from gofer.agent.memory.passages import PASSAGE_CHARS, cut
 from gofer.agent.memory.statements import statements
 from gofer.agent.memory.words import terms
@@ -51,7 +52,25 @@ def test_no_term_can_break_out_of_its_quotes_in_a_search(text):
         ("I'm allergic to nuts\nI always want an aisle seat", ["I'm allergic to nuts", "I always want an aisle seat"]),
         ("My miles are missing. My parcel is not here. Is my flight on time? I never received it.", []),
         ("Call me when it's done", []),
+        ("My bank PIN is 4821. My card number is 4111 1111 1111 1111. My security code is owl", []),
+        ("My library card number is 20451177", ["My library card number is 20451177"]),
     ],
 )
 def test_only_plain_statements_about_the_user_are_taken_by_rule(message, found):
     assert statements(message) == found
+
+
+@pytest.mark.parametrize(
+    ("text", "masked"),
+    [
+        ("My PIN is 4821. Order 4471 is late.", "My PIN is #. Order 4471 is late."),
+        ("4821 is the pin", "# is the pin"),
+        ("Your verification code: 123 456", "Your verification code: #"),
+        ("Card 4111-1111-1111-1111, CVV 737", "Card #, CVV #"),
+        ("My Visa\n4111111111111111", "My Visa\n#"),
+        ("The PIN was sent on 2031-01-04 for 120.50 with LK211", None),
+        ("Miles card 9920 0123 4567 890, ticket 2201234567890", None),
+    ],
+)
+def test_only_numbers_that_are_named_as_secrets_are_masked(text, masked):
+    assert without_secret_numbers(text).replace("[password]", "#") == (masked or text)
