@@ -2,7 +2,7 @@
 
 import json
 
-from gofer.agent.events import Outcome, Receipt, TurnEnded
+from gofer.agent.events import Approval, Outcome, Receipt, TurnEnded
 from gofer.agent.state import Exchange, Sent, State
 from gofer.agent.text import counted, one_line
 from gofer.browser_tools.steps import Step
@@ -27,6 +27,14 @@ def exchange_line(exchange: Exchange) -> str:
     return line
 
 
+def approval_text(approval: Approval) -> str:
+    """Each of the page's words stays on its own line, so that a page cannot pose as Gofer."""
+    lines = [f"{one_line(approval.action, 100)}, at {one_line(approval.url, 300)}"]
+    lines += [f"- {one_line(label, 100)}: {one_line(value, 2000)}" for label, value in approval.fields.items()]
+    lines += [f"- File: {one_line(name, 200)}" for name in approval.files]
+    return "\n".join([*lines, *filter(None, [approval.warning])])
+
+
 def sent_line(sent: Sent) -> str:
     what = f"{one_line(sent.sending.action, 60)} at {one_line(sent.sending.url, 150)}" if sent.sending.url else "A form"
     if not (receipt := sent.receipt):
@@ -38,7 +46,7 @@ def sent_line(sent: Sent) -> str:
 
 def ending(state: State, outcome: Outcome, text: str, cause: Cause | None = None) -> TurnEnded:
     last = state.sent_this_turn[-1] if state.sent_this_turn else None
-    filed = bool(last.receipt and last.receipt.confirmed) if last else None
+    filed = bool(last.receipt and last.receipt.confirmed and not state.withheld) if last else None
     return TurnEnded(turn=state.turn, outcome=outcome, text=text, cause=cause, filed=filed)
 
 
@@ -49,6 +57,10 @@ def answered(state: State) -> TurnEnded:
     if not state.sent_this_turn:
         return ending(state, "done", "Nothing was submitted.")
     receipt = state.sent_this_turn[-1].receipt
+    if receipt and receipt.confirmed and state.withheld:
+        before = f"Before it, the site said: {one_line(receipt.text, 200)}"
+        step = one_line(state.withheld.action, 60)
+        return ending(state, "done", f"Not confirmed: the last step ({step}) was not sent. {before}")
     if receipt and receipt.confirmed:
         return ending(state, "done", f"Filed. The site said: {one_line(receipt.text, 300)}")
     why = _why_not(receipt) if receipt else "the site's answer was not seen, so it may have gone through."

@@ -4,8 +4,9 @@ import asyncio
 import logging
 import time
 from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, nullcontext, suppress
 from typing import Any, Literal
+from weakref import WeakValueDictionary
 
 from gofer.agent.browsing import Browsing, browser_for
 from gofer.agent.documents import Documents, file_tools
@@ -60,6 +61,7 @@ class Engine(Services):
             home, settings, pinned_models(settings), browser, browsing, documents, mailboxes, memory, by_name
         )
         self._jobs: dict[str, Job] = {}
+        self._entrances = WeakValueDictionary[str, asyncio.Lock]()
         self._slots = asyncio.Semaphore(settings.max_turns)
         self._frame_listeners: list[FrameListener] = []
         self._config_at = self._config_time()
@@ -73,8 +75,10 @@ class Engine(Services):
         approve_all: bool = False,
     ) -> None:
         check_message(text)
-        # A phone that drops mid-way must not leave a stored message without its turn.
-        await asyncio.shield(self._say(thread, Said(id=id, text=text, via=via, approve_all=approve_all)))
+        # Memory keeps its schedule and deletions apart itself, and a deletion may be waiting for this very call.
+        async with nullcontext() if via == "schedule" else self._entrance(thread):
+            # A phone that drops mid-way must not leave a stored message without its turn.
+            await asyncio.shield(self._say(thread, Said(id=id, text=text, via=via, approve_all=approve_all)))
 
     async def call_from_outside(self, thread: str, call: Call) -> None:
         """Returns once the call has ended. Its result is in the record."""
@@ -89,15 +93,18 @@ class Engine(Services):
         await consent.decide(await self.thread(thread), approval, approve, always)
 
     async def delete(self, thread: str) -> None:
-        if job := self._jobs.get(thread):
-            await job.abandon()
-        await self.browsing.release(thread)
-        await self.memory.delete_thread(thread)
-        if job := self._jobs.pop(thread, None):
-            job.thread.wake()
-        await self.home.vault.refresh()
-        await self._load_named_hosts()
-        self._tell(thread, {"type": "deleted"})
+        async with self._entrance(thread):
+            try:
+                if job := self._jobs.get(thread):
+                    await job.abandon()
+                await self.browsing.release(thread)
+                await self.memory.delete_thread(thread)
+            finally:  # An abandoned job starts no turn again.
+                if job := self._jobs.pop(thread, None):
+                    job.thread.wake()
+            await self.home.vault.refresh()
+            await self._load_named_hosts()
+            self._tell(thread, {"type": "deleted"})
 
     async def thread(self, thread: str) -> Thread:
         return (await self._job(thread)).thread
@@ -153,6 +160,10 @@ class Engine(Services):
             stack.callback(asyncio.create_task(self._tidy()).cancel)
             stack.callback(asyncio.create_task(self._keep_to_budget()).cancel)
             yield
+
+    def _entrance(self, thread: str) -> asyncio.Lock:
+        """Keeps a message from landing in a thread that is half deleted."""
+        return self._entrances.setdefault(thread, asyncio.Lock())
 
     async def _say(self, thread: str, said: Said) -> None:
         job, database, vault = await self._job(thread), self.home.database, self.home.vault
@@ -245,8 +256,7 @@ class Engine(Services):
 
 @asynccontextmanager
 async def open_engine(settings: Settings) -> AsyncIterator[Engine]:
+    """Not yet `running`, so that listeners can be in place before a missed reminder fires."""
     with locked(settings.home):
         async with open_home(settings.home) as home:
-            engine = Engine(home, settings)
-            async with engine.running():
-                yield engine
+            yield Engine(home, settings)

@@ -213,7 +213,7 @@ class TurnEnded(Stamped):
     text: str
     cause: Cause | None = None
     filed: bool | None = None
-    """Whether the turn's last commit is confirmed; null if it had none."""
+    """Whether the turn's last commit was sent and confirmed; null if none was sent."""
 
 
 class Unreadable(Stamped):

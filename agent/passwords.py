@@ -23,10 +23,14 @@ _NOT_A_PASSWORD = re.compile(
     r"|empty|different|fine|same|below|above|\w+-protected|https?://.*|.*\{\{.*",
     re.IGNORECASE,
 )
+_MAYBE_A_WORD = re.compile(r"(?:[^\W\d_][a-zà-ÿ'’]*(?:[-/][a-zà-ÿ]+)?|[A-Z]{1,6})[?!:]?")
 
 
 def typed_passwords(text: str) -> list[str]:
-    """What a message presents as a password. It errs towards masking, but "reset my password please" has none."""
+    """What to mask of a message's passwords. It errs towards masking, but "reset my password please" has none.
+
+    What may be an ordinary word ("the password is attached") counts only with the words that present it.
+    """
     found = []
     for match in _TYPED.finditer(text):
         bare = match["bare"] or ""
@@ -35,7 +39,8 @@ def typed_passwords(text: str) -> list[str]:
         unlike_a_word = not re.fullmatch(r"[^\W\d_][a-zà-ÿ'’]*[?!:]?", value)
         presented = match["quoted"] or unlike_a_word or (match["link"] and ends_clause)
         if len(value) >= 4 and presented and not _NOT_A_PASSWORD.fullmatch(value):
-            found.append(value)
+            phrase = text[match.start() : match.start("bare") + len(value)]
+            found.append(phrase if bare and _MAYBE_A_WORD.fullmatch(value) else value)
     return found
 
 

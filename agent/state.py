@@ -133,6 +133,8 @@ class State:
     approved: e.Approval | None = None
     """May be sent, and has not been yet."""
     decision: e.Decided | None = None
+    withheld: e.Approval | None = None
+    """The turn's last commit, if it was not sent and is no repeat of one that was."""
     sent: deque[Sent] = field(default_factory=lambda: deque(maxlen=50))
     damaged: int = 0
     """Unreadable events that the user has not been told of."""
@@ -146,6 +148,11 @@ class State:
         return [item for item in self.dialogue if isinstance(item, Message)]
 
     @property
+    def said_this_turn(self) -> list[e.Said]:
+        """By when it was read: a message may be stored in one turn and read in the next."""
+        return [message.said for message in self.messages if message.seq > self.started_at]
+
+    @property
     def sent_this_turn(self) -> list[Sent]:
         return [sent for sent in self.sent if sent.sending.turn == self.turn]
 
@@ -157,7 +164,7 @@ class State:
                 self.question = None
             case e.TurnStarted():
                 self.turn, self.open, self.started_at = event.turn, True, event.seq
-                self.tally, self.answer = Tally(), None
+                self.tally, self.answer, self.withheld = Tally(), None, None
             case e.TurnEnded():
                 self.open, self.question = False, None
                 if event.outcome != "done":
@@ -192,10 +199,11 @@ class State:
                 self.question = event
             case e.Approval():
                 self.approval = event
+                self.withheld = self.withheld if event.warning else event
             case e.Decided():
                 self.approval, self.approved, self.decision = None, self.approval if event.approve else None, event
             case e.Sending():
-                self.approved = None
+                self.approved = self.withheld = None
                 self.sent.append(Sent(event))
             case e.Receipt() if self.sent:
                 self.sent[-1].receipt = event

@@ -67,7 +67,6 @@ def create_app(engine: Engine, access: Access, site: Site) -> FastAPI:
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         async with AsyncExitStack() as stack:
             stack.enter_context(feed.following())
-            await stack.enter_async_context(notifier.running())
             await stack.enter_async_context(mcp.running())
             yield
 

@@ -22,7 +22,7 @@ from gofer.agent.settings import Settings, load_settings
 from gofer.agent.storage.logins import StoredLogins
 from gofer.browser_tools import launch
 from gofer.errors import GoferError
-from gofer.server.cli.client import call, running_server
+from gofer.server.client import call, running_server
 
 Verdict = Literal["ok", "note", "FAIL"]
 Found = tuple[Verdict, str]

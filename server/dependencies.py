@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from fastapi import Depends, Path
+from fastapi import Depends, Path, Query
 from starlette.requests import HTTPConnection
 
 from gofer.agent.engine import Engine
@@ -29,4 +29,5 @@ Feeding = Annotated[Feed, _of_app("feed")]
 Serving = Annotated[Site, _of_app("site")]
 DeviceId = Annotated[str | None, Depends(_device)]
 """The paired phone that is calling; None for a bearer token."""
+Seq = Annotated[int, Query(ge=0, lt=2**62)]
 ThreadId = Annotated[str, Path(pattern=f"^{THREAD_ID}$")]

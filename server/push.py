@@ -111,7 +111,7 @@ class Notifier:
     async def send(self, device: str, message: dict[str, str]) -> None:
         if not (subscription := (await self.subscriptions()).get(device)):
             raise GoferError("Notifications are off for this device.")
-        body, headers = await asyncio.to_thread(_sealed, subscription, message, await self._private_key())
+        body, headers = await asyncio.to_thread(_encrypted, subscription, message, await self._private_key())
         try:
             async with httpx2.AsyncClient(timeout=10) as client:
                 response = await client.post(subscription.endpoint, content=body, headers=headers)
@@ -201,7 +201,7 @@ def _check(subscription: Subscription) -> None:
     )
 
 
-def _sealed(
+def _encrypted(
     subscription: Subscription, message: dict[str, str], key: ec.EllipticCurvePrivateKey
 ) -> tuple[bytes, dict[str, str]]:
     """The encrypted body and the signed headers."""

@@ -41,17 +41,18 @@ async def serving(
             access = await open_access(engine.home, settings.token)
             app = create_app(engine, access, site)
             served = Served(engine, access, site, app.state.feed)
-            if not temporary:
-                await engine.resume()
-            write_contact(settings.home, served.contact)
-            async with on_socket(app, listener):
-                warming = asyncio.create_task(_warm(engine))
-                try:
-                    yield served
-                finally:
-                    warming.cancel()
-                    await engine.suspend()  # Before the sockets close, so that phones see the last step end.
-                    (settings.home / "server.json").unlink(missing_ok=True)
+            async with app.state.notifier.running(), engine.running():
+                if not temporary:
+                    await engine.resume()
+                write_contact(settings.home, served.contact)
+                async with on_socket(app, listener):
+                    warming = asyncio.create_task(_warm(engine))
+                    try:
+                        yield served
+                    finally:
+                        warming.cancel()
+                        await engine.suspend()  # Before the sockets close, so that phones see the last step end.
+                        (settings.home / "server.json").unlink(missing_ok=True)
 
 
 async def _warm(engine: Engine) -> None:

@@ -1,6 +1,7 @@
 """One SQLite file: durable writes, reads that never wait for them, and numbered migrations."""
 
 import asyncio
+import shutil
 import sqlite3
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
 from contextlib import asynccontextmanager, closing, contextmanager
@@ -96,11 +97,11 @@ class Database:
     async def rebuild(self) -> None:
         """Write the file afresh. A row that once moved between pages leaves a copy that deleting it does not reach.
 
-        Writes wait meanwhile, so a large file is left as it is.
+        Writes wait meanwhile, so a large file is left as it is. So is one that has no room for its two copies.
         """
         async with self._writing:
             with _explained(self.path):
-                if self.path.stat().st_size <= _REBUILT_BYTES:
+                if self.path.stat().st_size <= min(_REBUILT_BYTES, shutil.disk_usage(self.path).free // 3):
                     await self._writer.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
 
     async def scrub(self) -> None:

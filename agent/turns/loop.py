@@ -54,7 +54,7 @@ class Turn:
         while state.unread:
             said = state.unread[0]
             goal = state.goal or (state.request.said.text if state.request else None)
-            mid_turn = any(message.said.turn == state.turn for message in state.messages)
+            mid_turn = bool(state.said_this_turn)
             perceived = await self._services.memory.perceive(said.text, goal=goal, turn_open=mid_turn)
             self._perceived = [*self._perceived[-2:], perceived]
             await self._thread.emit(Heard(message=said.seq, mode=perceived.mode))
@@ -99,8 +99,11 @@ class Turn:
     async def _context(self) -> Context:
         await self._home.vault.refresh()
         thread, zone = self._thread, await self._home.zone()
-        outside = any(each.said.via == "mcp" and each.said.turn == self._state.turn for each in self._state.messages)
-        return Context(thread.id, thread.files, zone, self._user, self._model.sees, outside)
+        return Context(thread.id, thread.files, zone, self._user, self._model.sees, self._outside)
+
+    @property
+    def _outside(self) -> bool:
+        return any(said.via == "mcp" for said in self._state.said_this_turn)
 
     async def _surroundings(self) -> Surroundings:
         services, state, record = self._services, self._state, self._home.record
@@ -133,7 +136,8 @@ class Turn:
             self._perceived = [await memory.perceive(state.messages[-1].said.text, goal=None, turn_open=False)]
         occasion = (state.messages[-1].seq, urlsplit(state.url or "").netloc)
         if not self._memory or self._memory[0] != occasion:
-            self._memory = occasion, await memory.salient(self._thread.id, self._perceived, url=state.url)
+            text = await memory.salient(self._thread.id, self._perceived, url=state.url, outside=self._outside)
+            self._memory = occasion, text
         return self._memory[1]
 
 

@@ -8,8 +8,8 @@ import typer
 from gofer.agent.settings import load_settings
 from gofer.agent.text import counted
 from gofer.errors import GoferError
-from gofer.server.cli.client import call, need_server
 from gofer.server.cli.common import show_invitation
+from gofer.server.client import call, need_server
 from gofer.server.site import Contact, read_contact
 
 app = typer.Typer()

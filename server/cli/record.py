@@ -22,9 +22,13 @@ Turn = Annotated[str, typer.Argument(help="THREAD:N for turn N, or THREAD for it
 @app.command()
 def threads() -> None:
     """List the threads, the latest first."""
-    query = "SELECT updated_at, id, title FROM threads WHERE last_seq ORDER BY updated_at DESC"
-    for at, thread, title in with_home(lambda home: home.database.rows(query)):
-        show(f"{at[:16]}Z  {thread}  {title}")
+
+    async def lines(home: Home) -> list[str]:
+        rows = await home.database.rows("SELECT * FROM threads WHERE last_seq ORDER BY updated_at DESC")
+        return [f"{row['updated_at'][:16]}Z  {row['id']}  {home.vault.mask_all(row['title'])}" for row in rows]
+
+    for line in with_home(lines):
+        show(line)
 
 
 @app.command()

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from gofer.agent import events as e
-from gofer.agent.account import step_line
+from gofer.agent.account import approval_text, step_line
 from gofer.agent.settings import load_settings
-from gofer.agent.text import one_line, storable
+from gofer.agent.text import storable
 from gofer.errors import GoferError
 from gofer.limits import check_message, check_thread_id
 from gofer.server.cli.common import show
@@ -40,7 +40,7 @@ async def _run(text: str, thread: str, yes: bool) -> bool:
     from websockets import ConnectionClosed
     from websockets.asyncio.client import connect
 
-    from gofer.server.cli.client import any_server, call
+    from gofer.server.client import any_server, call
 
     async with any_server(load_settings()) as contact:
         last = await asyncio.to_thread(call, contact, "GET", f"/api/threads/{thread}/events?limit=1")
@@ -104,9 +104,7 @@ class _Terminal:
                 show(event.text)
 
     def _approve(self, approval: e.Approval) -> None:
-        lines = [f"  {label}: {one_line(value, 500)}" for label, value in approval.fields.items()]
-        lines += [f"  file: {name}" for name in approval.files] + [approval.warning or ""]
-        show("\n".join([f"{approval.action} at {approval.url}", *filter(None, lines)]), aside=True)
+        show(approval_text(approval), aside=True)
         if self._yes:
             return
         if not sys.stdin.isatty():

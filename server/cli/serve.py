@@ -29,7 +29,7 @@ def serve(host: Host = HOST, port: Port = PORT) -> None:
 
 
 async def serve_until_told(settings: Settings, host: str, port: int, offer: str | None = None) -> "Site":
-    from gofer.server.cli.client import ask_to_give_way
+    from gofer.server.client import ask_to_give_way
     from gofer.server.serving import serving
 
     ask_to_give_way(settings.home)

@@ -15,7 +15,7 @@ app = typer.Typer()
 def snapshot(url: str, whole: Annotated[bool, typer.Option("--whole", help="Lift the size budget.")] = False) -> None:
     """Print what `look` gives for a page."""
     from gofer.agent.snapshot import snapshot_of
-    from gofer.server.cli.client import running_server
+    from gofer.server.client import running_server
 
     settings = load_settings()
     server = running_server(settings.home)

@@ -84,7 +84,7 @@ class Desk:
             raise GoferError(f"Nothing was run: Gofer is still busy in thread {thread.id}. Try again later.") from None
 
     async def _run(self, thread: Thread, name: str, arguments: dict[str, Any], ask: Ask | None) -> Outcome:
-        home, after, remarks = self.engine.home, thread.state.seq, list[str]()
+        home, after, kept, remarks = self.engine.home, thread.state.seq, [*thread.state.unread], list[str]()
         [(sealed,)] = await home.database.rows("SELECT total(sealed) FROM threads WHERE id = ?", [thread.id])
         if sealed:
             raise GoferError(f"The user has sealed thread {thread.id}, so no outside client may work in it.")
@@ -102,7 +102,7 @@ class Desk:
             if any(isinstance(event, e.Question) for event in events) and remarks:  # It was the desk's own doing.
                 return Outcome(home.vault.mask_all("\n\n".join(remarks)), ok=False)
             self._stops[thread.id] += 1
-        text, ok, shots = _of_task(events) if name == _RUN_TASK.name else _of_tool(events)
+        text, ok, shots = _of_task(events) if name == _RUN_TASK.name else _of_tool([*kept, *events])
         pictures = [picture for shot in shots if (picture := await home.record.blob(shot))]
         return Outcome(home.vault.mask_all("\n\n".join([*remarks, text])), ok, pictures)
 

@@ -15,9 +15,8 @@ from mcp.server.lowlevel import Server
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
 from gofer import __version__
-from gofer.agent.account import step_line
+from gofer.agent.account import approval_text, step_line
 from gofer.agent.events import Approval, Event, Stepped
-from gofer.agent.text import one_line
 from gofer.server.mcp.desk import DEFAULT_THREAD, Desk, Outcome, offered
 
 log = logging.getLogger(__name__)
@@ -157,11 +156,7 @@ def _approves(response: types.ElicitResult) -> bool:
 
 
 def _question(approval: Approval) -> str:
-    """Each of the page's words stays on its own line, so that a page cannot pose as Gofer."""
-    lines = [f"Gofer is about to send this: {one_line(approval.action, 100)}, at {one_line(approval.url, 300)}"]
-    lines += [f"- {one_line(label, 100)}: {one_line(value, 2000)}" for label, value in approval.fields.items()]
-    lines += [f"- File: {one_line(name, 200)}" for name in approval.files]
-    return "\n".join([*lines, *filter(None, [approval.warning])])
+    return f"Gofer is about to send this: {approval_text(approval)}"
 
 
 def _result(outcome: Outcome) -> types.CallToolResult:

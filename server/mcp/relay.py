@@ -13,7 +13,7 @@ from websockets.asyncio.client import ClientConnection, connect
 
 from gofer.agent.settings import Settings
 from gofer.errors import GoferError
-from gofer.server.cli.client import any_server
+from gofer.server.client import any_server
 
 _LINE_BYTES = 4 << 20
 _LOST = "Gofer's server went away during this call. Look at the page before you repeat anything."

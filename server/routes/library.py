@@ -12,14 +12,14 @@ from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field
 
 from gofer.agent import events as e
+from gofer.agent.account import approval_text
 from gofer.agent.home import Home
 from gofer.agent.text import clip, in_strings, one_line, storable
-from gofer.server.dependencies import Running, ThreadId
+from gofer.server.dependencies import Running, Seq, ThreadId
 from gofer.server.routes.files import attachment_header, missing
 
 router = APIRouter(prefix="/api")
 
-Seq = Annotated[int, Query(ge=0, lt=2**63)]
 _RESULT_CHARS = 300
 _HITS = 50
 # Long values of an event that the timeline has no use for.
@@ -168,9 +168,7 @@ def _told(event: e.Event) -> tuple[str, str] | None:
         case e.FileHeld():
             return "File", f"{event.name}, from {event.origin}"
         case e.Approval():
-            values = [f"- {label}: {value}" for label, value in event.fields.items()]
-            files = [f"- File: {name}" for name in event.files]
-            return "Approval asked", "\n".join([f"{event.action} at {event.url}", *values, *files])
+            return "Approval asked", approval_text(event)
         case e.Decided():
             return "Decision", f"{'Approved' if event.approve else 'Not approved'} ({event.by})"
         case e.Receipt():

@@ -11,12 +11,10 @@ from gofer.agent.events import Event
 from gofer.agent.inquiry import prompt_of
 from gofer.agent.state import Fact
 from gofer.agent.stats import Stats, stats_of
-from gofer.server.dependencies import Running, ThreadId
+from gofer.server.dependencies import Running, Seq, ThreadId
 from gofer.server.frames import obey, read_frame
 
 router = APIRouter(prefix="/api")
-
-Seq = Annotated[int, Query(ge=0, lt=2**62)]
 
 
 class Listed(BaseModel):
@@ -45,7 +43,8 @@ async def threads(engine: Running) -> list[Listed]:
         "SELECT id, title, updated_at, turn_open AS open, usd, sealed FROM threads "
         "WHERE last_seq ORDER BY updated_at DESC"
     )
-    return [Listed(**row, waiting=row["id"] in waiting) for row in rows]
+    mask = engine.home.vault.mask_all
+    return [Listed(**dict(row, title=mask(row["title"])), waiting=row["id"] in waiting) for row in rows]
 
 
 @router.get("/threads/{thread}/events")

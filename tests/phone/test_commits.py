@@ -47,6 +47,15 @@ def test_an_approval_shows_what_will_be_sent_and_survives_a_reload(new_phone, re
     assert phone.toasts == []
 
 
+def test_an_approval_links_to_the_very_document_that_came_from_another_thread(phone, replies, site, gofer):
+    name = f"{unique('ticket')}.txt"
+    gofer.api.post(f"/api/threads/{unique('old')}/files", params={"name": name}, content=b"seat 9F")
+    replies(act(("goto", f"{site.url}/claim"), ("upload", "Ticket", name), ("click", "Send claim")))
+    phone.say(f"claim at {site.url}")
+    link = phone.page.get_by_role("region", name="Approval").get_by_role("link", name=name)
+    assert gofer.api.get(link.get_attribute("href")).content == b"seat 9F"
+
+
 def test_a_refusal_sends_nothing_and_a_typed_correction_asks_again(phone, replies, site):
     replies(claim(site, "LK1"), claim(site, "LK2"), "Done! It is filed.")
     phone.say(f"claim at {site.url}")
@@ -58,6 +67,15 @@ def test_a_refusal_sends_nothing_and_a_typed_correction_asks_again(phone, replie
     phone.sees("You refused")
     expect(phone.log.locator(".answer")).to_have_text("Done! It is filed.Nothing was submitted in this turn")
     assert site.posts == []
+
+
+def test_a_refusal_after_a_receipt_stands_under_the_answer(phone, replies, site):
+    replies(claim(site, unique("LK")), claim(site, unique("LK")), "Both are filed.")
+    phone.say(f"two claims at {site.url}")
+    phone.button("Approve").tap()
+    phone.sees("You approved")
+    phone.button("Refuse").tap()
+    expect(phone.log.locator(".answer")).to_contain_text('the last step (click "Send claim") was not sent')
 
 
 def test_done_over_a_server_error_reads_not_confirmed_and_why(phone, replies, site):

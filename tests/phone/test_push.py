@@ -18,13 +18,17 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 from playwright.sync_api import expect
 
+from gofer.agent.documents import Documents
 from gofer.agent.events import Approval, Decided, Question, Said, TurnEnded
 from gofer.agent.home import open_home
+from gofer.agent.memory import Memory
+from gofer.agent.memory.items import Item
+from gofer.agent.settings import Settings
 from gofer.server.push import Notifier, Subscription
 from tests.phone.phone import unique
 from tests.support.http import LocalServer, QuietHandler
 from tests.support.model import act, call
-from tests.support.server import PATIENCE_S, wait_for
+from tests.support.server import PATIENCE_S, serving, wait_for
 
 pytestmark = pytest.mark.slow
 
@@ -129,19 +133,23 @@ def test_needs_you_done_and_reminders_are_pushed_truthfully_and_masked(subscribe
     assert service.about(reminded.id, title="Reminder")["body"].startswith("Claim the return leg")
 
 
-def test_what_was_seen_decided_or_stopped_is_not_pushed(tmp_path, service):
+def with_subscriber(folder, service, work):
     async def in_a_home():
-        async with open_home(tmp_path) as home:
-            await only_the_unseen_is_pushed(home, service)
+        async with open_home(folder) as home:
+            await home.database.execute("INSERT INTO devices VALUES ('phone', '', '', '', '')")
+            await Notifier(home).subscribe("phone", Subscription(**service.subscription))
+            await work(home, service)
 
     with ThreadPoolExecutor() as aside:  # pytest-playwright's loop has this thread.
         aside.submit(asyncio.run, in_a_home()).result()
 
 
+def test_what_was_seen_decided_or_stopped_is_not_pushed(tmp_path, service):
+    with_subscriber(tmp_path, service, only_the_unseen_is_pushed)
+
+
 async def only_the_unseen_is_pushed(home, service):
-    await home.database.execute("INSERT INTO devices VALUES ('phone', '', '', '', '')")
     notifier = Notifier(home)
-    await notifier.subscribe("phone", Subscription(**service.subscription))
     approval = Approval(id="a", url="https://air.example/", fields={}, files=[])
     async with notifier.running():
         await home.record.append("seen", approval)
@@ -152,6 +160,18 @@ async def only_the_unseen_is_pushed(home, service):
         notifier.seen("unseen", 1)
         await asyncio.to_thread(service.about, "unseen")
     assert service.taken.empty() and not any(map(service.so_far, ["seen", "decided", "stopped"]))
+
+
+def test_a_reminder_missed_while_gofer_was_off_is_pushed_at_the_start(tmp_path, service):
+    async def set_reminder(home, service):
+        await home.record.append("missed", Said(id="1", text="remind me"))
+        memory = Memory(home, Settings(home=home.path, embedding_model="none"), Documents(home), None, None)
+        due = "2020-01-01T09:00:00.000+00:00"
+        await memory.store.add(Item("reminder", "Claim the second leg", "user", "missed", tense="planned", due=due))
+
+    with_subscriber(tmp_path / "home", service, set_reminder)
+    with serving(tmp_path / "home"):
+        assert "Claim the second leg" in service.about("missed", title="Reminder")["body"]
 
 
 def test_a_phone_reports_what_it_has_on_screen(phone):

@@ -30,7 +30,10 @@ async def test_a_totp_seed_gives_the_current_code_and_is_itself_masked(home):
     [
         ("(ana@example.test, password ana-mail-pw). Then go", ["ana-mail-pw"]),
         ("my password is hunter2, the PW: 'two words'", ["hunter2", "two words"]),
-        ("fill Password with swordfish; click Login", ["swordfish"]),
+        ("fill Password with swordfish; click Login", ["Password with swordfish"]),
+        ("The password is attached.", ["password is attached"]),
+        ("Find the password e-mail from Delta", ["password e-mail"]),
+        ("Reset my password ASAP", ["password ASAP"]),
         ("the password for the bank is Xy7!q", ["Xy7!q"]),
         ("비밀번호는 abc12345 입니다", ["abc12345"]),
         ("please reset my password today", []),

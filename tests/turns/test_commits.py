@@ -26,6 +26,15 @@ def test_a_refused_commit_is_not_sent(rig):
     assert "the user refused" in rig.model.prompts[1].last_result
 
 
+def test_a_confirmed_commit_does_not_make_a_later_refused_one_filed(rig):
+    thread = rig.script(rig.order("basket"), rig.order("payment"), "All done.")
+    thread.say("order and pay")
+    thread.decide(thread.until("approval"))
+    ended = thread.finish(approve=False)
+    assert ended["filed"] is False
+    assert ended["text"].startswith('Not confirmed: the last step (click "Place order") was not sent. Before it,')
+
+
 def test_a_message_typed_over_an_approval_is_a_correction(rig):
     thread = rig.script(rig.order("cog"), act(("fill", "Part", "cam"), ("click", "Place order")), "Ordered.")
     thread.say("order a cog")
@@ -89,5 +98,5 @@ def test_always_for_this_site_covers_new_commits_but_never_a_repeat(rig):
     repeat = thread.until("approval")
     assert "already sent" in repeat["warning"]
     thread.decide(repeat, approve=False)
-    thread.until("turn_ended")
+    assert thread.until("turn_ended")["filed"]
     assert rig.site.orders == [{"part": "key"}, {"part": "latch"}]

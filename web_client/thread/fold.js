@@ -160,6 +160,10 @@ class View {
     const item = this.#approvals.get(event.approval);
     this.#change(item, { decided: event });
     if (item === this.asking) this.#stopAsking();
+    // An earlier commit's receipt does not make up for one that was left undone.
+    const asked = item?.event;
+    if (!event.approve && this.#verdict?.confirmed && asked?.type === "approval" && !asked.warning)
+      this.#verdict = { confirmed: false, why: `the last step (${asked.action}) was not sent.` };
   }
 
   /** @param {Stored<"sending" | "receipt">} event */
