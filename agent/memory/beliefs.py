@@ -1,16 +1,20 @@
 """Keeping facts, decisions and traits, and finding which older ones a new one replaces."""
 
 import asyncio
+from collections.abc import Sequence
 from dataclasses import replace
 
+from gofer.agent.events import Event
 from gofer.agent.memory.items import BELIEFS, Item, Viewer
 from gofer.agent.memory.search import PERHAPS, Hit, Search
+from gofer.agent.memory.sources import traced
 from gofer.agent.memory.statements import is_core
 from gofer.agent.memory.vectors import Vector
 from gofer.agent.memory.words import wording
 from gofer.models.contradiction import contradiction
 
 _RIVALS = 4
+_SOURCES = 8
 
 
 class Beliefs:
@@ -41,6 +45,11 @@ class Beliefs:
             await self._search.embed_some("notes")
             rivals = [hit for hit in hits if (hit.score >= PERHAPS or hit.shared) and _may_replace(item, hit.item)]
             return stored[0], [hit.item for hit in rivals[:_RIVALS] if await self._weigh(hit, stored[0], vector)]
+
+    async def traced(self, item: Item, events: Sequence[Event], *, outside: bool = False) -> Item:
+        """A page's claim stays one, though it reached the model through memory."""
+        hits = await self._search.hits(Viewer(item.thread, outside), "notes", item.text, None, PERHAPS)
+        return await asyncio.to_thread(traced, item, events, [hit.item for hit in hits[:_SOURCES]])
 
     async def _weigh(self, rival: Hit, new: Item, vector: Vector | None) -> bool:
         old, embedder = rival.item, self._search.embedder

@@ -98,7 +98,7 @@ class Learner:
             return
         facts = learnt.facts if learnt else await asyncio.to_thread(distillation.noted_facts, thread, events)
         for fact in facts:
-            await self._beliefs.keep(fact)
+            await self._beliefs.keep(await self._beliefs.traced(fact, events))
         await self._keep_lessons(learnt.lessons if learnt and reflect else [])
 
     async def _reflect_on_demand(self, thread: str) -> None:

@@ -200,7 +200,8 @@ class Tools:
             await home.database.execute("INSERT OR IGNORE INTO threads (id) VALUES (?)", [context.thread])
         events += await home.record.events(context.thread, types=["tool_call", "tool_result", "receipt"], last=40)
         item = replace(item, text=without_passwords(storable(item.text).strip()))
-        return await asyncio.to_thread(attributed, item, events, outside=context.outside), events
+        item = await asyncio.to_thread(attributed, item, events, outside=context.outside)
+        return await self._memory.beliefs.traced(item, events, outside=context.outside), events
 
 
 def _viewer(context: Context) -> Viewer:
