@@ -46,7 +46,7 @@ def file_tools(documents: Documents) -> list[Tool[Any]]:
             lines.append(await asyncio.to_thread(places_of, content.text, arguments.find))
         elif part <= parts or not pages:
             lines.append(part_of(content.text, part))
-        if pages and content.kind.startswith("PDF"):
+        if pages and (content.kind.startswith("PDF") or len(content.to_see) > 1):
             more = f"; part {part + 1} has the next" * (pages[-1] != content.to_see[-1])
             lines.append(f"Given as pictures: page {', '.join(str(page + 1) for page in pages)}{more}.")
         elif content.to_see and not context.sees:

@@ -48,6 +48,9 @@ def encoding_of(data: bytes, label: str | None = None) -> str:
     named = _codec(label or "")
     if wide := _utf16(data[:2000]):
         return wide
+    # Without a zero byte, UTF-16 has no space or line end. So text that has one is mislabelled.
+    if named and named.startswith(("utf-16", "utf-32")) and b"\0" not in data:
+        named = None if re.search(rb"\s", data) and _fits(data, "utf-8") else named
     if data.isascii():
         return named or ("iso2022_jp_ext" if re.search(rb"\x1b\$[B@]", data) else "utf-8")
     # Other encodings are hardly ever valid UTF-8 by chance, but a few bytes of a double-byte one can be.

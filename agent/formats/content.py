@@ -37,12 +37,18 @@ class Content:
     unreadable: bool = False
 
 
+class NestedTooDeep(GoferError):
+    def __init__(self) -> None:
+        super().__init__(f"Its parts are nested more than {NESTING} deep, so it is not opened.")
+
+
 def check_nesting(depth: int) -> None:
     if depth > NESTING:
-        raise GoferError(f"Its parts are nested more than {NESTING} deep, so it is not opened.")
+        raise NestedTooDeep
 
 
 def size_of(size: int) -> str:
+    """The same as `size` in the phone's format.js, which rounds halves up."""
     if size < 1000:
         return counted(size, "byte")
-    return f"{size / 1000:.0f} kB" if size < 999_500 else f"{size / 1_000_000:.1f} MB"
+    return f"{(size + 500) // 1000} kB" if size < 999_500 else f"{(size + 50_000) // 100_000 / 10} MB"

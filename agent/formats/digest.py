@@ -1,6 +1,6 @@
 """The little of a mail that the search index keeps, made from what was fetched for it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from gofer.agent.formats.charsets import clean, decode
@@ -36,9 +36,9 @@ def heading_of(header: bytes, charset: str | None) -> Heading:
     )
 
 
-def exact_name(mime_header: bytes, charset: str | None) -> str:
-    part = Part(*split_headers(mime_header))
-    return with_extension(part.name(charset), part.type)
+def exact_names(mime_headers: Mapping[str, bytes], charset: str | None) -> dict[str, str]:
+    parts = {section: Part(*split_headers(header)) for section, header in mime_headers.items()}
+    return {section: with_extension(part.name(charset), part.type)[:200] for section, part in parts.items()}
 
 
 def names_in(start_of_mail: bytes) -> list[str]:

@@ -15,7 +15,7 @@ from gofer.errors import GoferError
 _UNSHOWN = {"head", "script", "style", "template", "title", "svg", "iframe", "object", "select", "noembed", "xml"}
 _LINES = "address article aside blockquote br caption center dd div dl dt figure footer form h1 h2 h3 h4 h5 h6 header"
 _BLOCKS = {*_LINES.split(), "hr", "li", "main", "nav", "ol", "p", "pre", "section", "table", "tr", "ul"}
-_CELL = "\x1f"
+_CELL, _CELL_END = "\x1f", "\x1e"
 _FACTS, _DEPTH = 80, 4000
 _CONTAINER = re.compile(r"<(/)?(?:div|table|blockquote|center|section|[uod]l)\b", re.IGNORECASE)
 _DECORATION = {"image", "logo", "publisher"}
@@ -32,7 +32,9 @@ class Page:
 
 def decode_html(data: bytes, label: str | None = None) -> str:
     declared = re.search(rb"<meta[^>]{0,200}charset\s*=\s*[\"']?([\w-]+)", data[:4000], re.IGNORECASE)
-    return decode(data, label or (declared[1].decode() if declared else None))
+    # A page whose declaration could be read as ASCII is not in UTF-16 or UTF-32, whatever that says.
+    believable = declared and not re.search(rb"(?i)u(?:tf)?[-_]?(?:16|32)", declared[1])
+    return decode(data, label or (declared[1].decode() if declared and believable else None))
 
 
 def read_html(html: str) -> Page:
@@ -53,9 +55,9 @@ def read_html(html: str) -> Page:
     while stack:
         node, look = stack.pop()
         if isinstance(node, str):
-            if node in ("\n", _CELL):
+            if node[0] in ("\n", _CELL_END):
                 shown.append(node)
-            elif label := " ".join("".join(shown[opened_links.pop() :]).replace(_CELL, " ").split()):
+            elif label := " ".join("".join(shown[opened_links.pop() :]).split()):
                 links.setdefault(node, label[:80])
         elif node.is_text_node:
             text = node.text_content or ""
@@ -68,9 +70,13 @@ def read_html(html: str) -> Page:
                 hidden.append(node.text())
                 continue
             look = look_of(tag, style, look)
-            if tag in _BLOCKS or tag in ("td", "th") or style.get("display") == "block":
-                shown.append(_CELL if tag in ("td", "th") else "\n")
-                stack += [("\n", look)] * (tag not in ("td", "th"))
+            if tag in ("td", "th"):
+                span = re.fullmatch(r"[1-9]\d?", attributes.get("colspan") or "")
+                shown.append(_CELL)
+                stack.append((_CELL_END + _CELL * (int(span[0]) - 1 if span else 0), look))
+            elif tag in _BLOCKS or style.get("display") == "block":
+                shown.append("\n")
+                stack.append(("\n", look))
             if tag == "a" and re.match(r"https?://\S+$", address := (attributes.get("href") or "").strip()):
                 opened_links.append(len(shown))
                 stack.append((address, look))
@@ -93,12 +99,24 @@ def _stand_in(tag: str, attributes: dict[str, str | None]) -> str:
 
 
 def _lines(text: str) -> str:
-    lines = []
-    for line in text.split("\n"):
-        cells = [" ".join(clean(cell).split()) for cell in line.split(_CELL)]
-        # An empty cell between two full ones keeps its place, so that a value stays under its heading.
-        lines.append(" | ".join(cells).strip("| ") if len(cells) > 1 else cells[0])
-    return "\n".join(filter(None, lines))
+    """An empty cell keeps its place, so that a value stays under its heading."""
+    lines, widths = [], set()
+    for line in _CELL.join(map(_unwrapped, text.split(_CELL))).split("\n"):
+        before, *cells = (" ".join(clean(cell).split()) for cell in line.split(_CELL))
+        cells = [before, *cells] if before else cells
+        filled = [index for index, cell in enumerate(cells) if cell]
+        if len(filled) > 1:
+            widths.add(len(cells))
+        if filled:
+            # With no row of that width above it, what precedes a lone value is only the layout's spacers.
+            lines.append(" | ".join(cells[0 if len(cells) in widths else filled[0] : filled[-1] + 1]))
+    return "\n".join(lines)
+
+
+def _unwrapped(cell: str) -> str:
+    """Outlook puts each cell's text in a paragraph, which must not break the row."""
+    inside, end, after = cell.partition(_CELL_END)
+    return (inside.strip() if end and "\n" not in inside.strip() else inside) + after
 
 
 def _booking(source: str) -> list[str]:

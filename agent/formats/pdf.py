@@ -9,12 +9,11 @@ from PIL.Image import Image
 from pypdfium2 import raw
 
 from gofer.agent.formats.content import TEXT_CHARS, Content
-from gofer.agent.formats.pictures import Target, fit
+from gofer.agent.formats.pictures import Target, check_pages, fit
 from gofer.agent.text import counted
 from gofer.errors import GoferError
 
 PAGES = 2000
-_CONVERTED_PAGES = 20
 _SEEN_PIXELS, _PRINTED_PIXELS = 1600, 2339
 _CAPTION_CHARS = 40
 
@@ -45,9 +44,7 @@ def page_pictures(data: bytes, numbers: list[int]) -> list[bytes]:
 def convert_pdf(data: bytes, to: Target, max_bytes: int | None, max_pixels: int | None) -> bytes:
     """Its pages as pictures: in a smaller PDF, or as one picture if it has one page."""
     with closing(_open(data)) as document:
-        if len(document) > (_CONVERTED_PAGES if to == "pdf" else 1):
-            most = f"{_CONVERTED_PAGES} can be shrunk" if to == "pdf" else "one can become a picture"
-            raise GoferError(f"It has {len(document)} pages, and only a PDF of at most {most}.")
+        check_pages(len(document), to)
         if to == "pdf" and not max_pixels and len(data) <= (max_bytes or len(data)):
             return data
         return fit([_render(page, _PRINTED_PIXELS) for page in document], to, max_bytes, max_pixels)

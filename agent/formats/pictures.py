@@ -3,7 +3,7 @@
 import io
 from typing import Literal
 
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import Image, ImageOps, ImageSequence, UnidentifiedImageError
 
 from gofer.agent.formats.content import Content, size_of
 from gofer.errors import GoferError
@@ -11,10 +11,12 @@ from gofer.errors import GoferError
 Target = Literal["pdf", "jpg", "png"]
 
 PIXELS = 120_000_000
+_CONVERTED_PAGES = 20
 _FORMATS = ["JPEG", "PNG", "GIF", "WEBP", "TIFF", "BMP", "AVIF", "HEIF"]
 _SEEN_PIXELS = 1600
 _SMALLEST_SIDE = 200
 _A4_INCHES = 11.69
+_SUBFILE_TYPE, _THUMBNAIL = 254, 1
 
 
 def read_picture(data: bytes) -> Content | None:
@@ -24,20 +26,28 @@ def read_picture(data: bytes) -> Content | None:
     width, height = picture.size
     if picture.format != "PNG" and picture.getexif().get(0x0112, 1) in (5, 6, 7, 8):
         width, height = height, width
-    return Content(f"{picture.format} picture, {width}x{height}", to_see=[0])
+    pages = len(_frames(picture))
+    kind = f"{picture.format} picture, {f'{pages} pages, ' * (pages > 1)}{width}x{height}"
+    return Content(kind, to_see=list(range(pages)))
 
 
-def for_seeing(data: bytes) -> bytes:
-    return convert(data, "jpg", None, _SEEN_PIXELS)
+def page_pictures(data: bytes, numbers: list[int]) -> list[bytes]:
+    frames = _frames(picture := _opened(data))
+    return [fit([_page(picture, frames[number], "jpg", _SEEN_PIXELS)], "jpg", None, None) for number in numbers]
 
 
 def convert(data: bytes, to: Target, max_bytes: int | None, max_pixels: int | None) -> bytes:
     """Upright and without metadata. To fit, it gives up some quality first, then size."""
-    if not (picture := _open(data)):
-        raise GoferError("It is no picture; only pictures and PDFs can be converted.")
-    if max_pixels:
-        picture.draft(None, (max_pixels, max_pixels))
-    return fit([_upright(picture, keeps_alpha=to == "png")], to, max_bytes, max_pixels)
+    frames = _frames(picture := _opened(data))
+    check_pages(len(frames), to)
+    return fit([_page(picture, frame, to, max_pixels) for frame in frames], to, max_bytes, max_pixels)
+
+
+def check_pages(pages: int, to: Target) -> None:
+    if pages > _CONVERTED_PAGES:
+        raise GoferError(f"It has {pages} pages, and at most {_CONVERTED_PAGES} can be converted.")
+    if pages > 1 and to != "pdf":
+        raise GoferError(f"It has {pages} pages, so it can only become a PDF.")
 
 
 def fit(pages: list[Image.Image], to: Target, max_bytes: int | None, max_pixels: int | None) -> bytes:
@@ -64,9 +74,36 @@ def _open(data: bytes) -> Image.Image | None:
         picture = Image.open(io.BytesIO(data), formats=_FORMATS)
     except (UnidentifiedImageError, OSError):
         return None
+    _check_pixels(picture)
+    return picture
+
+
+def _opened(data: bytes) -> Image.Image:
+    if not (picture := _open(data)):
+        raise GoferError("It is no picture; only pictures and PDFs can be converted.")
+    return picture
+
+
+def _check_pixels(picture: Image.Image) -> None:
     if picture.width * picture.height > PIXELS:
         raise GoferError(f"It is a picture of more than {PIXELS // 1_000_000} megapixels, so it is not opened.")
-    return picture
+
+
+def _frames(picture: Image.Image) -> list[int]:
+    """Those that are pages. Only a TIFF has several: other formats' frames are animation or previews."""
+    if picture.format != "TIFF":
+        return [picture.tell()]
+    frames = ImageSequence.Iterator(picture)
+    return [frame.tell() for frame in frames if not frame.getexif().get(_SUBFILE_TYPE, 0) & _THUMBNAIL] or [0]
+
+
+def _page(picture: Image.Image, frame: int, to: Target, max_pixels: int | None) -> Image.Image:
+    picture.seek(frame)
+    _check_pixels(picture)
+    if max_pixels:
+        picture.draft(None, (max_pixels, max_pixels))
+    page = _upright(picture, keeps_alpha=to == "png")
+    return _within(page, max_pixels) if max_pixels else page
 
 
 def _upright(picture: Image.Image, keeps_alpha: bool) -> Image.Image:

@@ -25,7 +25,7 @@ def read(name: str, data: bytes, charset: str = "") -> Content:
 def pictures_of(data: bytes, pages: list[int]) -> list[bytes]:
     from gofer.agent.formats import pdf, pictures
 
-    return pdf.page_pictures(data, pages) if _is_pdf(data) else [pictures.for_seeing(data)]
+    return (pdf.page_pictures if _is_pdf(data) else pictures.page_pictures)(data, pages)
 
 
 def converted(data: bytes, to: Literal["pdf", "jpg", "png"], max_bytes: int | None, max_pixels: int | None) -> bytes:

@@ -52,8 +52,23 @@ class Styles:
         text = _uncommented(";".join([*self._from_sheets.get(node.mem_id, ()), attributes.get("style") or ""]))
         declarations = [item.partition(":") for item in text.lower().split(";") if ":" in item]
         for name, _, value in sorted(declarations, key=lambda item: "!" in item[2]):
-            style[name.strip()] = value.partition("!")[0].strip()
+            style |= _longhands(name.strip(), value.partition("!")[0].strip())
         return style
+
+
+def _longhands(name: str, value: str) -> Style:
+    """A shorthand sets all of its parts, so whichever of the two comes later in the cascade wins."""
+    if name == "background":
+        pictured = re.search(r"(?:url|gradient|var|image-set)\(", value)
+        return {"background-color": "none" if pictured else value, "background-image": value if pictured else "none"}
+    if name == "font":
+        size = re.search(r"(?<!\S)(0|[\d.]+[a-z%]+)(?=[/ ])", value)
+        return {"font-size": size[1] if size else "inherit" if value == "inherit" else "medium"}
+    if name in ("margin", "overflow") and (parts := value.split()):
+        if name == "overflow":
+            return {"overflow-x": parts[0], "overflow-y": parts[-1]}
+        return {"margin-top": parts[0], "margin-left": parts[1] if len(parts) == 3 else parts[-1]}
+    return {name: value}
 
 
 def is_gone(style: Style) -> bool:
@@ -62,7 +77,7 @@ def is_gone(style: Style) -> bool:
     def at_most(limit: float, *names: str) -> bool:
         return any((size := _length(style.get(name), 16)) is not None and size <= limit for name in names)
 
-    clips = any(style.get(name) in ("hidden", "clip") for name in ("overflow", "overflow-x", "overflow-y"))
+    clips = any(style.get(name) in ("hidden", "clip") for name in ("overflow-x", "overflow-y"))
     return (
         style.get("display") == "none"
         or at_most(0.05, "opacity")
@@ -79,15 +94,14 @@ def is_gone(style: Style) -> bool:
 def look_of(tag: str, style: Style, parent: Look) -> Look:
     if not style and tag not in ("pre", "a"):
         return parent
-    shorthand = re.search(r"(?<!\S)(0|[\d.]+[a-z%]+)(?=[/ ])", style.get("font", ""))
     size = parent.size
-    if (written := style.get("font-size") or (shorthand and shorthand[1])) and written != "inherit":
+    if (written := style.get("font-size")) and written != "inherit":
         size = 16 if (length := _length(written, parent.size)) is None else length
     colour = (0, 0, 238) if tag == "a" else parent.colour
     if "color" in style:
         colour = parent.colour if style["color"] == "inherit" else _colour(style["color"])
     background = parent.background
-    for name in ("background", "background-color", "background-image"):
+    for name in ("background-color", "background-image"):
         if (value := style.get(name, "none")) not in ("none", "inherit", "initial", "unset", ""):
             paint = _colour(value)
             background = paint if not paint or len(paint) == 3 else background if paint[3] == 0 else None

@@ -5,7 +5,7 @@ import struct
 from typing import Any
 
 from gofer.agent.formats.charsets import decode
-from gofer.agent.formats.content import Enclosed, check_nesting
+from gofer.agent.formats.content import Enclosed, NestedTooDeep, check_nesting
 from gofer.agent.formats.markup import decode_html
 
 SIGNATURE = b"\x78\x9f\x3e\x22"
@@ -19,8 +19,7 @@ def read_tnef(data: bytes, depth: int) -> tuple[list[tuple[str, str]], list[Encl
     try:
         return _unpack(TNEF(data, do_checksum=False), depth)
     except RecursionError:
-        check_nesting(1000)
-        raise
+        raise NestedTooDeep from None
     except _DAMAGE:
         raise ValueError("Its winmail.dat is damaged and could not be opened.") from None
 

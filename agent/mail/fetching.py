@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from gofer.agent.formats.digest import Heading, body_texts, exact_name, heading_of, names_in
+from gofer.agent.formats.digest import Heading, body_texts, exact_names, heading_of, names_in
 from gofer.agent.formats.outline import TEXT_BYTES, UNPARSED, Outline, TextPart, outline_of
 from gofer.agent.formats.worker import apart
 from gofer.agent.mail.connection import Connection, Declined, Fetched, Folder
@@ -36,10 +36,9 @@ async def summaries(connection: Connection, folder: Folder, uids: Collection[int
     doubtful = {uid: [f"{section}.MIME" for section in outline.doubtful[:20]] for uid, outline in outlines.items()}
     for uid, headers in (await _sections(connection, folder, doubtful)).items():
         charset = next((text.charset for text in outlines[uid].texts), None)
-        names = {
-            section.removesuffix(".MIME"): exact_name(data[:4000], charset) for section, data in headers.items() if data
-        }
-        outlines[uid].files |= {section: name[:200] for section, name in names.items()}
+        starts = {section.removesuffix(".MIME"): data[:4000] for section, data in headers.items() if data}
+        with suppress(GoferError):  # The names that the server gave stand.
+            outlines[uid].files |= await apart(exact_names, starts, charset, seconds=5)
     unparsed = {uid: [""] for uid, outline in outlines.items() if outline.texts == [UNPARSED]}
     for uid, start in (await _sections(connection, folder, unparsed)).items():
         with suppress(GoferError):  # `mail_read` says what is wrong with it.

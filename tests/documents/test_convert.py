@@ -28,6 +28,23 @@ async def test_any_picture_becomes_a_pdf_once(caller, kind, mode):
         assert 'Holding "scan.pdf" (PDF, 1 page' in await caller.call("convert_file", name="scan.img", to="pdf")
 
 
+async def test_every_page_of_a_tiff_is_seen_and_converted(caller, in_thread):
+    pages = [Image.new("L", (40, 60), shade) for shade in (0, 100, 200)]
+    await caller.files.hold("fax.tif", picture(kind="TIFF", save_all=True, append_images=pages), "mail")
+    first, second = [await in_thread("one", sees=True).result("read_file", name="fax.tif", part=n) for n in (1, 2)]
+    assert "TIFF picture, 4 pages" in first.read.text and "page 1, 2, 3; part 2 has the next" in first.read.text
+    assert [Image.open(io.BytesIO(page)).getpixel((5, 5)) for page in first.pictures[1:] + second.pictures] == [
+        0,
+        100,
+        200,
+    ]
+    assert "(PDF, 4 pages" in await caller.call("convert_file", name="fax.tif", to="pdf")
+    with pytest.raises(GoferError, match="It has 4 pages"):
+        await caller.call("convert_file", name="fax.tif", to="jpg")
+    await caller.files.hold("wave.gif", picture(kind="GIF", save_all=True, append_images=pages), "mail")
+    assert "(PDF, 1 page" in await caller.call("convert_file", name="wave.gif", to="pdf")
+
+
 async def test_what_is_transparent_becomes_white(caller):
     Image.new("RGBA", (400, 200)).save(out := io.BytesIO(), "PNG")
     await caller.files.hold("signature.png", out.getvalue(), "phone")

@@ -45,6 +45,8 @@ def test_text_is_read_in_the_encodings_that_people_save(text, encoding):
         '<style>@media screen {div > p {font-size:1px}}</style><div><p>X</p></div>', '<img alt="X" width="1">',
         '<style>.a {display:none!important}</style><p class="a" style="display:block">X</p>', "<title>X</title>",
         '<p style="display:none"><a href="https://x.example/X">X</a></p>', "\U000e0058&zwnj;&nbsp;&#847;",
+        '<style>b {background-color:#000}</style><b style="background:none;color:#fff">X</b>',
+        '<style>p {font-size:14px}</style><p style="font:0/0 a">X</p>', '<p style="margin:0 0 0 -9999px">X</p>',
     ],
 )  # fmt: skip
 def test_text_that_no_person_can_see_is_dropped(hidden):
@@ -62,8 +64,14 @@ def test_text_that_no_person_can_see_is_dropped(hidden):
         '<p class="wide">Seen</p>',
         '<div style="visibility:hidden"><p style="visibility:visible">Seen</p></div>', '<p style="height:0">Seen</p>',
         '<style>p {display:none}</style><p style="display:block">Seen</p>', "<div>" * 3000 + "Se<b>en</b>",
+        '<style>td{background-color:#fff}</style><table><tr><td style="background:#003366;color:#fff">Seen</table>',
+        '<table><tr><td bgcolor="white" style="background:#036;color:#fff">Seen</table>',
+        '<p style="background:url(x.jpg);background-color:#fff;color:#fff">Seen</p>',
+        '<style>p {font-size:0}</style><p style="font:bold 14px/2 Arial">Seen</p>',
+        '<p style="margin-left:-9999px;margin:0 auto">Seen</p>',
+        '<p style="height:0;overflow-y:hidden;overflow:visible">Seen</p>',
     ],
-    ids=range(9),
+    ids=range(15),
 )  # fmt: skip
 def test_text_that_only_seems_hidden_is_kept(shown):
     assert read("a.html", shown.encode()).text == "Seen"
@@ -73,6 +81,29 @@ def test_a_page_is_read_in_its_declared_charset_and_an_error_page_is_not_taken_f
     page = '<html><meta charset="koi8-r"><table><tr><td>Да<td><td>5</table><ul><li>a<li>b</ul>'.encode("koi8-r")
     content = read("ticket.pdf", page)
     assert (content.text, content.notes) == ("Да |  | 5\n- a\n- b", ["Despite its name it is no PDF file."])
+
+
+@pytest.mark.parametrize("label", ["utf-16", "UTF-16BE", "utf-32"])
+def test_a_page_that_only_claims_to_be_utf_16_is_read(label):
+    for text, encoding in [("Seat 4", "ascii"), ("Grüße", "utf-8"), ("Grüße", "cp1252"), ("Grüße", "utf-16")]:
+        assert read("a.html", f'<meta charset="{label}"><p>{text}'.encode(encoding)).text == text
+    assert read("a.txt", b"Seat 4", label).text == "Seat 4"
+
+
+@pytest.mark.parametrize(
+    ("row", "line"),
+    [
+        ("<td><td><td>50", " |  | 50"),
+        ("<td>&nbsp;<td>50<td>", " | 50"),
+        ("<td colspan=2>Total<td>50", "Total |  | 50"),
+        ("\n<td><p>Fee</p></td>\n<td><p>&nbsp;</p></td>\n<td><p>50</p></td>", "Fee |  | 50"),
+        ("<td width=20><td>Beside a spacer", "Beside a spacer"),
+        ("<td><p>Two<p>lines", "Two\nlines"),
+    ],
+)
+def test_a_value_stays_under_its_heading(row, line):
+    page = f"<table><tr><th>Item<th>Debit<th>Credit<tr>{row}</table>"
+    assert read("a.html", page.encode()).text == f"Item | Debit | Credit\n{line}"
 
 
 def test_a_pdf_is_known_by_its_bytes_and_gives_its_pages_and_filled_fields():
