@@ -18,6 +18,7 @@ from gofer.errors import GoferError
 INDEXED_CHARS = 500_000
 _PASSAGE_CHARS = 300
 _LISTED = 15
+_BORROWED = "another thread, from "
 
 
 @dataclass(frozen=True)
@@ -61,12 +62,7 @@ class Documents:
 
     async def visible(self, *, thread: str | None, outside: bool) -> list[Document]:
         """What a caller may reach: one document for each content and name, the thread's own first, then newest."""
-        own = None if outside else thread
-        found = await self._select("thread = ?1 OR NOT (d.sealed OR t.sealed)", [own])
-        distinct: dict[tuple[str, str], Document] = {}
-        for document in sorted(found, key=lambda document: document.thread != thread):
-            distinct.setdefault((document.blob, document.name), document)
-        return list(distinct.values())
+        return _distinct(await self._reachable(thread, outside))
 
     async def get(self, document_id: int) -> Document | None:
         return next(iter(await self._select("d.id = ?", [document_id])), None)
@@ -92,15 +88,21 @@ class Documents:
         return File(document.name, document.media_type, data)
 
     async def fetch(self, context: Context, name: str) -> File:
-        return await self.file(await self.named(context, name))
+        """For sending. The thread gets its own copy, so that the name on an approval means exactly these bytes."""
+        document = await self.named(context, name)
+        file = await self.file(document)
+        if document.thread == context.thread:
+            return file
+        held = await context.files.hold(file.name, file.data, _BORROWED + document.origin, file.media_type)
+        return File(held.name, held.media_type, await context.files.read(held))
 
     async def named(self, context: Context, name: str) -> Document:
         """A file of the caller's thread, else a document of any thread. Of several, none is guessed."""
-        documents = await self.visible(thread=context.thread, outside=context.outside)
+        documents = _distinct(reachable := await self._reachable(context.thread, context.outside))
         wanted = _key(name)
         found = [document for document in documents if _key(document.name) == wanted]
         if not found and (numbered := re.fullmatch(r"(.*?) ?#(\d{1,12})", wanted)):
-            found = [d for d in documents if d.id == int(numbered[2]) and numbered[1] in ("", _key(d.name))]
+            found = [d for d in reachable if d.id == int(numbered[2]) and numbered[1] in ("", _key(d.name))]
         found = found or [document for document in documents if _key(document.name).rpartition(".")[0] == wanted]
         found = [document for document in found if document.thread == context.thread] or found
         if len({document.blob for document in found}) == 1:
@@ -112,12 +114,8 @@ class Documents:
         more = f" and {len(documents) - _LISTED} more, which recall finds" if len(documents) > _LISTED else ""
         raise GoferError(f"No file is named {name[:200]!r}. There are: {listed}{more}.")
 
-    async def search(self, query: str, *, thread: str | None, outside: bool, limit: int = 5) -> list[Hit]:
-        """The documents with the most of the query's words, in their text, name or origin; newest first."""
-        documents = await self.visible(thread=thread, outside=outside)
-        return await self.search_among(documents, query, limit)
-
     async def search_among(self, documents: Sequence[Document], query: str, limit: int) -> list[Hit]:
+        """Those with the most of the query's words, in their text, name or origin; newest first."""
         if not (words := words_of(query)[:20]):
             return []
         await self._index()
@@ -158,6 +156,12 @@ class Documents:
                     [folded, text[:INDEXED_CHARS], document.id],
                 )
 
+    async def _reachable(self, thread: str | None, outside: bool) -> list[Document]:
+        """A borrowed copy serves only its own thread, or it would outlast a seal on the thread that it came from."""
+        condition = "thread = ? OR NOT (d.sealed OR t.sealed OR instr(origin, ?) = 1)"
+        found = await self._select(condition, [None if outside else thread, _BORROWED])
+        return sorted(found, key=lambda document: document.thread != thread)
+
     async def _select(self, condition: str, parameters: Sequence[object] = ()) -> list[Document]:
         rows = await self.database.rows(
             "SELECT d.id, thread, seq, name, media_type, size, blob, origin, at, d.sealed, t.sealed "
@@ -171,6 +175,13 @@ def label(document: Document, among: Sequence[Document]) -> str:
     """The name by which `fetch` finds exactly this content."""
     shared = any(other.blob != document.blob and _key(other.name) == _key(document.name) for other in among)
     return f"{document.name} #{document.id}" if shared else document.name
+
+
+def _distinct(documents: Sequence[Document]) -> list[Document]:
+    first: dict[tuple[str, str], Document] = {}
+    for document in documents:
+        first.setdefault((document.blob, document.name), document)
+    return list(first.values())
 
 
 def _key(name: str) -> str:

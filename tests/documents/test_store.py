@@ -5,8 +5,13 @@ from gofer.errors import GoferError
 from tests.documents.samples import archive, pdf, picture
 
 
-async def names(documents, query, thread="two", outside=False):
-    return [hit.name for hit in await documents.search(query, thread=thread, outside=outside)]
+async def search(documents, query, thread="two", outside=False):
+    """As `recall` does."""
+    return await documents.search_among(await documents.visible(thread=thread, outside=outside), query, 5)
+
+
+async def names(*arguments):
+    return [hit.name for hit in await search(*arguments)]
 
 
 async def test_a_download_is_described_by_its_name_and_the_start_of_its_text(caller):
@@ -20,7 +25,7 @@ async def test_a_download_is_described_by_its_name_and_the_start_of_its_text(cal
 
 async def test_any_held_file_is_found_read_and_fetched_from_another_thread(caller, in_thread, documents):
     await caller.files.hold("ticket.pdf", data := pdf("Ticket 42 to Tallinn"), "mail from Sky")
-    [hit] = await documents.search("my tickets to tallinn", thread="two", outside=False)
+    [hit] = await search(documents, "my tickets to tallinn")
     assert (hit.name, hit.origin, hit.passage, hit.share) == ("ticket.pdf", "mail from Sky", "Ticket 42 to Tallinn", 1)
     other = in_thread("two")
     assert f"Stored on {hit.date[:10]}, from mail from Sky\nTicket 42" in await other.call(
@@ -36,7 +41,7 @@ async def test_search_works_in_any_script_and_shows_the_place(caller, documents)
     await caller.files.hold("passport.jpg", picture(), "the user's phone")
     found = [await names(documents, query) for query in ("東京", "서울", "zürich", "passport", "%", "大阪", "")]
     assert found == [["a.txt"], ["b.txt"], ["b.txt"], ["passport.jpg"], [], [], []]
-    [hit] = await documents.search("東京", thread=None, outside=True)
+    [hit] = await search(documents, "東京", None, True)
     assert "東 京行きの航空券" in hit.passage and len(hit.passage) < 310
 
 
@@ -48,18 +53,23 @@ async def test_of_two_documents_with_one_name_none_is_guessed(in_thread, documen
     assert await names(documents, "oslo") == ["e-ticket.pdf #1"]
     assert "To Lima" in await in_thread("two").call("read_file", name="e-ticket.pdf")
     file = await documents.fetch(in_thread("two").context, "e-ticket.pdf #1")
-    assert (file.name, file.data) == ("e-ticket.pdf", pdf("To Oslo"))
-    with pytest.raises(GoferError, match=r"No file is named '/etc/passwd'. There are: \"e-ticket.pdf #2\""):
+    assert (file.name, file.data) == ("e-ticket (2).pdf", pdf("To Oslo"))
+    assert await in_thread("two").held() == {"e-ticket.pdf": pdf("To Lima"), file.name: file.data}
+    for _ in range(2):
+        assert (await documents.fetch(in_thread("four").context, "e-ticket.pdf #1")).name == "e-ticket.pdf"
+    with pytest.raises(GoferError, match=r"No file is named '/etc/passwd'. There are: .*\"e-ticket.pdf #2\""):
         await documents.fetch(in_thread("two").context, "/etc/passwd")
 
 
 @pytest.mark.parametrize("sealed", ["document", "thread"])
 async def test_what_is_sealed_reaches_no_other_thread_and_no_outside_client(caller, in_thread, documents, home, sealed):
     await caller.files.hold("diagnosis.txt", b"Private matter", "web")
-    await (documents.seal(1, True) if sealed == "document" else home.database.execute("UPDATE threads SET sealed = 1"))
+    await documents.fetch(in_thread("uploader").context, "diagnosis.txt")
+    seal_thread = "UPDATE threads SET sealed = 1 WHERE id = 'one'"
+    await (documents.seal(1, True) if sealed == "document" else home.database.execute(seal_thread))
     assert await names(documents, "private", "one") == ["diagnosis.txt"]
     assert "Private matter" in await caller.call("read_file", name="diagnosis.txt")
-    for thread, outside in [("two", False), ("two", True), ("one", True)]:
+    for thread, outside in [("two", False), ("two", True), ("one", True), ("uploader", True)]:
         assert await names(documents, "private", thread, outside) == []
         for name in ("diagnosis.txt", "#1", "other"):
             with pytest.raises(GoferError, match="There are: none"):
