@@ -26,6 +26,9 @@ PAGES = {
         <input type=range aria-label=Slider value=0 style="top: 200px" onchange="fetch('/note?slid=' + value)"></form>
         <script>onscroll = () => fetch('/note?scrolled=' + scrollY); onresize = () => fetch('/note?width=' + innerWidth)
         </script>""",
+    "/one-field": """<style>form > * { position: absolute; left: 20px; width: 200px; height: 40px }</style>
+        <form method=post action=/claims><input name=member aria-label=Member style="top: 20px">
+        <button style="top: 80px">Send claim</button></form>""",
     "/flicker": """<body style="height: 100vh"
         onclick="style.background = style.background == 'red' ? 'blue' : 'red'">""",
     "/clock": "<h1 id=now></h1><script>setInterval(() => now.textContent = Date.now(), 30)</script>",

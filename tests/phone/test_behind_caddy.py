@@ -61,7 +61,7 @@ def test_pairing_streaming_files_and_live_view_work_over_https_and_strangers_sta
     phone.sees("Streamed, then")
     rest.open()
     phone.page.locator("input[type=file]").set_input_files(
-        {"name": "a.bin", "mimeType": "", "buffer": bytes(3 * 2**20)}
+        {"name": "a.bin", "mimeType": "", "buffer": bytes(3_000_000)}
     )
     phone.sees("3.0 MB")
     phone.link("Watch the browser").tap()

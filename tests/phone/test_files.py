@@ -7,10 +7,12 @@ from urllib.parse import quote
 
 import pytest
 from PIL import Image
-from playwright.sync_api import expect
+from playwright.sync_api import Route, expect
 
 from tests.phone.phone import unique
+from tests.support.gate import Gate
 from tests.support.model import act, call
+from tests.support.server import wait_for
 
 SCRIPT = b"<script>alert(document.cookie)</script>"
 
@@ -47,6 +49,62 @@ def test_an_attached_file_reaches_the_model_and_can_be_opened_and_saved(phone, r
     with phone.page.context.expect_page() as opened:
         phone.log.get_by_text(name).tap()
     expect(opened.value.locator("img")).to_have_js_property("naturalWidth", 40)
+
+
+def attach_slowly(phone, name):
+    """Gives the upload's request, which goes no further until the test says so."""
+    held = []
+    phone.page.route("**/files?name=*", lambda route: held.append(route))
+    phone.page.locator("input[type=file]").set_input_files({"name": name, "mimeType": "", "buffer": photo()})
+    wait_for(lambda: phone.page.title() and held)  # Asking lets Playwright deliver its events.
+    return held[0]
+
+
+def test_a_message_waits_for_its_attachment_even_when_the_user_leaves_the_thread(phone, model):
+    upload, thread = attach_slowly(phone, "receipt.jpg"), phone.thread
+    phone.say("file this receipt")
+    phone.say("under travel")
+    phone.sees("Waiting for receipt.jpg")
+    phone.go(f"t/{unique('other')}")
+    phone.sees("What can I take off your hands?")
+    phone.say("hello")
+    phone.sees("Hello.")
+    assert phone.events("said", thread) == []
+    upload.continue_()
+    wait_for(lambda: len(phone.events("said", thread)) == 2)
+    [file], said = phone.events("file", thread), phone.events("said", thread)
+    assert [each["text"] for each in said] == ["file this receipt", "under travel"] and file["seq"] < said[0]["seq"]
+
+
+@pytest.mark.slow
+def test_a_message_whose_attachment_never_arrives_is_kept_for_editing(phone):
+    for lose in (Route.abort, lambda _: phone.button("Cancel").tap(), lambda _: phone.page.reload()):
+        upload = attach_slowly(phone, "receipt.jpg")
+        phone.say("file this receipt")
+        phone.sees("Waiting for receipt.jpg")
+        lose(upload)
+        phone.sees("Not sent: receipt.jpg was not attached")
+        phone.button("Edit").tap()
+        expect(phone.box).to_have_value("file this receipt")
+    phone.say("never mind")
+    phone.sees("Hello.")
+    assert [said["text"] for said in phone.events("said")] == ["never mind"]
+
+
+@pytest.mark.slow
+def test_stop_waits_for_no_upload_and_keeps_back_the_message_that_does(phone, replies):
+    replies(working := Gate("too late"))
+    phone.say("work")
+    working.reached()
+    upload = attach_slowly(phone, "receipt.jpg")
+    phone.say("file this receipt")
+    phone.button("Stop").tap()
+    phone.sees("Stopped (conversation context kept)")
+    working.open()
+    upload.continue_()
+    expect(phone.link("Save receipt.jpg")).to_be_visible()
+    phone.sees("Not sent: you pressed Stop")
+    assert len(phone.events("said")) == 1
 
 
 def test_no_held_file_can_run_as_a_page_or_a_script_of_gofer(phone, gofer):

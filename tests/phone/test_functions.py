@@ -3,6 +3,8 @@
 import random
 import re
 
+from gofer.agent.formats.content import size_of
+
 MARKDOWN = """async texts => {
     const {markdown} = await import("/thread/markdown.js");
     return texts.map(text => markdown(text).innerHTML.replace(/ (target|rel|tabindex)="[^"]*"/g, ""));
@@ -35,6 +37,12 @@ def test_markdown_is_light_and_leaves_ordinary_text_alone(phone):
         "-5 degrees\r\n> said": "<p>-5 degrees</p><blockquote>said</blockquote>",
     }
     assert phone.page.evaluate(MARKDOWN, list(cases)) == list(cases.values())
+
+
+def test_the_phone_and_the_model_are_told_the_same_size(phone):
+    sizes = {1: "1 byte", 999: "999 bytes", 2500: "3 kB", 999_499: "999 kB", 999_500: "1.0 MB", 1_250_000: "1.3 MB"}
+    shown = phone.page.evaluate("async sizes => sizes.map((await import('/app/format.js')).size)", list(sizes))
+    assert shown == list(map(size_of, sizes)) == list(sizes.values())
 
 
 def test_no_markdown_makes_another_element_or_link_and_none_loses_a_word(phone):

@@ -97,6 +97,23 @@ def test_taking_over_from_work_stops_it_and_handing_back_continues(phone, replie
     phone.sees("Carried on.")
 
 
+def test_taking_over_from_an_approval_lets_the_user_submit_by_hand(phone, replies, site, model):
+    replies(act(("goto", f"{site.url}/one-field"), ("fill", "Member", "LK"), ("click", "Send claim")), "Carried on.")
+    phone.say(f"claim at {site.url}")
+    expect(phone.button("Approve")).to_be_visible()
+    phone.link("Watch the browser").tap()
+    phone.button("Take over").tap()
+    picture = fitted(phone)
+    tap(phone, picture, 200, 40)
+    expect(keys := phone.page.get_by_label("Type into the page")).to_be_focused()
+    keys.press_sequentially("7")
+    tap(phone, picture, 100, 100)
+    wait_for(lambda: site.posts == [{"member": "LK7"}], "the claim")
+    phone.button("Hand back").tap()
+    phone.sees("Carried on.")
+    assert "may have submitted" in model.asked(2) and phone.events("sending") == []
+
+
 def watch(gofer, thread):
     address = f"ws://127.0.0.1:{gofer.port}/api/threads/{thread}/live"
     return connect(address, additional_headers=gofer.headers, proxy=None, max_size=None)

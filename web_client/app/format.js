@@ -6,13 +6,16 @@ export const count = (number, noun) => `${number.toLocaleString()} ${noun}${numb
 /** @param {number} usd */
 export const money = (usd) => (usd > 0 && usd < 0.005 ? "under $0.01" : `$${usd.toFixed(2)}`);
 
-/** @param {number} bytes */
+/**
+ * The same as `size_of` on the server, so that an answer and a card agree.
+ * @param {number} bytes
+ */
 export const size = (bytes) =>
-  bytes < 1024
-    ? `${bytes} B`
-    : bytes < 2 ** 20
-      ? `${Math.round(bytes / 1024)} KB`
-      : `${(bytes / 2 ** 20).toFixed(1)} MB`;
+  bytes < 1000
+    ? count(bytes, "byte")
+    : bytes < 999_500
+      ? `${Math.round(bytes / 1000)} kB`
+      : `${(Math.round(bytes / 100_000) / 10).toFixed(1)} MB`;
 
 /** @param {number} ms */
 export const duration = (ms) =>

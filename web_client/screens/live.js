@@ -10,6 +10,8 @@ import { Zoom } from "./zoom.js";
 
 /** @typedef {import("../thread/thread.js").Thread} Thread @typedef {import("./zoom.js").Point} Point */
 
+const AFTER_APPROVAL = "I took over and may have submitted it myself. Look at the page, then carry on.";
+
 /** @param {Visit} visit */
 export const open = ({ current, signal }) =>
   current ? new LiveView(current, signal).element : nothing("Open a thread first.");
@@ -23,7 +25,8 @@ class LiveView {
   /** @type {import("./watch.js").Page | null} */
   #page = null;
   #tookOver = false;
-  #stoppedIt = false;
+  /** What handing back says to the turn that taking over stopped. */
+  #resumption = "";
   #desktop = false;
   #dragging = false;
   #scroll = { dx: 0, dy: 0 };
@@ -63,8 +66,13 @@ class LiveView {
     return Boolean(this.thread.view.doing) && !this.thread.view.asking;
   }
 
+  /** Gofer is in mid-step then, and holds back whatever the page sends. */
+  get #approving() {
+    return this.thread.view.asking?.event.type === "approval";
+  }
+
   get #inControl() {
-    return Boolean(this.#asked) || (this.#tookOver && !this.#working);
+    return Boolean(this.#asked) || (this.#tookOver && !this.#working && !this.#approving);
   }
 
   /** @param {object} given */
@@ -131,8 +139,8 @@ class LiveView {
 
   #offers() {
     const takeOver = async () => {
-      this.#stoppedIt = this.#working;
-      if (this.#working) await this.thread.stop();
+      this.#resumption = this.#approving ? AFTER_APPROVAL : this.#working ? "Continue" : "";
+      if (this.#resumption) await this.thread.stop();
       this.#tookOver = true;
       this.#draw();
     };
@@ -165,7 +173,7 @@ class LiveView {
       button("button", () => this.keyboard.press("Tab"), "Next field"),
     );
     keys.onmousedown = (event) => event.preventDefault();
-    const resumes = this.#asked || this.#stoppedIt;
+    const resumes = this.#asked || this.#resumption;
     const asked = this.#asked && h("p", "small", this.#asked.text);
     return [
       this.#dialog,
@@ -197,7 +205,8 @@ class LiveView {
   #handBack = async () => {
     // Answered only after all earlier input, so Gofer gets the page as the user left it, at its usual size.
     await this.#send({ type: "fit" });
-    if (this.#asked || this.#stoppedIt) this.thread.say(this.#asked ? "I have done it. Carry on." : "Continue");
+    const words = this.#asked ? "I have done it. Carry on." : this.#resumption;
+    if (words) this.thread.say(words);
     goBack(threadLink(this.thread.thread));
   };
 

@@ -54,6 +54,7 @@ export class Thread {
     this.element = h("div", "screen thread", header, this.#banner, this.timeline.element, this.composer.element);
     addEventListener("threads", () => this.#showTitle().catch(console.warn), { signal });
     addEventListener("outbox", (event) => this.#flushed(/** @type {CustomEvent} */ (event).detail), { signal });
+    addEventListener("uploaded", this.redraw, { signal });
     addEventListener("hashchange", this.redraw, { signal });
     document.addEventListener("visibilitychange", this.redraw, { signal });
     this.#draw();
@@ -62,9 +63,9 @@ export class Thread {
   /** @param {string} text */
   say = (text) => {
     const message = { thread: this.thread, id: newId(), text };
-    const first = outbox.unsent(this.thread).every(({ refused }) => refused);
     outbox.keep(message);
-    // Only a message with none before it may take the socket, or it could overtake them.
+    // Only a message with no other message or file before it may take the socket, or it could overtake them.
+    const first = outbox.unsent(this.thread).find((each) => !outbox.obstacle(each))?.id === message.id;
     if (first && this.channel.offer({ type: "say", id: message.id, text })) setTimeout(outbox.flush, ACKNOWLEDGED_MS);
     else outbox.flush();
     this.#draw();
@@ -73,6 +74,8 @@ export class Thread {
 
   stop = async () => {
     const idle = !this.view.open && !this.view.doing && !outbox.unsent(this.thread).length;
+    outbox.keepBack(this.thread);
+    this.redraw();
     await outbox.flush();
     await this.channel.deliver({ type: "stop" });
     if (idle) toast("Nothing is running.");
@@ -94,14 +97,19 @@ export class Thread {
     if (file.size > FILE_BYTES) return toast(`${file.name} is over the limit of 100 MB for one file.`);
     const key = newId();
     const bar = h("progress", { "aria-label": "Uploaded so far" });
-    this.#uploads.set(key, h("div", "file mine", h("p", {}, icon("file"), h("span", {}, h("b", {}, file.name), bar))));
+    const cancel = new AbortController();
+    const words = h("p", {}, icon("file"), h("span", {}, h("b", {}, file.name), bar));
+    const cancelling = iconButton("close", `Cancel attaching ${file.name}`, () => cancel.abort());
+    this.#uploads.set(key, h("div", "file mine", words, cancelling));
     this.#draw();
     this.timeline.toEnd();
     try {
-      await upload(path`/threads/${this.thread}/files?name=${file.name}`, file, (share) => (bar.value = share));
+      const url = path`/threads/${this.thread}/files?name=${file.name}`;
+      const arrival = upload(url, file, (share) => (bar.value = share), cancel.signal);
+      await outbox.sendFirst(this.thread, file.name, arrival);
       await this.channel.catchUp();
     } catch (error) {
-      toast(error);
+      if (!cancel.signal.aborted) toast(error);
     }
     this.#uploads.delete(key);
     this.#draw();
@@ -146,8 +154,8 @@ export class Thread {
     ]);
     if (events[0]?.seq > 1)
       rows.unshift(this.timeline.earlier(() => this.channel.loadEarlier().then(() => this.#draw())));
-    rows.push(...this.#workRows(), ...this.#unsentRows());
-    for (const [key, node] of this.#uploads) rows.push({ key, version: 0, draw: () => node });
+    const uploads = [...this.#uploads].map(([key, node]) => ({ key, version: 0, draw: () => node }));
+    rows.push(...this.#workRows(), ...uploads, ...this.#unsentRows());
     const me = saved("me", /** @type {Me | null} */ (null));
     if (loaded && !rows.length)
       rows.push({ key: "welcome", version: JSON.stringify(me), draw: () => welcome(me, this.say) });
@@ -179,8 +187,9 @@ export class Thread {
     const stored = new Set(this.channel.events.map((event) => event.type === "said" && event.id));
     for (const { id } of outbox.unsent(this.thread)) if (stored.has(id)) outbox.discard(id);
     this.#delivered = this.#delivered.filter(({ id }) => !stored.has(id));
-    return [...this.#delivered, ...outbox.unsent(this.thread)].map(({ id, text, refused }) => {
-      const trouble = refused ?? (this.channel.reachable ? "" : "Waiting for a connection");
+    return [...this.#delivered, ...outbox.unsent(this.thread)].map((message) => {
+      const { id, text } = message;
+      const trouble = outbox.obstacle(message) || (this.channel.reachable ? "" : "Waiting for a connection");
       const edit = () => {
         outbox.discard(id);
         this.composer.restore(text);
