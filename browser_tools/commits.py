@@ -3,25 +3,22 @@
 from __future__ import annotations
 
 import asyncio
-import contextlib
-import json
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import urlsplit
 
-from playwright.async_api import Error
-
+from gofer.browser_tools.carriers import answer_to, carriers
 from gofer.browser_tools.document import Gone
 from gofer.browser_tools.host import Commit, SiteReply
 from gofer.browser_tools.notation import Mask, clipped
 from gofer.browser_tools.outgoing import Outgoing, Stakes, Watch
 from gofer.browser_tools.pictures import picture_of
 from gofer.browser_tools.reading import Reading, Zone, read_tab
-from gofer.browser_tools.receipts import Sent, Verdict, judge, refuses
-from gofer.browser_tools.tab import Interrupted
-from gofer.browser_tools.traffic import Exchange
+from gofer.browser_tools.receipts import ASKS_FIRST, Sent, Verdict, judge
+from gofer.browser_tools.tab import Held, Interrupted
+from gofer.browser_tools.traffic import Exchange, Traffic
 from gofer.errors import GoferError
 
 if TYPE_CHECKING:
@@ -29,7 +26,7 @@ if TYPE_CHECKING:
 
 _VALUE_CHARS = 20_000
 _REPLY_CHARS = 600
-_BODY_BYTES = 100_000
+_LISTED = 10
 
 
 @dataclass(frozen=True)
@@ -69,6 +66,15 @@ class Underway:
     since: float
     loads: int
     heard: frozenset[str]
+    stopped: frozenset[tuple[str, str]] = frozenset()
+    """The method and address of requests that Gofer dropped. Their failure is not the site's."""
+
+    def exchanges(self, traffic: Traffic) -> list[Exchange]:
+        return [
+            each
+            for each in traffic.since(self.since)
+            if each.status or not each.ended or (each.request.method, each.request.url) not in self.stopped
+        ]
 
 
 class Commits:
@@ -149,25 +155,34 @@ class Commits:
             raise GoferError("Nothing was sent: the dialog closed while the approval waited, so it is void.", "site")
         await self._begin(work, commit, intent, self.last_reading)
 
-    async def release(self, work: Work) -> None:
-        """Ask about requests that were caught leaving. They stay as they are meanwhile, so nothing is read again."""
-        tab = work.tab
-        request = tab.held[0].request
+    async def release(self, work: Work) -> list[str]:
+        """Ask about requests that were caught leaving. They stay as they are meanwhile, so nothing is read again.
+
+        Only those that the user was shown go. Returns a remark on any others.
+        """
+        tab, mask = work.tab, work.host.mask
+        picture = await picture_of(tab)
+        shown = _distinct(tab.held)
+        requests = [each.request for each in shown]
         intent, verb = self._last or (Intent("plain", "", tab.page.url), "send")
         if not intent.fields:
-            intent = replace(intent, fields=_values_in(request))
-        here, there = urlsplit(intent.url), urlsplit(request.url)
-        commit = replace(intent, url=intent.url if here.netloc == there.netloc else request.url).commit(
-            verb, work.host.mask
-        )
-        commit = replace(commit, action=f"{commit.action}, which sends {request.method} {work.host.mask(there.path)}")
+            intent = replace(intent, fields=[pair for request in requests for pair in request.values])
+        url = intent.url if urlsplit(intent.url).netloc == urlsplit(requests[0].url).netloc else requests[0].url
+        commit = replace(intent, url=url).commit(verb, mask)
+        commit = replace(commit, action=f"{commit.action}, which sends {mask(_named(requests, url))}")
         try:
-            await work.host.approve(commit, await picture_of(tab))
+            await work.host.approve(commit, picture)
             await self._begin(work, commit, intent, self.last_reading, since=self.acted_at)
-            while tab.held:
-                tab.release(tab.held.pop(0), go=True)
+            for each in shown:
+                tab.held.remove(each)
+                tab.release(each, go=True)
+            stopped = [each.request for each in tab.held]
         finally:
             work.tabs.drop_held()
+        assert self.underway
+        self.underway = replace(self.underway, stopped=frozenset((each.method, each.url) for each in stopped))
+        unseen = [each for each in stopped if each not in requests]
+        return [f"not sent, as the approval did not show it: {work.quote(_named(unseen, url), 300)}"] * bool(unseen)
 
     async def _begin(
         self, work: Work, commit: Commit, intent: Intent, before: Reading | None, since: float | None = None
@@ -182,23 +197,19 @@ class Commits:
         """Judge the commit that is under way, once the page has settled."""
         assert self.underway
         underway, tab = self.underway, work.tab
-        exchanges = work.tabs.traffic.since(underway.since)
-        status, trouble = _status(exchanges, underway.commit.url)
+        exchanges = underway.exchanges(work.tabs.traffic)
         if tab.question:
-            verdict = Verdict(tab.question.message, "the page first asks a question, which a dialog step answers")
-            return await self.close(work, verdict, status)
+            # The page stands still, so no body can be had.
+            status = max((each.status or 0 for each in carriers(exchanges, underway.commit.url)), default=None)
+            return await self.close(work, Verdict(tab.question.message, ASKS_FIRST), status or None)
         picture, after = await asyncio.gather(picture_of(tab), read_tab(tab))
-        if not first_tab:
-            status = await (await tab.top()).call("pageStatus") or status
+        answer = await answer_to(exchanges, underway.commit.url, underway.sent.values)
+        if not first_tab and (status := await (await tab.top()).call("pageStatus")):
+            answer = replace(answer, status=status, doubtful=False)
         said = [(zone, text) for text, zone in work.news.items() if text not in underway.heard]
         said += [(int(Zone.NOTICE), text) for kind, text in work.tabs.alerts if kind == "alert"]
         reloaded = tab.loads != underway.loads or not first_tab
-        verdict = judge(underway.sent, after, status, reloaded, said)
-        if trouble:
-            verdict = Verdict(verdict.text, trouble, stops=True)
-        elif not verdict.refused and any(map(refuses, await _bodies(sending(exchanges, underway.commit.url)))):
-            verdict = Verdict(verdict.text, "its answer reports a failure", refused=True)
-        return await self.close(work, verdict, status, picture)
+        return await self.close(work, judge(underway.sent, after, answer, reloaded, said), answer.status, picture)
 
     async def close(
         self, work: Work, verdict: Verdict, status: int | None = None, picture: bytes | None = None
@@ -215,59 +226,16 @@ class Commits:
         return verdict
 
 
-def sending(exchanges: Sequence[Exchange], url: str) -> list[Exchange]:
-    """The requests that carried a commit: those that write, else those that read; the site's own before others'."""
-
-    def site(address: str) -> list[str]:
-        return (urlsplit(address).hostname or "").split(".")[-2:]
-
-    def kind(exchange: Exchange) -> tuple[bool, bool, bool]:
-        request = exchange.request
-        routine = Outgoing(request.method, request.url, False, "").only_reads and not request.is_navigation_request()
-        foreign = site(request.url) != site(url) and not request.is_navigation_request()
-        return (routine, foreign, request.method == "GET")
-
-    first = [each for each in exchanges if each.request.resource_type != "script" and not each.request.redirected_from]
-    # Tracking by another site is no answer from this one.
-    first = [each for each in first if kind(each)[:2] != (True, True) and kind(each)[1:] != (True, True)]
-    best = [each for each in first if kind(each) == min(map(kind, first))]
-    return best[:1] if best and best[0].request.method == "GET" else best
+def _distinct(held: Sequence[Held]) -> list[Held]:
+    """A request that the page made twice, as at a double click, goes once. Files cannot be compared."""
+    requests = [each.request for each in held]
+    return [each for at, each in enumerate(held) if each.request.body is None or each.request not in requests[:at]]
 
 
-def _status(exchanges: Sequence[Exchange], url: str) -> tuple[int | None, str]:
-    """The worst status at the end of any redirects, and what went wrong if a request got none."""
-    by_request = {each.request: each for each in exchanges}
-    ends = []
-    for exchange in sending(exchanges, url):
-        while (onward := exchange.request.redirected_to) in by_request and onward:
-            exchange = by_request[onward]
-        ends.append(exchange)
-    status = max((each.status for each in ends if each.status), default=None)
-    if lost := [each for each in ends if each.status is None]:
-        return None, "the connection broke before the site answered" if lost[
-            0
-        ].ended else "the site has not answered yet"
-    return status, ""
-
-
-async def _bodies(exchanges: Sequence[Exchange]) -> list[bytes]:
-    """What the site answered to a script, where that is small and still to be had."""
-    bodies = []
-    for response in (each.response for each in exchanges if each.ended and each.request.resource_type != "document"):
-        if response and int(response.headers.get("content-length") or 0) < _BODY_BYTES:
-            with contextlib.suppress(Error, TimeoutError):
-                bodies.append(await asyncio.wait_for(response.body(), 2))
-    return bodies
-
-
-def _values_in(request: Outgoing) -> list[tuple[str, str]]:
-    body = request.body or ""
-    with contextlib.suppress(ValueError):
-        if isinstance(parsed := json.loads(body), dict):
-            return [(name, value if isinstance(value, str) else json.dumps(value)) for name, value in parsed.items()][
-                :30
-            ]
-    pairs = parse_qsl(body) if "\n" not in body else []
-    return [
-        (name, value) for name, value in pairs if not any(word in name.lower() for word in ("token", "csrf", "pass"))
-    ][:30]
+def _named(requests: Sequence[Outgoing], url: str) -> str:
+    """As the card lists them. A host is named if it is not that of `url`."""
+    host, names = urlsplit(url).netloc, []
+    for request in requests[:_LISTED]:
+        there = urlsplit(request.url)
+        names.append(f"{request.method} {there.netloc * (there.netloc != host)}{there.path}")
+    return ", ".join(names) + f" and {len(requests) - _LISTED} more" * (len(requests) > _LISTED)

@@ -11,7 +11,7 @@ from gofer.browser_tools.keyboard import type_at_focus
 from gofer.browser_tools.pointer import covered, press_on, revealed
 from gofer.browser_tools.settling import THOROUGH_MS, settle
 from gofer.browser_tools.targets import Patience, Target, locate
-from gofer.browser_tools.values import as_hinted, date_in, for_input, holds, iso_date, truth_of
+from gofer.browser_tools.values import as_hinted, date_in, for_input, holds, holds_secret, iso_date, truth_of
 from gofer.browser_tools.work import Work
 from gofer.errors import GoferError
 
@@ -90,7 +90,9 @@ async def choose(work: Work, target: Target, value: str) -> str:
         if "chosen" in answer:
             break
         work.done = None
-        if answer["several"] or not await patience.more(target.document):
+        if answer.get("several") or not await patience.more(target.document):
+            if "disabled" in answer:
+                raise widgets.barred(work, target, answer["disabled"])
             raise widgets.unclear(work, target, value, answer["offered"], answer["several"])
     if not answer.get("kept", True):
         raise GoferError(f"The page took {work.quote(value)} out of {work.quote(target.name)} again.", "site")
@@ -188,7 +190,7 @@ async def _type(work: Work, target: Target, field: Field, value: str) -> str:
     work.still = not held.get("stirred", True)
     if text and not held["value"] and not private and await _became_tag(work, target, text):
         return "added"
-    return _judged(work, target, text, held, private)
+    return _judged(work, target, text, held, private, field["password"])
 
 
 def _may_be_masked(target: Target, text: str) -> bool:
@@ -233,9 +235,9 @@ async def _became_tag(work: Work, target: Target, text: str) -> bool:
     return bool(shown) and all(part.strip() in shown["around"] for part in text.split(",")) and not shown["troubled"]
 
 
-def _judged(work: Work, target: Target, text: str, held: dict[str, Any], private: bool) -> str:
+def _judged(work: Work, target: Target, text: str, held: dict[str, Any], private: bool, password: bool) -> str:
     name, now = work.quote(target.name), work.quote(held["value"], 200)
-    if private and ((held["value"] != text and not holds(text, held["value"])) or held["problem"]):
+    if private and (not holds_secret(text, held["value"], password) or held["problem"]):
         raise GoferError(f"{name} did not take the whole value, or refuses it.", "site")
     if private:
         return "ok"

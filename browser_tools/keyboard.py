@@ -1,7 +1,6 @@
 """The keyboard: `press`, and typing at whatever has the focus."""
 
 import re
-from collections.abc import Sequence
 from typing import Any
 
 from playwright.async_api import Error
@@ -27,40 +26,54 @@ async def press(work: Work) -> str:
     named, spelled = (work.step.target, work.step.value) if work.step.value else (None, work.step.target)
     key, times = _key_in("Space" if spelled == " " else work.needs(spelled, "a key as its value"))
     target = await revealed(work, await locate(work, named, "press")) if named else None
-    return await _press_all(work, target, [key] * times)
+    return await _press_all(work, target, key, times)
 
 
 async def type_at_focus(work: Work, text: str) -> str:
     """For a page that listens to keys and has no field, such as a terminal. Nothing can be read back."""
     if len(text) > _MOST_PRESSES:
         raise GoferError(f"Without a target, fill types {_MOST_PRESSES} characters at most.")
-    return await _press_all(work, None, [{"\n": "Enter", "\t": "Tab"}.get(character, character) for character in text])
+    keys = [{"\n": "Enter", "\t": "Tab"}.get(character, character) for character in text]
+    runs = {run.start(): run[0] for run in re.finditer(r"[^\n\t]+", text)}
+    for at, key in enumerate(keys):
+        if work.commits.underway:
+            break
+        # Tab and Enter move the focus, so each run between them may go into a password field.
+        if at in runs and (focus := (await _intended(work, None, key))[1])["password"]:
+            await work.host.typed_password(runs[at], focus["origin"])
+        await _press(work, None, key, left=len(keys) - at - 1)
+    return work.done or "ok"
 
 
-async def _press_all(work: Work, target: Target | None, keys: Sequence[str]) -> str:
-    for key in keys:
+async def _press_all(work: Work, target: Target | None, key: str, times: int) -> str:
+    for left in reversed(range(times)):
         # One approval covers one key.
-        if not work.commits.underway:
-            await _press(work, target, key)
+        if work.commits.underway:
+            break
+        await _press(work, target, key, left)
         target = None
-    return "ok"
+    return work.done or "ok"
 
 
-async def _press(work: Work, target: Target | None, key: str) -> None:
-    async def intended() -> tuple[Document, dict[str, Any]]:
-        document, control = (target.document, target.id) if target else (await work.tab.top(), None)
-        while "frame" in (answer := await document.call("intentOfKey", control, key)):
-            document, control = await document.child(answer["frame"]), None
-        return document, answer
+async def _intended(work: Work, target: Target | None, key: str) -> tuple[Document, dict[str, Any]]:
+    document, control = (target.document, target.id) if target else (await work.tab.top(), None)
+    while "frame" in (answer := await document.call("intentOfKey", control, key)):
+        document, control = await document.child(answer["frame"]), None
+    return document, answer
+
+
+async def _press(work: Work, target: Target | None, key: str, left: int) -> None:
+    """`left` keys are to follow, unless this one commits or the page goes away."""
 
     async def again() -> Intent:
-        return Intent(**(await intended())[1]["intent"])
+        return Intent(**(await _intended(work, target, key))[1]["intent"])
 
-    document, answer = await intended()
+    document, answer = await _intended(work, target, key)
     await work.commits.clear(work, Intent(**answer["intent"]), f"press {key} for", again)
     if work.done is None and key in ("Enter", "Escape"):
         work.changes = answer["changes"]
-    work.done, work.acted_in = "ok", document
+    work.done = f"stopped early, with {left} of its keys not pressed" if left else "ok"
+    work.acted_in = document
     keyboard = work.tab.page.keyboard
     try:
         await work.tab.wait(keyboard.type(key) if len(key) == 1 else keyboard.press(key))

@@ -1,6 +1,7 @@
 """How lines and controls are written. Square brackets are Gofer's alone: those in a page's text are escaped."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -18,6 +19,7 @@ _ESCAPES = str.maketrans(
     | dict.fromkeys("\v\f\x1c\x1d\x1e\x85\u2028\u2029", " ")
 )
 _NOT_A_NAME = re.compile(r"[\W_]+")
+_ACCENTS = re.compile("[\u0300-\u036f]")
 _LABEL_CHARS = 200
 _UNSEEN_CHARS = 80
 _VALUE_CHARS = 1500
@@ -42,7 +44,9 @@ def remark(text: str) -> str:
 
 
 def key_of(text: str) -> str:
-    return _NOT_A_NAME.sub("", text).casefold()
+    """As `keyOf` in page/dom.js: case, spacing, accents and signs do not matter."""
+    folded = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
+    return _NOT_A_NAME.sub("", folded).casefold()
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Which requests are commits, where the page gave no sign of one beforehand."""
 
+import contextlib
 import json
 import re
 from collections.abc import Callable, Sequence
@@ -16,11 +17,19 @@ def _words(words: str) -> re.Pattern[str]:
 
 _DESTROYS = _words("delete destroy erase purge unsubscribe")
 _GRAVE = _words("delete destroy erase purge unsubscribe pay purchase transfer withdraw donate charge")
-_SENDS = _words("send submit save create update remove publish cancel confirm approve book orders? payments? transfers")
+_FINISHING, _SAVING = "send submit publish cancel confirm approve", "save create update remove"
+# An address book is no booking.
+_FINISHES = _words(f"{_FINISHING} ^book")
+_SAVES = _words(_SAVING)
+_SENDS = _words(f"{_FINISHING} {_SAVING} book orders? payments? transfers")
+_COUNTS = _words("analytics metrics beacon telemetry rum")
+_PASSING = _words("draft autosave search filter")
 _READS = _words(
     "search query find filter lookup suggest(?:ions?)? autocomplete validate validation check preview list refresh "
     "log logs track collect analytics metrics events? beacon telemetry rum ping heartbeat draft autosave"
 )
+_CREDENTIAL = re.compile(r"token|[cx]srf|nonce|secret|passw|passphrase|passcode|(?<![a-z])(pass|pwd?)(?![a-z])")
+_MOST_VALUES = 30
 
 
 @dataclass(frozen=True)
@@ -34,14 +43,52 @@ class Outgoing:
     @property
     def route(self) -> str:
         """The part of the address that says what is asked for, in lower-case words."""
-        url = urlsplit(self.url)
-        verbs = [value for name, value in parse_qsl(url.query) if re.search(r"action|^(do|op|cmd|method)$", name)]
-        return re.sub(r"([a-z])([A-Z])", r"\1 \2", " ".join([url.path, *verbs])).lower()
+        return _spaced(" ".join([urlsplit(self.url).path, *_actions_in(self.url)]))
+
+    @property
+    def gets(self) -> bool:
+        return self.method in ("GET", "HEAD", "OPTIONS")
+
+    @property
+    def _mutation(self) -> re.Match[str] | None:
+        return re.search(r'"query"\s*:\s*"(?:\s|\\n)*mutation\b\W*(\w*)', self.body or "")
+
+    @property
+    def _verb(self) -> str:
+        """The last name in the route, which says what is done; those before it say to what."""
+        steps = [step for step in urlsplit(self.url).path.split("/") if not re.fullmatch(r"[\da-f-]*", step)]
+        names = [*steps, *_actions_in(self.url), *(self._mutation.groups() if self._mutation else ())]
+        verb = _spaced(names[-1]) if names else ""
+        return "" if _READS.search(verb) or _COUNTS.search(self.route) else verb
+
+    @property
+    def finishes(self) -> bool:
+        """It says that something is sent off, which is more than saving a field."""
+        return bool(_FINISHES.search(self._verb))
+
+    @property
+    def names_a_change(self) -> bool:
+        return self.method != "POST" or bool(self._mutation or _SENDS.search(self.route) or _GRAVE.search(self.route))
 
     @property
     def only_reads(self) -> bool:
-        """By its looks a search, a check or a count of visits, whatever its method."""
+        """By its looks a search, a check, a draft or a count of visits."""
+        if not self.gets:
+            saves = _SAVES.search(self._verb) and not _PASSING.search(self.route)
+            if self.method != "POST" or self._mutation or self.finishes or saves:
+                return False
         return bool(_READS.search(self.route) or re.search(r'"query"\s*:\s*"\s*(query|{)', self.body or ""))
+
+    @property
+    def values(self) -> list[tuple[str, str]]:
+        """What the body holds, for the user to see. Passwords and tokens are left out."""
+        body = self.body or ""
+        pairs = parse_qsl(body) if "\n" not in body else []
+        with contextlib.suppress(ValueError, RecursionError):
+            parsed = _without_credentials(json.loads(body))
+            named = parsed if isinstance(parsed, dict) else {"Data": parsed}
+            pairs = [(name, value if isinstance(value, str) else json.dumps(value)) for name, value in named.items()]
+        return [(name, value) for name, value in pairs if not _CREDENTIAL.search(_spaced(name))][:_MOST_VALUES]
 
     def carries(self, values: Sequence[str]) -> bool:
         if self.body is None:
@@ -65,7 +112,7 @@ class Watch:
     file_size: int = 0
 
     def holds(self, request: Outgoing) -> bool:
-        reads = request.method in ("GET", "HEAD", "OPTIONS")
+        reads = request.gets
         if self.trusts and not reads:
             # The browser shows a small file as text, which may have a quarter as many characters as it has bytes.
             body = request.body
@@ -81,10 +128,9 @@ class Watch:
             return False
         if request.navigates or request.method != "POST":
             return True
-        if self.editing or request.only_reads:
-            return False
-        mutation = re.search(r'"query"\s*:\s*"\s*mutation', request.body or "")
-        return bool(mutation or _SENDS.search(request.route)) or request.carries(self.typed)
+        if self.editing:
+            return request.finishes
+        return not request.only_reads and (request.names_a_change or request.carries(self.typed))
 
 
 def acts_by_address(url: str) -> bool:
@@ -93,7 +139,22 @@ def acts_by_address(url: str) -> bool:
     steps = [step for step in parts.path.lower().split("/") if step]
     numbered = any(step.isdigit() for step in steps[-2:])
     last = next((step.partition(".")[0] for step in reversed(steps) if not step.isdigit()), "")
-    asked = [value for name, value in parse_qsl(parts.query) if re.search(r"action|^(do|op|cmd)$", name)]
     # /purchase/12 is more likely the page of a purchase than the making of one.
     pointed = parts.query or (numbered and _DESTROYS.fullmatch(last))
-    return any(map(_GRAVE.fullmatch, asked)) or bool(_GRAVE.fullmatch(last) and pointed)
+    return any(map(_GRAVE.fullmatch, _actions_in(url))) or bool(_GRAVE.fullmatch(last) and pointed)
+
+
+def _actions_in(url: str) -> list[str]:
+    query = parse_qsl(urlsplit(url).query)
+    return [value for name, value in query if re.search(r"action|^(do|op|cmd|method)$", name)]
+
+
+def _spaced(identifier: str) -> str:
+    return re.sub(r"([a-z])([A-Z])", r"\1 \2", identifier).lower()
+
+
+def _without_credentials(data: object) -> object:
+    if isinstance(data, dict):
+        kept = (name for name in data if not _CREDENTIAL.search(_spaced(name)))
+        return {name: _without_credentials(data[name]) for name in kept}
+    return [_without_credentials(each) for each in data] if isinstance(data, list) else data

@@ -1,5 +1,6 @@
 """The mouse: click, hover, drag and scroll, with real input events."""
 
+import asyncio
 import contextlib
 import math
 import re
@@ -7,19 +8,23 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Literal
 
+from playwright.async_api import Mouse
+
 from gofer.browser_tools.commits import Intent
 from gofer.browser_tools.document import Document, Gone, gone_on_error
-from gofer.browser_tools.targets import Patience, Target, locate, mention
+from gofer.browser_tools.targets import Patience, Target, locate, mention, search
 from gofer.browser_tools.work import Work
 from gofer.errors import GoferError
 
 Point = tuple[float, float]
+Button = Literal["left", "right", "middle"]
 
 _NUMBER = r"[-+]?\d+(?:\.\d+)?"
 _POINT = rf"\(?({_NUMBER})\s*,\s*({_NUMBER})\)?"
 _HELD_KEYS = {"shift": "Shift", "ctrl": "Control", "control": "Control", "alt": "Alt", "meta": "Meta", "cmd": "Meta"}
 _DEEPEST_MENU = 4
 _FAR = 10**7
+_UNIT_CHARS = 7
 
 
 async def click(work: Work) -> str:
@@ -27,7 +32,7 @@ async def click(work: Work) -> str:
         work.needs(work.step.target or work.step.value, "a target"),
         work.step.value if work.step.target else "",
     )
-    if point := _point_in(target):
+    if point := await _point_meant(work, target):
         return await _click_at(work, point, how or "")
     found = await revealed(work, await locate(work, target, "click"))
     await press_on(work, found, how=how or "")
@@ -65,9 +70,10 @@ async def press_on(work: Work, target: Target, *, deciding: bool = True, how: st
             approved = await work.commits.clear(work, Intent(**aim["intent"]), "click", again, deciding)
         if deciding:
             work.done, work.acted_in, work.changes = work.done or "ok", target.document, aim["changes"]
-        await _press_button(work, aim["point"], how)
+        await _press_button(work, aim["point"], how, once=approved or aim["intent"]["stakes"] == "asks")
         landed = await target.document.call("landed")
-        if landed or (landed is None and not aim["routed"]):
+        # An approved click is repeated only if it is known to have been swallowed.
+        if landed or (landed is None and (approved or not aim["routed"])):
             return
         await target.document.call("walk")
     raise GoferError(f"{work.quote(target.name)} keeps moving away from under the pointer.", "site")
@@ -102,22 +108,29 @@ def covered(work: Work, target: Target, document: Document, cover: dict[str, Any
     return GoferError(f"{work.quote(target.name)} is covered by {work.quote(cover['text'], 200)}. {remedy}", "site")
 
 
-async def _press_button(work: Work, point: Point, how: str) -> None:
+async def _press_button(work: Work, point: Point, how: str, once: bool) -> None:
+    """With `once`, a double click is only its last press, so that a button acts one time."""
     words = set(re.findall(r"[a-z]+", how.lower()))
     keys = [key for word, key in _HELD_KEYS.items() if word in words]
-    button: Literal["left", "right", "middle"] = (
-        "right" if "right" in words else "middle" if "middle" in words else "left"
-    )
+    button: Button = "right" if "right" in words else "middle" if "middle" in words else "left"
     count = 3 if "triple" in words else 2 if words & {"double", "dblclick"} else 1
     page = work.tab.page
     with gone_on_error():
         try:
             for key in keys:
                 await work.tab.wait(page.keyboard.down(key))
-            await work.tab.wait(page.mouse.click(*point, button=button, click_count=count))
+            if once and count > 1:
+                await move(work, point)
+                await work.tab.wait(_last_press(page.mouse, button, count))
+            else:
+                await work.tab.wait(page.mouse.click(*point, button=button, click_count=count))
         finally:
             for key in keys:
                 work.tabs.later(page.keyboard.up(key))
+
+
+async def _last_press(mouse: Mouse, button: Button, count: int) -> None:
+    await asyncio.gather(mouse.down(button=button, click_count=count), mouse.up(button=button, click_count=count))
 
 
 async def _under(work: Work, point: Point) -> tuple[Document, dict[str, Any]]:
@@ -134,20 +147,29 @@ async def _click_at(work: Work, point: Point, how: str) -> str:
         return Intent(**(await _under(work, point))[1]["intent"])
 
     document, hit = await _under(work, point)
-    await work.commits.clear(work, Intent(**hit["intent"]), "click", again)
+    approved = await work.commits.clear(work, Intent(**hit["intent"]), "click", again)
     work.done, work.acted_in = f"on {work.quote(hit['name'])}" if hit["name"] else "ok", document
-    await _press_button(work, point, how)
+    await _press_button(work, point, how, once=approved or hit["intent"]["stakes"] == "asks")
     return work.done
 
 
-def _point_in(text: str) -> Point | None:
-    # "1,000" is a number on the page, not a place.
-    match = re.fullmatch(_POINT, text.strip())
-    return (float(match[1]), float(match[2])) if match and not re.fullmatch(r"0\d+", match[2]) else None
+async def _point_meant(work: Work, target: str) -> Point | None:
+    """None for a name. "1,250" is one if the page has a control or a figure that says so, and "1,000" always is."""
+    match = re.fullmatch(_POINT, target.strip())
+    if not match or re.fullmatch(r"0\d+", match[2]):
+        return None
+    if re.fullmatch(r"[\d.]+,[\d.]+", target):
+        for each in (await search(work, "find", target, "click", thorough=False))[0]:
+            says_it = re.search(rf"(?<![\d.,]){re.escape(target)}(?![.,]?\d)", each.name)
+            # A sentence that holds it may well be speaking of a place.
+            if says_it and (each.kind != "words" or len(each.name) <= len(target) + _UNIT_CHARS):
+                return None
+    return float(match[1]), float(match[2])
 
 
 async def _place(work: Work, target: str) -> Point:
-    return _point_in(target) or await point_on(work, await revealed(work, await locate(work, target, "point")))
+    point = await _point_meant(work, target)
+    return point or await point_on(work, await revealed(work, await locate(work, target, "point")))
 
 
 async def move(work: Work, point: Point, steps: int = 1) -> None:

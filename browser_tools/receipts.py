@@ -13,22 +13,41 @@ _FAILED = re.compile(
     r"unsuccessful|unable|cannot|can['’]t|could ?n[o'’]t|sorry|unfortunately|expired|timed out|try again|oops|"
     r"(is|are) required|must (be|have|contain|match)|too (late|long|short|old|large|big|many)|unavailable|insufficient|"
     r"sold out|out of stock|no longer|went wrong|(a|some) problems?|exceeds?|"
-    r"not (be |been )?(valid|allowed|accepted|found|saved|sent|filed|submitted|processed|possible|eligible|available)|"
+    r"not (be |been )?(valid|allowed|found|possible|eligible|available)|"
     r"already (been |exists|taken|used|claimed|filed)|please (correct|fix|enter|fill|provide|select|choose)|"
     r"fehler|ungültig|fehlgeschlagen|erreur|invalide|échec|inválid[oa]|errore|ошибка)\b|오류|실패|エラー|失敗|错误|失败",
     re.IGNORECASE,
 )
+_DONE = (
+    r"success(ful(ly)?)?|saved|sent|submitted|received|created|updated|deleted|removed|added|posted|filed|confirmed|"
+    r"completed?|done|booked|paid|placed|accepted|registered|subscribed|published|recorded|moved|cancell?ed|"
+    r"erfolgreich|gespeichert|gesendet|succès|enregistrée?|envoyée?|éxito|guardad[oa]|enviad[oa]|успешно"
+)
 _SUCCEEDED = re.compile(
-    r"\b(thanks?|success(ful(ly)?)?|saved|sent|submitted|received|created|updated|deleted|removed|added|posted|filed|"
-    r"confirmed|completed?|done|booked|paid|placed|accepted|registered|subscribed|published|recorded|moved|cancell?ed|"
-    r"danke|erfolgreich|gespeichert|gesendet|merci|succès|enregistrée?|envoyée?|gracias|éxito|guardad[oa]|enviad[oa]|"
-    r"grazie|obrigad[oa]|спасибо|успешно)\b|완료|감사|접수|저장되|完了|ありがとう|保存しました|成功|谢谢",
+    rf"\b({_DONE}|thanks?|danke|merci|gracias|grazie|obrigad[oa]|спасибо)\b|"
+    r"완료|감사|접수|저장되|完了|ありがとう|保存しました|成功|谢谢",
     re.IGNORECASE,
 )
+_DENIAL = (
+    r"(\b((can)?not|never|nothing|none|no( \w+){1,2} (is|are|was|were|has|have|could)|nicht|pas|no se|no fue|não|не)|"
+    r"n['’]t)( (be|been|being|get|is|was|were|has|have|could|yet|\w+ly|été|ha|pudo|foi))*"
+    rf" ({_DONE}|processed)\b"
+)
+# "Not registered yet?" denies nothing.
+_DENIED = re.compile(rf"{_DENIAL}(?![^.!?]{{0,60}}\?)", re.IGNORECASE)
+_NOT_DONE = re.compile(rf"{_DENIAL}|\b(must|should|to) be ({_DONE})\b", re.IGNORECASE)
 _NO_ERRORS = re.compile(
     r"\b(no|0|without|any) (errors?|failures?)\b|\bif\b[^.!]*|\bcannot be (undone|changed)", re.IGNORECASE
 )
 _SHORT_PAGE = 600
+_LEADING_LINES = 3
+
+_SHOWS_ERROR = "the page shows an error"
+_MARKS_FIELD = "the page marks a field as invalid"
+_REPORTS_FAILURE = "its answer reports a failure"
+_HTTP = "the site answered with HTTP "
+_MIXED = "the signs are of both success and failure; check on the site before sending it again"
+ASKS_FIRST = "the page first asks a question, which a dialog step answers"
 
 
 @dataclass(frozen=True)
@@ -42,14 +61,40 @@ class Sent:
 
 
 @dataclass(frozen=True)
+class Answer:
+    """What the network says of a commit."""
+
+    status: int | None
+    trouble: str = ""
+    """Why a request got no status."""
+    failed: bool = False
+    """Its body reports a failure."""
+    doubtful: bool = False
+    """The request may have had nothing to do with the commit, like a poll or a count of visits."""
+
+
+@dataclass(frozen=True)
 class Verdict:
     text: str
     why: str = ""
     """Why it is not confirmed; empty when it is."""
-    refused: bool = False
-    """The site turned it down, as against giving no sign."""
     stops: bool = False
     """It is not known to be refused, yet the batch cannot go on as if it were done."""
+
+    @property
+    def refused(self) -> bool:
+        """The site turned it down, as against giving no sign."""
+        return _is_refusal(self.why)
+
+
+def _is_refusal(why: str) -> bool:
+    # A server that fails with a 5xx may have done the thing first.
+    return why in (_SHOWS_ERROR, _MARKS_FIELD, _REPORTS_FAILURE) or why.startswith(f"{_HTTP}4")
+
+
+def surely_not_done(status: int | None, why: str) -> bool:
+    """Whether a receipt shows that sending the same again cannot file it twice."""
+    return _is_refusal(why) or (why == ASKS_FIRST and status is None)
 
 
 def refuses(body: bytes) -> bool:
@@ -71,7 +116,15 @@ def refuses(body: bytes) -> bool:
 
 def is_bad_news(zone: int, text: str) -> bool:
     """An alert may carry either kind, so its words decide."""
-    return bool(zone & Zone.ERROR or _FAILED.search(_NO_ERRORS.sub("", text)))
+    return bool(zone & Zone.ERROR or _FAILED.search(_NO_ERRORS.sub("", text))) or _denies(text)
+
+
+def _denies(text: str) -> bool:
+    return bool(_DENIED.search(_NO_ERRORS.sub("", text)))
+
+
+def _is_good_news(text: str) -> bool:
+    return bool(_SUCCEEDED.search(_NOT_DONE.sub("", text)))
 
 
 def fresh_lines(before: Reading | None, after: Reading) -> list[Line]:
@@ -79,7 +132,7 @@ def fresh_lines(before: Reading | None, after: Reading) -> list[Line]:
     return [line for line in after.lines if line.prose not in old and _is_prose(line)]
 
 
-def judge(sent: Sent, after: Reading, status: int | None, reloaded: bool, said: Sequence[tuple[int, str]]) -> Verdict:
+def judge(sent: Sent, after: Reading, answer: Answer, reloaded: bool, said: Sequence[tuple[int, str]]) -> Verdict:
     """`said` is what the page announced since the commit left, whether or not that still shows."""
     fresh, labels = fresh_lines(sent.before, after), set(sent.labels)
     fields = [control for line in after.lines for control in line.controls if "limits" in control]
@@ -92,16 +145,26 @@ def judge(sent: Sent, after: Reading, status: int | None, reloaded: bool, said: 
     told = [*news, *(line.prose for line in _from_the_notice(fresh))]
     text = " ".join(dict.fromkeys([*errors, *told[:40]]))
 
-    if status is not None and status >= 400:
-        # A server that fails may have done the thing first.
-        return Verdict(text, f"the site answered with HTTP {status}", refused=status < 500, stops=True)
-    if errors:
-        return Verdict(text, "the page shows an error", refused=True)
+    if answer.trouble:
+        return Verdict(text, answer.trouble, stops=True)
+    status = answer.status or 0
+    if status >= 400 and not answer.doubtful:
+        return Verdict(text, f"{_HTTP}{status}", stops=True)
+    if any(zone & Zone.ERROR for zone in news.values()):
+        return Verdict(text, _SHOWS_ERROR)
     if back and any("invalid" in each.get("states", ()) for each in fields):
-        return Verdict(text, "the page marks a field as invalid", refused=True)
-    if status is None:
+        return Verdict(text, _SHOWS_ERROR if errors else _MARKS_FIELD)
+    if answer.failed and not answer.doubtful:
+        return Verdict(text, _REPORTS_FAILURE)
+    good = any(_is_good_news(_without(sent.values, each)) for each in told)
+    if good and (errors or answer.failed or status >= 400):
+        # To call this refused would invite a second filing.
+        return Verdict(text, _MIXED, stops=True)
+    if errors:
+        return Verdict(text, _SHOWS_ERROR)
+    if not status:
         return Verdict(text, "the page sent no request that Gofer could see")
-    if any(_SUCCEEDED.search(_without(sent.values, each)) for each in told):
+    if good:
         return Verdict(text)
     if reloaded and not back and _asks_for_password(after) and not _asks_for_password(sent.before):
         return Verdict(text, "the site asks to sign in", stops=True)
@@ -111,6 +174,9 @@ def judge(sent: Sent, after: Reading, status: int | None, reloaded: bool, said: 
         return Verdict(text, "the site handed the form back", stops=True)
     if back and kept and not told:
         return Verdict(text, "the form is still there, unchanged")
+    if answer.doubtful:
+        why = "the page tells of no success, and its requests may have been for something else"
+        return Verdict(text, why, stops=answer.failed or status >= 400)
     return Verdict(text or after.title)
 
 
@@ -134,15 +200,16 @@ def _without(values: Sequence[str], text: str) -> str:
 
 
 def _plain_errors(sent: Sent, fresh: Sequence[Line], back: bool) -> list[str]:
-    """Errors that nothing marks as such. The first line that sounds like success or failure settles it."""
-    short = sum(len(line.prose) for line in fresh) < _SHORT_PAGE
-    for line in fresh:
+    """Errors that nothing marks as such. After a word of success only an early denial counts: the rest is content."""
+    short, good = sum(len(line.prose) for line in fresh) < _SHORT_PAGE, False
+    for at, line in enumerate(fresh):
         own = _without(sent.values, line.prose)
-        if (back or short or line.zone & (Zone.HEADING | Zone.RED)) and is_bad_news(0, own):
+        if at < _LEADING_LINES and _denies(own):
             return [line.prose]
-        if _SUCCEEDED.search(own):
-            break
-        if back and line.zone & Zone.RED:
+        if not good and (back or short or line.zone & (Zone.HEADING | Zone.RED)) and is_bad_news(0, own):
+            return [line.prose]
+        good = good or _is_good_news(own)
+        if not good and back and line.zone & Zone.RED:
             return [line.prose]
     return []
 

@@ -5,13 +5,13 @@ import contextlib
 from playwright.async_api import Error
 
 from gofer.browser_tools import transfers
-from gofer.browser_tools.commits import sending
+from gofer.browser_tools.carriers import carriers
 from gofer.browser_tools.document import HUNG_S, Gone
 from gofer.browser_tools.pointer import undo_drag
 from gofer.browser_tools.receipts import Verdict
 from gofer.browser_tools.settling import LOADED_MS, QUICK_MS, THOROUGH_MS, Calm, settle
 from gofer.browser_tools.tab import SERVER_S, Hung, Interrupted, Tab
-from gofer.browser_tools.verbs import VERBS
+from gofer.browser_tools.verbs import VERBS, accepts
 from gofer.browser_tools.work import Work
 from gofer.errors import GoferError
 
@@ -79,9 +79,7 @@ async def _conclude(work: Work, first: Tab, loads: int) -> list[str]:
         tabs.last_file = None
     remarks += [line for _, line in work.files]
 
-    accepted_next = (
-        work.following and work.following.do == "dialog" and (work.following.value or "").startswith("accept")
-    )
+    accepted_next = work.following and work.following.do == "dialog" and accepts(work.following)
     if work.commits.underway and not (work.tab.question and accepted_next):
         return [*remarks, _verdict(work, await work.commits.receipt(work, work.tab is first))]
     if moved and work.step.do in ("goto", "click", "press") and not work.files:
@@ -103,7 +101,7 @@ async def _come_to_rest(work: Work, loads: int) -> tuple[Calm | None, list[str]]
         except Interrupted:
             if work.tab.question:
                 return None, remarks
-            await work.commits.release(work)
+            remarks += await work.commits.release(work)
             continue
         except Gone:
             if work.tab.crashed or await tabs.session.was_lost(work.tab.page):
@@ -136,7 +134,7 @@ async def _settled(work: Work, loads: int) -> Calm | None:
     if underway := commits.underway:
 
         def answered() -> bool:
-            return not any(each.open for each in sending(traffic.since(underway.since), underway.commit.url))
+            return not any(each.open for each in carriers(underway.exchanges(traffic), underway.commit.url))
 
         if not answered() and await tab.until(answered, SERVER_S):
             calm = await settle(tab, traffic, commits.acted_at, horizon, work.acted_in)

@@ -15,7 +15,7 @@ from gofer.browser_tools.pointer import press_on, revealed
 from gofer.browser_tools.reading import Reading, read_tab
 from gofer.browser_tools.receipts import fresh_lines, is_bad_news
 from gofer.browser_tools.settling import THOROUGH_MS, settle
-from gofer.browser_tools.tab import SERVER_S, Tab
+from gofer.browser_tools.tab import SERVER_S, Interrupted, Tab
 from gofer.browser_tools.targets import Patience, Target, answers, locate, search, several
 from gofer.browser_tools.work import Work
 from gofer.errors import GoferError
@@ -28,6 +28,10 @@ _UPLOAD_S = 300
 _SHOWN_S = 15
 _BEGIN_S = 2
 _VIEWERS = 3
+
+
+class _Refused(Exception):
+    """The page did not take the file."""
 
 
 async def upload(work: Work) -> str:
@@ -49,12 +53,25 @@ async def upload(work: Work) -> str:
     for start in range(0, max(len(file.data), 1), _PART):
         await document.call("receivePart", base64.b64encode(file.data[start : start + _PART]).decode(), start == 0)
     work.done, work.acted_in = "ok", document
+    # The page may leave with the file at once, so it counts as taken until it is refused.
+    taken_before = file.name in work.tabs.uploaded
     work.tabs.uploaded.add(file.name)
-    if not await document.call("handOver", taker["id"], file.name, file.media_type):
-        raise GoferError(
-            f"{work.quote(target.name)} neither asks for a file nor takes one that is dropped on it.", "site"
-        )
-    return await _uploaded(work, document, taker["id"], file, before, was_loading)
+    try:
+        if not await document.call("handOver", taker["id"], file.name, file.media_type):
+            raise _Refused(f"{work.quote(target.name)} neither asks for a file nor takes one that is dropped on it.")
+        return await _uploaded(work, document, taker["id"], file, before, was_loading)
+    except _Refused as refusal:
+        if not taken_before:
+            await _take_back(work, file.name)
+        raise GoferError(str(refusal), "site") from None
+
+
+async def _take_back(work: Work, name: str) -> None:
+    """Else a complaint that names the file would put it on the form's approval."""
+    work.tabs.uploaded.discard(name)
+    for document in list(work.tab.documents.values()):
+        with contextlib.suppress(Gone, Interrupted):
+            await document.call("takeBack", name)
 
 
 async def _only_taker(work: Work) -> Target:
@@ -118,12 +135,12 @@ async def _uploaded(work: Work, document: Document, field: int, file: File, befo
     if failed := [each for each in writes() if not each.status or each.status >= 400][-1:]:
         refusals.append(f"HTTP {failed[0].status}" if failed[0].status else "the connection broke")
     if refusals:
-        raise GoferError(f"The page refused {work.quote(file.name)}: {work.listed(refusals, 3, 200)}", "site")
+        raise _Refused(f"The page refused {work.quote(file.name)}: {work.listed(refusals, 3, 200)}")
     shown = any(file.name in str(line.parts) for line in reading.lines)
     if not (shown or writes() or await document.call("holdsFile", field)):
         if work.tabs.alerts or await document.call("wasEmptied", field):
             words = f": {work.listed([text for _, text in said], 3, 200)}" if said else "."
-            raise GoferError(f"The page dropped {work.quote(file.name)} again{words}", "site")
+            raise _Refused(f"The page dropped {work.quote(file.name)} again{words}")
         return "handed over, but the page does not show it"
     return "ok"
 

@@ -3,8 +3,7 @@
 import contextlib
 import re
 from datetime import date, datetime
-
-from gofer.browser_tools.notation import key_of
+from decimal import Decimal
 
 _YES = {"true", "yes", "on", "checked", "check", "1", "y", "x", "selected"}
 _NO = {"false", "no", "off", "unchecked", "uncheck", "0", "n", ""}
@@ -13,6 +12,7 @@ _DATE_PATTERN = re.compile(
 )
 _WRITTEN_DATES = ("%Y/%m/%d", "%Y.%m.%d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d.%m.%Y")
 _MONTHS = ("jan", "feb", "mar(ch)?\\b", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_AMOUNT = re.compile(r"(?P<minus>-)?[^\d.,-]{0,4}(?P<inner>(?<![^\W\d])-)?(?P<number>[.,]?\d(?:[\d.,'’\s]*\d)?)\D{0,6}")
 _COLOURS = {
     "black": "000000",
     "white": "ffffff",
@@ -73,29 +73,44 @@ def for_input(kind: str, value: str) -> str:
     return value
 
 
-def _amount(text: str) -> float | None:
-    match = re.fullmatch(r"[^\d-]{0,4}(-?\d[\d.,' \xa0\u202f]*)\D{0,6}", text.strip())
-    if not match:
-        return None
-    # The last separator is the decimal one unless exactly three digits follow it.
-    whole, fraction = re.fullmatch(r"(.*?)(?:[.,](\d{1,2}|\d{4,}))?", match[1].strip()).groups("0")  # type: ignore[union-attr]
-    return float(f"{re.sub(r'[^0-9-]', '', whole)}.{fraction}")
+def _bare(text: str) -> str:
+    """Without case, spacing and signs. Unlike in a name, accents count."""
+    return re.sub(r"[\W_]+", "", text).casefold()
+
+
+def _amounts(text: str) -> list[Decimal]:
+    """The ways to read an amount, the one with a decimal point first: 1.125 may also be a thousand and more."""
+    if not (match := _AMOUNT.fullmatch(text.strip())):
+        return []
+    sign, number, readings = "-" * bool(match["minus"] or match["inner"]), match["number"], []
+    for point, comma in (".,", ",."):
+        whole, _, fraction = number.partition(point)
+        grouped = re.fullmatch(rf"\d*|[1-9]\d{{0,2}}([{comma}'’\s]\d{{2,3}})*[{comma}'’\s]\d{{3}}", whole)
+        if grouped and re.fullmatch(r"\d*", fraction):
+            readings.append(Decimal(sign + re.sub(r"\D", "", whole) + f".{fraction}0"))
+    return readings
+
+
+def holds_secret(wanted: str, held: str, password: bool) -> bool:
+    """Nobody is shown the result. A card number may be regrouped, but not cut; a password has to be exact."""
+    return held == wanted or (not password and not wanted.strip()[:-1].startswith(held) and holds(wanted, held))
 
 
 def holds(wanted: str, held: str, beside: str = "") -> bool:
     """Whether a field that shows `held` took `wanted`. `beside` is the text around it, such as a dial code."""
     if wanted.split() == held.split():
         return True
-    if not key_of(wanted) or not key_of(held):
+    mine, theirs = _bare(wanted), _bare(held)
+    if not mine or not theirs:
         return False
     if day := iso_date(wanted):
         return _shows_date(held, day)
-    if re.fullmatch(r"-?\d+([.,]\d{1,2})?", wanted.strip()) and (amount := _amount(held)) is not None:
-        if amount == _amount(wanted):
+    if (meant := _amounts(wanted)) and (shown := _amounts(held)):
+        if meant[0] in shown and mine.isdigit():
             return True
-        if not wanted.strip().isdigit() or amount < 0 or re.search(r"^\D*[\d,]+[.,]\d\d?\D*$", held):
+        # Bare digits may be a telephone number.
+        if meant[0] not in shown and re.search(r"[.,-]", wanted + held):
             return False
-    mine, theirs = key_of(wanted), key_of(held)
     if mine == theirs:
         return ("@" in wanted) == ("@" in held)
     if not mine.isdigit():
@@ -108,10 +123,13 @@ def holds(wanted: str, held: str, beside: str = "") -> bool:
 
 def _shows_date(text: str, day: date) -> bool:
     numbers = [int(each) for each in re.findall(r"\d+", text)]
+    years = (day.year, day.year % 100)
     if re.search(r"[^\W\d]{3}", text) and len(numbers) == 2:
         # A month in another language is taken on trust.
         named = [at for at, month in enumerate(_MONTHS, 1) if re.search(rf"\b{month}", text, re.IGNORECASE)]
-        numbers.append(day.month if day.month in named or not named else named[0])
-    return key_of(text) == f"{day:%Y%m%d}" or any(
-        sorted(numbers[:3]) == sorted([year, day.month, day.day]) for year in (day.year, day.year % 100)
+        return (day.month in named or not named) and any(sorted(numbers) == sorted([each, day.day]) for each in years)
+    # With the year last, either order of day and month is in use; with the year first, only one is.
+    return text.strip() == f"{day:%Y%m%d}" or any(
+        numbers[:3] in ([year, day.month, day.day], [day.day, day.month, year], [day.month, day.day, year])
+        for year in years
     )

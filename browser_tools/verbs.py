@@ -10,12 +10,13 @@ from gofer.browser_tools.commits import Intent
 from gofer.browser_tools.document import Gone
 from gofer.browser_tools.notation import key_of
 from gofer.browser_tools.outgoing import acts_by_address
-from gofer.browser_tools.steps import Verb
+from gofer.browser_tools.steps import Step, Verb
 from gofer.browser_tools.targets import Patience, answers
 from gofer.browser_tools.work import Work
 from gofer.errors import GoferError
 
 _WAIT_IDLE_S, _WAIT_BUSY_S = 10, 30
+_ACCEPTING, _DISMISSING = ("accept", "ok", "yes", "true", "confirm"), ("dismiss", "cancel", "no", "false")
 
 
 async def goto(work: Work) -> str:
@@ -79,10 +80,15 @@ async def wait(work: Work) -> str:
             raise GoferError(f"{work.quote(text)} did not appear.", "site")
 
 
+def accepts(step: Step) -> bool | None:
+    """Whether a dialog step accepts or dismisses. None if it says neither."""
+    choice = (step.value or step.target or "").partition(":")[0].strip().lower()
+    return True if choice in _ACCEPTING else False if choice in _DISMISSING else None
+
+
 async def dialog(work: Work) -> str:
-    choice, _, typed = (work.step.value or work.step.target or "").partition(":")
-    accept = choice.strip().lower() in ("accept", "ok", "yes", "true", "confirm")
-    if not accept and choice.strip().lower() not in ("dismiss", "cancel", "no", "false"):
+    typed = (work.step.value or work.step.target or "").partition(":")[2]
+    if (accept := accepts(work.step)) is None:
         raise GoferError("dialog takes accept or dismiss; to answer a prompt, accept:TEXT.")
     tab = work.tab
     if not tab.question and work.tabs.alerts:

@@ -26,6 +26,10 @@ def unclear(work: Work, target: Target, value: str, offered: list[str], several:
     return GoferError(f"{name} has no option {wanted}.{others}")
 
 
+def barred(work: Work, target: Target, option: str) -> GoferError:
+    return GoferError(f"The option {work.quote(option)} of {work.quote(target.name)} is disabled.", "site")
+
+
 async def _key(work: Work, key: str) -> None:
     with gone_on_error():
         await work.tab.wait(work.tab.page.keyboard.press(key))
@@ -40,6 +44,8 @@ async def pick(work: Work, target: Target, value: str, readonly: bool) -> str:
     wanted = [value]
     if target.kind == "select":
         native = await target.call("chooseOptions", value, True)
+        if "disabled" in native:
+            raise barred(work, target, native["disabled"])
         if native.get("already"):
             return f"it was {work.quote(', '.join(native['chosen']))} already"
         wanted = [each for each in native.get("chosen", wanted) if each not in native.get("held", ())]
@@ -70,6 +76,9 @@ async def _pick_one(work: Work, target: Target, value: str, readonly: bool) -> s
         seen |= dict.fromkeys(state["offered"])
         if len(state["fitting"]) == 1 and (state["whole"] or calm):
             return await _take(work, target, state)
+        if state["disabled"] and calm:
+            await _key(work, "Escape")
+            raise barred(work, target, state["disabled"])
         if state["box"] and not searched:
             searched = True
             await _search(work, Target(target.document, state["box"], "text", ""), value)

@@ -16,6 +16,7 @@ from gofer.agent.storage.vault import origin_of
 from gofer.agent.text import digest
 from gofer.agent.turns.thread import Thread, masked
 from gofer.browser_tools.host import Commit, SiteReply
+from gofer.browser_tools.receipts import surely_not_done
 from gofer.errors import GoferError
 
 UNREAD = "Not sent: the user has just written. Read their message first."
@@ -100,7 +101,9 @@ class Consent:
                 return True
             again = any(sent.sending == earlier.sending for sent in state.sent_this_turn)
             has_values = bool(commit.fields or commit.files)
-            return earlier.receipt is not None and not (again and has_values and earlier.receipt.confirmed)
+            if not (receipt := earlier.receipt):
+                return False
+            return not (again and has_values) if receipt.confirmed else surely_not_done(receipt.status, receipt.why)
         if earlier or not commit.url.startswith("http"):
             return None
         query = "SELECT 1 FROM standing_approvals WHERE origin = ?"

@@ -154,11 +154,14 @@ function fitting(items, wanted, labelOf) {
 /** Chooses in a native list. With `dry`, only says what would be chosen. */
 async function chooseOptions(id, wanted, dry) {
   const { el } = known.get(id);
-  const options = [...el.options].filter((option) => !option.disabled && !option.hidden);
+  // Disabled options are matched too, or the next best would be taken in their place.
+  const off = (option) => is(option, ":disabled");
+  const options = [...el.options].filter((option) => !option.hidden && (option.value || !off(option)));
   const labelOf = (option) => tidy(option.label);
   const match = (text) => {
     const [named, coded] = [fitting(options, text, labelOf), options.filter((option) => option.value === text)];
-    const found = coded.length && !(named.length && grader(text)(labelOf(named[0])) <= WHOLE) ? coded : named;
+    const best = coded.length && !(named.length && grader(text)(labelOf(named[0])) <= WHOLE) ? coded : named;
+    const found = best.filter((one) => !off(one) || !best.some((other) => !off(other) && other.label === one.label));
     return found.every((option) => option.value === found[0].value) ? found.slice(0, 1) : found;
   };
   const whole = match(wanted);
@@ -170,9 +173,13 @@ async function chooseOptions(id, wanted, dry) {
           .map(match)
       : [whole];
   const unclear = matches.find((found) => found.length !== 1);
-  if (unclear)
-    return { several: unclear.length > 1, offered: (unclear.length ? unclear : options).map(labelOf).filter(Boolean) };
+  if (unclear) {
+    const offered = unclear.length ? unclear : options.filter((option) => !off(option));
+    return { several: unclear.length > 1, offered: offered.map(labelOf).filter(Boolean) };
+  }
   const chosen = matches.flat();
+  const barred = chosen.find((option) => off(option) && !option.selected);
+  if (barred) return { disabled: labelOf(barred) };
   const held = [...el.selectedOptions];
   const answer = {
     chosen: chosen.map(labelOf),

@@ -57,6 +57,10 @@ function noteHandedOver(names) {
   for (const name of names) handedOver.add(name);
 }
 
+function takeBack(name) {
+  handedOver.delete(name);
+}
+
 function holdsFile(id) {
   return known.get(id).el.files?.length > 0;
 }

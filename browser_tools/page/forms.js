@@ -70,11 +70,17 @@ function questionOf(control) {
   return withoutMark({}, textBeside(at, -1)?.text ?? "") || attr(control.el, "name") || control.name;
 }
 
-const TOKEN = /token|csrf|xsrf|nonce|captcha|state|valid|stamp|time|sig|hash|session|utf8|^_/i;
+/** Pages renew these by themselves, so they may change while an approval waits. */
+const TOKEN =
+  /token|[cx]srf|nonce|captcha|turnstile|timestamp|viewstate|eventvalidation|^_*(ts|stamp|sig|signature|hash)$/i;
+const OPAQUE = /^[\w+/=.:~-]{200,}$/;
 const hiddenValues = (form) =>
   [...(form?.querySelectorAll("input[type=hidden][name]") ?? [])]
-    .filter((el) => el.value && el.value.length < 200 && !TOKEN.test(el.name))
+    .filter((el) => el.value && !TOKEN.test(el.name) && !OPAQUE.test(el.value))
     .map((el) => [el.name, el.value]);
+/** These differ from one load of a form to the next, and on a card would make a repeat look new. */
+const PLUMBING = /\b(state|valid\w*|stamp|time|sig|signature|hash|session\w*|utf8)\b/i;
+const isWorthShowing = ([name, value]) => value.length < 200 && name[0] !== "_" && !PLUMBING.test(spaced(name));
 
 /** [label, value] of each field that holds something. */
 function valuesOf({ form, fields }) {
@@ -95,7 +101,7 @@ function valuesOf({ form, fields }) {
     const folded = form && touched.has(el) && el.form === form && !seen.byElement.has(el) && typedInto(control);
     if (folded && el.value) values.push([name, isSecret(el) ? "••••••" : el.value]);
   }
-  return values.length ? values : hiddenValues(form);
+  return values.length ? values : hiddenValues(form).filter(isWorthShowing);
 }
 
 function filesOf({ outer, fields }) {

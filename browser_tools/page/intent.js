@@ -4,7 +4,9 @@
 //   free    a search, filter, sign-in, sign-out or cookie banner
 //   plain   nothing shows that it sends; outgoing.py still judges the requests that follow
 
-const isGrave = (name) => destroys(name) || pays(name);
+/** "Remove filter" and "Purchase order search" only change what is shown; "Delete saved search" does more. */
+const isGrave = (name) =>
+  (destroys(name) && (!searches(name) || losesSomething(name))) || (pays(name) && !searches(name.split(" ").at(-1)));
 const carriesWork = (scope) =>
   scope.fields.some((control) => /^(textarea|editor|file)$/.test(control.kind) && !isSearchField(control)) ||
   filesOf(scope).length > 0;
@@ -60,15 +62,28 @@ function isSearch(scope, name) {
   return stated ? !personal && !sends(name) && (justGoes || !typed.length) : got && justGoes && !typed.length;
 }
 
+const isLayer = (el) => is(el, DIALOGS) || /fixed|sticky/.test(getComputedStyle(el).position);
+const markedAsBanner = (el) => aboutCookies(spaced(marks(el))) && !el.querySelector("main,h1");
+
+/** Whether `outer` is about cookies, as against a page with a link to a policy or with a banner somewhere else. */
+function speaksOfCookies(outer, el, name) {
+  if (markedAsBanner(outer) || (outer === el && aboutCookies(name))) return true;
+  const linksCount = !submits(el) && isLayer(outer) && outer.innerText?.length < 600;
+  const apart = (each) =>
+    !holds(each, el) &&
+    (is(each, "footer,nav,[role=contentinfo]") ||
+      (!linksCount && is(each, "a[href],button")) ||
+      isLayer(each) ||
+      (markedAsBanner(each) && each.querySelector("button")));
+  return piecesOf(outer).some(({ node, text }) => aboutCookies(text) && !nearest(parentOf(node), apart));
+}
+
 function isCookieBanner(el, name) {
   const banner =
     answersBanner(name) &&
     nearest(
       el,
-      (each) =>
-        each !== document.documentElement &&
-        each.textContent.length < 6000 &&
-        aboutCookies(`${spaced(marks(each))} ${each.innerText ?? ""}`),
+      (each) => each !== document.documentElement && each.textContent.length < 6000 && speaksOfCookies(each, el, name),
       6,
     );
   if (!banner || allFields().some((control) => holds(banner, control.el) && !TOGGLES.has(control.kind))) return false;
@@ -80,13 +95,13 @@ const asksFirst = (el) =>
   is(el, "[data-confirm],[data-turbo-confirm],[hx-confirm]");
 
 function stakesOfSubmit(scope, name) {
-  if (isGrave(name) && !searches(name)) return "commit";
+  if (isGrave(name)) return "commit";
   return isSignIn(scope, name) || isSearch(scope, name) ? "free" : "commit";
 }
 
 function stakesOfClick(el, scope, names) {
   const [name] = names;
-  const grave = names.some(isGrave) && !searches(name);
+  const grave = names.some(isGrave);
   const written = scope.fields.some((control) => touched.has(control.el) && !isSearchField(control));
   if (!grave && signsOut(name) && !(submits(el) && written)) return "free";
   if (!grave && isCookieBanner(el, name)) return "free";
@@ -232,7 +247,7 @@ function intentOfKey(id, key) {
     /(^|\+)(Space| )$/.test(key),
     /(Control|Meta|Alt)\w*\+/.test(key),
   ];
-  const answer = (intent) => ({ intent, changes, name: control.name });
+  const answer = (intent) => ({ intent, changes, origin, password: passwords.has(el) });
   if (!isField(control) && el !== document.body && (enter || space)) return answer(intentOfClick(el, control));
   const accessKey =
     chord &&

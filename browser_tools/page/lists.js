@@ -45,10 +45,15 @@ function offeredBy(control) {
 function choices(id, wanted) {
   const control = known.get(id);
   walk();
-  const offered = offeredBy(control).filter((each) => each.name && !NO_CHOICE.test(each.name) && !isDisabled(each.el));
+  const all = offeredBy(control).filter((each) => each.name && !NO_CHOICE.test(each.name));
+  const offered = all.filter((each) => !isDisabled(each.el));
   const grade = grader(wanted);
   const fit = (each) => Math.min(grade(each.name), ...(each.pieces ?? []).map((piece) => grade(piece.text) + 2.5));
-  const best = least(offered, fit);
+  // Disabled choices are matched too, or the next best would be taken in their place.
+  const best = least(all, fit).filter(
+    (each) => offered.includes(each) || !offered.some((other) => other.name === each.name),
+  );
+  const barred = best.length > 0 && !best.some((each) => offered.includes(each));
   const box = focused();
   const searchable =
     box?.localName === "input" && !box.readOnly
@@ -56,7 +61,8 @@ function choices(id, wanted) {
       : seen.controls.find((each) => typedInto(each) && !shownBefore.has(each.el))?.el;
   const distinct = best.every((each) => each.name === best[0].name) ? best.slice(0, 1) : best;
   return {
-    fitting: distinct.slice(0, 12).map((each) => summary(each)),
+    fitting: barred ? [] : distinct.slice(0, 12).map((each) => summary(each)),
+    disabled: barred ? best[0].name : null,
     whole: best.length > 0 && fit(best[0]) <= WHOLE,
     offered: offered.map((each) => each.name),
     listed: offered.some(({ el, kind }) => kind !== "words" || nearest(el, "li", 2)),

@@ -111,9 +111,11 @@ let aimed = null;
 
 /** The page may move or swap things between aim and click. Then the click is swallowed, and tried again. */
 function guardClick(event) {
-  if (!aimed || !event.isTrusted || performance.now() > aimed.until) return;
-  if (event.type === "pointerdown") aimed.landed ??= reaches(elementAt(event.clientX, event.clientY), aimed.control);
-  if (aimed.landed !== false) return;
+  if (!aimed || !event.isTrusted) return;
+  // A click that comes late, or whose start the page kept to itself, goes through and must not be repeated.
+  if (performance.now() > aimed.until) aimed.landed = true;
+  aimed.landed ??= event.type !== "pointerdown" || reaches(elementAt(event.clientX, event.clientY), aimed.control);
+  if (aimed.landed) return;
   event.preventDefault();
   event.stopImmediatePropagation();
 }

@@ -24,6 +24,10 @@ const destroys = says(
    cancel (my |the |this |your )?(order|booking|subscription|reservation|account|membership|plan|trip|flight|ticket|appointment|payment)`,
   "loschen\\b, kundigen\\b, удалить, 삭제, 削除, 删除, 刪除",
 );
+/** With `destroys`, these name something that is kept, even where a search or filter is its subject. */
+const losesSomething = mentions(
+  "delete, destroy, erase, purge, unsubscribe, cancel, saved, alerts?, gespeicherten?, enregistree?s?, guardad[oa]s?",
+);
 const pays = says(
   `pay, buy, purchase, donate, transfer, withdraw, wire, place (my |the |your |an? )?(order|bid), (order|book|reserve|subscribe|upgrade) now,
    (complete|confirm|finish) (my |the |your )?(order|purchase|payment|booking|transfer|reservation), make (a )?payment,

@@ -131,9 +131,12 @@ async def test_what_the_user_approves_leaves_once_and_gets_a_receipt(visitor, si
         "<button onclick=\"fetch('/x', {method: 'POST'})\">결제하기</button>",
         "<button onclick=\"fetch('/x', {method: 'DELETE'})\">Tidy</button>",
         "<a href=/x>Delete</a>",
+        "<form method=post action=/x><button>Delete saved search</button></form>",
+        "<div><form method=post action=/x><button>Accept offer</button></form><a href=/c>Cookie policy</a></div>",
+        "<div><form method=post action=/x><button>Agree and continue</button></form><p class=cookie-bar>We use cookies. <button>OK</button></div>",
     ],
 )
-async def test_paying_and_deleting_are_commits_without_a_form(visitor, site, control):
+async def test_paying_deleting_and_agreeing_are_commits_without_a_field(visitor, site, control):
     await visitor.open(f"<ul><li>Order 12 <span style='position:fixed;left:0;top:90px'>{control}</span></ul>")
     visitor.host.refuse()
     await visitor.fails(("click", "8,100"))
@@ -178,6 +181,14 @@ FREE = {
     "a cookie banner": (
         "<form action=/r method=post>We use cookies.<button>Reject all</button></form>",
         [("click", "Reject all")],
+    ),
+    "a cookie banner that only links to its policy": (
+        "<div style=position:fixed>See our <a href=/c>cookie policy</a>. <button onclick=\"fetch('/r', {method: 'PUT'})\">OK</button></div>",
+        [("click", "OK")],
+    ),
+    "taking a filter off": (
+        "<form action=/r method=post><button>Remove filter</button></form>",
+        [("click", "Remove filter")],
     ),
     "a form that redraws itself": (
         "<form method=post><select aria-label=Kind onchange=\"fetch('/r', {method: 'POST', body: value})\"><option>a<option>bee</select><button>Create</button></form>",
@@ -230,10 +241,21 @@ async def test_the_approval_shows_the_pages_values_and_where_they_go_but_no_pass
 
 
 @pytest.mark.parametrize(
-    "change", ["ticket.value = '999'", "payee.value = 'eve'", "setAttribute('action', '/other')", "remove()"]
+    "change",
+    [
+        "ticket.value = '999'",
+        "payee.value = 'eve'",
+        "departure_time.value = '23:00'",
+        "terms.value += 'and more'",
+        "setAttribute('action', '/other')",
+        "remove()",
+    ],
 )
 async def test_an_approval_is_void_once_the_page_has_changed(visitor, site, change):
-    await visitor.open(CLAIM)
+    hidden = (
+        f"<input type=hidden name=departure_time value=09:00><input type=hidden name=terms value='{'so on ' * 40}'>"
+    )
+    await visitor.open(CLAIM.replace("<button>", f"{hidden}<button>"))
     visitor.host.on_approve = lambda _: visitor.js(f"document.forms[0].{change}")
     assert "void" in await visitor.fails(("fill", "Ticket", "125"), ("click", "Continue"))
     assert site.writes == visitor.host.sendings == []
@@ -299,11 +321,13 @@ async def test_a_script_sent_form_is_judged_by_its_request_and_by_the_page(visit
     assert [(each.status, each.confirmed) for each in visitor.host.receipts] == [(reply.status, confirmed)]
 
 
-@pytest.mark.parametrize("wiring", ['onclick="confirm(`Delete order 12?`) && remove_()"', "onclick=ask()"])
-async def test_accepting_a_confirm_is_a_commit_and_is_asked_about_once(visitor, site, wiring):
+@pytest.mark.parametrize(
+    ("wiring", "answer"), [('onclick="confirm(`Delete order 12?`) && remove_()"', "accept"), ("onclick=ask()", "OK")]
+)
+async def test_accepting_a_confirm_is_a_commit_and_is_asked_about_once(visitor, site, wiring, answer):
     await visitor.open(f"""<button {wiring}>Delete</button><script>const ask = () => confirm('Delete order 12?') && remove_();
         const remove_ = () => fetch('/x', {{method: 'POST'}}).then(() => document.body.append('Gone'))</script>""")
-    await visitor.do(("click", "Delete"), ("dialog", "accept"))
+    await visitor.do(("click", "Delete"), ("dialog", answer))
     assert len(visitor.host.approvals) == len(site.writes) == 1
     assert [reply.confirmed for reply in visitor.host.receipts] == [True]
 
@@ -338,3 +362,54 @@ async def test_a_json_answer_that_reports_failure_is_not_confirmed(visitor, site
     )
     assert "refused" in await visitor.fails(TYPE, ("click", "Send"))
     assert [(reply.status, reply.confirmed) for reply in visitor.host.receipts] == [(200, False)]
+
+
+@pytest.mark.parametrize(
+    ("call", "confirmed"),
+    [
+        ("'/analytics', {method: 'POST'}", False),
+        ("'/api/unread'", False),
+        ("other + '/api/1/envelope/', {method: 'POST', mode: 'no-cors'}", False),
+        ("other + '/api/notes', {method: 'POST', mode: 'no-cors', body: 'window seat'}", True),
+    ],
+)
+async def test_a_request_for_something_else_confirms_nothing(visitor, site, call, confirmed):
+    site.routes["/api/unread"] = "3"
+    await visitor.open(
+        f"""{NOTE}<button onclick="note.value = ''; other = '{site.elsewhere}'; fetch({call})">Send</button>"""
+    )
+    await visitor.do(TYPE, ("click", "Send"))
+    assert [(reply.status, reply.confirmed) for reply in visitor.host.receipts] == [(200, confirmed)]
+
+
+async def test_an_approval_releases_only_the_requests_that_it_showed_and_each_once(visitor, site):
+    async def meanwhile(_):
+        await visitor.js("void drop(2)")
+        tab = await visitor.driver._tabs.current()
+        await visitor.until(lambda: any(each.request.url.endswith("/2") for each in tab.held))
+
+    await visitor.open("""<button onclick="drop(1); drop(1)">Tidy</button>
+        <script>const drop = (n) => fetch('/items/' + n, {method: 'DELETE'})</script>""")
+    visitor.host.on_approve = meanwhile
+    result = await visitor.do(("click", "Tidy"))
+    assert [commit.action for commit in visitor.host.approvals] == ['click "Tidy", which sends DELETE /items/1']
+    assert [each.path for each in site.writes] == ["/items/1"]
+    assert 'did not show it: "DELETE /items/2"' in result.report
+    assert [reply.confirmed for reply in visitor.host.receipts] == [True]
+
+
+@pytest.mark.parametrize(("hidden", "how"), [("pointerdown mousedown pointerup mouseup click", None), ("", "double")])
+async def test_one_approval_is_one_click_in_another_sites_frame_too(visitor, site, hidden, how):
+    site.routes["/pay"] = f"""<button>Pay now</button><script>
+        addEventListener('click', () => fetch('/x', {{method: 'POST'}}), true);
+        for (const type of '{hidden}'.split(' ')) addEventListener(type, (e) => e.stopImmediatePropagation(), true)</script>"""
+    await visitor.open(f"<iframe src={site.elsewhere}/pay></iframe>")
+    await visitor.do(("click", "Pay now", how))
+    assert len(visitor.host.approvals) == len(site.writes) == 1
+
+
+async def test_typing_at_the_focus_notes_a_password_and_says_what_a_commit_cut_off(visitor, site):
+    await visitor.open(f"<form method=post action=/x>{NOTE}<input type=password><button>Confirm</button></form>")
+    result = await visitor.do(("click", "Note"), ("fill", None, "a\tsesame\nbc"))
+    assert visitor.host.passwords == [("sesame", site.url)]
+    assert "2 of its keys not pressed" in result.report

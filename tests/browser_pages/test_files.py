@@ -169,3 +169,12 @@ async def test_the_approval_lists_a_file_that_a_form_still_carries_after_it_came
     await visitor.fails(("upload", "ticket.pdf"), ("click", "Send"))
     await visitor.do(("click", "Send"))
     assert [commit.files for commit in visitor.host.approvals] == [["ticket.pdf"]] * 2
+
+
+async def test_the_approval_does_not_list_a_file_that_the_page_refused(visitor):
+    visitor.host.files["scan.pdf"] = PDF
+    await visitor.open("""<form method=post><p id=out></p><button>Send</button>
+        <input type=file onchange="out.textContent = files[0].name + ' is too large'; value = ''"></form>""")
+    await visitor.fails(("upload", "scan.pdf"))
+    await visitor.do(("click", "Send"))
+    assert [commit.files for commit in visitor.host.approvals] == [[]]

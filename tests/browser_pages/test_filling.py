@@ -47,6 +47,8 @@ async def test_every_native_field_takes_its_value(visitor):
         ("<input readonly>", "x", "read-only"),
         ("<select><option>Red<option>Blue</select>", "Green", 'no option "Green". It offers "Red", "Blue"'),
         ("<select><option>-<option>Dark red<option>Light red</select>", "red", "Several options"),
+        ("<select><option>-<option disabled>Economy<option>Premium Economy</select>", "Economy", "is disabled"),
+        ("<input type=password maxlength=7>", "hunter2!", "did not take the whole value"),
         ("<input type=checkbox onclick='return false'>", "true", "did not let"),
     ],
 )
@@ -193,3 +195,9 @@ async def test_a_grids_fields_go_by_their_column_and_twins_by_their_legend(visit
         await visitor.js("String(new URLSearchParams(new FormData(f)))")
         == "children=1&matches=&a=2&b=&c=&d=red&e=&g=Ulm"
     )
+
+
+async def test_a_disabled_choice_of_a_scripted_list_is_not_replaced_by_the_next_best(visitor):
+    await visitor.open("""<div role=combobox aria-label=Cabin tabindex=0 onclick="list.hidden = false">Choose</div>
+        <div id=list role=listbox hidden><div role=option aria-disabled=true>Economy</div><div role=option>Premium Economy</div></div>""")
+    assert '"Economy" of "Cabin" is disabled' in await visitor.fails(("fill", "Cabin", "Economy"))

@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 from gofer.browser_tools.driver import STEP_HELP
 from gofer.browser_tools.outgoing import Outgoing, Watch, acts_by_address
 from gofer.browser_tools.reading import Line, Reading, Zone
-from gofer.browser_tools.receipts import refuses
+from gofer.browser_tools.receipts import Answer, Sent, judge, refuses, surely_not_done
 from gofer.browser_tools.refs import Refs
-from gofer.browser_tools.snapshot import snapshot
-from gofer.browser_tools.values import as_hinted, holds
+from gofer.browser_tools.snapshot import matching, snapshot
+from gofer.browser_tools.values import as_hinted, holds, holds_secret
 
 quick = settings(max_examples=40, deadline=None, derandomize=True, database=None)
 
@@ -37,6 +37,21 @@ def test_the_help_for_the_model_stays_within_its_budget():
         ("2026-03-04", "4 April 2026", False),
         ("a@b.example", "ab.example", False),
         ("Ada", "", False),
+        ("1,250.00", "1250", True),
+        ("$12.50", "12,5", True),
+        ("1125", "1.125", True),
+        ("125000", "1,25,000", True),
+        ("555.010.0123", "(555) 010-0123", True),
+        ("2026-03-04", "3/4/26", True),
+        ("1,250.00", "125,000", False),
+        ("$12.50", "$1,250", False),
+        ("1.125", "1125", False),
+        (".5", "5", False),
+        ("-$5", "$5", False),
+        ("4111111111111111112", "4111111111111111111", False),
+        ("2026-03-04", "2026-04-03", False),
+        ("2026-03-04", "20/26/0304", False),
+        ("José", "Jose", False),
     ],
 )
 def test_a_reformatted_value_is_told_from_a_changed_one(wanted, held, same):
@@ -65,10 +80,93 @@ def test_a_date_spelled_as_a_field_hints_reads_back_as_that_date(day, hint):
         ("POST", "/api/suggest", "q=window+seat", False),
         ("POST", "/api/x", "page=2", False),
         ("GET", "/help/delete", "", False),
+        ("POST", "/api/events/42/book", "", True),
+        ("POST", "/api/check-in/confirm", "", True),
+        ("POST", "/mailing-list/submit", "", True),
+        ("POST", "/api/events/create", "", True),
+        ("POST", "/query", '{"query": "mutation { archive }"}', True),
+        ("POST", "/api/orders/search", "q=window+seat", False),
+        ("POST", "/api/search/orders", "q=window+seat", False),
+        ("POST", "/search/address-book", "q=window+seat", False),
+        ("POST", "/draft/save", "note=window+seat", False),
+        ("POST", "/analytics/send", "note=window+seat", False),
     ],
 )
 def test_a_scripts_request_is_held_by_its_method_path_and_body(method, path, body, held):
     assert Watch(typed=["window seat"]).holds(Outgoing(method, f"https://site.example{path}", False, body)) is held
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "held"),
+    [
+        ("/api/claims/submit", "", True),
+        ("/graphql", '{"query": "mutation SubmitClaim { a }"}', True),
+        ("/graphql", '{"query": "mutation UpdateCart { a }"}', False),
+        ("/claims/update_form", "", False),
+        ("/submit/validate", "", False),
+    ],
+)
+def test_while_a_form_is_edited_only_a_request_that_sends_it_off_is_held(path, body, held):
+    assert Watch(editing=True).holds(Outgoing("POST", f"https://site.example{path}", False, body)) is held
+
+
+@pytest.mark.parametrize(
+    ("body", "values"),
+    [
+        ("passenger=Ada&csrf_token=1&user[pass]=2", [("passenger", "Ada")]),
+        ('{"to": {"name": "Ada", "newPassword": "2"}, "_csrf": "1"}', [("to", '{"name": "Ada"}')]),
+        ('[{"id": 3, "token": "a=b"}]', [("Data", '[{"id": 3}]')]),
+    ],
+)
+def test_the_values_of_a_held_request_leave_out_passwords_and_tokens(body, values):
+    assert Outgoing("POST", "https://site.example", False, body).values == values
+
+
+@pytest.mark.parametrize(
+    ("wanted", "held", "password", "same"),
+    [
+        ("41111111", "4111 1111", False, True),
+        ("hunter2!", "hunter2", False, False),
+        ("Hunter2", "hunter2", True, False),
+    ],
+)
+def test_a_secret_is_held_only_whole(wanted, held, password, same):
+    assert holds_secret(wanted, held, password) is same
+
+
+@pytest.mark.parametrize(
+    ("page", "answer", "outcome"),
+    [
+        ("Your payment was not completed.", Answer(200), "refused"),
+        ("Your booking is not confirmed.", Answer(200), "refused"),
+        ("Your claim wasn't submitted.", Answer(200), "refused"),
+        ("Nothing was saved.", Answer(200), "refused"),
+        ("No changes have been saved.", Answer(200), "refused"),
+        ("Die Daten wurden nicht gespeichert.", Answer(200), "refused"),
+        ("Your claim was not filed.\n" + "Our offices. " * 60, Answer(200), "refused"),
+        ("Claim 4411", Answer(422), "refused"),
+        ("Claim 4411", Answer(502), "unclear"),
+        ("Thank you\nYour payment was not completed.", Answer(200), "unclear"),
+        ("Thank you, your claim 4411 was received. We are sorry for the inconvenience.", Answer(200), "unclear"),
+        ("We are sorry for the inconvenience.\nYour claim 4411 was received.", Answer(200), "unclear"),
+        ("Your subscription is cancelled. You will no longer be charged.", Answer(200), "unclear"),
+        ("Claim 4411", Answer(200, doubtful=True), "unclear"),
+        ("Claim 4411", Answer(401, doubtful=True), "unclear"),
+        ("Saved", Answer(200, failed=True, doubtful=True), "unclear"),
+        ("Saved", Answer(200, doubtful=True), "confirmed"),
+        ("Order placed.\nNot registered yet? Join us.", Answer(200), "confirmed"),
+        ("Code sent. If you have not received it, call us.", Answer(200), "confirmed"),
+    ],
+)
+def test_only_a_definite_refusal_invites_sending_again(page, answer, outcome):
+    after = Reading("", "", lines=[Line(None, 0, [line]) for line in page.splitlines()])
+    verdict = judge(Sent(None, [], []), after, answer, True, [])
+    assert ("refused" if verdict.refused else "unclear" if verdict.why else "confirmed") == outcome
+    assert surely_not_done(answer.status, verdict.why) is (outcome == "refused")
+
+
+def test_finding_on_a_page_ignores_accents():
+    assert "Café" in matching(Reading("", "", lines=[Line(None, 0, ["Café"])]), Refs(), str, "cafe")
 
 
 @pytest.mark.parametrize(

@@ -171,3 +171,10 @@ async def test_things_that_only_a_script_makes_clickable_are_listed(visitor):
     assert all(each in page for each in ("Some [word] here", "[star]", "[Pear] [Plum]"))
     await visitor.do(("click", "word"), ("click", "star"), ("click", "Plum"))
     assert await said(visitor) == "w;star;Plum;"
+
+
+async def test_a_figure_on_the_page_is_not_taken_for_a_position(visitor):
+    await visitor.open(f"""{LOG}<button onclick=say(1)>1,250 miles</button><p onclick=say(2)>99,50 €</p>
+        <p>The spot is at 300,300 or near it.<div onclick=say(3) style="position:fixed;inset:290px 0 0 290px"></div>""")
+    await visitor.do(("click", "1,250"), ("click", "99,50"), ("click", "300,300"))
+    assert await said(visitor) == "1;2;3;"
