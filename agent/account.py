@@ -41,12 +41,14 @@ def sent_line(sent: Sent) -> str:
         return f"{what}: outcome unknown. It may have gone through; check on the site before sending it again."
     if receipt.confirmed:
         return f"{what}: confirmed. The site said: {one_line(receipt.text, 200)}"
-    return f"{what}: not confirmed: {_why_not(receipt)}"
+    unanswered = sent.unknown and (receipt.status or 500) >= 500
+    caution = " It may have gone through; check on the site before sending it again." * unanswered
+    return f"{what}: not confirmed: {_why_not(receipt)}{caution}"
 
 
 def ending(state: State, outcome: Outcome, text: str, cause: Cause | None = None) -> TurnEnded:
     last = state.sent_this_turn[-1] if state.sent_this_turn else None
-    filed = bool(last.receipt and last.receipt.confirmed and not state.withheld) if last else None
+    filed = last.confirmed and not state.withheld if last else None
     return TurnEnded(turn=state.turn, outcome=outcome, text=text, cause=cause, filed=filed)
 
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator
 
-from gofer.agent.documents import Documents, hold_and_describe
+from gofer.agent.documents import Documents, hold_download
 from gofer.agent.events import PasswordTyped, Question, Said, Stepped
 from gofer.agent.home import Home
 from gofer.agent.settings import Settings
@@ -135,9 +135,9 @@ class CallHost:
         self.previews: dict[str, str] = {}
 
     async def hold(self, name: str, data: bytes, origin: str) -> str:
-        held = await self._context.files.hold(name, data, origin)
-        self.previews[held.name] = await hold_and_describe(self._context.files, name, data, origin)
-        return self.previews[held.name]
+        name, line = await hold_download(self._home.database, self._context, name, data, origin)
+        self.previews[name] = line
+        return line
 
     async def held(self, name: str) -> File:
         return await self._documents.fetch(self._context, name)

@@ -131,6 +131,8 @@ class Approval(Stamped):
     action: str = ""
     picture: str | None = None
     warning: str | None = None
+    standing: bool = False
+    """Decided beforehand: its `decided` follows at once, and nobody is to be asked."""
 
 
 class Decided(Stamped):
@@ -161,6 +163,8 @@ class Receipt(Stamped):
     picture: str | None = None
     spent: bool = False
     """Loading `url` again would send the commit again, so no restart opens it."""
+    undone: bool = False
+    """The site refused it or nothing left. If this and `confirmed` are both false, it may have gone through."""
 
 
 class Question(Stamped):

@@ -77,6 +77,14 @@ class Sent:
     sending: e.Sending
     receipt: e.Receipt | None = None
 
+    @property
+    def confirmed(self) -> bool:
+        return bool(self.receipt and self.receipt.confirmed)
+
+    @property
+    def unknown(self) -> bool:
+        return not (self.receipt and (self.receipt.confirmed or self.receipt.undone))
+
 
 @dataclass
 class Tally:

@@ -16,7 +16,7 @@ from gofer.browser_tools.notation import Mask, clipped
 from gofer.browser_tools.outgoing import Outgoing, Stakes, Watch
 from gofer.browser_tools.pictures import picture_of
 from gofer.browser_tools.reading import Reading, Zone, read_tab
-from gofer.browser_tools.receipts import ASKS_FIRST, Sent, Verdict, judge
+from gofer.browser_tools.receipts import Sent, Verdict, judge
 from gofer.browser_tools.tab import Held, Interrupted
 from gofer.browser_tools.traffic import Exchange, Traffic
 from gofer.errors import GoferError
@@ -201,7 +201,8 @@ class Commits:
         if tab.question:
             # The page stands still, so no body can be had.
             status = max((each.status or 0 for each in carriers(exchanges, underway.commit.url)), default=None)
-            return await self.close(work, Verdict(tab.question.message, ASKS_FIRST), status or None)
+            asks = Verdict(tab.question.message, "the page first asks a question, which a dialog step answers")
+            return await self.close(work, asks, status or None, undone=not status)
         picture, after = await asyncio.gather(picture_of(tab), read_tab(tab))
         answer = await answer_to(exchanges, underway.commit.url, underway.sent.values)
         if not first_tab and (status := await (await tab.top()).call("pageStatus")):
@@ -212,7 +213,12 @@ class Commits:
         return await self.close(work, judge(underway.sent, after, answer, reloaded, said), answer.status, picture)
 
     async def close(
-        self, work: Work, verdict: Verdict, status: int | None = None, picture: bytes | None = None
+        self,
+        work: Work,
+        verdict: Verdict,
+        status: int | None = None,
+        picture: bytes | None = None,
+        undone: bool = False,
     ) -> Verdict:
         assert self.underway
         commit, self.underway, self._last = self.underway.commit, None, None
@@ -220,9 +226,8 @@ class Commits:
         mask = work.host.mask
         verdict = replace(verdict, text=clipped(mask(verdict.text), _REPLY_CHARS))
         picture = picture or await picture_of(work.tab)
-        await work.host.sent(
-            commit, SiteReply(mask(work.tab.page.url), status, verdict.text, not verdict.why, verdict.why, picture)
-        )
+        reply = SiteReply(mask(work.tab.page.url), status, verdict.text, not verdict.why, verdict.why, picture)
+        await work.host.sent(commit, replace(reply, undone=undone or verdict.refused))
         return verdict
 
 

@@ -66,6 +66,8 @@ class SiteReply:
     picture: bytes | None
     spent: bool = False
     """Loading `url` again would send the commit again."""
+    undone: bool = False
+    """The site refused it or nothing left, so sending it again cannot file it twice."""
 
 
 class Host(Protocol):

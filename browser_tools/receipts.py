@@ -43,11 +43,6 @@ _SHORT_PAGE = 600
 _LEADING_LINES = 3
 
 _SHOWS_ERROR = "the page shows an error"
-_MARKS_FIELD = "the page marks a field as invalid"
-_REPORTS_FAILURE = "its answer reports a failure"
-_HTTP = "the site answered with HTTP "
-_MIXED = "the signs are of both success and failure; check on the site before sending it again"
-ASKS_FIRST = "the page first asks a question, which a dialog step answers"
 
 
 @dataclass(frozen=True)
@@ -80,21 +75,8 @@ class Verdict:
     """Why it is not confirmed; empty when it is."""
     stops: bool = False
     """It is not known to be refused, yet the batch cannot go on as if it were done."""
-
-    @property
-    def refused(self) -> bool:
-        """The site turned it down, as against giving no sign."""
-        return _is_refusal(self.why)
-
-
-def _is_refusal(why: str) -> bool:
-    # A server that fails with a 5xx may have done the thing first.
-    return why in (_SHOWS_ERROR, _MARKS_FIELD, _REPORTS_FAILURE) or why.startswith(f"{_HTTP}4")
-
-
-def surely_not_done(status: int | None, why: str) -> bool:
-    """Whether a receipt shows that sending the same again cannot file it twice."""
-    return _is_refusal(why) or (why == ASKS_FIRST and status is None)
+    refused: bool = False
+    """The site turned it down, as against giving no sign."""
 
 
 def refuses(body: bytes) -> bool:
@@ -149,19 +131,21 @@ def judge(sent: Sent, after: Reading, answer: Answer, reloaded: bool, said: Sequ
         return Verdict(text, answer.trouble, stops=True)
     status = answer.status or 0
     if status >= 400 and not answer.doubtful:
-        return Verdict(text, f"{_HTTP}{status}", stops=True)
+        # A server that fails may have done the thing first.
+        return Verdict(text, f"the site answered with HTTP {status}", stops=True, refused=status < 500)
     if any(zone & Zone.ERROR for zone in news.values()):
-        return Verdict(text, _SHOWS_ERROR)
+        return Verdict(text, _SHOWS_ERROR, refused=True)
     if back and any("invalid" in each.get("states", ()) for each in fields):
-        return Verdict(text, _SHOWS_ERROR if errors else _MARKS_FIELD)
+        return Verdict(text, _SHOWS_ERROR if errors else "the page marks a field as invalid", refused=True)
     if answer.failed and not answer.doubtful:
-        return Verdict(text, _REPORTS_FAILURE)
+        return Verdict(text, "its answer reports a failure", refused=True)
     good = any(_is_good_news(_without(sent.values, each)) for each in told)
     if good and (errors or answer.failed or status >= 400):
         # To call this refused would invite a second filing.
-        return Verdict(text, _MIXED, stops=True)
+        why = "the signs are of both success and failure; check on the site before sending it again"
+        return Verdict(text, why, stops=True)
     if errors:
-        return Verdict(text, _SHOWS_ERROR)
+        return Verdict(text, _SHOWS_ERROR, refused=True)
     if not status:
         return Verdict(text, "the page sent no request that Gofer could see")
     if good:

@@ -11,7 +11,7 @@ from gofer.agent.formats.read import read
 from gofer.agent.formats.words import fold, words_of
 from gofer.agent.formats.worker import SECONDS, apart
 from gofer.agent.storage.database import Database
-from gofer.agent.storage.files import HeldFiles, plain_name
+from gofer.agent.storage.files import plain_name
 from gofer.agent.storage.record import Blob
 from gofer.agent.tool import Context
 from gofer.errors import GoferError
@@ -20,6 +20,7 @@ PART_CHARS = 8000
 START_CHARS = 2000
 _PLACES = 10
 _ENCLOSED, _PICTURES, _ENCLOSED_CHARS = 50, 10, 6000
+_SEALED = '"{}" is sealed by the user, so it is not shown here.'
 _SEALED_IN = "SELECT thread FROM documents WHERE blob = ? AND sealed"
 
 
@@ -31,9 +32,12 @@ async def content_of(name: str, data: bytes, charset: str = "") -> Content:
         return Content("unreadable", notes=[str(error)], unreadable=True)
 
 
-async def hold_and_describe(files: HeldFiles, name: str, data: bytes, origin: str) -> str:
-    held = await files.hold(name, data, origin)
-    return f"Holding {describe(held, await content_of(held.name, data), START_CHARS)}"
+async def hold_download(database: Database, context: Context, name: str, data: bytes, origin: str) -> tuple[str, str]:
+    """The name that it is held under, and a line that describes it."""
+    if await _sealed_away(database, context, data):
+        return plain_name(name), _SEALED.format(plain_name(name))
+    held = await context.files.hold(name, data, origin)
+    return held.name, f"Holding {describe(held, await content_of(held.name, data), START_CHARS)}"
 
 
 async def hold_enclosed(
@@ -46,7 +50,7 @@ async def hold_enclosed(
     deadline = time.monotonic() + SECONDS
     for file in chosen:
         if await _sealed_away(database, context, file.data):
-            lines.append(f'"{plain_name(file.name)}" is sealed by the user, so it is not shown here.')
+            lines.append(_SEALED.format(plain_name(file.name)))
             continue
         held = await context.files.hold(file.name, file.data, origin)
         all_held.append(held)
@@ -64,7 +68,7 @@ async def hold_enclosed(
 
 
 async def _sealed_away(database: Database, context: Context, data: bytes) -> bool:
-    """Reading its mail again must not bring a sealed document to another thread."""
+    """Fetching it again must not bring a sealed document to another thread."""
     digest = await asyncio.to_thread(lambda: Blob(data).hash)
     holders = [row["thread"] for row in await database.rows(_SEALED_IN, [digest])]
     return bool(holders) and (context.outside or context.thread not in holders)

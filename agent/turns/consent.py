@@ -1,6 +1,5 @@
 """The user's say over commits, and questions put to them. Enforced here, never by the prompt."""
 
-import asyncio
 import json
 import secrets
 import time
@@ -16,7 +15,6 @@ from gofer.agent.storage.vault import origin_of
 from gofer.agent.text import digest
 from gofer.agent.turns.thread import Thread, masked
 from gofer.browser_tools.host import Commit, SiteReply
-from gofer.browser_tools.receipts import surely_not_done
 from gofer.errors import GoferError
 
 UNREAD = "Not sent: the user has just written. Read their message first."
@@ -26,13 +24,14 @@ UNANSWERED = "Not sent: it needs the user's approval, and none was given. Do not
 class Consent:
     """The `User` of a thread's tools."""
 
-    def __init__(self, thread: Thread, step_boundary: Callable[[], Awaitable[None]] = lambda: asyncio.sleep(0)) -> None:
+    def __init__(self, thread: Thread, step_boundary: Callable[[], Awaitable[None]]) -> None:
         self._thread, self._step_boundary = thread, step_boundary
         self.waited_s = 0.0
 
     async def approve(self, commit: Commit, picture: bytes | None) -> None:
         thread, state = self._thread, self._thread.state
         earlier = await _last_sending(thread.home, fingerprint(commit))
+        standing = await self._standing_answer(commit, earlier)
         blobs = [Blob(picture)] if picture else []
         approval = Approval(
             id=secrets.token_hex(6),
@@ -42,8 +41,8 @@ class Consent:
             action=commit.action,
             picture=blobs[0].hash if blobs else None,
             warning=await _warning(thread.home, earlier) if earlier else None,
+            standing=standing is not None,
         )
-        standing = await self._standing_answer(commit, earlier)
         async with thread.lock:
             if state.unread:
                 raise GoferError(UNREAD)
@@ -75,6 +74,7 @@ class Consent:
             approval=self._thread.state.sent[-1].sending.approval,
             why=reply.why,
             spent=reply.spent,
+            undone=reply.undone,
             picture=blobs[0].hash if blobs else None,
         )
         await self._thread.emit(masked(receipt, self._thread.home.vault.mask_all), blobs=blobs)
@@ -96,14 +96,12 @@ class Consent:
     async def _standing_answer(self, commit: Commit, earlier: Sent | None) -> bool | None:
         """What the user has decided beforehand, by `--yes` or "always for this site". None if they must be asked."""
         state = self._thread.state
-        if state.open and any(each.said.approve_all and each.said.turn == state.turn for each in state.messages):
+        if state.open and any(said.approve_all for said in state.said_this_turn):
             if not earlier:
                 return True
             again = any(sent.sending == earlier.sending for sent in state.sent_this_turn)
             has_values = bool(commit.fields or commit.files)
-            if not (receipt := earlier.receipt):
-                return False
-            return not (again and has_values) if receipt.confirmed else surely_not_done(receipt.status, receipt.why)
+            return not (earlier.unknown or (earlier.confirmed and again and has_values))
         if earlier or not commit.url.startswith("http"):
             return None
         query = "SELECT 1 FROM standing_approvals WHERE origin = ?"
@@ -159,7 +157,6 @@ async def _last_sending(home: Home, mark: str) -> Sent | None:
 
 async def _warning(home: Home, earlier: Sent) -> str:
     when = datetime.fromisoformat(earlier.sending.at).astimezone(await home.zone())
-    outcome = "Its outcome is unknown: check on the site first."
-    if earlier.receipt:
-        outcome = "The site confirmed it." if earlier.receipt.confirmed else "The site did not confirm it."
+    known = "The site confirmed it." if earlier.confirmed else "The site did not confirm it."
+    outcome = "Its outcome is unknown: check on the site first." if earlier.unknown else known
     return f"This was already sent on {when:%Y-%m-%d at %H:%M}. {outcome}"

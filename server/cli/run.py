@@ -105,7 +105,7 @@ class _Terminal:
 
     def _approve(self, approval: e.Approval) -> None:
         show(approval_text(approval), aside=True)
-        if self._yes:
+        if approval.standing:
             return
         if not sys.stdin.isatty():
             show("Refused, since there is no terminal to ask in. Pass --yes to approve.", aside=True)

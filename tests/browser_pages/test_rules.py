@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from gofer.browser_tools.driver import STEP_HELP
 from gofer.browser_tools.outgoing import Outgoing, Watch, acts_by_address
 from gofer.browser_tools.reading import Line, Reading, Zone
-from gofer.browser_tools.receipts import Answer, Sent, judge, refuses, surely_not_done
+from gofer.browser_tools.receipts import Answer, Sent, judge, refuses
 from gofer.browser_tools.refs import Refs
 from gofer.browser_tools.snapshot import matching, snapshot
 from gofer.browser_tools.values import as_hinted, holds, holds_secret
@@ -162,7 +162,6 @@ def test_only_a_definite_refusal_invites_sending_again(page, answer, outcome):
     after = Reading("", "", lines=[Line(None, 0, [line]) for line in page.splitlines()])
     verdict = judge(Sent(None, [], []), after, answer, True, [])
     assert ("refused" if verdict.refused else "unclear" if verdict.why else "confirmed") == outcome
-    assert surely_not_done(answer.status, verdict.why) is (outcome == "refused")
 
 
 def test_finding_on_a_page_ignores_accents():

@@ -1,6 +1,8 @@
+from functools import partial
+
 import pytest
 
-from gofer.agent.documents import hold_and_describe
+from gofer.agent.documents import hold_download
 from gofer.errors import GoferError
 from tests.documents.samples import archive, pdf, picture
 
@@ -14,13 +16,14 @@ async def names(*arguments):
     return [hit.name for hit in await search(*arguments)]
 
 
-async def test_a_download_is_described_by_its_name_and_the_start_of_its_text(caller):
-    line = await hold_and_describe(caller.files, "../t.pdf", data := pdf("Ticket 42"), "https://air.example/t")
+async def test_a_download_is_described_by_its_name_and_the_start_of_its_text(caller, home):
+    download = partial(hold_download, home.database, caller.context)
+    _, line = await download("../t.pdf", data := pdf("Ticket 42"), "https://air.example/t")
     assert line == f'Holding "t.pdf" (PDF, 1 page, {len(data)} bytes). Its whole text:\nTicket 42'
-    long = await hold_and_describe(caller.files, "t.pdf", pdf(*["Terms apply\n" * 60] * 5), "web")
+    name, long = await download("t.pdf", pdf(*["Terms apply\n" * 60] * 5), "web")
     assert long.startswith('Holding "t (2).pdf" (PDF, 5 pages') and long.endswith("more characters: read_file]")
-    assert len(long) < 2200
-    assert "damaged PDF" in await hold_and_describe(caller.files, "bad.pdf", b"%PDF-1.4 oops", "web")
+    assert (name, len(long) < 2200) == ("t (2).pdf", True)
+    assert "damaged PDF" in (await download("bad.pdf", b"%PDF-1.4 oops", "web"))[1]
 
 
 async def test_any_held_file_is_found_read_and_fetched_from_another_thread(caller, in_thread, documents):
@@ -74,6 +77,14 @@ async def test_what_is_sealed_reaches_no_other_thread_and_no_outside_client(call
         for name in ("diagnosis.txt", "#1", "other"):
             with pytest.raises(GoferError, match="There are: none"):
                 await in_thread(thread, outside=outside).call("read_file", name=name)
+
+
+async def test_downloading_a_sealed_document_again_shows_and_holds_nothing(caller, in_thread, documents, home):
+    await caller.files.hold("diagnosis.txt", b"Private matter", "web")
+    await documents.seal(1, True)
+    other = in_thread("two")
+    _, line = await hold_download(home.database, other.context, "again.txt", b"Private matter", "web")
+    assert (line, await other.held()) == ('"again.txt" is sealed by the user, so it is not shown here.', {})
 
 
 async def test_a_seal_covers_copies_and_what_was_made_from_the_document(caller, in_thread, documents):

@@ -104,7 +104,7 @@ def test_always_for_this_site_holds_until_it_is_revoked(phone, replies, site):
     phone.page.get_by_label("Always for this site").check()
     phone.button("Approve").tap()
     phone.sees("Both in.")
-    phone.sees("Allowed: a trusted site")
+    phone.sees("Allowed beforehand")
     phone.go("trusted")
     phone.page.locator(".row", has_text=site.url).get_by_role("button", name="Revoke").tap()
     phone.sees("Gofer asks every time")

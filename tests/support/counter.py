@@ -52,7 +52,9 @@ class _Handler(QuietHandler):
     def do_POST(self):
         fields = dict(parse_qsl(self.rfile.read(int(self.headers["Content-Length"])).decode()))
         if self.path == "/invalid":
-            return self._reply(FORM.format(error="<p role=alert>That part is not sold.</p>", action="/invalid"))
+            return self._reply(
+                FORM.format(error="<p role=alert class=error>That part is not sold.</p>", action="/invalid")
+            )
         self.server.orders.append(fields)
         if self.path == "/broken":
             return self._reply("<h1>Internal server error</h1>", 500)

@@ -88,6 +88,11 @@ def test_run_exits_zero_only_for_a_confirmed_commit(rig):
     assert "--yes" in unasked.stderr
     run(rig.order("jack"), rig.order("jack"), "Ordered twice.")
     assert rig.site.orders == [{"part": "jack"}]
+    run(rig.order("knob", "/broken"), rig.order("knob", "/broken"), "Tried twice.")
+    assert rig.site.orders == [{"part": "knob"}]
+    assert "may have gone through" in rig.model.prompts[1]
+    refused = run(rig.order("lever", "/invalid"), rig.order("lever"), "Ordered.")
+    assert (refused.returncode, rig.site.orders) == (0, [{"part": "lever"}])
 
 
 def test_always_for_this_site_covers_new_commits_but_never_a_repeat(rig):
@@ -100,3 +105,6 @@ def test_always_for_this_site_covers_new_commits_but_never_a_repeat(rig):
     thread.decide(repeat, approve=False)
     assert thread.until("turn_ended")["filed"]
     assert rig.site.orders == [{"part": "key"}, {"part": "latch"}]
+    rig.script(rig.order("mast"), "Ordered.")
+    unasked = rig.gofer.command("run", "order a mast")
+    assert (unasked.returncode, "Refused" in unasked.stderr) == (0, False)

@@ -58,7 +58,7 @@ function values({ fields, files }, thread) {
 /** @param {Stored<"decided"> | undefined} decided */
 function decision(decided) {
   if (!decided) return "Not decided";
-  if (decided.by === "standing") return "Allowed: a trusted site";
+  if (decided.by === "standing") return decided.approve ? "Allowed beforehand" : "Held back: already sent";
   if (decided.by === "correction") return "Corrected by you";
   if (decided.by === "void") return "No longer valid";
   return decided.approve ? "You approved" : "You refused";
