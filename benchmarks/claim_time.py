@@ -16,7 +16,7 @@ from benchmarks import peers
 from tests.support.browser import Visitor, running_browser
 from tests.support.realapps import real_apps
 
-REPEATS = 3
+REPEATS = 5
 CARDS, MAIN = "bob@example.test", "alice@example.test"
 TICKET = "e-ticket.pdf"
 

@@ -9,7 +9,7 @@ from statistics import median
 from benchmarks import peers
 from tests.support.browser import Visitor, running_browser, serving_site
 
-REPEATS = 9
+REPEATS = 21
 THANKS = "Booking received"
 FIELDS = {
     "Given name": ("text", "Noor"),
@@ -92,6 +92,7 @@ async def measure():
             for _ in range(REPEATS + 1):
                 for name, (way, tool, goto) in ways.items():
                     await goto("about:blank")
+                    await asyncio.sleep(0.5)  # Leaving a site ends a process, and two cores would still be at it.
                     site.received.clear()
                     start = time.perf_counter()
                     assert THANKS in await way(tool, site.url), name

@@ -33,7 +33,10 @@ class Gone(Exception):
 
 
 def _source(part: str) -> str:
-    return files("gofer.browser_tools").joinpath("page", f"{part}.js").read_text(encoding="utf-8")
+    """Each new document is sent all of it. Without comments and in ASCII, that takes half the time."""
+    text = files("gofer.browser_tools").joinpath("page", f"{part}.js").read_text(encoding="utf-8")
+    bare = re.sub(r"(?ms)^ *(//[^\n]*|/\*\*.*?\*/)$|^ +", "", text)
+    return re.sub(r"[^\0-\x7f]+", lambda run: json.dumps(run[0])[1:-1], bare)
 
 
 @functools.cache

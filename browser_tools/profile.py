@@ -5,6 +5,7 @@ import contextlib
 import json
 import logging
 import re
+import time
 from typing import Any, Protocol
 
 from playwright.async_api import BrowserContext, Error, Page
@@ -14,6 +15,8 @@ log = logging.getLogger(__name__)
 DEFAULT = "default"
 
 _SAVE_AFTER_S = 1.0
+# Reading a site that was left takes a tab of its own, which would slow a batch down; so it waits for a lull.
+_LULL_S, _MOST_POSTPONEMENTS = 2.5, 30
 _BUSY_PAGE_S = 0.3
 _BROWSER_S = 10
 # Each saved origin costs a page load whenever the profile is opened.
@@ -48,6 +51,7 @@ class Profile:
         self._scripts: dict[str, asyncio.Task[object]] = {}
         self._storing = asyncio.Lock()
         self._revisiting = asyncio.Lock()
+        self._touched_at, self._postponed = 0.0, 0
         self._due: asyncio.Task[None] | None = None
 
     async def add_script(self, script: str) -> None:
@@ -59,13 +63,17 @@ class Profile:
         """Logins may be about to change at `url`: save them soon, off anybody's path."""
         if origin := _stored_origin(url):
             self._visited.add(origin)
+            self._touched_at = time.monotonic()
             self._due = self._due or asyncio.create_task(self._save_soon())
 
     async def _save_soon(self) -> None:
         await asyncio.sleep(_SAVE_AFTER_S)
-        self._due = None
+        busy = time.monotonic() - self._touched_at < _LULL_S and self._postponed < _MOST_POSTPONEMENTS
+        later = busy and bool(self._left())
+        self._postponed = self._postponed + 1 if later else 0
+        self._due = asyncio.create_task(self._save_soon()) if later else None
         try:
-            await self.save(thorough=True)
+            await self.save(thorough=not later)
         except Exception:
             log.exception("The logins of profile %s were not saved", self.name)
 
@@ -90,11 +98,13 @@ class Profile:
         if origin == expected and _well_formed(items):
             self._keep(origin, items)
 
+    def _left(self) -> set[str]:
+        return self._visited - {_stored_origin(page.url) for page in self.context.pages}
+
     async def _read_left(self) -> None:
         """Playwright's storage_state would load every site ever visited, and waits for ever on a hung tab."""
         async with self._revisiting:
-            left = self._visited - {_stored_origin(page.url) for page in self.context.pages}
-            if not left:
+            if not (left := self._left()):
                 return
             async with await self.context.new_page() as page:
                 await page.route("**", lambda route: route.fulfill(content_type="text/html", body=_BLANK))

@@ -11,6 +11,7 @@ from urllib.parse import unquote, urlsplit
 from gofer.browser_tools.commits import Intent
 from gofer.browser_tools.document import Document, Gone
 from gofer.browser_tools.host import File
+from gofer.browser_tools.outgoing import acts_by_address
 from gofer.browser_tools.pointer import press_on, revealed
 from gofer.browser_tools.reading import Reading, read_tab
 from gofer.browser_tools.receipts import fresh_lines, is_bad_news
@@ -150,6 +151,8 @@ async def download(work: Work) -> str:
     if not named:
         return await _open_document(work)
     target = await revealed(work, await locate(work, named, "download"))
+    if await _saved_without_click(work, target):
+        return "ok"
     suggested, url = await target.call("keepInTab"), home.page.url
     tabs.downloading = True
     try:
@@ -169,6 +172,13 @@ async def download(work: Work) -> str:
         await home.wait(home.page.go_back(wait_until="commit"))
     work.changes = None
     return "ok"
+
+
+async def _saved_without_click(work: Work, link: Target) -> bool:
+    """As "Save link as" does, which spares loading a viewer. If the address gives a page, the click follows."""
+    if not link.address or work.step.commit or acts_by_address(link.address) or not await link.call("previewsFile"):
+        return False
+    return await _fetch(work, link.document, link.address, link.name)
 
 
 async def _is_file(tab: Tab) -> bool:

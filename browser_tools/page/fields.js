@@ -81,6 +81,7 @@ async function typeInto(id, text, { secret, boxes, leaving }) {
   const before = changes;
   beforeOpening(id);
   lastFilled = el;
+  seen.typedIn = true;
   if (secret) conceal(el);
   if (boxes > 1 && text.length > 1) return typeAcross(el, text, secret);
   if (/^(date|time|datetime-local|month|week|color|range)$/.test(el.type)) {

@@ -122,6 +122,17 @@ function keepInTab(id) {
   return attr(el, "download");
 }
 
+/** Whether a link is named like a file of this site, and a script would take its click, as a rule to a viewer. */
+function previewsFile(id) {
+  const { el, name } = known.get(id);
+  return (
+    /\.(pdf|docx?|xlsx?|csv|txt|zip|ics|eml)\b/i.test(name) &&
+    el.origin === origin &&
+    el.hasAttribute("onclick") &&
+    !el.hasAttribute("download")
+  );
+}
+
 async function fetchFile(url, limit) {
   const response = await fetch(url, { credentials: "include", cache: "force-cache" }).catch(() => null);
   if (!response) return null;

@@ -210,10 +210,22 @@ function outlook() {
   };
 }
 
-function find(target, verb) {
+/** Typing that changed nothing else leaves the next field where the last walk saw it. */
+function fieldSeenBefore(target) {
+  if (!seen?.typedIn || seen.mutated) return null;
+  seen.typedIn = false;
+  const best = bestOf(byName(target, "fill"));
+  return best.length === 1 && best[0].rank[0] === BY_NAME && drawn(best[0].control.el) ? best : null;
+}
+
+function bestNow(target, verb) {
   walk();
-  let best = bestOf(candidates(target, verb));
-  if (!best.length) best = narrowed(target, verb);
+  const best = bestOf(candidates(target, verb));
+  return best.length ? best : narrowed(target, verb);
+}
+
+function find(target, verb) {
+  const best = (verb === "fill" && fieldSeenBefore(target)) || bestNow(target, verb);
   const around = best.length ? surroundings(best.map(({ control }) => control)) : [];
   const found = best.slice(0, 12).map(({ control, rank }, at) => ({ ...summary(control, rank), around: around[at] }));
   // Saves a round trip for each field of a form.

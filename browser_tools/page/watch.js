@@ -6,7 +6,10 @@ let changes = 0;
 let changedAt = 0;
 let onChange = null;
 
-const observer = new MutationObserver(noteChange);
+const observer = new MutationObserver(() => {
+  if (seen) seen.mutated = true;
+  noteChange();
+});
 
 function noteChange() {
   changes++;

@@ -23,6 +23,8 @@ DOWNLOADS = {
     "an inline PDF": "<a href=/files/ticket.pdf>ticket.pdf</a>",
     "an inline PDF in a new tab": "<a href=/files/ticket.pdf target=_blank>ticket.pdf</a>",
     "a viewer in a popup": "<button onclick=\"window.open('/viewer')\">ticket.pdf</button>",
+    "a link that a script previews": "<a href=/files/ticket.pdf onclick='return false'>ticket.pdf</a>",
+    "a script's link to a page": "<a href=/drawn onclick=\"location = '/get'; return false\">ticket.pdf</a>",
     "a viewer with a button": "<a href=/drawn target=_blank>ticket.pdf</a>",
     "a viewer in the page": "<button onclick=\"this.insertAdjacentHTML('afterend', '<embed src=/files/ticket.pdf>')\">ticket.pdf</button>",
     "a blob": f'<a download=ticket.pdf href=# onclick="href = {BLOB}">ticket.pdf</a>',

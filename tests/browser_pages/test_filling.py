@@ -201,3 +201,16 @@ async def test_a_disabled_choice_of_a_scripted_list_is_not_replaced_by_the_next_
     await visitor.open("""<div role=combobox aria-label=Cabin tabindex=0 onclick="list.hidden = false">Choose</div>
         <div id=list role=listbox hidden><div role=option aria-disabled=true>Economy</div><div role=option>Premium Economy</div></div>""")
     assert '"Economy" of "Cabin" is disabled' in await visitor.fails(("fill", "Cabin", "Economy"))
+
+
+@pytest.mark.parametrize("reveal", ["style", "script"])
+async def test_a_field_that_typing_swapped_for_its_twin_is_not_filled(visitor, site, reveal):
+    swap = {
+        "style": "<style>#new, #code:valid ~ #old {display: none} #code:valid ~ #new {display: inline}</style>",
+        "script": "<script>code.oninput = () => old.replaceWith(twin); const twin = document.querySelector('#new'); twin.remove()</script>",
+    }
+    await visitor.open(f"""<form method=post action=/save><input id=code aria-label=Code required>
+        <input id=old name=old aria-label=Name><input id=new name=new aria-label=Name><button>Save</button></form>{swap[reveal]}""")
+    site.routes["/save"] = "Saved"
+    await visitor.do(("fill", "Code", "7"), ("fill", "Name", "Noor"), ("click", "Save"))
+    assert site.writes[0].values["new"] == "Noor"
