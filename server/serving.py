@@ -1,6 +1,7 @@
 """Running the application on a socket, and leaving in good order."""
 
 import asyncio
+import gc
 import socket
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
@@ -59,6 +60,8 @@ async def _warm(engine: Engine) -> None:
     for model in engine.models.values():
         with suppress(GoferError):  # The turn that needs it will say what is wrong.
             await model.warm()
+    # Each full collection would walk all that was imported, and hold up a Stop for a quarter of a second.
+    gc.freeze()
 
 
 class _Server(uvicorn.Server):

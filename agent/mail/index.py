@@ -78,17 +78,15 @@ class Index:
                 unreadable[name] = str(declined)
         self.unreadable = unreadable
 
-        async def work(transaction: Transaction) -> None:
-            await transaction.execute(
+        def work(transaction: Transaction) -> None:
+            transaction.execute(
                 "DELETE FROM mail_folders WHERE mailbox = ? AND name NOT IN (SELECT value FROM json_each(?))",
                 [self._account.id, json.dumps(names)],
             )
             for folder in seen:
                 key = [self._account.id, folder.name, folder.validity]
-                await transaction.execute(
-                    "DELETE FROM mail_folders WHERE mailbox = ? AND name = ? AND validity != ?", key
-                )
-                await transaction.execute(
+                transaction.execute("DELETE FROM mail_folders WHERE mailbox = ? AND name = ? AND validity != ?", key)
+                transaction.execute(
                     "INSERT INTO mail_folders (mailbox, name, validity, next_uid, messages) "
                     "SELECT id, ?2, ?3, ?4, ?5 FROM mailboxes WHERE id = ?1 "
                     "ON CONFLICT DO UPDATE SET next_uid = ?4, messages = ?5",

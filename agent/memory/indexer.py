@@ -84,9 +84,9 @@ class Indexer:
                 parts = await asyncio.to_thread(fresh_passages, text, seen)
                 passages += [replace(raw, text=part) for part in parts]
 
-        async def work(connection: Connection) -> None:
-            await self._store.insert(connection, passages)
-            await connection.execute(
+        def work(connection: Connection) -> None:
+            self._store.insert(connection, passages)
+            connection.execute(
                 "INSERT INTO memory_progress (thread, indexed) SELECT id, ?2 FROM threads WHERE id = ?1 "
                 "ON CONFLICT DO UPDATE SET indexed = ?2",
                 [thread, events[-1].seq],

@@ -92,13 +92,13 @@ class Search:
                 vectors.put(row["id"], unpack(row["vector"]))
             before = rows[-1]["id"]
 
-    async def _adopt_model(self, connection: Connection) -> None:
-        if await connection.execute_fetchall(
+    def _adopt_model(self, connection: Connection) -> None:
+        if connection.execute(
             "INSERT INTO preferences VALUES ('vectors_of', ?1) ON CONFLICT DO UPDATE SET value = ?1 WHERE value != ?1 "
             "RETURNING 1",
             [self.embedder.identity],
-        ):
-            await connection.execute("UPDATE memory_vectors SET vector = NULL WHERE vector IS NOT NULL")
+        ).fetchall():
+            connection.execute("UPDATE memory_vectors SET vector = NULL WHERE vector IS NOT NULL")
 
     async def embed_some(self, shelf: Shelf) -> bool:
         """Give a few items their vectors, the newest first. False when none was waiting."""
@@ -125,12 +125,12 @@ class Search:
     async def purge(self) -> None:
         """Leave nothing of deleted or rewritten text: not its vectors, and not its words in the index's segments."""
 
-        async def work(connection: Connection) -> list[tuple[int, Shelf]]:
-            erased = await connection.execute_fetchall("DELETE FROM memory_erased RETURNING id, shelf")
+        def work(connection: Connection) -> list[tuple[int, Shelf]]:
+            erased = connection.execute("DELETE FROM memory_erased RETURNING id, shelf").fetchall()
             for shelf in {shelf for _, shelf in erased}:
-                await connection.execute(f"INSERT INTO {shelf}_words ({shelf}_words) VALUES ('optimize')")
+                connection.execute(f"INSERT INTO {shelf}_words ({shelf}_words) VALUES ('optimize')")
             for item, _ in erased:  # A rewritten item may have been embedded as it was before.
-                await connection.execute("UPDATE memory_vectors SET vector = NULL WHERE id = ?", [item])
+                connection.execute("UPDATE memory_vectors SET vector = NULL WHERE id = ?", [item])
             return [(item, shelf) for item, shelf in erased]
 
         def drop(erased: list[tuple[int, Shelf]]) -> None:

@@ -37,52 +37,52 @@ class Store:
     async def add(self, *items: Item) -> list[Item]:
         return await self.database.transact(lambda connection: self.insert(connection, items))
 
-    async def insert(self, connection: Connection, items: Sequence[Item]) -> list[Item]:
+    def insert(self, connection: Connection, items: Sequence[Item]) -> list[Item]:
         """Leaves out those whose thread has been deleted meanwhile."""
         stored = []
         for item in (self.masked(replace(item, at=item.at or now())) for item in items):
-            rows = await connection.execute_fetchall(
+            rows = connection.execute(
                 f"INSERT INTO memories ({', '.join(_COLUMNS)}) SELECT {', '.join('?' * len(_COLUMNS))} "
                 "WHERE ? OR EXISTS (SELECT 1 FROM threads WHERE id = ?) RETURNING id",
                 [*(getattr(item, column) for column in _COLUMNS), item.thread is None, item.thread],
-            )
+            ).fetchall()
             stored += [replace(item, id=row["id"]) for row in rows]
-        await _index(connection, stored)
+        _index(connection, stored)
         return stored
 
     async def rewrite(self, item: Item) -> None:
         """Store a changed item under its id, and index it afresh."""
         item = self.masked(item)
 
-        async def work(connection: Connection) -> None:
-            if await connection.execute_fetchall(
+        def work(connection: Connection) -> None:
+            if connection.execute(
                 f"UPDATE memories SET {', '.join(f'{column} = ?' for column in _COLUMNS)} WHERE id = ? RETURNING id",
                 [*(getattr(item, column) for column in _COLUMNS), item.id],
-            ):
-                await connection.execute("DELETE FROM memory_vectors WHERE id = ?", [item.id])
-                await _index(connection, [item])
+            ).fetchall():
+                connection.execute("DELETE FROM memory_vectors WHERE id = ?", [item.id])
+                _index(connection, [item])
 
         await self.database.transact(work)
 
     async def add_cues(self, items: Sequence[Item]) -> None:
         """Those whose text has changed meanwhile get none. No word is lost, so nothing has to be purged."""
 
-        async def work(connection: Connection) -> None:
+        def work(connection: Connection) -> None:
             for item in map(self.masked, items):
-                if await connection.execute_fetchall(
+                if connection.execute(
                     "UPDATE memories SET cues = ? WHERE id = ? AND text = ? RETURNING id",
                     [item.cues, item.id, item.text],
-                ):
+                ).fetchall():
                     words = " ".join(terms(item.indexed))
-                    await connection.execute("UPDATE notes_words SET words = ? WHERE rowid = ?", [words, item.id])
-                    await connection.execute("UPDATE memory_vectors SET vector = NULL WHERE id = ?", [item.id])
+                    connection.execute("UPDATE notes_words SET words = ? WHERE rowid = ?", [words, item.id])
+                    connection.execute("UPDATE memory_vectors SET vector = NULL WHERE id = ?", [item.id])
 
         await self.database.transact(work)
 
     async def delete(self, ids: Collection[int]) -> None:
-        async def work(connection: Connection) -> None:
-            await _keep_replaced(connection, listed, given)
-            await connection.execute(f"DELETE FROM memories WHERE {listed}", [given])
+        def work(connection: Connection) -> None:
+            _keep_replaced(connection, listed, given)
+            connection.execute(f"DELETE FROM memories WHERE {listed}", [given])
 
         listed, given = "id IN (SELECT value FROM json_each(?))", json.dumps(list(ids))
         await self.database.transact(work)
@@ -132,24 +132,24 @@ class Store:
         return replace(item, cues=item.cues and hide(item.cues))
 
 
-async def _keep_replaced(connection: Connection, going: str, parameter: str) -> None:
+def _keep_replaced(connection: Connection, going: str, parameter: str) -> None:
     """What the items that match `going` replaced passes to their successors. With none, a belief still stays past.
 
     The earlier version of a routine or sign-in did work, so with no successor it serves again.
     """
     left = f"replaced_by IN (SELECT id FROM memories WHERE {going}"
-    while await connection.execute_fetchall(
+    while connection.execute(
         "UPDATE memories SET replaced_by = (SELECT replaced_by FROM memories m WHERE m.id = memories.replaced_by) "
         f"WHERE {left} AND replaced_by IS NOT NULL) RETURNING 1",
         [parameter],
-    ):
+    ).fetchall():
         pass
     sql = f"UPDATE memories SET tense = 'held' WHERE {left}) AND +kind IN (?, ?, ?)"
-    await connection.execute(sql, [parameter, *BELIEFS])
+    connection.execute(sql, [parameter, *BELIEFS])
 
 
-async def _index(connection: Connection, items: Sequence[Item]) -> None:
+def _index(connection: Connection, items: Sequence[Item]) -> None:
     for shelf in {item.shelf for item in items}:
         words = [(item.id, " ".join(terms(item.indexed))) for item in items if item.shelf == shelf]
-        await connection.executemany(f"INSERT INTO {shelf}_words (rowid, words) VALUES (?, ?)", words)
-    await connection.executemany("INSERT INTO memory_vectors VALUES (?, ?, NULL)", [(i.id, i.shelf) for i in items])
+        connection.executemany(f"INSERT INTO {shelf}_words (rowid, words) VALUES (?, ?)", words)
+    connection.executemany("INSERT INTO memory_vectors VALUES (?, ?, NULL)", [(i.id, i.shelf) for i in items])

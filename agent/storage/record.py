@@ -109,40 +109,40 @@ class Record:
     async def delete(self, thread: str) -> None:
         """Remove a thread, all that was derived from it, and the blobs that nothing else uses."""
 
-        async def work(connection: Connection) -> None:
-            await connection.execute(
+        def work(connection: Connection) -> None:
+            connection.execute(
                 "DELETE FROM blobs WHERE hash IN (SELECT hash FROM blob_uses WHERE thread = ?1) "
                 "AND NOT EXISTS (SELECT 1 FROM blob_uses WHERE hash = blobs.hash AND thread != ?1)",
                 [thread],
             )
-            await connection.execute("DELETE FROM threads WHERE id = ?", [thread])
+            connection.execute("DELETE FROM threads WHERE id = ?", [thread])
 
         await self.database.transact(work)
         await self.database.scrub()
 
 
-async def _append(connection: Connection, thread: str, events: Sequence[Event], blobs: Sequence[Blob]) -> list[Event]:
+def _append(connection: Connection, thread: str, events: Sequence[Event], blobs: Sequence[Blob]) -> list[Event]:
     for event in events:
-        if (event_id := getattr(event, "id", None)) and await connection.execute_fetchall(
+        if (event_id := getattr(event, "id", None)) and connection.execute(
             "SELECT 1 FROM events WHERE thread = ? AND type = ? AND id = ?", [thread, event.type, event_id]
-        ):
+        ).fetchall():
             return []
     at = now()
     starts = any(isinstance(event, TurnStarted) for event in events)
     ends = not starts and any(isinstance(event, TurnEnded) for event in events)
     usd = sum(event.usd or 0 for event in events if isinstance(event, ModelCall))
-    [(last_seq, turn)] = await connection.execute_fetchall(
+    [(last_seq, turn)] = connection.execute(
         "INSERT INTO threads (id, last_seq, last_turn, turn_open, usd, updated_at) VALUES (?1, ?2, ?3, ?3, ?5, ?6) "
         "ON CONFLICT DO UPDATE SET last_seq = last_seq + ?2, last_turn = last_turn + ?3, "
         "turn_open = (turn_open OR ?3) AND NOT ?4, usd = usd + ?5, updated_at = ?6 RETURNING last_seq, last_turn",
         [thread, len(events), starts, ends, usd, at],
-    )
+    ).fetchall()
     stamped = [
         event.model_copy(update={"seq": seq, "turn": event.turn or turn, "at": at, "version": __version__})
         for seq, event in enumerate(events, last_seq - len(events) + 1)
     ]
     parts = [_split(event) for event in stamped]
-    await connection.executemany(
+    connection.executemany(
         "INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?)",
         [
             (
@@ -158,8 +158,8 @@ async def _append(connection: Connection, thread: str, events: Sequence[Event], 
         ],
     )
     if blobs := [*blobs, *(body for _, body in parts if body)]:
-        await connection.executemany("INSERT OR IGNORE INTO blobs VALUES (?, ?)", [(b.hash, b.data) for b in blobs])
-        await connection.executemany(
+        connection.executemany("INSERT OR IGNORE INTO blobs VALUES (?, ?)", [(b.hash, b.data) for b in blobs])
+        connection.executemany(
             "INSERT INTO blob_uses VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET lasting = lasting OR ?3, at = ?4",
             [(blob.hash, thread, blob.lasting, at) for blob in blobs],
         )

@@ -45,7 +45,7 @@ async def test_deleting_a_thread_leaves_nothing_of_it_and_all_of_the_others(home
 
 async def test_a_database_that_is_locked_for_a_while_is_waited_for(home):
     with closing(sqlite3.connect(home.database.path, isolation_level=None)) as other:
-        await home.database.transact(lambda connection: connection.execute_fetchall("PRAGMA busy_timeout = 0"))
+        await home.database.execute("PRAGMA busy_timeout = 0")
         other.execute("BEGIN IMMEDIATE")
         append = asyncio.create_task(home.record.append("t", Said(id="1", text="x")))
         assert not (await asyncio.wait([append], timeout=0.1))[0]
