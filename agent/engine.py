@@ -11,6 +11,7 @@ from weakref import WeakValueDictionary
 from gofer.agent.browsing import Browsing, browser_for
 from gofer.agent.documents import Documents, file_tools
 from gofer.agent.events import Event, Purpose, Said, TurnEnded
+from gofer.agent.heap import trim_heap
 from gofer.agent.home import Home, locked, open_home
 from gofer.agent.mail import Mailboxes, mail_tools
 from gofer.agent.memory import Memory
@@ -242,6 +243,7 @@ class Engine(Services):
                     if idle and not job.busy and not self.browsing.is_open(thread):
                         self._jobs.pop(thread, None)
                         await self.browsing.release(thread)
+                await asyncio.to_thread(trim_heap)
             except Exception:
                 log.exception("Closing idle tabs failed")
 

@@ -71,6 +71,9 @@ def main(turns: int = 1000) -> None:
                     f"{now.other_files:15}  {now.processes:9}  {stored:11.1f}",
                     flush=True,
                 )
+        wait_for(lambda: not rig.gofer.api.get("/api/status").json()["browser"]["tabs"])
+        time.sleep(2 * IDLE_S)
+        print(f"once the last tab has closed: {footprint(rig.gofer.process.pid)}")
     ratios = (f"{name} {getattr(samples[-1], name) / value:.2f}" for name, value in vars(samples[1]).items())
     print(f"the last sample over the second: {', '.join(ratios)}; load average {os.getloadavg()[0]:.1f}")
 
