@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from itertools import groupby
 from typing import Any, Literal, TypeVar
 from zoneinfo import ZoneInfo
 
@@ -103,16 +104,17 @@ def instructions(*, lessons: bool, routine: bool) -> str:
 
 
 def log_of(events: Sequence[e.Event], known: Sequence[Item], zone: ZoneInfo) -> str:
-    """What was done, its middle left out if long; then what was read, the latest first."""
-    done = list(dict.fromkeys(text for event in events if (text := _happened(event))))
+    """What was done, its middle left out if long; then what was read: files and mails first, and the latest first."""
+    done = [text for text, _ in groupby(filter(None, map(_happened, events)))]
     log = "\n".join(done)
     if len(log) > _LOG_CHARS:
         log = f"{log[: _LOG_CHARS // 2]}\n…\n{log[-_LOG_CHARS // 2 :]}"
-    readings = {
-        found.title: found for event in events if isinstance(event, e.ToolResult) and (found := reading_of(event))
-    }
-    latest = list(readings.values())[::-1][:8]
-    read = [f"read ({found.title}): {one_line(found.text, _READ_CHARS // max(len(latest), 3))}" for found in latest]
+    results = [event for event in events if isinstance(event, e.ToolResult)]
+    readings = {found.title: found for result in results if (found := reading_of(result))}
+    latest = sorted(reversed(readings.values()), key=lambda found: bool(found.site))
+    downloads = [preview for result in reversed(results) for preview in result.previews.items()]
+    chosen = [*downloads[:3], *((found.title, found.text) for found in latest)][:8]
+    read = [f"read ({title}): {one_line(text, _READ_CHARS // max(len(chosen), 3))}" for title, text in chosen]
     already = [f"known: {one_line(item.text, 200)}" for item in known]
     day = datetime.fromisoformat(events[-1].at).astimezone(zone).date()
     return without_secret_numbers("\n".join([f"date: {day}", log, *read, *already]))

@@ -44,6 +44,16 @@ async def test_distillation_reads_a_pages_own_words_and_not_its_menus(mind):
     assert (FACT in log, "Help" in log) == (True, False)
 
 
+async def test_distillation_reads_a_downloaded_file_however_many_pages_followed(mind):
+    mind.model = replying(facts=[FACT])
+    call, result = read("Bookings", "Your bookings")
+    download = result.model_copy(update={"previews": {"ticket.pdf": FACT}})
+    later = [event for number in range(9) for event in read(f"Page {number}", f"Form, part {number}")]
+    await mind.turn("trip", "Find the booking", call, download, *later)
+    assert f"read (ticket.pdf): {FACT}" in mind.asked[0][2]
+    assert [(item.text, item.origin) for item in await mind.items()] == [(FACT, "outside")]
+
+
 @pytest.mark.parametrize(
     "message", ["thanks!", "What is the capital of Peru?", "My locker is number 12.", "hello there"]
 )
