@@ -21,11 +21,11 @@ _KEPT = (_DATABASE, "key", "config.toml")
 _CUT_OFF = "This turn was open when the backup was made. Check on the site what became of it before you go on."
 
 
-def back_up(home: Path, target: Path) -> Path:
+def back_up(home: Path, target: Path, in_folder: bool = False) -> Path:
     """Takes no lock: SQLite gives one moment's state while a server writes. A folder gets a file named for the time."""
     if not (home / _DATABASE).exists():
         raise GoferError(f"There is no Gofer data in {home}; set GOFER_HOME to the folder that has it.")
-    file = target / f"gofer-{_stamp()}.zip" if target.is_dir() else target
+    file = target / f"gofer-{_stamp()}.zip" if in_folder or target.is_dir() else target
     if file.exists():
         raise GoferError(f"{file} exists already; give another name, or a folder.")
     if not file.parent.is_dir():

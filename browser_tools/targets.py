@@ -155,6 +155,8 @@ def _disabled(work: Work, target: Target) -> GoferError:
 
 
 async def _missing(work: Work, name: str, verb: str) -> GoferError:
+    if work.tab.page.url.startswith("chrome-error:"):
+        return work.tabs.session.failure(work.tab.asked_for) or GoferError("The page did not load.", "site")
     found = await answers(work, "alternatives", name, verb)
     others = sorted(
         (Target(document, **each) for document, answer in found for each in answer["found"]), key=lambda each: each.rank

@@ -111,7 +111,7 @@ def log_of(events: Sequence[e.Event], known: Sequence[Item], zone: ZoneInfo) -> 
         log = f"{log[: _LOG_CHARS // 2]}\n…\n{log[-_LOG_CHARS // 2 :]}"
     results = [event for event in events if isinstance(event, e.ToolResult)]
     readings = {found.title: found for result in results if (found := reading_of(result))}
-    latest = sorted(reversed(readings.values()), key=lambda found: bool(found.site))
+    latest = sorted(readings.values(), key=lambda found: (bool(found.site), -found.seq))
     downloads = [preview for result in reversed(results) for preview in result.previews.items()]
     chosen = [*downloads[:3], *((found.title, found.text) for found in latest)][:8]
     read = [f"read ({title}): {one_line(text, _READ_CHARS // max(len(chosen), 3))}" for title, text in chosen]

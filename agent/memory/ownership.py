@@ -88,11 +88,17 @@ class Ownership:
         return (await self._store.add(item))[0]
 
     async def correct(self, number: int, change: Correction) -> Item:
-        async with self._agenda.firing:
+        """A fact's old words go as in `forget`, or `recall` would bring them back beside the new ones."""
+        await self._indexer.catch_up()
+        async with self._indexer.working, self._agenda.firing:
             if not (found := await self._store.by_ids(None, [number])):
                 raise GoferError("That item is no longer in memory.")
             item = await self._changed(found[0], change)
             await self._store.rewrite(item)
+            if item.kind in BELIEFS and item.text != found[0].text:
+                now = wording(item.text)
+                stale = [raw.id for raw in await self._echoes(found[0]) if not now.codes & wording(raw.text).codes]
+                await self._store.delete(stale)
         await self._settle([item] if change.text else [])
         return self._store.masked(item)
 

@@ -76,7 +76,7 @@ def route(model: str, url: str | None) -> tuple[str, str, str | None]:
     provider, known = _ALIASES.get(prefix, prefix), names_provider(model)
     if url and (not known or provider.startswith("openai")):
         if not url.startswith(("http://", "https://")):
-            raise GoferError(f"GOFER_MODEL_URL must start with http:// or https://, and is {url!r}.", "model")
+            raise GoferError(f"The model's URL must start with http:// or https://, and is {url!r}.", "model")
         return "openai-chat", name if known else model, url.rstrip("/").removesuffix("/chat/completions")
     if not known:
         raise GoferError(

@@ -36,11 +36,12 @@ class StepReader:
         typed = [c for message in state.messages if message.seq > since for c in grammar.split(message.said.text)]
         commands = [command for command in typed if not _CONTINUE.fullmatch(command)]
         if unknown := next((command for command in commands if not grammar.parse(command, now)), None):
-            return Reply(_NEEDS_MODEL.format(command=one_line(unknown, 120)), cause="input")
+            rest = '\nSay "continue" to go on without it.' * bool(last and _left_over(last, state))
+            return Reply(_NEEDS_MODEL.format(command=one_line(unknown, 120)) + rest, cause="input")
 
         under_way = bool(last and last.call.turn == state.turn and last.call.seq > state.answered_at)
         if last and last.result and under_way and not typed and not last.result.ok and not last.result.cut_by:
-            return Reply(_failure(last), cause=last.result.cause or "site")
+            return Reply(_failure(last, state), cause=last.result.cause or "site")
         if last and (under_way or commands != typed):
             # A hint goes first when it held a commit back, since it may correct the form.
             left, went_well = _left_over(last, state), bool(last.result and last.result.ok)
@@ -78,9 +79,12 @@ def _left_over(last: Exchange, state: State) -> list[str]:
     return commands[len(done) :]
 
 
-def _failure(last: Exchange) -> str:
+def _failure(last: Exchange, state: State) -> str:
+    rest = "\nThe steps after it were not run." * (len(_left_over(last, state)) > 1)
+    if (decision := state.decision) and decision.seq > last.call.seq and decision.by == "user" and not decision.approve:
+        return f"You refused, so it was not sent.{rest}"
     failed = next((stepped.text for stepped in last.steps if not stepped.ok), last.report)
-    return f"A step failed: {clip(failed, 1500)}\nThe steps after it were not run."
+    return f"A step failed: {clip(failed, 1500)}{rest}"
 
 
 def _summary(state: State) -> str:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
+from urllib.parse import urlsplit
 
 from pydantic_ai import exceptions as errors
 from pydantic_ai import messages as m
@@ -19,7 +20,7 @@ from gofer.agent.reasoning.model import Call, PassingError, Prompt, Reply
 from gofer.agent.text import one_line, storable
 from gofer.errors import GoferError
 
-_SETUP = "Run `gofer setup`, or change it under Settings."
+_SETUP = "Correct that with `gofer setup`, or under Settings."
 
 
 def connect(provider: str, name: str, key: str | None, url: str | None) -> Client:
@@ -134,13 +135,17 @@ def _explained(error: errors.AgentRunError, client: Client, timeout_s: float) ->
 
     if isinstance(error, errors.ModelAuthenticationError) or status in (401, 403):
         # The provider's words are left out, since some repeat the key.
-        return GoferError(f"The provider of {model} refused the API key (HTTP {status}). {_SETUP}", "model")
+        return GoferError(
+            f"The provider of {model} refused the API key, or wants one (HTTP {status}). {_SETUP}", "model"
+        )
     if isinstance(error, errors.ModelQuotaExceededError) or status == 402 or "insufficient_quota" in lowered:
         return GoferError(f"The quota for {model} is used up ({observed}). Add credit, then say continue.", "model")
     if isinstance(error, errors.ModelContextWindowExceededError) or "context size" in lowered:
         return GoferError(f"The prompt does not fit the context of {model} ({observed}). Pin a larger model.", "model")
     if isinstance(error, errors.ModelNotFoundError) or status == 404:
-        return GoferError(f"The model {model} was not found at {client.base_url} ({observed}). {_SETUP}", "model")
+        bare = " Most servers' addresses end in /v1." * (not urlsplit(client.base_url or "/v1").path.strip("/"))
+        message = f"The model {model} was not found at {client.base_url} ({observed}).{bare} {_SETUP}"
+        return GoferError(message, "model")
     if isinstance(error, errors.ModelTimeoutError) and "ReadTimeout" in repr(_chain(error)):
         return GoferError(f"{model} sent nothing for {timeout_s:g} s. Check its server, then say continue.", "model")
     if isinstance(error, errors.ModelConnectionError) and not status:

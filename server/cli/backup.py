@@ -1,21 +1,24 @@
 """`gofer backup` and `gofer restore`."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from gofer.agent.home import HomeInUse
 from gofer.agent.settings import home_folder
+from gofer.errors import GoferError
 
 app = typer.Typer()
 
 
 @app.command()
-def backup(target: Annotated[Path, typer.Argument(help="A new file, or a folder to make one in.")] = Path()) -> None:
+def backup(target: Annotated[str, typer.Argument(help="A new file, or a folder to make one in.")] = ".") -> None:
     """Write all data to one zip file, and print its name. A server may be running."""
     from gofer.agent.backup import back_up
 
-    print(back_up(home_folder(), target.expanduser().absolute()))
+    print(back_up(home_folder(), Path(target).expanduser().absolute(), in_folder=target.endswith(("/", os.sep))))
     typer.echo("It holds the key to your secrets and logins: keep it as safe as a password.", err=True)
 
 
@@ -27,5 +30,8 @@ def restore(
     """Put a backup into the home folder. No server may be running."""
     from gofer.agent import backup
 
-    aside = backup.restore(file.expanduser(), home := home_folder(), replace)
+    try:
+        aside = backup.restore(file.expanduser(), home := home_folder(), replace)
+    except HomeInUse:
+        raise GoferError(f"Nothing was restored: Gofer is running in {home}. Stop it first.") from None
     print(f"Restored into {home}." + (f" What was there is now in {aside}." if aside else ""))

@@ -86,8 +86,8 @@ def diff(a: Turn, b: Turn) -> None:
 
     async def work(home: Home) -> None:
         width = max(shutil.get_terminal_size((160, 24)).columns, 60) // 2 - 2
-        show(f"{a:<{width}}   {b}")
-        show("\n".join(side_by_side(await course_of(home, a), await course_of(home, b), width)))
+        rows = side_by_side(await course_of(home, a), await course_of(home, b), width)
+        show("\n".join([f"{a:<{width}}   {b}", *rows]))
 
     with_home(work)
 

@@ -291,3 +291,11 @@ async def test_pins_and_card_numbers_are_kept_only_when_memory_is_told_to(mind, 
     assert [number for number in ("4821", "4111") if number in f"{kept} {mind.asked} {mind.cued}"] == []
     await mind.remember("t", told[0])
     assert [(item.text, item.origin) for item in await mind.items("fact")] == [(told[0], "user")]
+
+
+async def test_recall_gives_a_corrected_fact_without_its_old_value(mind):
+    await mind.remember("gym", "My locker code is 55120")
+    [fact] = await mind.items("fact")
+    await mind.memory.ownership.correct(fact.id, Correction(text="My locker code is 77341"))
+    found = await mind.recall("locker code")
+    assert ("77341" in found, "55120" in found) == (True, False)

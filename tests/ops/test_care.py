@@ -54,7 +54,8 @@ def test_a_backup_beside_a_busy_server_restores_whole_and_resumes_no_commit(rig,
     waiting.decide(approval)
     assert waiting.finish()["filed"]
     assert file.stat().st_mode & 0o077 == 0
-    assert "stop it first" in rig.gofer.command("restore", file, "--replace").stderr
+    assert "Nothing was restored" in rig.gofer.command("restore", file, "--replace").stderr
+    assert "no folder" in rig.gofer.command("backup", f"{tmp_path}/missing/").stderr
 
     command(tmp_path / "new", "restore", file).check_returncode()
     with serving(tmp_path / "new", rig.model, allow_hosts=rig.site.url) as restored:

@@ -1,3 +1,4 @@
+import socket
 from datetime import UTC, datetime
 
 import pytest
@@ -87,6 +88,16 @@ def test_continue_after_stop_goes_on_from_the_step_that_was_cut(rig):
     assert thread.all("answer")[-1]["text"] == "There is nothing to continue."
 
 
+def test_a_hint_that_needs_a_model_and_a_refusal_are_answered_in_the_users_terms(rig):
+    thread = rig.script()
+    thread.say(f"go to {rig.site.url}/form; fill Part with horn; click Place order")
+    thread.until("approval")
+    thread.run("a nicer one, please")
+    assert thread.all("answer")[-1]["text"].endswith('Say "continue" to go on without it.')
+    thread.run("continue", approve=False)
+    assert thread.all("answer")[-1]["text"] == "You refused, so it was not sent."
+
+
 def test_a_correction_runs_before_the_commit_is_asked_again(rig):
     thread = rig.script()
     thread.say(f"go to {rig.site.url}/form; fill Part with chain; click Place order")
@@ -105,3 +116,11 @@ def test_after_a_kill_the_form_is_filled_again_before_it_is_sent(rig):
     rig.gofer.start()
     assert rig.gofer.thread(thread.id, after=old["seq"]).finish()["filed"]
     assert rig.site.orders == [{"part": "spoke", "note": "two"}]
+
+
+def test_a_step_on_a_page_that_did_not_load_names_the_cause(rig):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        thread = rig.script()
+        thread.run(f"go to http://127.0.0.1:{deaf.getsockname()[1]}/form")
+        assert "cannot be reached" in thread.run("fill Part with rim")["text"]
