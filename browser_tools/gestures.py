@@ -48,6 +48,12 @@ class Key(Gesture):
     ]  # fmt: skip
 
 
+class Next(Gesture):
+    """Move to the next field that takes input, past links and buttons. After the last, nothing has the focus."""
+
+    type: Literal["next"] = "next"
+
+
 class Choose(Gesture):
     """Pick the focused list's option of that label, or give a focused date or time field that ISO value."""
 
@@ -74,7 +80,7 @@ class Fit(Gesture):
 
 
 Input = Annotated[
-    Tap | Scroll | Pointer | Text | Key | Choose | Travel | Answer | Fit, pydantic.Field(discriminator="type")
+    Tap | Scroll | Pointer | Text | Key | Next | Choose | Travel | Answer | Fit, pydantic.Field(discriminator="type")
 ]
 
 
@@ -89,6 +95,9 @@ class Field:
 
 
 _TYPED_BY_KEY = 64
+_TAB_STOPS = 100
+# Tab visits the day, the month and so on before it leaves one of these.
+_IN_PARTS = {"date", "time", "datetime-local", "month", "week"}
 _FOCUSED = """() => {
   let element = document.activeElement;
   while (element?.shadowRoot?.activeElement) element = element.shadowRoot.activeElement;
@@ -120,10 +129,28 @@ async def perform(page: Page, given: Input) -> None:
             await (page.keyboard.type(text) if len(text) <= _TYPED_BY_KEY else page.keyboard.insert_text(text))
         case Key(key=key):
             await page.keyboard.press(key)
+        case Next():
+            await _next_field(page)
         case Choose(value=value):
             await _choose(page, value)
         case Travel():
             await _back(page)
+
+
+async def _next_field(page: Page) -> None:
+    """By Tab, so that the page's own order holds, through frames and within dialogs."""
+    start = await _focused(page.main_frame)
+    for _ in range(_TAB_STOPS):
+        await page.keyboard.press("Tab")
+        if field := await focused_field(page):
+            if not (start and await start.evaluate("element => element.getRootNode().activeElement === element")):
+                return
+            if field.kind not in _IN_PARTS:
+                break
+        elif await page.evaluate("document.activeElement === document.body"):
+            return
+    if element := await _focused(page.main_frame):  # Or what is typed next would land in it.
+        await element.evaluate("element => element.blur()")
 
 
 async def _back(page: Page) -> None:

@@ -33,7 +33,7 @@ type Stored<T extends keyof Fields = keyof Fields> = {
 
 type Me = { version: string; model: string | null; offer: string | null; warming: boolean };
 
-type ThreadSummary = { id: string; title: string; sealed: boolean; usd: number; updated_at: string; open?: boolean; waiting?: boolean };
+type ThreadSummary = { id: string; title: string; sealed: boolean; usd: number; updated_at: string; open?: boolean; waiting?: boolean; reminder?: string | null };
 
 /** What a screen is opened with. `signal` aborts when the user leaves it. */
 type Visit = { thread: string; rest: string[]; signal: AbortSignal; current: import("./thread/thread.js").Thread | null };

@@ -17,6 +17,7 @@ from gofer.agent.home import Home
 from gofer.agent.text import clip, in_strings, one_line, storable
 from gofer.server.dependencies import Running, Seq, ThreadId
 from gofer.server.routes.files import attachment_header, missing
+from gofer.server.routes.reminders import drop_mark
 
 router = APIRouter(prefix="/api")
 
@@ -24,6 +25,8 @@ _RESULT_CHARS = 300
 _HITS = 50
 # Long values of an event that the timeline has no use for.
 _BULKY = {"prompt", "read", "previews", "pictures", "notes"}
+# Begins the id of the message that the app sends when the user hands the page back.
+HAND_BACK = "hand-back-"
 
 
 class Title(BaseModel):
@@ -52,6 +55,7 @@ async def rename(engine: Running, thread: ThreadId, given: Title) -> None:
 @router.delete("/threads/{thread}", status_code=204)
 async def delete(engine: Running, thread: ThreadId) -> None:
     await engine.delete(thread)
+    await drop_mark(engine.home, thread)
 
 
 @router.get("/threads/{thread}/timeline")
@@ -159,6 +163,8 @@ def _quoted(text: str) -> str:
 
 def _told(event: e.Event) -> tuple[str, str] | None:
     match event:
+        case e.Said() if event.id.startswith(HAND_BACK):
+            return "Take-over", "You took over the page and handed it back."
         case e.Said():
             return {"user": "You", "schedule": "Scheduled task", "mcp": "MCP client"}[event.via], event.text
         case e.Answer() | e.Question() | e.Notice():

@@ -1,6 +1,7 @@
 """The user's own view of memory: see, add, correct, seal, forget, export; and seal or reflect on a thread."""
 
 import json
+from collections import Counter
 from typing import Annotated, Any, get_args
 
 from fastapi import APIRouter, Body, Path, Query, Response
@@ -61,6 +62,13 @@ async def correct(engine: Running, item: ItemId, change: Correction) -> dict[str
 async def forget(engine: Running, item: ItemId) -> None:
     for found in await engine.memory.store.by_ids(None, [item]):
         await engine.memory.ownership.forget(found)
+
+
+@router.get("/threads/{thread}/plans")
+async def plans(engine: Running, thread: ThreadId) -> dict[str, int]:
+    """How many plans of each kind still stand, and would be deleted with the thread."""
+    where = "thread = ? AND kind IN ('reminder', 'task', 'goal', 'entry', 'routine')"
+    return Counter(item.kind for item in await engine.memory.store.find(None, where, [thread]) if not item.past)
 
 
 @router.put("/threads/{thread}/seal")

@@ -6,8 +6,9 @@ from fastapi import APIRouter, Depends, Request
 from pydantic import BaseModel
 
 from gofer.errors import GoferError
-from gofer.server.dependencies import DeviceId, ThreadId
+from gofer.server.dependencies import DeviceId, Running, ThreadId
 from gofer.server.push import Notifier, Subscription
+from gofer.server.routes.reminders import mark_seen
 
 router = APIRouter(prefix="/api")
 
@@ -53,5 +54,6 @@ async def try_push(notifier: Notifying, device: Phone) -> None:
 
 
 @router.post("/threads/{thread}/seen", status_code=204)
-async def seen(notifier: Notifying, thread: ThreadId, given: Seen) -> None:
+async def seen(engine: Running, notifier: Notifying, thread: ThreadId, given: Seen) -> None:
     notifier.seen(thread, given.seq)
+    await mark_seen(engine.home, thread, max(0, min(given.seq, 2**62)))

@@ -13,8 +13,10 @@ from gofer.agent.state import Fact
 from gofer.agent.stats import Stats, stats_of
 from gofer.server.dependencies import Running, Seq, ThreadId
 from gofer.server.frames import obey, read_frame
+from gofer.server.routes import reminders
 
 router = APIRouter(prefix="/api")
+router.include_router(reminders.router)
 
 
 class Listed(BaseModel):
@@ -24,6 +26,8 @@ class Listed(BaseModel):
     open: bool
     waiting: bool
     """For the user: an approval or a question."""
+    reminder: str | None
+    """The text of one that has fired and that no phone has shown."""
     usd: float
     sealed: bool
 
@@ -44,7 +48,11 @@ async def threads(engine: Running) -> list[Listed]:
         "WHERE last_seq ORDER BY updated_at DESC"
     )
     mask = engine.home.vault.mask_all
-    return [Listed(**dict(row, title=mask(row["title"])), waiting=row["id"] in waiting) for row in rows]
+    unseen = {reminder.thread: reminder.text for reminder in await reminders.unseen_reminders(engine)}
+    return [
+        Listed(**dict(row, title=mask(row["title"])), waiting=row["id"] in waiting, reminder=unseen.get(row["id"]))
+        for row in rows
+    ]
 
 
 @router.get("/threads/{thread}/events")

@@ -29,6 +29,11 @@ PAGES = {
     "/one-field": """<style>form > * { position: absolute; left: 20px; width: 200px; height: 40px }</style>
         <form method=post action=/claims><input name=member aria-label=Member style="top: 20px">
         <button style="top: 80px">Send claim</button></form>""",
+    "/fields": """<style>[name=user] { position: absolute; left: 20px; top: 20px; width: 200px; height: 40px }</style>
+        <form method=post action=/session style="margin-top: 80px"><input name=user> <a href=/help>Forgot it?</a>
+        <button type=button>Show</button><input type=checkbox><input readonly><input disabled><input hidden>
+        <input type=date><iframe srcdoc="<a href=/help>Help</a>"></iframe><input name=password type=password>
+        <button>Sign in</button></form>""",
     "/flicker": """<body style="height: 100vh"
         onclick="style.background = style.background == 'red' ? 'blue' : 'red'">""",
     "/clock": "<h1 id=now></h1><script>setInterval(() => now.textContent = Date.now(), 30)</script>",

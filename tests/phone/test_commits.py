@@ -84,8 +84,27 @@ def test_done_over_a_server_error_reads_not_confirmed_and_why(phone, replies, si
     phone.button("Approve").tap()
     answer = phone.log.locator(".answer", has_text="Done!")
     expect(answer).to_contain_text("Not confirmed")
-    expect(answer).to_contain_text("500")
+    expect(answer).to_contain_text("HTTP 500: “Internal Server Error”")
     expect(phone.page.get_by_text("Filed")).to_have_count(0)
+    assert phone.log.locator(".receipt").inner_text().count("HTTP 500") == 1
+
+
+def test_an_answer_that_states_the_refusal_gets_no_bar_to_repeat_it(phone, replies, site):
+    replies(claim(site, "LK1", "broken"), "It is not confirmed: the site answered with HTTP 500.")
+    phone.say(f"claim at {site.url}")
+    phone.button("Approve").tap()
+    wait_for(lambda: phone.events("turn_ended"))
+    expect(phone.log.locator(".answer")).to_have_text("It is not confirmed: the site answered with HTTP 500.")
+
+
+def test_a_long_receipt_is_visibly_cut_and_unfolds(phone, replies, site):
+    replies(claim(site, "LK " * 70 + "end"), "In.")
+    phone.say(f"claim at {site.url}")
+    phone.button("Approve").tap()
+    expect(quote := phone.log.locator(".receipt blockquote")).to_contain_text("…")
+    phone.button("Show all").tap()
+    expect(quote).to_have_text(phone.events("receipt")[0]["text"])
+    assert quote.evaluate("quote => quote.scrollHeight <= quote.clientHeight")
 
 
 def test_the_same_commit_again_warns_that_it_was_sent(phone, replies, site):

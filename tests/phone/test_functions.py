@@ -70,3 +70,28 @@ def test_the_verdict_is_that_of_the_turns_last_commit(phone):
         ([start, sending, good, answer, done, start, answer], None),
     ]
     assert phone.page.evaluate(VERDICTS, [events for events, _ in cases]) == [[verdict, ""] for _, verdict in cases]
+
+
+def test_nothing_was_submitted_is_left_out_only_after_memory_alone(phone):
+    script = """async threads => {
+        const {fold} = await import("/thread/fold.js");
+        return threads.map(events => fold(events).items.at(-1).verdict === null);
+    }"""
+    start, answer = {"type": "turn_started"}, {"type": "answer", "text": "Filed!"}
+
+    def used(name, ok=True):
+        return {"type": "tool_result", "name": name, "ok": ok}
+
+    silent = [[used(name)] for name in ("remember", "remind", "list", "recall", "forget")]
+    silent += [[used("act"), answer, start, used("recall"), used("remind")]]
+    told = [[], [used("remind", ok=False)], [used("recall"), used("act")], [used("routine"), used("remember")]]
+    told += [[used("remember"), answer], [used("remember"), start]]
+    shown = phone.page.evaluate(script, [[start, *events, answer] for events in silent + told])
+    assert shown == [False] * len(silent) + [True] * len(told)
+
+
+def test_a_memorys_site_is_named_once(phone):
+    script = "async items => items.map((await import('/screens/remembered.js')).provenance)"
+    item = {"origin": "outside", "site": "a.example", "at": "2020-01-01"}
+    lines = phone.page.evaluate(script, [item | {"source": source} for source in ("a.example", "a mail")])
+    assert [line.count("a.example") for line in lines] == [1, 1]

@@ -123,6 +123,12 @@ def test_a_memory_is_seen_traced_corrected_sealed_exported_and_forgotten(phone, 
     phone.sees("Best matches")
     phone.button(dentist).tap()
     phone.in_sheet("Forget").tap()
+    phone.sees("Forget this?")
+    phone.in_sheet("Close").tap()
+    assert dentist in gofer.api.get("/api/memory/export").text
+    phone.in_sheet("Forget").tap()
+    phone.sees("Forget this?")
+    phone.in_sheet("Forget").tap()
     expect(phone.button(dentist)).to_have_count(0)
     assert dentist not in gofer.api.get("/api/memory/export").text
 
@@ -149,6 +155,9 @@ def test_reminders_are_shown_and_moved_in_the_phones_zone_and_lists_are_ticked_o
     replies(call("remind", text=errand, at=f"{day}T01:00:00Z"), "Will do.")
     phone.say("remind me")
     phone.sees("Will do.")
+    phone.link("Thread details").tap()
+    phone.button("Delete thread").tap()
+    phone.sees("You also lose 1 upcoming reminder from Plans.")
     phone.go("plans")
     expect(phone.button(errand)).to_contain_text("10:00")
     phone.button(errand).tap()
@@ -164,5 +173,33 @@ def test_reminders_are_shown_and_moved_in_the_phones_zone_and_lists_are_ticked_o
     phone.page.get_by_role("textbox", name="List").fill("groceries")
     phone.page.get_by_label("Entry").fill("oat milk")
     phone.in_sheet("Add").tap()
+    expect(phone.button("Tick off oat milk").locator(".icon-box")).to_be_visible()
     phone.button("Tick off oat milk").tap()
     expect(phone.page.get_by_text("oat milk")).to_have_count(0)
+
+
+def test_a_reminder_shows_on_every_screen_and_in_the_list_until_it_is_seen(phone, replies, gofer):
+    def remind(thread):
+        replies(call("remind", text=(text := unique("stretch")), at=datetime.now(UTC).isoformat()), "Will do.")
+        thread.run("remind me")
+        return text
+
+    phone.go("settings")
+    strip, thread = phone.page.locator("#reminder"), gofer.thread()
+    text = remind(thread)
+    expect(strip).to_have_text(f"Reminder: {text}")
+    phone.go("threads")
+    row = phone.page.get_by_role("main").get_by_role("link", name=text)
+    expect(row.locator(".badge")).to_have_text("Reminder")
+    with phone.page.expect_response("**/seen"):
+        strip.get_by_role("link").tap()
+    expect(phone.log.locator(".card")).to_contain_text(text)
+    phone.link("Threads").tap()
+    phone.sees("remind me")
+    expect(phone.page.get_by_role("link", name=text)).to_have_count(0)
+    assert gofer.api.get(f"/api/threads/{thread.id}/plans").json() == {}
+
+    expect(strip).to_contain_text(text := remind(thread))
+    phone.button("Dismiss the reminder").tap()
+    expect(phone.page.get_by_role("link", name=text)).to_have_count(0)
+    assert text not in gofer.api.get("/api/unseen-reminders").text

@@ -14,8 +14,8 @@ from tests.support.server import PATIENCE_S, wait_for
 pytestmark = pytest.mark.slow
 
 
-def at_the_wall(phone, replies, site):
-    replies(act(("goto", f"{site.url}/wall")), call("ask", question="Type the code.", take_over=True), "Through.")
+def at_the_wall(phone, replies, site, page="wall"):
+    replies(act(("goto", f"{site.url}/{page}")), call("ask", question="Type the code.", take_over=True), "Through.")
     phone.say(f"sign in at {site.url}")
     phone.link("Take over").tap()
     return fitted(phone)
@@ -66,6 +66,25 @@ def test_the_user_signs_in_by_hand_and_hands_back_and_no_key_is_recorded(new_pho
     assert code.encode() not in stored and code not in gofer.output
 
 
+def test_next_field_passes_all_that_takes_no_input_and_ends_after_the_last(phone, replies, site):
+    picture = at_the_wall(phone, replies, site, "fields")
+    tap(phone, picture, 100, 40)
+    expect(keys := phone.page.get_by_label("Type into the page")).to_be_focused()
+    keys.fill("ana")
+    phone.button("Next field").tap()
+    expect(phone.page.get_by_role("dialog").get_by_label("Date")).to_be_visible()
+    phone.in_sheet("Close").tap()
+    phone.button("Next field").tap()
+    expect(keys).to_have_attribute("type", "password")
+    keys.fill("tram")
+    phone.button("Next field").tap()
+    phone.is_told("no further field")
+    keys.fill("astray")
+    tap(phone, picture, 100, 40)
+    keys.press("Enter")
+    assert wait_for(lambda: site.posts) == [{"user": "ana", "password": "tram"}]
+
+
 def test_dialogs_drags_and_scrolling_reach_the_page(phone, replies, site):
     picture = at_the_wall(phone, replies, site)
     tap(phone, picture, 100, 160)
@@ -95,6 +114,10 @@ def test_taking_over_from_work_stops_it_and_handing_back_continues(phone, replie
     never.open()
     phone.button("Hand back").tap()
     phone.sees("Carried on.")
+    phone.page.reload()
+    expect(phone.log.locator(".note")).to_contain_text(["Paused", "You took over, then handed back"])
+    expect(phone.log.locator(".bubble")).to_have_text([f"go to {site.url}"])
+    assert "You took over" in phone.gofer.api.get(f"/api/threads/{phone.thread}/export").text
 
 
 def test_taking_over_from_an_approval_lets_the_user_submit_by_hand(phone, replies, site, model):

@@ -4,6 +4,7 @@ const PATHS = {
   alert: "M12 4 2.5 20h19zM12 10v4M12 17v.1",
   back: "M15 5l-7 7 7 7",
   bell: "M6 16v-5a6 6 0 0 1 12 0v5l2 2H4zM10 21h4",
+  box: "M5 5h14v14H5z",
   check: "M5 12.5l4.5 4.5L19 7.5",
   clock: "M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18M12 7v5l3 2",
   close: "M6 6l12 12M18 6 6 18",

@@ -5,6 +5,7 @@ import { Thread } from "../thread/thread.js";
 import { api, path } from "./api.js";
 import { byId, fill, styled, toast } from "./dom.js";
 import { followPlace, goBack, replacePlace, threadLink } from "./place.js";
+import { followReminders } from "./reminders.js";
 import { newId, save, saved } from "./saved.js";
 import { followViewport } from "./viewport.js";
 
@@ -104,5 +105,6 @@ if (!paired.signal.aborted) {
   followPlace(show);
   showListWhenWide();
   keepFlushing(paired.signal);
+  followReminders(paired.signal);
   if ("serviceWorker" in navigator) keepForOffline().catch(console.warn);
 }

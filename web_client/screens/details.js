@@ -2,7 +2,7 @@
 
 import { api, path } from "../app/api.js";
 import { h, toast } from "../app/dom.js";
-import { duration, money, size } from "../app/format.js";
+import { count, duration, money, size } from "../app/format.js";
 import { threadLink, threadsChanged } from "../app/place.js";
 import { fileLink } from "../thread/cards.js";
 import { ask, bar, confirmDelete, downloadRow, field, group, loading, nothing, row, screen, toggle } from "./kit.js";
@@ -13,6 +13,14 @@ import { ask, bar, confirmDelete, downloadRow, field, group, loading, nothing, r
  * @typedef {Record<"rounds" | "model_ms" | "tool_ms" | "input_tokens" | "output_tokens" | "rereads"
  *   | "repeated_downloads" | "failed_steps", number> & {usd: number | null}} Stats
  */
+
+const PLANS = {
+  reminder: "upcoming reminder",
+  task: "scheduled task",
+  goal: "goal",
+  entry: "list item",
+  routine: "routine",
+};
 
 /** @param {Visit} visit */
 export function open({ thread, signal }) {
@@ -73,13 +81,19 @@ function figures(stats) {
     Tokens: (stats.input_tokens + stats.output_tokens).toLocaleString(),
     "In the model": duration(stats.model_ms),
     "In tools": duration(stats.tool_ms),
-    "Avoidable trips": String(stats.rereads + stats.repeated_downloads + stats.failed_steps),
+    "Failed or repeated steps": String(stats.rereads + stats.repeated_downloads + stats.failed_steps),
   };
   return h(
     "dl",
     "card figures",
     ...Object.entries(shown).map(([label, value]) => h("div", {}, h("dt", {}, label), h("dd", {}, value))),
   );
+}
+
+/** @param {Record<string, number>} plans */
+function plansLost(plans) {
+  const lost = Object.entries(PLANS).flatMap(([kind, noun]) => (plans[kind] ? [count(plans[kind], noun)] : []));
+  return lost.length ? `You also lose ${new Intl.ListFormat("en-GB").format(lost)} from Plans.` : "";
 }
 
 /** @param {ThreadSummary} about */
@@ -105,8 +119,11 @@ function management({ id, title, sealed }) {
   const reflect = () =>
     api("POST", path`/threads/${id}/reflect`).then(() => toast("The lessons will appear in the thread."));
   const remove = async () => {
-    const consequence =
-      "Its messages, files, receipts and what Gofer learned from it are erased. This cannot be undone.";
+    const consequence = [
+      "Its messages, files, receipts and what Gofer learned from it are erased.",
+      plansLost(await api("GET", path`/threads/${id}/plans`)),
+      "This cannot be undone.",
+    ].join(" ");
     // The thread's own screen hears of it, and leaves.
     await confirmDelete("Delete this thread?", consequence, "Delete", path`/threads/${id}`);
   };

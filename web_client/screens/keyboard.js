@@ -44,7 +44,6 @@ export function keyboard(send) {
   return {
     element: box,
     clear,
-    press,
     /**
      * Suit the keyboard to the field that has the page's focus.
      * @param {import("./watch.js").Field | null} focused

@@ -3,6 +3,8 @@
 import { button, fill, h, iconButton, toast } from "../app/dom.js";
 import { hostOf } from "../app/format.js";
 import { goBack, threadLink } from "../app/place.js";
+import { newId } from "../app/saved.js";
+import { HAND_BACK } from "../thread/fold.js";
 import { keyboard, picker } from "./keyboard.js";
 import { bar, field, input, nothing } from "./kit.js";
 import { Watch } from "./watch.js";
@@ -170,7 +172,7 @@ class LiveView {
       previous,
       latch("Desktop", this.#desktop, (on) => ((this.#desktop = on), this.#fit())),
       latch("Drag", this.#dragging, (on) => (this.#dragging = on)),
-      button("button", () => this.keyboard.press("Tab"), "Next field"),
+      button("button", this.#nextField, "Next field"),
     );
     keys.onmousedown = (event) => event.preventDefault();
     const resumes = this.#asked || this.#resumption;
@@ -206,7 +208,7 @@ class LiveView {
     // Answered only after all earlier input, so Gofer gets the page as the user left it, at its usual size.
     await this.#send({ type: "fit" });
     const words = this.#asked ? "I have done it. Carry on." : this.#resumption;
-    if (words) this.thread.say(words);
+    if (words) this.thread.say(words, HAND_BACK + newId());
     goBack(threadLink(this.thread.thread));
   };
 
@@ -214,11 +216,22 @@ class LiveView {
   #tap = (at) => {
     if (!this.#inControl) return false;
     this.keyboard.clear();
-    this.#send({ type: "tap", ...at }).then((focused) => {
-      if (!focused) this.keyboard.element.blur();
-      else if (!picker(focused, this.#send)) this.keyboard.element.focus();
-    });
+    this.#send({ type: "tap", ...at }).then(this.#offerInput);
     return true;
+  };
+
+  #nextField = () => {
+    this.keyboard.clear();
+    this.#send({ type: "next" }).then((focused) => {
+      if (focused === null) toast("There is no further field. Tap the one you want.");
+      this.#offerInput(focused);
+    });
+  };
+
+  /** @param {import("./watch.js").Field | null | void} focused */
+  #offerInput = (focused) => {
+    if (!focused) this.keyboard.element.blur();
+    else if (!picker(focused, this.#send)) this.keyboard.element.focus();
   };
 
   /**

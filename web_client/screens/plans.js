@@ -43,7 +43,7 @@ export function open() {
     const entry = ({ id, text }) =>
       row({
         title: text,
-        end: iconButton("check", `Tick off ${text}`, () => api("DELETE", path`/memory/${id}`).then(reload)),
+        end: iconButton("box", `Tick off ${text}`, () => api("DELETE", path`/memory/${id}`).then(reload)),
       });
     /** @param {string} name */
     const list = (name) =>

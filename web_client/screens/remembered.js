@@ -2,9 +2,9 @@
 
 import { api, path } from "../app/api.js";
 import { h } from "../app/dom.js";
-import { day, dotted } from "../app/format.js";
+import { day, dotted, shorten } from "../app/format.js";
 import { threadLink } from "../app/place.js";
-import { field, form, group, help, row, sheet, toggle } from "./kit.js";
+import { confirmDelete, field, form, group, help, row, sheet, toggle } from "./kit.js";
 
 /**
  * @typedef {object} Remembered
@@ -32,7 +32,7 @@ export function provenance({ origin, source, site, at }) {
   const who = { user: "From you", gofer: "Noted by Gofer", outside: `Claimed by ${source || "a page or mail"}` }[
     origin
   ];
-  return dotted(who, site, day(at));
+  return dotted(who, site && !who.includes(site) && site, day(at));
 }
 
 /** @param {string} [value] */
@@ -52,8 +52,12 @@ export const sealRow = ({ id, sealed, thread_sealed }) =>
       );
 
 /** @param {Remembered} item @param {() => void} done */
-export const forgetRow = ({ id }, done, title = "Forget") =>
-  row({ icon: "trash", title, red: true, to: () => api("DELETE", path`/memory/${id}`).then(done) });
+export function forgetRow({ id, kind, name, text, due }, done) {
+  const [title, question] = due ? ["Cancel it", "Cancel this?"] : ["Forget", "Forget this?"];
+  const consequence = `“${shorten(kind === "routine" ? name : text, 120)}” is erased. This cannot be undone.`;
+  const forget = async () => (await confirmDelete(question, consequence, title, path`/memory/${id}`)) && done();
+  return row({ icon: "trash", title, red: true, to: forget });
+}
 
 /**
  * What a `datetime-local` field shows for an instant.
@@ -82,7 +86,7 @@ export function edit(item, title) {
       item.kind === "trait" && toggle("Always in mind", "Known in every errand", item.core, (core) => change({ core })),
       belief && toggle("No longer true", "Kept, marked as past", item.past, (past) => change({ past })),
       sealRow(item),
-      forgetRow(item, done, item.due ? "Cancel it" : "Forget"),
+      forgetRow(item, done),
     ]),
   ]);
 }

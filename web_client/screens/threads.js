@@ -56,7 +56,7 @@ function threadList(signal) {
     /** @type {Map<string, HTMLElement[]>} */
     const sections = new Map([["Waiting for you", []]]);
     for (const thread of threads) {
-      const heading = thread.waiting ? "Waiting for you" : day(thread.updated_at);
+      const heading = thread.waiting || thread.reminder ? "Waiting for you" : day(thread.updated_at);
       if (!sections.has(heading)) sections.set(heading, []);
       sections.get(heading)?.push(threadRow(thread));
     }
@@ -76,10 +76,13 @@ function threadList(signal) {
 }
 
 /** @param {ThreadSummary & {passage?: string}} thread */
-function threadRow({ id, title, sealed, usd, updated_at, open, waiting, passage }) {
-  const state = waiting ? h("b", "badge", "Needs you") : open ? h("i", "pulse") : sealed && icon("lock");
+function threadRow({ id, title, sealed, usd, updated_at, open, waiting, reminder, passage }) {
+  const badge = waiting ? "Needs you" : reminder && "Reminder";
+  const state = badge ? h("b", "badge", badge) : open ? h("i", "pulse") : sealed && icon("lock");
   const detail =
-    passage || dotted(open && !waiting ? "Working" : clock(updated_at), usd && money(usd), sealed && "Sealed");
+    passage ||
+    reminder ||
+    dotted(open && !waiting ? "Working" : clock(updated_at), usd && money(usd), sealed && "Sealed");
   const element = row({ title: title || "Untitled", detail, to: threadLink(id), end: state || false });
   if (location.hash.split("/")[2] === id) element.setAttribute("aria-current", "page");
   return element;

@@ -1,8 +1,8 @@
 // The cards that ask something of the user or prove something: approvals, receipts, questions, files.
 
 import { path } from "../app/api.js";
-import { button, h, iconButton, styled } from "../app/dom.js";
-import { count, dotted, hostOf, size } from "../app/format.js";
+import { button, fill, h, iconButton, styled } from "../app/dom.js";
+import { count, dotted, hostOf, shorten, size } from "../app/format.js";
 import { icon } from "../app/icons.js";
 import { threadLink } from "../app/place.js";
 import { save, saved } from "../app/saved.js";
@@ -114,15 +114,23 @@ export function receiptCard({ confirmed, why, text, url, status, picture: digest
     "div",
     {},
     h("h2", {}, icon(confirmed ? "check" : "alert"), confirmed ? "Filed" : "Not confirmed"),
-    h("p", "muted", dotted(hostOf(url), status && `HTTP ${status}`)),
+    h("p", "muted", dotted(hostOf(url), status && !why.includes(`HTTP ${status}`) && `HTTP ${status}`)),
   );
   return h(
     "section",
     `card receipt ${confirmed ? "good" : "bad"}`,
     h("header", {}, title, picture(thread, digest, "The site's reply")),
     !confirmed && h("p", "sentence", why),
-    text && h("blockquote", { dir: "auto", tabIndex: 0 }, text),
+    text && quotation(text),
   );
+}
+
+/** @param {string} text */
+function quotation(text) {
+  const quote = h("blockquote", { dir: "auto" }, text);
+  if (text.length <= 200) return quote;
+  const more = button("button plain small", () => (fill(quote, text), more.remove()), "Show all");
+  return h("div", {}, fill(quote, shorten(text, 140)), more);
 }
 
 /** @param {Stored<"question">} question @param {Item} item @param {Actions} actions */

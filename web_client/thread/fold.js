@@ -5,7 +5,7 @@ import { callLines, stepLine } from "./words.js";
 
 /**
  * @typedef {{text: string, failed?: string}} Line
- * @typedef {{confirmed: boolean, why: string}} Verdict What came of a turn's last commit.
+ * @typedef {{confirmed: boolean, why: string, text?: string}} Verdict What came of a turn's last commit.
  *
  * @typedef {object} Item
  * @property {Stored} event The event that began it.
@@ -13,12 +13,17 @@ import { callLines, stepLine } from "./words.js";
  * @property {Line[]} [lines] Set for a run of tool calls and steps.
  * @property {"queued" | "read" | "kept"} [hint]
  * @property {boolean} [waits] An approval or a question that can be answered, or an ending that can be continued.
+ * @property {boolean} [paused] A stop that was for taking over.
  * @property {Stored<"decided">} [decided]
  * @property {Verdict | null} [verdict] Null under an answer whose turn had no commit.
  */
 
 const UNKNOWN = { confirmed: false, why: "No reply from the site was recorded. Check there before trying again." };
 const THINKING = "Thinking";
+const MEMORY_TOOLS = ["remember", "remind", "list", "recall", "forget"];
+
+/** Begins the id of the message that handing the page back sends. */
+export const HAND_BACK = "hand-back-";
 
 /** Origin of a file that the user attached. */
 export const FROM_PHONE = "the user's phone";
@@ -53,6 +58,8 @@ class View {
    * @type {Verdict | null | undefined}
    */
   #verdict;
+  /** What the turn's tools have done. After memory alone, "nothing was submitted" would read as a failure. */
+  #used = { memory: false, other: false };
   /**
    * The answer or ending that no message has followed yet.
    * @type {Item | null}
@@ -104,6 +111,8 @@ class View {
 
   /** @param {Stored<"said">} event */
   #said(event) {
+    const last = this.items.at(-1);
+    if (event.id.startsWith(HAND_BACK) && last?.event.type === "turn_ended") this.#change(last, { paused: true });
     this.#unread.set(event.seq, this.#add(event, this.doing && !this.asking ? { hint: "queued" } : {}));
     this.#moveOn();
   }
@@ -119,6 +128,7 @@ class View {
   #started() {
     this.#moveOn();
     this.#verdict = null;
+    this.#used = { memory: false, other: false };
     this.open = true;
     this.doing = THINKING;
   }
@@ -140,6 +150,7 @@ class View {
   /** @param {Stored<"tool_result">} event */
   #returned(event) {
     const call = this.#call;
+    this.#used[event.ok && MEMORY_TOOLS.includes(event.name) ? "memory" : "other"] = true;
     if (call && !call.told && !event.cut_by) this.#note(event, call.lines[event.ok ? 1 : 0]);
     this.doing = call?.after ?? THINKING;
     this.#call = null;
@@ -181,7 +192,9 @@ class View {
 
   /** @param {Stored<"answer">} event */
   #answered(event) {
-    this.#lastWord = this.#add(event, { verdict: this.#verdict });
+    const onlyMemory = this.#verdict === null && this.#used.memory && !this.#used.other;
+    this.#lastWord = this.#add(event, { verdict: onlyMemory ? undefined : this.#verdict });
+    this.#used.memory = false; // It does not vouch for the answer to a further message.
     this.doing = "";
   }
 

@@ -1,10 +1,11 @@
 // How each item of the timeline looks.
 
 import { button, h } from "../app/dom.js";
-import { count, dotted } from "../app/format.js";
+import { count, dotted, shorten } from "../app/format.js";
 import { icon } from "../app/icons.js";
 import { threadLink } from "../app/place.js";
 import { approvalCard, fileCard, fileLink, passwordOffer, questionCard, receiptCard } from "./cards.js";
+import { HAND_BACK } from "./fold.js";
 import { markdown } from "./markdown.js";
 
 /** @typedef {import("./fold.js").Item} Item @typedef {import("./cards.js").Actions} Actions */
@@ -18,6 +19,7 @@ export function render(item, actions) {
   if (item.lines) return steps(item.lines);
   switch (event.type) {
     case "said": {
+      if (event.id.startsWith(HAND_BACK)) return h("p", "note", icon("screen"), "You took over, then handed back");
       const mark = item.hint && h("span", {}, icon(item.hint === "read" ? "check" : "clock"), HINTS[item.hint]);
       return bubble(event.text, mark || { schedule: "Scheduled", mcp: "From an MCP client" }[event.via]);
     }
@@ -87,17 +89,20 @@ function steps(lines) {
  * What the record says was sent, whatever the words above it claim. A confirmed receipt has its own card.
  * @param {Item} item
  */
-function verdictOf({ verdict }) {
+function verdictOf({ event, verdict }) {
   if (verdict === null) return h("p", "status", "Nothing was submitted in this turn");
   if (!verdict || verdict.confirmed) return null;
-  return h("p", "warning bad", icon("alert"), h("span", {}, h("b", {}, "Not confirmed"), ": ", verdict.why));
+  if (event.type === "answer" && event.text.includes(`not confirmed: ${verdict.why}`)) return null;
+  const reason = verdict.why + (verdict.text ? `: “${shorten(verdict.text, 160)}”` : "");
+  return h("p", "warning bad", icon("alert"), h("span", {}, h("b", {}, "Not confirmed"), ": ", reason));
 }
 
 /** @param {Stored<"turn_ended">} event @param {Item} item @param {Actions} actions */
 function ending({ outcome, text, cause, seq }, item, { thread, say }) {
   const resume = item.waits && button("button", () => say("Continue"), "Continue");
   if (outcome === "stopped") {
-    const line = h("div", "note offer", icon("stop"), h("span", {}, "Stopped (conversation context kept)"), resume);
+    const words = item.paused ? "Paused" : "Stopped (conversation context kept)";
+    const line = h("div", "note offer", icon("stop"), h("span", {}, words), resume);
     return h("div", "answer", line, verdictOf(item));
   }
   const record = h("a", { className: "button", href: threadLink(thread, "record", seq) }, "See why");

@@ -8,7 +8,7 @@ import { replacePlace, threadLink, threadsChanged } from "../app/place.js";
 import { newId, save, saved } from "../app/saved.js";
 import { Channel } from "./channel.js";
 import { composer } from "./composer.js";
-import { fold } from "./fold.js";
+import { fold, HAND_BACK } from "./fold.js";
 import { bubble, render } from "./items.js";
 import { markdown } from "./markdown.js";
 import * as outbox from "./outbox.js";
@@ -61,8 +61,8 @@ export class Thread {
   }
 
   /** @param {string} text */
-  say = (text) => {
-    const message = { thread: this.thread, id: newId(), text };
+  say = (text, id = newId()) => {
+    const message = { thread: this.thread, id, text };
     outbox.keep(message);
     // Only a message with no other message or file before it may take the socket, or it could overtake them.
     const first = outbox.unsent(this.thread).find((each) => !outbox.obstacle(each))?.id === message.id;
@@ -196,7 +196,7 @@ export class Thread {
         this.#draw();
       };
       const draw = () => {
-        const node = bubble(text, trouble, trouble && button("button plain", edit, "Edit"));
+        const node = bubble(id.startsWith(HAND_BACK) ? "Handing back" : text, trouble, trouble && button("button plain", edit, "Edit"));
         node.classList.add("unsent");
         return node;
       };
@@ -213,7 +213,10 @@ export class Thread {
     marks.drawn = notable;
     const pushed = events.findLast(({ type }) => PUSHED.includes(type))?.seq ?? 0;
     if (pushed > marks.seen && !document.hidden && !this.element.hidden) {
-      api("POST", path`/threads/${this.thread}/seen`, { seq: (marks.seen = pushed) }).catch(console.warn);
+      const reminded = events.some(({ type, seq }) => type === "reminder" && seq > marks.seen);
+      api("POST", path`/threads/${this.thread}/seen`, { seq: (marks.seen = pushed) })
+        .then(() => reminded && threadsChanged())
+        .catch(console.warn);
     }
   }
 

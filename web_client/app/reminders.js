@@ -1,0 +1,31 @@
+// A strip above every screen for a reminder that no phone has shown yet.
+
+import { api, path } from "./api.js";
+import { byId, fill, h, iconButton } from "./dom.js";
+import { icon } from "./icons.js";
+import { threadLink, threadsChanged } from "./place.js";
+
+const POLL_MS = 10_000;
+
+/** @param {AbortSignal} signal */
+export function followReminders(signal) {
+  const strip = byId("reminder");
+  let shown = "";
+  const draw = async () => {
+    /** @type {{thread: string, seq: number, text: string}[]} */
+    const unseen = await api("GET", path`/unseen-reminders`);
+    const due = unseen.findLast(({ thread }) => location.hash !== threadLink(thread));
+    const key = JSON.stringify(due ?? null);
+    if (key === shown || signal.aborted) return;
+    shown = key;
+    if (!due) return fill(strip);
+    const dismiss = () => api("POST", path`/threads/${due.thread}/seen`, { seq: due.seq }).then(threadsChanged);
+    const link = h("a", { href: threadLink(due.thread) }, icon("bell"), h("span", {}, `Reminder: ${due.text}`));
+    fill(strip, link, iconButton("close", "Dismiss the reminder", dismiss));
+  };
+  const check = () => document.hidden || draw().catch(console.warn);
+  const timer = setInterval(check, POLL_MS);
+  for (const type of ["threads", "hashchange", "visibilitychange"]) addEventListener(type, check, { signal });
+  signal.addEventListener("abort", () => (clearInterval(timer), fill(strip)));
+  check();
+}
