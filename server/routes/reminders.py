@@ -1,13 +1,9 @@
 """Reminders that have fired and that no phone has shown yet. Over plain HTTP no push tells of them."""
 
-from fastapi import APIRouter
 from pydantic import BaseModel
 
 from gofer.agent.home import Home
 from gofer.agent.text import one_line
-from gofer.server.dependencies import Running
-
-router = APIRouter()
 
 # With a thread's id, the name of the preference that holds the seq of its last reminder that was shown.
 _SEEN = "reminder seen in "
@@ -19,10 +15,8 @@ class Unseen(BaseModel):
     text: str
 
 
-@router.get("/unseen-reminders")
-async def unseen_reminders(engine: Running) -> list[Unseen]:
-    """The latest of each thread, oldest first."""
-    rows = await engine.home.database.rows(
+async def unseen(home: Home) -> list[Unseen]:
+    rows = await home.database.rows(
         """
         SELECT thread, seq, iif(json_valid(json), json_extract(json, '$.text'), '') FROM (
             SELECT thread, max(seq) AS seq, rowid AS place FROM events WHERE type = 'reminder' GROUP BY thread
@@ -31,7 +25,7 @@ async def unseen_reminders(engine: Running) -> list[Unseen]:
         """,
         [_SEEN],
     )
-    mask = engine.home.vault.mask_all
+    mask = home.vault.mask_all
     return [Unseen(thread=thread, seq=seq, text=one_line(mask(text or ""), 200)) for thread, seq, text in rows]
 
 

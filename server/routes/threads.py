@@ -16,7 +16,6 @@ from gofer.server.frames import obey, read_frame
 from gofer.server.routes import reminders
 
 router = APIRouter(prefix="/api")
-router.include_router(reminders.router)
 
 
 class Listed(BaseModel):
@@ -48,11 +47,17 @@ async def threads(engine: Running) -> list[Listed]:
         "WHERE last_seq ORDER BY updated_at DESC"
     )
     mask = engine.home.vault.mask_all
-    unseen = {reminder.thread: reminder.text for reminder in await reminders.unseen_reminders(engine)}
+    unseen = {reminder.thread: reminder.text for reminder in await reminders.unseen(engine.home)}
     return [
         Listed(**dict(row, title=mask(row["title"])), waiting=row["id"] in waiting, reminder=unseen.get(row["id"]))
         for row in rows
     ]
+
+
+@router.get("/unseen-reminders")
+async def unseen_reminders(engine: Running) -> list[reminders.Unseen]:
+    """Of the reminders that have fired and that no phone has shown, each thread's latest; the oldest first."""
+    return await reminders.unseen(engine.home)
 
 
 @router.get("/threads/{thread}/events")
