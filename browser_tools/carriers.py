@@ -4,11 +4,10 @@ import asyncio
 import contextlib
 from collections.abc import Sequence
 from typing import NamedTuple
-from urllib.parse import urlsplit
 
 from playwright.async_api import Error
 
-from gofer.browser_tools.outgoing import Outgoing, acts_by_address
+from gofer.browser_tools.outgoing import Outgoing, acts_by_address, site_of
 from gofer.browser_tools.receipts import Answer, refuses
 from gofer.browser_tools.traffic import Exchange
 
@@ -58,11 +57,8 @@ def _outgoing(exchange: Exchange) -> Outgoing:
 
 
 def _doubts(request: Outgoing, url: str) -> _Doubts:
-    def site(address: str) -> list[str]:
-        return (urlsplit(address).hostname or "").split(".")[-2:]
-
     by_script = not request.navigates
-    return _Doubts(by_script and request.only_reads, by_script and site(request.url) != site(url), request.gets)
+    return _Doubts(by_script and request.only_reads, by_script and site_of(request.url) != site_of(url), request.gets)
 
 
 def _is_surely_it(request: Outgoing, url: str, values: Sequence[str]) -> bool:

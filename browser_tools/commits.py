@@ -104,7 +104,7 @@ class Commits:
                 f"Nothing was sent: the form refuses {work.listed(list(intent.objections), 12, 200)}.", "site"
             )
         if intent.stakes != "commit" and not (work.step.commit and deciding and intent.stakes != "asks"):
-            work.tabs.watch = Watch(intent.stakes, intent.typed, intent.editing)
+            work.tabs.watch = Watch(intent.stakes, intent.typed, intent.editing, intent.url)
             if intent.stakes == "asks":
                 self._picture, self.last_reading = await picture_of(work.tab), await read_tab(work.tab)
             return False

@@ -5,10 +5,11 @@ import json
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 from urllib.parse import parse_qsl, unquote_plus, urlsplit
 
-Stakes = Literal["commit", "asks", "free", "plain"]
+Stakes = Literal["commit", "asks", "acts", "free", "plain"]
 
 
 def _words(words: str) -> re.Pattern[str]:
@@ -22,12 +23,19 @@ _FINISHING, _SAVING = "send submit publish cancel confirm approve", "save create
 _FINISHES = _words(f"{_FINISHING} ^book")
 _SAVES = _words(_SAVING)
 _SENDS = _words(f"{_FINISHING} {_SAVING} book orders? payments? transfers")
+_OPERATION = re.compile(r"_?(action|method)|op|cmd|operationName")
+_ORDERS = re.compile(
+    r"(delete|destroy|remove|unsubscribe|pay|cancel|approve|publish)\b|(send|submit|confirm|create|place) "
+)
+_HARMLESS = re.compile(r"consent|cookie|privacy|availab|pric(e|ing)")
 _COUNTS = _words("analytics metrics beacon telemetry rum")
 _PASSING = _words("draft autosave search filter")
 _READS = _words(
     "search query find filter lookup suggest(?:ions?)? autocomplete validate validation check preview list refresh "
     "log logs track collect analytics metrics events? beacon telemetry rum ping heartbeat draft autosave"
 )
+# A stored GraphQL query sends only its name.
+_QUERY = re.compile(r'"query"\s*:\s*"\s*(query|{)|"operationName"\s*:\s*"([Gg]et[A-Z]\w*|\w+Query)"')
 _CREDENTIAL = re.compile(r"token|[cx]srf|nonce|secret|passw|passphrase|passcode|(?<![a-z])(pass|pwd?)(?![a-z])")
 _MOST_VALUES = 30
 
@@ -43,7 +51,17 @@ class Outgoing:
     @property
     def route(self) -> str:
         """The part of the address that says what is asked for, in lower-case words."""
-        return _spaced(" ".join([urlsplit(self.url).path, *_actions_in(self.url)]))
+        return _spaced(" ".join([urlsplit(self.url).path, *self._actions]))
+
+    @cached_property
+    def _actions(self) -> list[str]:
+        """A site with one address for everything names the operation in the query or in the body."""
+        named = (_spaced(value).replace("_", " ") for name, value in self.values if _OPERATION.fullmatch(name))
+        return [*_actions_in(self.url), *(each for each in named if _ORDERS.match(each) and not self._queries)]
+
+    @property
+    def _queries(self) -> bool:
+        return not self._mutation and bool(_QUERY.search(self.body or ""))
 
     @property
     def gets(self) -> bool:
@@ -57,7 +75,7 @@ class Outgoing:
     def _verb(self) -> str:
         """The last name in the route, which says what is done; those before it say to what."""
         steps = [step for step in urlsplit(self.url).path.split("/") if not re.fullmatch(r"[\da-f-]*", step)]
-        names = [*steps, *_actions_in(self.url), *(self._mutation.groups() if self._mutation else ())]
+        names = [*steps, *self._actions, *(self._mutation.groups() if self._mutation else ())]
         verb = _spaced(names[-1]) if names else ""
         return "" if _READS.search(verb) or _COUNTS.search(self.route) else verb
 
@@ -77,7 +95,7 @@ class Outgoing:
             saves = _SAVES.search(self._verb) and not _PASSING.search(self.route)
             if self.method != "POST" or self._mutation or self.finishes or saves:
                 return False
-        return bool(_READS.search(self.route) or re.search(r'"query"\s*:\s*"\s*(query|{)', self.body or ""))
+        return bool(_READS.search(self.route)) or self._queries
 
     @property
     def values(self) -> list[tuple[str, str]]:
@@ -107,6 +125,8 @@ class Watch:
     """Values that steps have put into the page."""
     editing: bool = False
     """A field changed whose form has a button to send it. Scripts then fetch suggestions and redraw the form."""
+    url: str = ""
+    """Where the action took place."""
     trusts: Callable[[str], bool] | None = None
     """Set after an upload: the addresses that the page's script may send the file on to."""
     file_size: int = 0
@@ -130,7 +150,14 @@ class Watch:
             return True
         if self.editing:
             return request.finishes
-        return not request.only_reads and (request.names_a_change or request.carries(self.typed))
+        acts = (
+            self.stakes == "acts" and site_of(request.url) == site_of(self.url) and not _HARMLESS.search(request.route)
+        )
+        return not request.only_reads and (acts or request.names_a_change or request.carries(self.typed))
+
+
+def site_of(url: str) -> list[str]:
+    return (urlsplit(url).hostname or "").split(".")[-2:]
 
 
 def acts_by_address(url: str) -> bool:

@@ -7,40 +7,15 @@ from dataclasses import dataclass
 
 from gofer.browser_tools.notation import key_of
 from gofer.browser_tools.reading import Line, Reading, Zone
+from gofer.browser_tools.tidings import asks_for_more, denies, states_success, tells_of_failure, tells_of_success
 
-_FAILED = re.compile(
-    r"\b(errors?|fail(s|ed|ure)?|invalid|incorrect|wrong|denied|declined|rejected|refused|forbidden|unauthori[sz]ed|"
-    r"unsuccessful|unable|cannot|can['’]t|could ?n[o'’]t|sorry|unfortunately|expired|timed out|try again|oops|"
-    r"(is|are) required|must (be|have|contain|match)|too (late|long|short|old|large|big|many)|unavailable|insufficient|"
-    r"sold out|out of stock|no longer|went wrong|(a|some) problems?|exceeds?|"
-    r"not (be |been )?(valid|allowed|found|possible|eligible|available)|"
-    r"already (been |exists|taken|used|claimed|filed)|please (correct|fix|enter|fill|provide|select|choose)|"
-    r"fehler|ungültig|fehlgeschlagen|erreur|invalide|échec|inválid[oa]|errore|ошибка)\b|오류|실패|エラー|失敗|错误|失败",
-    re.IGNORECASE,
-)
-_DONE = (
-    r"success(ful(ly)?)?|saved|sent|submitted|received|created|updated|deleted|removed|added|posted|filed|confirmed|"
-    r"completed?|done|booked|paid|placed|accepted|registered|subscribed|published|recorded|moved|cancell?ed|"
-    r"erfolgreich|gespeichert|gesendet|succès|enregistrée?|envoyée?|éxito|guardad[oa]|enviad[oa]|успешно"
-)
-_SUCCEEDED = re.compile(
-    rf"\b({_DONE}|thanks?|danke|merci|gracias|grazie|obrigad[oa]|спасибо)\b|"
-    r"완료|감사|접수|저장되|完了|ありがとう|保存しました|成功|谢谢",
-    re.IGNORECASE,
-)
-_DENIAL = (
-    r"(\b((can)?not|never|nothing|none|no( \w+){1,2} (is|are|was|were|has|have|could)|nicht|pas|no se|no fue|não|не)|"
-    r"n['’]t)( (be|been|being|get|is|was|were|has|have|could|yet|\w+ly|été|ha|pudo|foi))*"
-    rf" ({_DONE}|processed)\b"
-)
-# "Not registered yet?" denies nothing.
-_DENIED = re.compile(rf"{_DENIAL}(?![^.!?]{{0,60}}\?)", re.IGNORECASE)
-_NOT_DONE = re.compile(rf"{_DENIAL}|\b(must|should|to) be ({_DONE})\b", re.IGNORECASE)
-_NO_ERRORS = re.compile(
-    r"\b(no|0|without|any) (errors?|failures?)\b|\bif\b[^.!]*|\bcannot be (undone|changed)", re.IGNORECASE
-)
+_FAILED_STATUS = re.compile(r"(\w+[_ -])?(error|fail(ed|ure)?|rejected|declined|denied|invalid)", re.IGNORECASE)
+_OUTCOME_ROW = re.compile(r"(\w+ )?(status|result|error|payment)\b", re.IGNORECASE)
+_WRAPPERS = ("data", "result", "response", "payload")
 _SHORT_PAGE = 600
 _LEADING_LINES = 3
+_OPENING_LINES = 8
+_OPENING_WORDS = 5
 
 _SHOWS_ERROR = "the page shows an error"
 
@@ -79,34 +54,40 @@ class Verdict:
     """The site turned it down, as against giving no sign."""
 
 
-def refuses(body: bytes) -> bool:
+def refuses(body: bytes | str) -> bool:
     """Whether a JSON answer with a good status says that it failed."""
     try:
         answer = json.loads(body)
     except (ValueError, RecursionError):
         return False
-    said = {name.lower(): value for name, value in answer.items()} if isinstance(answer, dict) else {}
+    said = _members(answer)
+    codes = (str(said.get(name)) for name in ("code", "status", "statuscode"))
+    wrapped = [_members(said.get(name)) for name in _WRAPPERS]
+    # GraphQL puts a mutation's outcome under its name.
+    outcomes = [_members(each) for each in wrapped[0].values()]
+    return (
+        any(map(_flags_failure, [said, *wrapped, *outcomes]))
+        or any(_FAILED_STATUS.fullmatch(str(said.get(name))) for name in ("status", "result"))
+        or (bool(said.keys() & {"message", "msg"}) and any(re.fullmatch(r"[45]\d\d", code) for code in codes))
+    )
+
+
+def _members(value: object) -> dict[str, object]:
+    return {name.lower().replace("_", ""): each for name, each in value.items()} if isinstance(value, dict) else {}
+
+
+def _flags_failure(said: dict[str, object]) -> bool:
+    errors = ("error", "errors", "usererrors", "validationerrors", "fielderrors", "errormessage")
     return (
         any(said.get(name) is False for name in ("ok", "success"))
-        or any(said.get(name) not in (None, False, 0, "", "0", [], {}) for name in ("error", "errors"))
-        or any(
-            str(said.get(name)).lower() in ("error", "fail", "failed", "failure", "rejected", "declined")
-            for name in ("status", "result")
-        )
+        or any(said.get(name) not in (None, False, 0, "", "0", [], {}) for name in errors)
+        or str(said.get("typename")).endswith("Error")
     )
 
 
 def is_bad_news(zone: int, text: str) -> bool:
     """An alert may carry either kind, so its words decide."""
-    return bool(zone & Zone.ERROR or _FAILED.search(_NO_ERRORS.sub("", text))) or _denies(text)
-
-
-def _denies(text: str) -> bool:
-    return bool(_DENIED.search(_NO_ERRORS.sub("", text)))
-
-
-def _is_good_news(text: str) -> bool:
-    return bool(_SUCCEEDED.search(_NOT_DONE.sub("", text)))
+    return bool(zone & Zone.ERROR) or tells_of_failure(text)
 
 
 def fresh_lines(before: Reading | None, after: Reading) -> list[Line]:
@@ -119,11 +100,23 @@ def judge(sent: Sent, after: Reading, answer: Answer, reloaded: bool, said: Sequ
     fresh, labels = fresh_lines(sent.before, after), set(sent.labels)
     fields = [control for line in after.lines for control in line.controls if "limits" in control]
     back = bool(labels) and len({each["name"] for each in fields} & labels) >= 0.7 * len(labels)
+    kept = any(each.get("value") in sent.values and each["kind"] != "select" for each in fields)
     # The same complaint on a page that was loaded again is a new complaint.
     old = {text for _, text in sent.before.news} if sent.before and not (back and reloaded) else set()
     news = {text: zone for zone, text in [*said, *after.news] if text not in old}
-    errors = [text for text, zone in news.items() if is_bad_news(zone, _without(sent.values, text))]
-    errors = errors or _plain_errors(sent, fresh, back)
+    headings = [_without(sent.values, line.prose) for line in fresh if line.zone & Zone.HEADING]
+    leading = [line.prose for line in fresh if not _is_row(line)][:_OPENING_LINES]
+    done = states_success(_without(sent.values, text) for text in [*leading, *news])
+    # Under the heading "Order placed", with the form gone, an error's style alone marks a warning.
+    closed = not back and states_success(headings[:1])
+    marked = [text for text, zone in news.items() if zone & Zone.ERROR and not closed]
+    over = done and not (back and kept)
+    errors = [
+        text
+        for text, zone in news.items()
+        if text in marked or tells_of_failure(_without(sent.values, text), over and not zone & Zone.ERROR)
+    ]
+    errors = errors or _plain_errors(sent, fresh, back, over)
     told = [*news, *(line.prose for line in _from_the_notice(fresh))]
     text = " ".join(dict.fromkeys([*errors, *told[:40]]))
 
@@ -133,13 +126,16 @@ def judge(sent: Sent, after: Reading, answer: Answer, reloaded: bool, said: Sequ
     if status >= 400 and not answer.doubtful:
         # A server that fails may have done the thing first.
         return Verdict(text, f"the site answered with HTTP {status}", stops=True, refused=status < 500)
-    if any(zone & Zone.ERROR for zone in news.values()):
+    if marked:
         return Verdict(text, _SHOWS_ERROR, refused=True)
     if back and any("invalid" in each.get("states", ()) for each in fields):
         return Verdict(text, _SHOWS_ERROR if errors else "the page marks a field as invalid", refused=True)
-    if answer.failed and not answer.doubtful:
+    if (answer.failed and not answer.doubtful) or ("json" in after.media_type and fresh and refuses(fresh[0].prose)):
         return Verdict(text, "its answer reports a failure", refused=True)
-    good = any(_is_good_news(_without(sent.values, each)) for each in told)
+    # Above a form that came back filled in, a word such as "sent" deep in a sentence is more likely advice.
+    reach = _OPENING_WORDS if back and kept and reloaded else None
+    openings = (" ".join(_without(sent.values, each).split()[:reach]) for each in told)
+    good = done or any(map(tells_of_success, [*openings, *(_without(sent.values, each) for each in news)]))
     if good and (errors or answer.failed or status >= 400):
         # To call this refused would invite a second filing.
         why = "the signs are of both success and failure; check on the site before sending it again"
@@ -148,11 +144,12 @@ def judge(sent: Sent, after: Reading, answer: Answer, reloaded: bool, said: Sequ
         return Verdict(text, _SHOWS_ERROR, refused=True)
     if not status:
         return Verdict(text, "the page sent no request that Gofer could see")
+    if not done and any(map(asks_for_more, headings[:2])):
+        return Verdict(text, "the site asks for a further step")
     if good:
         return Verdict(text)
     if reloaded and not back and _asks_for_password(after) and not _asks_for_password(sent.before):
         return Verdict(text, "the site asks to sign in", stops=True)
-    kept = any(each.get("value") in sent.values and each["kind"] != "select" for each in fields)
     echoed = any(len(value) > 3 and value in line.prose for line in fresh for value in sent.values)
     if back and reloaded and (kept or not echoed):
         return Verdict(text, "the site handed the form back", stops=True)
@@ -175,6 +172,10 @@ def _is_prose(line: Line) -> bool:
     return has_text and not line.zone & Zone.NAVIGATION
 
 
+def _is_row(line: Line) -> bool:
+    return " | " in line.prose
+
+
 def _without(values: Sequence[str], text: str) -> str:
     """The user's own words, shown back, say nothing of how they were received."""
     for value in values:
@@ -183,16 +184,20 @@ def _without(values: Sequence[str], text: str) -> str:
     return text
 
 
-def _plain_errors(sent: Sent, fresh: Sequence[Line], back: bool) -> list[str]:
+def _plain_errors(sent: Sent, fresh: Sequence[Line], back: bool, done: bool) -> list[str]:
     """Errors that nothing marks as such. After a word of success only an early denial counts: the rest is content."""
     short, good = sum(len(line.prose) for line in fresh) < _SHORT_PAGE, False
+    # In a table that shows the user's values, other rows tell of other entries or answers.
+    listed = not back and any(_is_row(line) and _without(sent.values, line.prose) != line.prose for line in fresh)
     for at, line in enumerate(fresh):
         own = _without(sent.values, line.prose)
-        if at < _LEADING_LINES and _denies(own):
+        if listed and _is_row(line) and own == line.prose and not _OUTCOME_ROW.match(own):
+            continue
+        if at < _LEADING_LINES and (denies(own) or (line.zone & Zone.HEADING and tells_of_failure(own, done))):
             return [line.prose]
-        if not good and (back or short or line.zone & (Zone.HEADING | Zone.RED)) and is_bad_news(0, own):
+        if not good and (back or short or line.zone & (Zone.HEADING | Zone.RED)) and tells_of_failure(own, done):
             return [line.prose]
-        good = good or _is_good_news(own)
+        good = good or tells_of_success(own)
         if not good and back and line.zone & Zone.RED:
             return [line.prose]
     return []

@@ -13,6 +13,7 @@ _DATE_PATTERN = re.compile(
 _WRITTEN_DATES = ("%Y/%m/%d", "%Y.%m.%d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d.%m.%Y")
 _MONTHS = ("jan", "feb", "mar(ch)?\\b", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _AMOUNT = re.compile(r"(?P<minus>-)?[^\d.,-]{0,4}(?P<inner>(?<![^\W\d])-)?(?P<number>[.,]?\d(?:[\d.,'’\s]*\d)?)\D{0,6}")
+_CURRENCY = re.compile(r"\b(USD|EUR|GBP|CHF|CAD|AUD|NZD|JPY|KRW|CNY|INR|SEK|NOK|DKK|PLN|BRL|MXN)\b")
 _COLOURS = {
     "black": "000000",
     "white": "ffffff",
@@ -105,8 +106,16 @@ def holds(wanted: str, held: str, beside: str = "") -> bool:
         return False
     if day := iso_date(wanted):
         return _shows_date(held, day)
+    if _is_respelled(wanted.strip(), held.strip()):
+        return True
+    if re.fullmatch(r"\S+@\S+", wanted.strip()):
+        return wanted.strip().casefold() == held.strip().casefold()
+    # The zeros that lead a postal code or an account number are part of it.
+    if re.fullmatch(r"0\d{3,}", wanted.strip()) and len(theirs) < len(mine) and "+" not in held + beside:
+        return False
     if (meant := _amounts(wanted)) and (shown := _amounts(held)):
-        if meant[0] in shown and mine.isdigit():
+        # A field for a number alone may drop the currency.
+        if meant[0] in shown and (mine.isdigit() or (_CURRENCY.search(wanted) and re.fullmatch(r"[\d., ]+", held))):
             return True
         # Bare digits may be a telephone number.
         if meant[0] not in shown and re.search(r"[.,-]", wanted + held):
@@ -116,9 +125,29 @@ def holds(wanted: str, held: str, beside: str = "") -> bool:
     if not mine.isdigit():
         return False
     # A telephone field may add the country's code, or move it out of the field.
-    added = held.strip().startswith("+") and theirs.endswith(mine.lstrip("0")) and len(mine) >= 7
+    added = held.strip().startswith(("+", "1 ", "1-")) and theirs.endswith(mine.lstrip("0")) and len(mine) >= 7
     code = mine.removesuffix(theirs.lstrip("0"))
-    return added or (wanted.strip().startswith("+") and len(code) <= 3 and (f"+{code}" in beside or theirs[0] == "0"))
+    national = theirs[0] == "0" or (code == "1" and len(theirs) == 10)
+    return added or (wanted.strip().startswith("+") and len(code) <= 3 and (f"+{code}" in beside or national))
+
+
+def _is_respelled(wanted: str, held: str) -> bool:
+    """The same time, date, web address or card number, in other characters."""
+    if ":" in held and re.fullmatch(r"\d\d:\d\d", time := for_input("time", wanted)):
+        return time == for_input("time", re.sub(r"(:\d\d):00", r"\1", held))
+    if (numbers := _date_numbers(wanted)) and numbers == _date_numbers(held):
+        return True
+    if re.search(r"[^\W\d]{3}", wanted + held) and (day := date_in(wanted)):
+        return _shows_date(held, day)
+    if masked := re.fullmatch(r"([•●*]{4,})(\d{4})", re.sub(r"[ -]", "", held)):
+        return len(_bare(wanted)) == len(masked[0]) and _bare(wanted).endswith(masked[2])
+    return re.sub(r"^https?://|/$", "", wanted) == re.sub(r"^https?://|/$", "", held)
+
+
+def _date_numbers(text: str) -> list[int]:
+    """Those of a date such as 4/3/2027 or a card's 04/29, without the century."""
+    is_date = re.fullmatch(r"(\d\d?[/.-]\d\d?[/.-]|\d\d? ?/ ?)(20)?\d\d", text)
+    return [int(each) % 100 for each in re.findall(r"\d+", text)] if is_date else []
 
 
 def _shows_date(text: str, day: date) -> bool:

@@ -1,6 +1,7 @@
 // What an action is about to send, judged from the page. Its `stakes` are one of:
 //   commit  the user approves first
 //   asks    the page will ask with confirm(), and accepting that is the commit
+//   acts    its words may mean a deed, so what it then posts to its own site is the commit
 //   free    a search, filter, sign-in, sign-out or cookie banner
 //   plain   nothing shows that it sends; outgoing.py still judges the requests that follow
 
@@ -22,7 +23,12 @@ function isSignIn(scope, name) {
   if (secret.length) {
     const around = `${document.title} ${headingBefore(secret[0].el)}`;
     const joining = secret[0].el.autocomplete === "new-password" || (signsUp(around) && !signsIn(around));
-    return signsIn(name) || (typed.length <= 2 && !joining && !saves(name) && !/^\W*(send|post|publish)/i.test(name));
+    // A password also guards the last step of closing an account or of paying.
+    const guarding =
+      isGrave(headingBefore(secret[0].el)) &&
+      !typed.some((control) => !secret.includes(control) && asksWho(wordsOf(control)));
+    const doesMore = joining || guarding || saves(name) || /^\W*(send|post|publish)/i.test(name);
+    return signsIn(name) || (typed.length <= 2 && !doesMore);
   }
   if (signsIn(name)) return typed.every((control) => asksWho(wordsOf(control)) || asksForCode(wordsOf(control)));
   const [only] = typed;
@@ -49,6 +55,7 @@ function isSearch(scope, name) {
   const typed = fields.filter(typedInto);
   if (typed.length === 1 && isSearchField(typed[0]) && fields.length <= 4) return true;
   if (!form) return false;
+  if (looksUp(name) && typed.length <= 4 && !typed.some(({ el }) => /^cc-/.test(el.autocomplete))) return true;
   const got = !/post|dialog/i.test(attr(form, "method"));
   const called = spaced(
     `${marks(form)} ${attr(form, "name")} ${attr(form, "aria-label")} ${attr(form, "action").split("?")[0]}`,
@@ -94,6 +101,9 @@ const asksFirst = (el) =>
   ["onclick", "onsubmit"].some((name) => /\bconfirm\s*\(/.test(attr(el, name))) ||
   is(el, "[data-confirm],[data-turbo-confirm],[hx-confirm]");
 
+const isPager = (el) => /paginat|pager\b/i.test(`${marks(el)} ${attr(el, "aria-label")}`);
+const takesAnswer = (control) => (typedInto(control) || control.kind === "radio") && !isSearchField(control);
+
 function stakesOfSubmit(scope, name) {
   if (isGrave(name)) return "commit";
   return isSignIn(scope, name) || isSearch(scope, name) ? "free" : "commit";
@@ -105,6 +115,9 @@ function stakesOfClick(el, scope, names) {
   const written = scope.fields.some((control) => touched.has(control.el) && !isSearchField(control));
   if (!grave && signsOut(name) && !(submits(el) && written)) return "free";
   if (!grave && isCookieBanner(el, name)) return "free";
+  // Among fields to fill, "Next page" sends the answers.
+  const paging = turnsPage(name) || (/^\W*(\d*|next|prev\w*)\W*$/i.test(name) && nearest(el, isPager, 4));
+  if (!grave && paging && !written && !(submits(el) && scope.fields.some(takesAnswer))) return "free";
   if (
     !grave &&
     fetchesFile(name) &&
@@ -142,7 +155,8 @@ function stakesOfClick(el, scope, names) {
   const filled = scope.fields.some(
     (control) => !isSearchField(control) && (touched.has(control.el) || /^\W*save/i.test(name)),
   );
-  return filled && names.some(saves) ? "commit" : "plain";
+  if (filled && names.some(saves)) return "commit";
+  return names.some(mayAct) || (consents(name) && nearest(el, (each) => is(each, DIALOGS))) ? "acts" : "plain";
 }
 
 /** Why the browser itself would not send the form. */

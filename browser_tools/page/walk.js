@@ -44,6 +44,7 @@ const ZONES = {
 };
 const BAD_NEWS = /(?<!no-|no_)(error|invalid|danger|fail)/i;
 const NEWS = /success|notice|flash|toast|snackbar|confirmation|warning|(^|[\s_-])alert/i;
+const BADGE = /badge|pill|chip|(^|[\s_-])(tag|status)|label-danger/i;
 
 let seen;
 
@@ -56,6 +57,8 @@ function zoneOf(el, tag, role) {
   const bad = BAD_NEWS.test(called);
   if (!(live || bad || NEWS.test(called)) || /^(body|label|tr|a|button)$/.test(tag) || /btn|button/.test(called))
     return zone | 0;
+  // A badge in a list gives the state of its own entry.
+  if (!live && BADGE.test(called) && el.closest("td,li,[role=row]")) return zone | 0;
   // A field's wrapper or a whole section can carry such a class too.
   if (el.querySelector(FIELDS) || el.textContent.length > 2000) return zone | 0;
   return zone | (bad ? ERROR : NOTICE);

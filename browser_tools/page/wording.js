@@ -44,6 +44,14 @@ const saves = says(
    apply now, enregistrer, valider, confirmer, guardar, confirmar, salvar, salva, conferma, opslaan`,
   "speichern\\b, bestatigen\\b, сохранить, 저장, 등록, 신청, 保存, 登録, 申請, 申请, 注册",
 );
+/** These may do something or only open the place where it is done, so the request that follows decides. */
+const mayAct = says(
+  `yes, accept, agree, decline, reject, cancel \\w+, confirm, finish, complete, book, reserve, order(?! (history|details|status|by)), claim, redeem,
+   renew, refund, return (this |the |my )?(item|order), upgrade, downgrade, subscribe, register, enroll?, join, leave, rsvp, vote, sign(?! ?(in|on)),
+   archive, activate, enable, disable, block, invite, check in, reschedule, mark as, ja, oui, si, accepter, aceptar`,
+  "annehmen\\b, buchen\\b, stornieren\\b, 예약하기, 予約する",
+);
+const consents = says("ok, okay, continue, proceed, sure, go ahead, do it", "^확인$, ^はい$, ^确定$");
 const signsIn = mentions(
   `log ?in, log ?on, sign ?in, sign ?on, authenticate, continue with (google|apple|facebook|microsoft|github|sso), anmelden, einloggen, connexion, se connecter,
    iniciar sesion, acceder, entrar, accedi, inloggen, войти`,
@@ -65,6 +73,14 @@ const searches = mentions(
 const onlyShows = mentions(
   "show, view, display, preview, refresh, track, check (status|availability|prices?), calculate, page, language",
 );
+/** Unlike `onlyShows`, sure enough to let a POST go. */
+const looksUp = (name) =>
+  !/ (and|&|then|to|on|as) |interest|support|confirm|public/i.test(name) &&
+  /^\W*((show|view|display|retrieve|calculate)\b|(track|check)( (my|your|the|a))? (parcel|package|shipment|delivery|(\w+ )?status|availability|prices?|balance)\b|track( my)?( order)?\W*$)/i.test(
+    name,
+  );
+const turnsPage = (name) =>
+  /^\W*((next|prev\w*|first|last) page|(go to )?page \d+|(load|show|view) (more|older)( \w+)?)\W*$/i.test(name);
 const asksForCode = mentions("code, otp, totp, 2fa, one time, verification, pin, captcha", "인증, 認証, 验证码");
 const asksWho = mentions("user, user ?name, login, account, e ?mail, identifier, phone, id");
 const goesOn = mentions(

@@ -85,6 +85,14 @@ COMMITS = {
         f"<form method=post class=cookies>We use cookies. {NOTE}<button>Accept</button></form>",
         [TYPE, ("click", "Accept")],
     ),
+    "a deletion that is guarded by a password": (
+        f"<h1>Close your account</h1><form method=post>{NOTE}<input type=password><button>Continue</button></form>",
+        [TYPE, ("click", "Continue")],
+    ),
+    "a page of a survey": (
+        f"<form method=post>{NOTE}<button>Next page</button></form>",
+        [TYPE, ("click", "Next page")],
+    ),
     "a form that opens a menu": (
         f"<form method=post>{NOTE}<button aria-controls=m>More</button></form><ul id=m hidden><li><a href=#>Help</a></ul>",
         [TYPE, ("click", "Help")],
@@ -131,6 +139,8 @@ async def test_what_the_user_approves_leaves_once_and_gets_a_receipt(visitor, si
         "<button onclick=\"fetch('/x', {method: 'POST'})\">결제하기</button>",
         "<button onclick=\"fetch('/x', {method: 'DELETE'})\">Tidy</button>",
         "<a href=/x>Delete</a>",
+        "<button onclick=\"fetch('/x', {method: 'POST'})\">Accept offer</button>",
+        "<div role=dialog><button onclick=\"fetch('/x', {method: 'POST'})\">OK</button> End your plan?</div>",
         "<form method=post action=/x><button>Delete saved search</button></form>",
         "<div><form method=post action=/x><button>Accept offer</button></form><a href=/c>Cookie policy</a></div>",
         "<div><form method=post action=/x><button>Agree and continue</button></form><p class=cookie-bar>We use cookies. <button>OK</button></div>",
@@ -197,6 +207,14 @@ FREE = {
     "more of a list": (
         "<button onclick=\"fetch('/r', {method: 'POST', body: 'page=2'})\">More</button>",
         [("click", "More")],
+    ),
+    "the next page by POST": (
+        "<form action=/r method=post><button>Next page</button></form>",
+        [("click", "Next page")],
+    ),
+    "a look-up by POST": (
+        "<form action=/r method=post><input aria-label=Number><button>Track parcel</button></form>",
+        [("fill", "Number", "12"), ("click", "Track parcel")],
     ),
     "a link to where things are sent": ("<a href=/r>Send feedback</a>", [("click", "Send feedback")]),
 }
@@ -269,8 +287,20 @@ async def test_what_the_browser_would_refuse_fails_without_asking_the_user(visit
 
 REPLIES = {
     "thanks": ("<h1>Claim 77 received</h1><p>If there is an error, call us.", 200, True),
-    "a page with no telling words": ("<h1>Claim 77</h1><p>Ticket 125", 200, True),
+    "a page with no telling words": ("<h1>Claim 77</h1><p>Ticket 1250", 200, True),
     "a fresh form with a notice": (f"<p class=notice>Claim 77 created.</p>{CLAIM}", 200, True),
+    "a warning under the success": ("<h1>Claim filed</h1><p class=text-danger>Do not reload this page.", 200, True),
+    "a list with others' failures": (
+        "<table><tr><td>77<td>1250<tr><td>76<td><b class=badge-danger>Rejected</b></table>",
+        200,
+        True,
+    ),
+    "the form again with a promise": (f"<p>Once it is submitted you get a mail.</p>{CLAIM}", 200, False),
+    "the form again with advice": (
+        "<p>The number is in the mail that we sent you.</p>" + CLAIM.replace("name=ticket", "name=ticket value=1250"),
+        200,
+        False,
+    ),
     "a server error": (Reply("<h1>Thank you</h1>", 500), 500, False),
     "a marked error": (f"<p class=field-error>Thirteen digits, please</p>{CLAIM}", 200, False),
     "an error in plain words": ("<p>Sorry, this flight is too old.", 200, False),
@@ -284,10 +314,17 @@ async def test_a_receipt_is_confirmed_only_by_the_sites_answer(visitor, site, ki
     site.routes["/end"], status, confirmed = REPLIES[kind]
     site.routes["/file"] = Reply("", 303, {"Location": "/end"})
     await visitor.open(CLAIM)
-    result = await visitor.act(("fill", "Ticket", "125"), ("click", "Continue"))
+    result = await visitor.act(("fill", "Ticket", "1250"), ("click", "Continue"))
     [reply] = visitor.host.receipts
     assert (reply.status, reply.confirmed, result.ok, bool(reply.why)) == (status, confirmed, confirmed, not confirmed)
     assert reply.picture
+
+
+async def test_a_page_of_review_confirms_nothing_and_lets_the_batch_go_on(visitor, site):
+    site.routes["/file"] = "<h1>Check your answers</h1><form method=post action=/end><button>Send</button></form>"
+    await visitor.open(CLAIM)
+    await visitor.do(("fill", "Ticket", "125"), ("click", "Continue"), ("click", "Send"))
+    assert [reply.confirmed for reply in visitor.host.receipts] == [False, True]
 
 
 async def test_a_servers_validation_message_leads_the_result(visitor, site):
