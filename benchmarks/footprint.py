@@ -8,7 +8,7 @@ import psutil
 
 @dataclass
 class Footprint:
-    """Proportional megabytes, so that pages shared between the browser's processes count once. Linux only."""
+    """Resident megabytes without mapped files, whose share changes with whatever else runs. Linux only."""
 
     server_mb: float = 0
     others_mb: float = 0
@@ -20,10 +20,15 @@ class Footprint:
 
 def footprint(pid: int) -> Footprint:
     server = psutil.Process(pid)
-    found = Footprint(server_mb=server.memory_full_info().pss / 1e6, server_files=server.num_fds())
+    found = Footprint(server_mb=_own_mb(server), server_files=server.num_fds())
     for child in server.children(recursive=True):
         with suppress(psutil.NoSuchProcess):
             found.processes += 1
             found.other_files += child.num_fds()
-            found.others_mb += child.memory_full_info().pss / 1e6
+            found.others_mb += _own_mb(child)
     return found
+
+
+def _own_mb(process: psutil.Process) -> float:
+    memory = process.memory_info()
+    return (memory.rss - memory.shared) / 1e6
