@@ -72,6 +72,8 @@ class Live:
 
     async def apply(self, given: Input) -> Field | None:
         """Do what the user did. Returns the field that has the focus afterwards."""
+        # Or what the user submits by hand just after Stop would be dropped.
+        await asyncio.sleep(self._session.guarded_until - time.monotonic())
         page = await self._session.page()
         self._touched_at = time.monotonic()
         tab = self._session.tabs[page]

@@ -49,6 +49,8 @@ class Session:
         """Called when the current tab, its address or its dialog changes."""
         self.spent: set[str] = set()
         """Addresses whose mere loading was a commit. No fresh tab starts at one: that would send it again."""
+        self.guarded_until = 0.0
+        """Until then, what the page sends is taken for the doing of a step that was cut short, and is dropped."""
         self._browser = browser
         self._hooks: list[Callable[[Page], None]] = []
         self._scripts: list[str] = []

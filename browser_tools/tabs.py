@@ -33,7 +33,6 @@ class Tabs:
         self.last_file: str | None = None
         """The line about the last download, until another page is opened."""
         self._watch: Watch | None = None
-        self._watch_ends = 0.0
         self._due = 0.0
         self._tabs: dict[Page, Tab] = {}
         self._stirred: asyncio.Future[None] | None = None
@@ -51,7 +50,7 @@ class Tabs:
 
     @property
     def watch(self) -> Watch | None:
-        return self._watch if self.attended or time.monotonic() < self._watch_ends else None
+        return self._watch if self.attended or time.monotonic() < self.session.guarded_until else None
 
     @watch.setter
     def watch(self, watch: Watch | None) -> None:
@@ -73,7 +72,7 @@ class Tabs:
     def leave(self, cut_short: bool) -> None:
         """End a batch. After one that was cut short, what its last action still tries to send is dropped."""
         self.attended = self.downloading = False
-        self._watch_ends = time.monotonic() + _AFTERMATH_S if cut_short else 0.0
+        self.session.guarded_until = time.monotonic() + _AFTERMATH_S if cut_short else 0.0
         self.drop_held()
 
     def drop_held(self) -> None:
