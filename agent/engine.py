@@ -11,7 +11,7 @@ from weakref import WeakValueDictionary
 from gofer.agent.browsing import Browsing, browser_for
 from gofer.agent.documents import Documents, file_tools
 from gofer.agent.events import Event, Purpose, Said, TurnEnded
-from gofer.agent.heap import trim_heap
+from gofer.agent.heap import collect_all, trim_heap
 from gofer.agent.home import Home, locked, open_home
 from gofer.agent.mail import Mailboxes, mail_tools
 from gofer.agent.memory import Memory
@@ -233,19 +233,25 @@ class Engine(Services):
         return None
 
     async def _tidy(self) -> None:
-        """Forget idle threads, which the record can rebuild, and close idle tabs."""
         while True:
             await asyncio.sleep(min(self.settings.idle_s / 2, 30))
             try:
-                await self.browser.close_idle(self.settings.idle_s, keep=set(self.open_turns()))
-                for thread, job in list(self._jobs.items()):
-                    idle = time.monotonic() - job.thread.used_at > self.settings.idle_s
-                    if idle and not job.busy and not self.browsing.is_open(thread):
-                        self._jobs.pop(thread, None)
-                        await self.browsing.release(thread)
+                was_running = self.browser.status()["running"]
+                await self._close_idle()
+                if was_running and not self.browser.status()["running"]:
+                    collect_all()
                 await asyncio.to_thread(trim_heap)
             except Exception:
                 log.exception("Closing idle tabs failed")
+
+    async def _close_idle(self) -> None:
+        """Close idle tabs, and forget idle threads, which the record can rebuild."""
+        await self.browser.close_idle(self.settings.idle_s, keep=set(self.open_turns()))
+        for thread, job in list(self._jobs.items()):
+            idle = time.monotonic() - job.thread.used_at > self.settings.idle_s
+            if idle and not job.busy and not self.browsing.is_open(thread):
+                self._jobs.pop(thread, None)
+                await self.browsing.release(thread)
 
     async def _keep_to_budget(self) -> None:
         while True:

@@ -1,7 +1,6 @@
 """Running the application on a socket, and leaving in good order."""
 
 import asyncio
-import gc
 import socket
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
@@ -11,6 +10,7 @@ import uvicorn
 from starlette.types import ASGIApp
 
 from gofer.agent.engine import Engine, open_engine
+from gofer.agent.heap import exempt_the_living
 from gofer.agent.settings import Settings
 from gofer.errors import GoferError
 from gofer.server.access import Access, open_access
@@ -60,8 +60,7 @@ async def _warm(engine: Engine) -> None:
     for model in engine.models.values():
         with suppress(GoferError):  # The turn that needs it will say what is wrong.
             await model.warm()
-    # Each full collection would walk all that was imported, and hold up a Stop for a quarter of a second.
-    gc.freeze()
+    exempt_the_living()
 
 
 class _Server(uvicorn.Server):
