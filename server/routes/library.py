@@ -12,7 +12,6 @@ from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field
 
 from gofer.agent import events as e
-from gofer.agent.account import approval_text
 from gofer.agent.home import Home
 from gofer.agent.text import clip, in_strings, one_line, storable
 from gofer.server.dependencies import Running, Seq, ThreadId
@@ -174,7 +173,11 @@ def _told(event: e.Event) -> tuple[str, str] | None:
         case e.FileHeld():
             return "File", f"{event.name}, from {event.origin}"
         case e.Approval():
-            return "Approval asked", approval_text(event)
+            # Whole, unlike `approval_text`: a long message that was sent belongs in the export.
+            values = [f"- {label}: {value}" for label, value in event.fields.items()]
+            files = [f"- File: {name}" for name in event.files]
+            lines = [f"{event.action} at {event.url}", *values, *files, *filter(None, [event.warning])]
+            return "Approval asked", "\n".join(lines)
         case e.Decided():
             return "Decision", f"{'Approved' if event.approve else 'Not approved'} ({event.by})"
         case e.Receipt():

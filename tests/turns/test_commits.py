@@ -108,3 +108,10 @@ def test_always_for_this_site_covers_new_commits_but_never_a_repeat(rig):
     rig.script(rig.order("mast"), "Ordered.")
     unasked = rig.gofer.command("run", "order a mast")
     assert (unasked.returncode, "Refused" in unasked.stderr) == (0, False)
+
+
+def test_the_export_has_an_approved_value_whole(rig):
+    part = "long " * 500 + "end"
+    thread = rig.script(rig.order(part), "Left it.")
+    thread.run("order it", approve=False)
+    assert f"- Part: {part}" in rig.gofer.api.get(f"/api/threads/{thread.id}/export").text
