@@ -59,13 +59,15 @@ def answered(state: State) -> TurnEnded:
     if not state.sent_this_turn:
         return ending(state, "done", "Nothing was submitted.")
     receipt = state.sent_this_turn[-1].receipt
-    if receipt and receipt.confirmed and state.withheld:
-        before = f"Before it, the site said: {one_line(receipt.text, 200)}"
+    if not receipt:
+        why = "the site's answer was not seen, so it may have gone through."
+    elif not receipt.confirmed:
+        why = _why_not(receipt)
+    elif state.withheld:
         step = one_line(state.withheld.action, 60)
-        return ending(state, "done", f"Not confirmed: the last step ({step}) was not sent. {before}")
-    if receipt and receipt.confirmed:
+        why = f"the last step ({step}) was not sent. Before it, the site said: {one_line(receipt.text, 200)}"
+    else:
         return ending(state, "done", f"Filed. The site said: {one_line(receipt.text, 300)}")
-    why = _why_not(receipt) if receipt else "the site's answer was not seen, so it may have gone through."
     return ending(state, "done", f"Not confirmed: {why}")
 
 

@@ -5,8 +5,10 @@ import socketserver
 import threading
 from contextlib import suppress
 
+from tests.support.http import InBackground
 
-class Network(socketserver.ThreadingTCPServer):
+
+class Network(InBackground, socketserver.ThreadingTCPServer):
     daemon_threads = True
     request_queue_size = 64
 
@@ -16,14 +18,9 @@ class Network(socketserver.ThreadingTCPServer):
         self.up = self.sockets_allowed = True
         self.relays, self.received = [], 0
 
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
-        return self
-
     def __exit__(self, *_):
         self.cut()
-        self.shutdown()
-        self.server_close()
+        super().__exit__()
 
     def cut(self):
         self.up = False

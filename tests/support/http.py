@@ -9,12 +9,8 @@ class QuietHandler(BaseHTTPRequestHandler):
         pass
 
 
-class LocalServer(ThreadingHTTPServer):
-    request_queue_size = 128  # A browser opens more connections at once than the default of 5.
-
-    def __init__(self, handler, host="127.0.0.1"):
-        super().__init__((host, 0), handler)
-        self.url = f"http://{host}:{self.server_port}"
+class InBackground:
+    """For any `socketserver` server."""
 
     def __enter__(self):
         # Polls often, because shutdown waits for the next poll.
@@ -24,3 +20,11 @@ class LocalServer(ThreadingHTTPServer):
     def __exit__(self, *_):
         self.shutdown()
         self.server_close()
+
+
+class LocalServer(InBackground, ThreadingHTTPServer):
+    request_queue_size = 128  # A browser opens more connections at once than the default of 5.
+
+    def __init__(self, handler, host="127.0.0.1"):
+        super().__init__((host, 0), handler)
+        self.url = f"http://{host}:{self.server_port}"
