@@ -138,6 +138,14 @@ class Session:
                 self._lost.add(page)
                 self._reopen, self._loss = tab.url, "The browser stopped answering and was replaced"
 
+    async def hand_over(self, old: Page, new: Page) -> None:
+        """Close `old`, and make `new` the current tab under its number."""
+        order = [new if page is old else page for page in self.tabs if page is not new]
+        self.tabs = {page: self.tabs[page] for page in order if page in self.tabs}
+        self.switch(new)
+        self._chore(_close(old))
+        await self.page()
+
     async def save_logins(self) -> None:
         await asyncio.gather(*(profile.save() for profile in {tab.profile for tab in self.tabs.values()}))
 
