@@ -98,6 +98,21 @@ async def test_a_seal_covers_copies_and_what_was_made_from_the_document(caller, 
     assert len(await documents.visible(thread="three", outside=False)) == 4
 
 
+async def test_a_threads_seal_covers_what_other_threads_made_from_its_documents(caller, in_thread, documents, home):
+    async def seen_by(thread):
+        return {document.name for document in await documents.visible(thread=thread, outside=False)}
+
+    await caller.files.hold("all.zip", archive({"id.png": picture(kind="PNG")}), "web")
+    maker = in_thread("two")
+    await maker.call("read_file", name="all.zip")
+    await maker.call("convert_file", name="id.png", to="pdf")
+    await maker.files.hold("own.txt", b"Its own", "web")
+    assert await seen_by("three") == {"all.zip", "id.png", "id.pdf", "own.txt"}
+    await home.database.execute("UPDATE threads SET sealed = 1 WHERE id = 'one'")
+    assert await seen_by("three") == {"own.txt"}
+    assert await seen_by("two") == {"id.png", "id.pdf", "own.txt"}
+
+
 async def test_documents_go_with_their_thread_and_hold_no_password(caller, documents, home):
     await home.vault.note_typed("one", "hunter2-x")
     await caller.files.hold("a.txt", "Quokka hunter2-x".encode("utf-16"), "web")
