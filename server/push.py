@@ -18,6 +18,7 @@ from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_ex
 
 from gofer.agent import events as e
 from gofer.agent.home import Home
+from gofer.agent.memory.sources import MEMORY_TOOLS
 from gofer.agent.text import one_line
 from gofer.errors import GoferError
 
@@ -52,7 +53,7 @@ class _Waiting:
     seen: asyncio.Event = field(default_factory=asyncio.Event)
 
 
-def headline(event: e.Event, answer: str) -> tuple[str, str]:
+def headline(event: e.Event, answer: str, only_memory: bool) -> tuple[str, str]:
     """The title and the text. As on the screen, "Filed" comes from a confirmed receipt only."""
     match event:
         case e.Approval():
@@ -60,7 +61,7 @@ def headline(event: e.Event, answer: str) -> tuple[str, str]:
         case e.Question():
             return "Needs your hands" if event.take_over else "Needs your answer", event.text
         case e.TurnEnded(outcome="done", filed=None):
-            return "Done, nothing submitted", answer
+            return "Done" if only_memory else "Done, nothing submitted", answer
         case e.TurnEnded(outcome="done"):
             title = "Filed" if event.filed else "Not confirmed"
             return title, event.text.removeprefix(f"{title}. ")
@@ -162,7 +163,8 @@ class Notifier:
         if not rows or (isinstance(event, e.TurnEnded) and any(getattr(m, "via", "") == "mcp" for m in from_mcp)):
             return None
         await home.vault.refresh()
-        title, text = headline(event, getattr(answers[0], "text", "") if answers else "")
+        answer = getattr(answers[0], "text", "") if answers else ""
+        title, text = headline(event, answer, await self._used_only_memory(thread, event.turn))
         about, text = (home.vault.mask_all(part) for part in (rows[0]["title"], text))
         body = f"{one_line(text, 240)}\n{one_line(about, 60)}".strip()
         return {
@@ -173,6 +175,11 @@ class Notifier:
             "tag": f"{thread} {event.seq}" if isinstance(event, e.Reminder) else thread,
             "link": f"/#/t/{thread}",
         }
+
+    async def _used_only_memory(self, thread: str, turn: int) -> bool:
+        """After a reminder was set, "nothing submitted" would read as a failure."""
+        results = await self._home.record.events(thread, turn=turn, types=["tool_result"])
+        return bool(results) and all(isinstance(r, e.ToolResult) and r.ok and r.name in MEMORY_TOOLS for r in results)
 
     async def _private_key(self) -> ec.EllipticCurvePrivateKey:
         home = self._home

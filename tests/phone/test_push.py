@@ -115,6 +115,8 @@ def test_needs_you_done_and_reminders_are_pushed_truthfully_and_masked(subscribe
     question = turn(f"password: {password}", call("ask", question=f"Is {password} right?"), until="question")
     failed = turn("claim", claim(site, "broken"), "Done! Filed.")
     filed = turn("claim", claim(site, "claim"), "In.")
+    looked = turn("look", act(("goto", site.url)), "Done! Filed.")
+    noted = turn("note it", call("list", name=unique("list"), add=["milk"]), "Noted.")
     sealed = turn("my diagnosis", call("ask", question="Which clinic?"), until="question")
     gofer.api.put(f"/api/threads/{sealed.id}/seal", json={"sealed": True})
     sealed.say("never mind")  # Its next question comes after the seal, however slow this machine is.
@@ -124,6 +126,7 @@ def test_needs_you_done_and_reminders_are_pushed_truthfully_and_masked(subscribe
     assert service.about(question.id)["body"].startswith("Is [password] right?\npassword: [password]")
     assert "500" in service.about(failed.id, title="Not confirmed")["body"]
     assert "Claim C-77" in service.about(filed.id, title="Filed")["body"]
+    assert [service.about(each.id)["title"] for each in (looked, noted)] == ["Done, nothing submitted", "Done"]
     service.about(sealed.id, body="In a sealed thread.")
     for thread in (approval, question, sealed):
         thread.stop()
