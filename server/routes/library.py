@@ -16,7 +16,6 @@ from gofer.agent.home import Home
 from gofer.agent.text import clip, in_strings, one_line, storable
 from gofer.server.dependencies import Running, Seq, ThreadId
 from gofer.server.routes.files import attachment_header, missing
-from gofer.server.routes.reminders import drop_mark
 
 router = APIRouter(prefix="/api")
 
@@ -54,7 +53,6 @@ async def rename(engine: Running, thread: ThreadId, given: Title) -> None:
 @router.delete("/threads/{thread}", status_code=204)
 async def delete(engine: Running, thread: ThreadId) -> None:
     await engine.delete(thread)
-    await drop_mark(engine.home, thread)
 
 
 @router.get("/threads/{thread}/timeline")

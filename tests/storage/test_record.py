@@ -68,3 +68,18 @@ async def test_files_of_one_name_are_both_kept_and_a_path_is_only_a_name(home):
     assert [file.name for file in held] == ["a.pdf", "A (2).pdf", "a.pdf"]
     with pytest.raises(GoferError, match="100 MB"):
         await files.hold("big", bytes(100 * 1024 * 1024 + 1), "test")
+
+
+async def test_marks_of_seen_reminders_move_from_preferences_to_their_threads(tmp_path):
+    async with open_home(tmp_path) as home:
+        for thread in ("seen", "unseen"):
+            await home.record.append(thread, Said(id="1", text="x"))
+    with closing(sqlite3.connect(tmp_path / "gofer.db")) as earlier:
+        earlier.executescript(
+            "ALTER TABLE threads DROP COLUMN reminder_seen; DELETE FROM migrations WHERE number = 9;"
+            "INSERT INTO preferences VALUES ('reminder seen in seen', '12'), ('zone', 'Europe/Oslo')"
+        )
+    async with open_home(tmp_path) as home:
+        marks = await home.database.rows("SELECT id, reminder_seen FROM threads")
+        assert dict(map(tuple, marks)) == {"seen": 12, "unseen": 0}
+        assert [await home.preference(name) for name in ("reminder seen in seen", "zone")] == [None, "Europe/Oslo"]
