@@ -4,9 +4,9 @@ import json
 
 from gofer.agent.events import Approval, Outcome, Receipt, TurnEnded
 from gofer.agent.state import Exchange, Sent, State
-from gofer.agent.text import counted, one_line
 from gofer.browser_tools.steps import Step
 from gofer.errors import Cause
+from gofer.text import counted, one_line
 
 STOPPED = "Stopped (conversation context kept)"
 

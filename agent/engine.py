@@ -23,7 +23,6 @@ from gofer.agent.state import State
 from gofer.agent.storage.aging import age_out
 from gofer.agent.storage.files import HeldFiles
 from gofer.agent.storage.logins import StoredLogins
-from gofer.agent.text import one_line
 from gofer.agent.tool import User
 from gofer.agent.turns import consent
 from gofer.agent.turns.job import Job
@@ -34,6 +33,7 @@ from gofer.agent.turns.thread import Thread
 from gofer.browser_tools.fence import hosts_in
 from gofer.errors import GoferError
 from gofer.limits import check_message, check_thread_id
+from gofer.text import one_line
 
 log = logging.getLogger(__name__)
 

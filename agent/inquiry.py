@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from gofer.agent import events as e
 from gofer.agent.account import step_line
 from gofer.agent.storage.record import Record
-from gofer.agent.text import one_line
 from gofer.errors import GoferError
+from gofer.text import one_line
 
 
 async def prompt_of(record: Record, thread: str, seq: int) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 
 from gofer.agent import events as e
 from gofer.agent.storage.record import AGED_OUT
-from gofer.agent.text import clip, digest, words
+from gofer.text import clip, digest, words
 
 _READS_KEPT = 60
 _NOTES_KEPT = 100

@@ -104,3 +104,8 @@ def compact_schema(model: type[BaseModel]) -> dict[str, Any]:
         return own
 
     return compact({key: value for key, value in whole.items() if key != "description"})
+
+
+def picture_type(picture: bytes) -> str:
+    """The media type of one of a result's pictures."""
+    return "image/png" if picture.startswith(b"\x89PNG") else "image/jpeg"

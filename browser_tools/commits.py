@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 from gofer.browser_tools.carriers import answer_to, carriers
 from gofer.browser_tools.document import Gone
 from gofer.browser_tools.host import Commit, SiteReply
-from gofer.browser_tools.notation import Mask, clipped
+from gofer.browser_tools.notation import Mask
 from gofer.browser_tools.outgoing import Outgoing, Stakes, Watch
 from gofer.browser_tools.pictures import picture_of
 from gofer.browser_tools.reading import Reading, Zone, read_tab
@@ -20,6 +20,7 @@ from gofer.browser_tools.receipts import Sent, Verdict, judge
 from gofer.browser_tools.tab import Held, Interrupted
 from gofer.browser_tools.traffic import Exchange, Traffic
 from gofer.errors import GoferError
+from gofer.text import clip
 
 if TYPE_CHECKING:
     from gofer.browser_tools.work import Work
@@ -50,12 +51,12 @@ class Intent:
     def commit(self, verb: str, mask: Mask) -> Commit:
         fields: dict[str, str] = {}
         for label, value in self.fields:
-            label = first = clipped(mask(label), 200) or "(no label)"
+            label = first = clip(mask(label), 200) or "(no label)"
             for number in range(2, len(fields) + 2):
                 label = f"{first} ({number})" if label in fields else label
-            fields[label] = clipped(mask(value), _VALUE_CHARS)
-        name = f' "{clipped(mask(self.name), 120)}"' if self.name else ""
-        about = f' in "{clipped(mask(self.about), 120)}"' if self.about else ""
+            fields[label] = clip(mask(value), _VALUE_CHARS)
+        name = f' "{clip(mask(self.name), 120)}"' if self.name else ""
+        about = f' in "{clip(mask(self.about), 120)}"' if self.about else ""
         return Commit(mask(self.url), f"{verb}{name}{about}", fields, [mask(name) for name in self.files])
 
 
@@ -149,7 +150,7 @@ class Commits:
         intent, verb = self._last or (Intent("plain", "", work.tab.page.url), "")
         cause = f" after {intent.commit(verb, work.host.mask).action}" if intent.name else ""
         commit = intent.commit("", work.host.mask)
-        commit = replace(commit, action=f'accept "{clipped(work.host.mask(question), 300)}"{cause}')
+        commit = replace(commit, action=f'accept "{clip(work.host.mask(question), 300)}"{cause}')
         await work.host.approve(commit, self._picture)
         if not work.tab.question or work.tab.question.message != question:
             raise GoferError("Nothing was sent: the dialog closed while the approval waited, so it is void.", "site")
@@ -224,7 +225,7 @@ class Commits:
         commit, self.underway, self._last = self.underway.commit, None, None
         work.tabs.watch = Watch()
         mask = work.host.mask
-        verdict = replace(verdict, text=clipped(mask(verdict.text), _REPLY_CHARS))
+        verdict = replace(verdict, text=clip(mask(verdict.text), _REPLY_CHARS))
         picture = picture or await picture_of(work.tab)
         reply = SiteReply(mask(work.tab.page.url), status, verdict.text, not verdict.why, verdict.why, picture)
         await work.host.sent(commit, replace(reply, undone=undone or verdict.refused))

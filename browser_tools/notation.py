@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from gofer.browser_tools.document import Document
 from gofer.browser_tools.reading import Control, Line, Zone
+from gofer.text import clip
 
 Mask = Callable[[str], str]
 
@@ -30,13 +31,9 @@ _MENU_ITEMS = 16
 _LINE_CHARS = 3000
 
 
-def clipped(text: str, size: int) -> str:
-    return text if len(text) <= size else f"{text[: size - 1].rstrip()}…"
-
-
 def quoted(text: str, mask: Mask, size: int = _LABEL_CHARS) -> str:
     """A page's words inside a sentence of Gofer's."""
-    return '"' + clipped(mask(text), size).translate(_ESCAPES).replace('"', '\\"') + '"'
+    return '"' + clip(mask(text), size).translate(_ESCAPES).replace('"', '\\"') + '"'
 
 
 def remark(text: str) -> str:
@@ -69,7 +66,7 @@ class Notation:
 
     def plain(self, text: str, size: int | None = None) -> str:
         text = self._mask(text)
-        return (clipped(text, size) if size else text).translate(_ESCAPES)
+        return (clip(text, size) if size else text).translate(_ESCAPES)
 
     def write(self, line: Line) -> list[Written]:
         """One entry, unless the line is too long to be kept or left out as a whole."""

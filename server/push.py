@@ -19,8 +19,8 @@ from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_ex
 from gofer.agent import events as e
 from gofer.agent.home import Home
 from gofer.agent.memory.sources import MEMORY_TOOLS
-from gofer.agent.text import one_line
 from gofer.errors import GoferError
+from gofer.text import one_line
 
 log = logging.getLogger(__name__)
 

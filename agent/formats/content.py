@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from gofer.agent.text import counted
 from gofer.errors import GoferError
+from gofer.text import counted
 
 TEXT_CHARS = 2_000_000
 NESTING = 20

@@ -4,7 +4,7 @@ import re
 
 from gofer.agent.formats.charsets import decode
 from gofer.agent.formats.content import Content
-from gofer.agent.text import counted
+from gofer.text import counted
 
 _LABELS = {
     "SUMMARY": "Event", "DTSTART": "Starts", "DTEND": "Ends", "DUE": "Due", "DURATION": "Lasts", "RRULE": "Repeats",

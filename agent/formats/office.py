@@ -14,9 +14,9 @@ from defusedxml.ElementTree import fromstring
 
 from gofer.agent.formats.charsets import decode
 from gofer.agent.formats.content import TEXT_CHARS, Content, Enclosed
-from gofer.agent.text import counted
 from gofer.errors import GoferError
 from gofer.limits import FILE_BYTES
+from gofer.text import counted
 
 MEMBERS = 10_000
 _UTF8_NAME, _LOCKED = 0x800, 0x1

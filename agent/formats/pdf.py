@@ -10,8 +10,8 @@ from pypdfium2 import raw
 
 from gofer.agent.formats.content import TEXT_CHARS, Content
 from gofer.agent.formats.pictures import Target, check_pages, fit
-from gofer.agent.text import counted
 from gofer.errors import GoferError
+from gofer.text import counted
 
 PAGES = 2000
 _SEEN_PIXELS, _PRINTED_PIXELS = 1600, 2339

@@ -14,8 +14,8 @@ from gofer.agent.home import Home
 from gofer.agent.mail.mailbox import Mailbox
 from gofer.agent.mail.query import Query, Term
 from gofer.agent.mail.search import Search
-from gofer.agent.text import counted
 from gofer.errors import GoferError
+from gofer.text import counted
 
 HITS, PARTIAL_HITS = 15, 8
 INDEX_SECONDS = 10.0

@@ -14,9 +14,9 @@ from gofer.agent.formats.worker import apart
 from gofer.agent.mail.mailboxes import Mailboxes
 from gofer.agent.mail.query import parse_query
 from gofer.agent.mail.results import INDEX_SECONDS, Results
-from gofer.agent.text import clip, storable
 from gofer.agent.tool import Context, Read, Result, Tool
 from gofer.errors import GoferError
+from gofer.text import clip, storable
 
 _SEARCH = (
     "Search all mail: sender, subject, text, attachment names; not inside PDFs. "

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from gofer.agent.memory.distillation import json_in
 from gofer.agent.memory.items import Item
-from gofer.agent.text import one_line
+from gofer.text import one_line
 
 AT_ONCE = 40
 INSTRUCTIONS = """\

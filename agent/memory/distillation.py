@@ -18,7 +18,7 @@ from gofer.agent.memory.recipes import without_secret
 from gofer.agent.memory.sources import MEMORY_TOOLS, attributed, reading_of
 from gofer.agent.memory.statements import statements
 from gofer.agent.memory.words import is_latin, sentences, site_of, terms, wording
-from gofer.agent.text import one_line
+from gofer.text import one_line
 
 LONG_TURN = 12
 """Tool calls."""

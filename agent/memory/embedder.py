@@ -9,8 +9,8 @@ from typing import Literal
 
 from gofer.agent.memory.vectors import Vector
 from gofer.agent.memory.words import URL, is_latin
-from gofer.agent.text import one_line
 from gofer.models.encoder import MINILM, Encoder
+from gofer.text import one_line
 
 log = logging.getLogger(__name__)
 

@@ -19,8 +19,8 @@ from gofer.agent.memory.sources import MEMORY_TOOLS, reading_of
 from gofer.agent.memory.statements import statements
 from gofer.agent.memory.words import site_of, wording
 from gofer.agent.storage.database import Connection
-from gofer.agent.text import one_line
 from gofer.errors import GoferError
+from gofer.text import one_line
 
 log = logging.getLogger(__name__)
 

@@ -15,8 +15,8 @@ from gofer.agent.memory.distillation import Learnt
 from gofer.agent.memory.items import Item, Viewer
 from gofer.agent.memory.recipes import named, recipe_of
 from gofer.agent.memory.search import Search
-from gofer.agent.text import one_line
 from gofer.errors import GoferError
+from gofer.text import one_line
 
 log = logging.getLogger(__name__)
 

@@ -8,7 +8,7 @@ from gofer.agent.memory import times
 from gofer.agent.memory.items import RAW, Item
 from gofer.agent.memory.recipes import recipe_of
 from gofer.agent.memory.words import sentences
-from gofer.agent.text import one_line
+from gofer.text import one_line
 
 
 def line(item: Item, zone: ZoneInfo, chars: int = 500) -> str:

@@ -12,7 +12,7 @@ from gofer.agent.memory.lines import line
 from gofer.agent.memory.search import PERHAPS, RELATED, Hit, Search, score
 from gofer.agent.memory.vectors import Vector
 from gofer.agent.memory.words import weight
-from gofer.agent.text import one_line
+from gofer.text import one_line
 
 _NOTES, _PASSAGES, _DOCUMENTS = 8, 5, 4
 _FLOOR = PERHAPS - 0.06

@@ -24,8 +24,8 @@ from gofer.agent.memory.recipes import (
 from gofer.agent.memory.store import Store
 from gofer.agent.memory.words import URL, site_of, wording
 from gofer.agent.storage.record import Record
-from gofer.agent.text import one_line
 from gofer.errors import GoferError
+from gofer.text import one_line
 
 REFUSED = "A form was refused: "
 _JOB_EVENTS = ["said", "heard", "step", "sending", "receipt"]

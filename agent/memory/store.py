@@ -11,7 +11,7 @@ from gofer.agent.memory.seals import Seals
 from gofer.agent.memory.words import terms
 from gofer.agent.storage.database import Connection
 from gofer.agent.storage.record import now
-from gofer.agent.text import storable
+from gofer.text import storable
 
 _COLUMNS = [field.name for field in fields(Item) if field.name != "id"]
 _UNSEALED = "NOT sealed AND NOT EXISTS (SELECT 1 FROM threads WHERE threads.id = memories.thread AND threads.sealed)"

@@ -19,10 +19,10 @@ from gofer.agent.memory.recipes import recipe_of
 from gofer.agent.memory.replay import replay, values_for
 from gofer.agent.memory.sources import attributed, in_users_words
 from gofer.agent.memory.words import wording
-from gofer.agent.text import one_line, storable
 from gofer.agent.tool import Context, Result, Tool
 from gofer.browser_tools.steps import Step
 from gofer.errors import GoferError
+from gofer.text import one_line, storable
 
 if TYPE_CHECKING:
     from gofer.agent.memory.memory import Memory

@@ -10,7 +10,7 @@ from gofer.agent.prompt.instructions import INSTRUCTIONS
 from gofer.agent.prompt.markup import data, defused, joined, tagged
 from gofer.agent.reasoning.model import Offer, Prompt, Recent
 from gofer.agent.state import Evidence, Exchange, State
-from gofer.agent.text import clip, in_strings, words
+from gofer.text import clip, in_strings, words
 
 _RECENT = 3
 _PAGES_PASSED = 2

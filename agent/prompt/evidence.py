@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from gofer.agent.state import Evidence
-from gofer.agent.text import clip, words
+from gofer.text import clip, words
 
 BUDGET = 12_000
 _FIRST_SHARE = 3_000

@@ -8,7 +8,7 @@ from gofer.agent.account import exchange_line, sent_line
 from gofer.agent.events import Answer, Reminder, TurnEnded
 from gofer.agent.prompt.markup import defused, joined, newest, tagged
 from gofer.agent.state import Exchange, Message, State
-from gofer.agent.text import clip, counted, one_line
+from gofer.text import clip, counted, one_line
 
 _EARLIER_WORDS, _EARLIER_MESSAGE = 16_000, 6_000
 _ANSWERS, _LAST_ANSWER, _EARLIER_ANSWER = 4, 2_000, 300

@@ -11,8 +11,8 @@ from itertools import takewhile
 from gofer.agent.reasoning import grammar
 from gofer.agent.reasoning.model import Call, Prompt, Reply
 from gofer.agent.state import Exchange, State
-from gofer.agent.text import clip, counted, one_line
 from gofer.browser_tools.steps import Step
+from gofer.text import clip, counted, one_line
 
 _CONTINUE = re.compile(r"(?:please )?(?:continue|go on|carry on|resume|retry|try again)[.!]?", re.IGNORECASE)
 _NEEDS_MODEL = (

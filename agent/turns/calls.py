@@ -11,11 +11,11 @@ from gofer.agent.events import Noted, Notes, Reading, ToolCall, ToolResult
 from gofer.agent.reasoning.model import Call
 from gofer.agent.state import State
 from gofer.agent.storage.record import Blob
-from gofer.agent.text import clip, digest, one_line, storable, words
 from gofer.agent.tool import Context, Result, Tool
 from gofer.agent.turns.consent import voided
 from gofer.agent.turns.thread import Thread
 from gofer.errors import GoferError
+from gofer.text import clip, digest, one_line, storable, words
 
 log = logging.getLogger(__name__)
 

@@ -12,10 +12,10 @@ from gofer.agent.home import Home
 from gofer.agent.state import Sent, State
 from gofer.agent.storage.record import Blob, now
 from gofer.agent.storage.vault import origin_of
-from gofer.agent.text import digest
 from gofer.agent.turns.thread import Thread, masked
 from gofer.browser_tools.host import Commit, SiteReply
 from gofer.errors import GoferError
+from gofer.text import digest
 
 UNREAD = "Not sent: the user has just written. Read their message first."
 UNANSWERED = "Not sent: it needs the user's approval, and none was given. Do not try it again unless they ask."

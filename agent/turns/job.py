@@ -8,11 +8,11 @@ from typing import Any, Literal, TypeVar
 from gofer.agent import account
 from gofer.agent.events import Decided, Event, Heard, Notice, Said, ToolResult, TurnEnded, TurnStarted
 from gofer.agent.state import Sent, State
-from gofer.agent.text import counted, one_line
 from gofer.agent.tool import User
 from gofer.agent.turns.consent import Consent, voided
 from gofer.agent.turns.thread import Thread
 from gofer.errors import GoferError
+from gofer.text import counted, one_line
 
 log = logging.getLogger(__name__)
 

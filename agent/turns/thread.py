@@ -10,7 +10,7 @@ from gofer.agent.home import Home
 from gofer.agent.state import State
 from gofer.agent.storage.files import HeldFiles
 from gofer.agent.storage.record import Blob
-from gofer.agent.text import in_strings
+from gofer.text import in_strings
 
 # Of a long thread, the state is folded from the latest events and from those before them that still matter.
 _TAIL, _LASTING_KEPT = 1500, 1500

@@ -13,10 +13,10 @@ import typer
 from gofer.agent import events as e
 from gofer.agent.account import approval_text, step_line
 from gofer.agent.settings import load_settings
-from gofer.agent.text import storable
 from gofer.errors import GoferError
 from gofer.limits import check_message, check_thread_id
 from gofer.server.cli.common import show
+from gofer.text import storable
 
 if TYPE_CHECKING:
     from websockets.asyncio.client import ClientConnection

@@ -17,6 +17,7 @@ from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 from gofer import __version__
 from gofer.agent.account import approval_text, step_line
 from gofer.agent.events import Approval, Event, Stepped
+from gofer.agent.tool import picture_type
 from gofer.server.mcp.desk import DEFAULT_THREAD, Desk, Outcome, offered
 
 log = logging.getLogger(__name__)
@@ -163,7 +164,7 @@ def _result(outcome: Outcome) -> types.CallToolResult:
     pictures = [
         types.ImageContent(
             data=base64.b64encode(picture).decode(),
-            mime_type="image/png" if picture.startswith(b"\x89PNG") else "image/jpeg",
+            mime_type=picture_type(picture),
         )
         for picture in outcome.pictures
     ]

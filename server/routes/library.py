@@ -13,9 +13,9 @@ from pydantic import BaseModel, Field
 
 from gofer.agent import events as e
 from gofer.agent.home import Home
-from gofer.agent.text import clip, in_strings, one_line, storable
 from gofer.server.dependencies import Running, Seq, ThreadId
 from gofer.server.routes.files import attachment_header, missing
+from gofer.text import clip, in_strings, one_line, storable
 
 router = APIRouter(prefix="/api")
 

@@ -3,7 +3,7 @@
 from pydantic import BaseModel
 
 from gofer.agent.home import Home
-from gofer.agent.text import one_line
+from gofer.text import one_line
 
 
 class Unseen(BaseModel):
