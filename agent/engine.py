@@ -11,7 +11,7 @@ from weakref import WeakValueDictionary
 from gofer.agent.browsing import Browsing, browser_for
 from gofer.agent.documents import Documents, file_tools
 from gofer.agent.events import Event, Purpose, Said, TurnEnded
-from gofer.agent.heap import collect_all, trim_heap
+from gofer.agent.heap import collect_all, share_one_arena, trim_heap
 from gofer.agent.home import Home, locked, open_home
 from gofer.agent.mail import Mailboxes, mail_tools
 from gofer.agent.memory import Memory
@@ -265,6 +265,7 @@ class Engine(Services):
 @asynccontextmanager
 async def open_engine(settings: Settings) -> AsyncIterator[Engine]:
     """Not yet `running`, so that listeners can be in place before a missed reminder fires."""
+    share_one_arena()
     with locked(settings.home):
         async with open_home(settings.home) as home:
             yield Engine(home, settings)

@@ -5,6 +5,8 @@ import ctypes
 import gc
 import sys
 
+_M_ARENA_MAX = -8
+
 
 def exempt_the_living() -> None:
     """A full collection walks all that was imported, which would hold up a Stop for a quarter of a second."""
@@ -18,8 +20,17 @@ def collect_all() -> None:
     exempt_the_living()
 
 
+def share_one_arena() -> None:
+    """Call before threads start. glibc would give each an arena of its own, whose end `trim_heap` does not reach."""
+    _glibc("mallopt", _M_ARENA_MAX, 1)
+
+
 def trim_heap() -> None:
-    """glibc keeps what a server's many threads have freed, tens of megabytes of it, until asked."""
+    """glibc keeps what has been freed, tens of megabytes of it, until asked."""
+    _glibc("malloc_trim", 0)
+
+
+def _glibc(function: str, *arguments: int) -> None:
     if sys.platform == "linux":
         with contextlib.suppress(AttributeError):  # musl has no such call.
-            ctypes.CDLL(None).malloc_trim(0)
+            getattr(ctypes.CDLL(None), function)(*arguments)

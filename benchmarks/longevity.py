@@ -1,7 +1,8 @@
-"""1,000 turns in a row on one server and one browser: python -m benchmarks.longevity [TURNS]
+"""1,000 turns in a row on one server and one browser: python -m benchmarks.longevity [TURNS [PICTURES]]
 
 Every turn loads a page. Of each ten, one files a form, one downloads a file and one is stopped; nine are in one thread
 that keeps its tab throughout, and one is in a new thread, whose tab closes once it has been idle for IDLE_S.
+With PICTURES, each plain page asks for that many, as heavy sites do.
 """
 
 import os
@@ -19,9 +20,11 @@ from tests.support.server import Client, wait_for
 IDLE_S = 10
 
 
-def turn(rig: Rig, lasting: Client, number: int) -> None:
+def turn(rig: Rig, lasting: Client, number: int, pictures: int) -> None:
     gate, kind, page = Gate(), number % 10, rig.goto(f"/page/{number}")
     rig.site.pages = {"/files": f"<a href=/{number}.txt>Note</a>", f"/{number}.txt": f"Note {number}"}
+    if pictures:
+        rig.site.pages[f"/page/{number}"] = "".join(f"<img src=/picture/{number}/{at}>" for at in range(pictures))
     calls = {
         1: [rig.order(f"part {number}")],
         2: [act(("goto", f"{rig.site.url}/files"), ("download", "Note"))],
@@ -57,12 +60,12 @@ def at_rest(rig: Rig, lasting: Client) -> Footprint:
     return found
 
 
-def main(turns: int = 1000) -> None:
+def main(turns: int = 1000, pictures: int = 0) -> None:
     with tempfile.TemporaryDirectory() as folder, rigged(Path(folder), embedding_model=None, idle_s=IDLE_S) as rig:
         lasting, samples = rig.gofer.thread(), []
         print("turns  server MB  browser MB  server's files  browser's files  processes  database MB")
         for number in range(1, turns + 1):
-            turn(rig, lasting, number)
+            turn(rig, lasting, number, pictures)
             if number % (turns // 10) == 0:
                 samples.append(now := at_rest(rig, lasting))
                 stored = (rig.gofer.home / "gofer.db").stat().st_size / 1e6

@@ -32,6 +32,7 @@ async def renew_if_worn(work: Work, bound_for: str) -> None:
             work.tab = tabs.of(tabs.popups.pop())
             work.tab.inherited = [url for url in visited if url.startswith("http")][-MOST_LOADS:]
             await tabs.session.hand_over(worn.page, work.tab.page)
+            tabs.traffic.forget()
 
 
 def _is_worn(tab: Tab) -> bool:
