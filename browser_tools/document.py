@@ -78,12 +78,6 @@ class Document:
         answer = await self._invoke(_CALL, given, patience)
         return json.loads(answer.get("value", "null"))
 
-    async def open_twin(self) -> bool:
-        """A blank tab with a copy of this one's session storage, which only a window opened by script gets."""
-        script = '(twin => { if (twin) twin.opener = null; return !!twin; })(open("about:blank"))'
-        run = {"expression": script, "contextId": self._context, "userGesture": True}
-        return bool(_result(await self._send("Runtime.evaluate", run))["value"])
-
     async def child(self, number: int) -> Document:
         """The document in one of this one's frames."""
         if number not in self._frame_ids:

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from playwright.async_api import Dialog, Download, Error, Page, Request, Response, WebSocket
 
+from gofer.browser_tools.ballast import shed_requests
 from gofer.browser_tools.chores import start_chore
 from gofer.browser_tools.fence import Refused
 from gofer.browser_tools.instance import ANSWER_S, Instance
@@ -138,14 +139,6 @@ class Session:
                 self._lost.add(page)
                 self._reopen, self._loss = tab.url, "The browser stopped answering and was replaced"
 
-    async def hand_over(self, old: Page, new: Page) -> None:
-        """Close `old`, and make `new` the current tab under its number."""
-        order = [new if page is old else page for page in self.tabs if page is not new]
-        self.tabs = {page: self.tabs[page] for page in order if page in self.tabs}
-        self.switch(new)
-        self._chore(_close(old))
-        await self.page()
-
     async def save_logins(self) -> None:
         await asyncio.gather(*(profile.save() for profile in {tab.profile for tab in self.tabs.values()}))
 
@@ -200,6 +193,7 @@ class Session:
         page.on("dialogclosed", lambda _: self._show(tab, None))
         page.on("requestfailed", self._request_failed)
         page.on("websocket", self._socket_opened)
+        shed_requests(page)
         if tab.instance.checkpoint:
             page.on("response", lambda response: self._chore(self._verify(page, tab, response)))
         for hook in self._hooks:

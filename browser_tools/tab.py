@@ -9,7 +9,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from playwright.async_api import CDPSession, Dialog, Error, Frame, Page, Request
+from playwright.async_api import CDPSession, Dialog, Error, Frame, Page
 
 from gofer.browser_tools.document import HUNG_S, Document, Gone, gone_on_error
 from gofer.browser_tools.outgoing import Outgoing
@@ -56,12 +56,6 @@ class Tab:
         self.asked_for = page.url
         """The address that was last requested, which an error page does not show."""
         self.loads = 0
-        self.requests = 0
-        self.sandboxed = False
-        self.inherited: list[str] = []
-        """The history of the worn tabs whose place this one took."""
-        self.undone: set[int] = set()
-        """Entries of its own history that were left for an inherited page, and so lie ahead."""
         self.crashed = False
         self.chooser: tuple[str, CDPSession, int] | None = None
         """The frame, wire and node of the file field that last asked for a file."""
@@ -75,7 +69,6 @@ class Tab:
         page.on("dialog", self._dialog_opened)
         page.on("dialogclosed", self._dialog_closed)
         page.on("crash", self._crashed)
-        page.on("request", self._requested)
         page.on("close", lambda _: tabs.stir())
 
     @property
@@ -142,12 +135,6 @@ class Tab:
         if self._main and self._main.done():
             self._tabs.later(self._main.result()[0].send("Page.stopLoading"))
         raise GoferError(f"The site did not answer within {SERVER_S} s.", "site")
-
-    async def history(self) -> dict[int, str]:
-        """The id and address of each page that led to this one, and last of this one."""
-        found = await self.send(await self.wire(), "Page.getNavigationHistory", {})
-        entries = found["entries"][: found["currentIndex"] + 1]
-        return {entry["id"]: entry["url"] for entry in entries if entry["id"] not in self.undone}
 
     async def top(self) -> Document:
         wire = await self.wire()
@@ -251,8 +238,6 @@ class Tab:
                 self._tabs.expect_download()
             elif event["frameId"] == self._main_id:
                 self.status = status or None
-                policies = (each["value"] for each in headers if each["name"].lower() == "content-security-policy")
-                self.sandboxed = any("sandbox" in policy for policy in policies)
         self._tabs.stir()
 
     def _navigation_asked(self, event: dict[str, Any]) -> None:
@@ -287,9 +272,6 @@ class Tab:
     def _dialog_closed(self, dialog: Dialog) -> None:
         if dialog is self.question:
             self.question = None
-
-    def _requested(self, _: Request) -> None:
-        self.requests += 1
 
     def _crashed(self, _: Page) -> None:
         self.crashed = True

@@ -101,9 +101,6 @@ class Tabs:
         if not self.popups and not self.downloads:
             self._due = time.monotonic() + _ARRIVAL_S
 
-    def expect_nothing(self) -> None:
-        self._due = 0.0
-
     def expect_download(self) -> None:
         self._due = time.monotonic() + _ARRIVAL_S / 5
 
@@ -122,10 +119,10 @@ class Tabs:
 
     def _popped_up(self, popup: Page) -> None:
         self.popups.append(popup)
-        self.expect_nothing()
+        self._due = 0.0
         self.stir()
 
     def _downloaded(self, download: Download) -> None:
         self.downloads.append(download)
-        self.expect_nothing()
+        self._due = 0.0
         self.stir()

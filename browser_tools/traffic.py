@@ -58,9 +58,6 @@ class Traffic:
         """What is still pending is taken for a long poll, and its like is not waited for again."""
         self._endless.update(each.shape for each in self.pending(moment) if each.request.resource_type != "document")
 
-    def forget(self) -> None:
-        self._exchanges.clear()
-
     def _began(self, request: Request) -> None:
         if request.resource_type in _KINDS:
             self._exchanges[request] = Exchange(request)

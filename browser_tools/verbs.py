@@ -1,6 +1,5 @@
 """What each verb does. A verb acts and returns its outcome; waiting for the page afterwards is the batch's job."""
 
-import contextlib
 import re
 from collections.abc import Awaitable, Callable
 
@@ -11,7 +10,6 @@ from gofer.browser_tools.commits import Intent
 from gofer.browser_tools.document import Gone
 from gofer.browser_tools.notation import key_of
 from gofer.browser_tools.outgoing import acts_by_address
-from gofer.browser_tools.renewal import back_to_inherited, renew_if_worn
 from gofer.browser_tools.steps import Step, Verb
 from gofer.browser_tools.targets import Patience, answers
 from gofer.browser_tools.work import Work
@@ -28,13 +26,9 @@ async def goto(work: Work) -> str:
     if tab.question:
         await _answer(work, accept=False)
     await work.commits.clear(work, Intent("commit" if acts_by_address(url) else "free", url, url), "go to", None)
-    await renew_if_worn(work, url)
     work.done = "ok"
-    answer = await work.tab.send(await work.tab.wire(), "Page.navigate", {"url": url})
-    problem = answer.get("errorText")
-    if problem == "net::ERR_ABORTED" and work.tab is not tab:
-        await back_to_inherited(work)  # The address gave a file or nothing, so the page was not meant to go.
-    if problem and not answer.get("isDownload") and "HTTP_RESPONSE_CODE" not in problem:
+    answer = await tab.send(await tab.wire(), "Page.navigate", {"url": url})
+    if (problem := answer.get("errorText")) and not answer.get("isDownload") and "HTTP_RESPONSE_CODE" not in problem:
         raise session.failure(url) or GoferError(f"{work.quote(url, 200)} did not load ({problem}).", "site")
     return work.done
 
@@ -52,20 +46,19 @@ def _address(work: Work) -> str:
 
 async def back(work: Work) -> str:
     tab = work.tab
-    earlier = list((await tab.history()).values())[:-1]
-    first = not earlier or earlier[-1] == "about:blank"
-    if first and not tab.inherited:
+    history = await tab.send(await tab.wire(), "Page.getNavigationHistory", {})
+    earlier = history["entries"][: history["currentIndex"]]
+    if not earlier or earlier[-1]["url"] == "about:blank":
         if len(work.tabs.session.pages) == 1:
             raise GoferError("There is no earlier page in this tab.")
         return await _close_tab(work)
     await work.commits.clear_plain(work, "go back")
     work.done = "ok"
-    with contextlib.suppress(Error):
-        if not first:
-            await tab.wait(tab.page.go_back(wait_until="commit", timeout=0))
-        if not first or await back_to_inherited(work):
-            return work.done
-    raise GoferError("The earlier page answered a form and cannot be shown again; use goto.", "site")
+    try:
+        await tab.wait(tab.page.go_back(wait_until="commit", timeout=0))
+    except Error:
+        raise GoferError("The earlier page answered a form and cannot be shown again; use goto.", "site") from None
+    return work.done
 
 
 async def wait(work: Work) -> str:

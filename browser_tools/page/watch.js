@@ -25,13 +25,6 @@ function watchRoot(root) {
 }
 watchRoot(document);
 
-let edited = false;
-addEventListener("input", () => (edited = true), true);
-
-function wasEdited() {
-  return edited;
-}
-
 /** The shortest delay among the page's pending timers, and how many closed shadow roots it has made. */
 function askProbe(about = "") {
   let answer = "Infinity 0";
