@@ -21,7 +21,7 @@ _LISTED = 15
 _BORROWED = "another thread, from "
 _MADE_FROM_SEALED_THREADS = (
     "WITH RECURSIVE made (blob) AS (SELECT blob FROM documents WHERE source IN "
-    "(SELECT blob FROM documents JOIN threads ON threads.id = thread WHERE threads.sealed) "
+    "(SELECT blob FROM documents JOIN threads ON threads.id = thread WHERE threads.sealed AND instr(origin, ?2) != 1) "
     "UNION SELECT later.blob FROM documents later JOIN made ON later.source = made.blob) SELECT blob FROM made"
 )
 
@@ -163,8 +163,8 @@ class Documents:
 
     async def _reachable(self, thread: str | None, outside: bool) -> list[Document]:
         """A borrowed copy serves only its own thread, or it would outlast a seal on the thread that it came from."""
-        hidden = f"d.sealed OR t.sealed OR instr(origin, ?) = 1 OR d.blob IN ({_MADE_FROM_SEALED_THREADS})"
-        found = await self._select(f"thread = ? OR NOT ({hidden})", [None if outside else thread, _BORROWED])
+        hidden = f"d.sealed OR t.sealed OR instr(origin, ?2) = 1 OR d.blob IN ({_MADE_FROM_SEALED_THREADS})"
+        found = await self._select(f"thread = ?1 OR NOT ({hidden})", [None if outside else thread, _BORROWED])
         return sorted(found, key=lambda document: document.thread != thread)
 
     async def _select(self, condition: str, parameters: Sequence[object] = ()) -> list[Document]:

@@ -107,6 +107,8 @@ async def test_a_threads_seal_covers_what_other_threads_made_from_its_documents(
     await maker.call("read_file", name="all.zip")
     await maker.call("convert_file", name="id.png", to="pdf")
     await maker.files.hold("own.txt", b"Its own", "web")
+    await documents.fetch(in_thread("borrower").context, "id.png")
+    await home.database.execute("UPDATE threads SET sealed = 1 WHERE id = 'borrower'")
     assert await seen_by("three") == {"all.zip", "id.png", "id.pdf", "own.txt"}
     await home.database.execute("UPDATE threads SET sealed = 1 WHERE id = 'one'")
     assert await seen_by("three") == {"own.txt"}
