@@ -85,7 +85,9 @@ class Browsing:
             return
         session = self._browser.session(thread)
         await session.use_profile(state.profile)
-        session.spent |= {sent.receipt.url for sent in state.sent if sent.receipt and sent.receipt.spent}
+        for sent in state.sent:
+            if sent.receipt and sent.receipt.spent:
+                session.spend(sent.receipt.url)
         session.reopen_at(state.url)
 
     async def release(self, thread: str) -> None:
@@ -168,7 +170,7 @@ class CallHost:
         await self._context.user.sending(commit)
 
     async def sent(self, commit: Commit, reply: SiteReply) -> None:
-        await self._context.user.sent(replace(reply, spent=reply.url in self._session.spent))
+        await self._context.user.sent(replace(reply, spent=self._session.is_spent(reply.url)))
 
     async def stepped(self, outcome: StepOutcome) -> None:
         event = Stepped(

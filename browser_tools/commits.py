@@ -7,7 +7,7 @@ import time
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
-from urllib.parse import urlsplit
+from urllib.parse import urldefrag, urlsplit
 
 from gofer.browser_tools.carriers import answer_to, carriers
 from gofer.browser_tools.document import Gone
@@ -199,9 +199,12 @@ class Commits:
         assert self.underway
         underway, tab = self.underway, work.tab
         exchanges = underway.exchanges(work.tabs.traffic)
+        carried = carriers(exchanges, underway.commit.url)
+        loads = (each.request for each in carried if each.request.is_navigation_request())
+        tab.commit_urls |= {urldefrag(request.url).url for request in loads if request.method == "GET"}
         if tab.question:
             # The page stands still, so no body can be had.
-            status = max((each.status or 0 for each in carriers(exchanges, underway.commit.url)), default=None)
+            status = max((each.status or 0 for each in carried), default=None)
             asks = Verdict(tab.question.message, "the page first asks a question, which a dialog step answers")
             return await self.close(work, asks, status or None, undone=not status)
         picture, after = await asyncio.gather(picture_of(tab), read_tab(tab))

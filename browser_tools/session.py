@@ -10,6 +10,7 @@ import weakref
 from collections.abc import Callable, Coroutine
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
+from urllib.parse import urldefrag
 
 from playwright.async_api import Dialog, Download, Error, Page, Request, Response, WebSocket
 
@@ -48,11 +49,10 @@ class Session:
         self.used_at = time.monotonic()
         self.watchers: set[Callable[[], None]] = set()
         """Called when the current tab, its address or its dialog changes."""
-        self.spent: set[str] = set()
-        """Addresses whose mere loading was a commit. No fresh tab starts at one: that would send it again."""
         self.guarded_until = 0.0
         """Until then, what the page sends is taken for the doing of a step that was cut short, and is dropped."""
         self._browser = browser
+        self._spent: set[str] = set()
         self._hooks: list[Callable[[Page], None]] = []
         self._scripts: list[str] = []
         self._notes: list[str] = []
@@ -85,6 +85,13 @@ class Session:
     def reopen_at(self, url: str | None) -> None:
         if not self.current:
             self._reopen = url
+
+    def spend(self, url: str) -> None:
+        """Loading `url` was part of a commit. No fresh tab starts there: that might send it again."""
+        self._spent.add(urldefrag(url).url)
+
+    def is_spent(self, url: str) -> bool:
+        return urldefrag(url).url in self._spent
 
     def take_notes(self) -> list[str]:
         notes, self._notes = self._notes, []
@@ -173,7 +180,7 @@ class Session:
     async def _come_back(self, page: Page) -> None:
         url, loss = self._reopen, self._loss
         loaded = False
-        if url and url != "about:blank" and url not in self.spent and not await self.fence.refusal(url):
+        if url and url != "about:blank" and not self.is_spent(url) and not await self.fence.refusal(url):
             with contextlib.suppress(Error):
                 await page.goto(url, wait_until="domcontentloaded", timeout=_REOPEN_MS)
                 loaded = True

@@ -55,6 +55,10 @@ class Tab:
         self.title = ""
         self.asked_for = page.url
         """The address that was last requested, which an error page does not show."""
+        self.commit_urls: set[str] = set()
+        """Addresses whose loading was itself a commit, without their fragments."""
+        self.returning_to: str | None = None
+        """While `back` runs. A form's answer then comes from the cache or not at all, so its POST need not be held."""
         self.loads = 0
         self.crashed = False
         self.chooser: tuple[str, CDPSession, int] | None = None
@@ -195,14 +199,18 @@ class Tab:
         if "responseStatusCode" in event or "responseErrorReason" in event:
             self._answered(wire, event)
             return
+        whole_page = navigates and event["frameId"] == self._main_id
         if navigates:
             self._asked.pop(event["frameId"], None)
             self._fetching.add(event["frameId"])
-            self.asked_for = sent["url"] if event["frameId"] == self._main_id else self.asked_for
+            self.asked_for = sent["url"] if whole_page else self.asked_for
         body = sent.get("postData", None if sent.get("hasPostData") else "")
         held = Held(wire, event["requestId"], Outgoing(sent["method"], sent["url"], navigates, body))
         watch = self._tabs.watch
-        if not (watch and watch.holds(held.request)) or "redirectedRequestId" in event:
+        cached = whole_page and sent["method"] == "POST" and sent["url"] == self.returning_to
+        if whole_page:
+            self.returning_to = None
+        if not (watch and watch.holds(held.request)) or "redirectedRequestId" in event or cached:
             self.release(held, True)
         elif self._tabs.attended:
             self.held.append(held)
@@ -212,7 +220,7 @@ class Tab:
 
     def release(self, held: Held, go: bool) -> None:
         if go and held.request.navigates and held.request.method == "GET" and self._tabs.committing:
-            self._tabs.session.spent.add(held.request.url)
+            self._tabs.session.spend(held.request.url)
         how = ("Fetch.continueRequest", {}) if go else ("Fetch.failRequest", {"errorReason": "Aborted"})
         self._tabs.later(held.wire.send(how[0], {"requestId": held.id} | how[1]))
 
@@ -241,6 +249,7 @@ class Tab:
         self._tabs.stir()
 
     def _navigation_asked(self, event: dict[str, Any]) -> None:
+        self.returning_to = None
         if event["disposition"] == "currentTab":
             self._asked[event["frameId"]] = time.monotonic() + _BEGIN_S
         elif event["disposition"] != "download":

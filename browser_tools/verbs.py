@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Awaitable, Callable
+from urllib.parse import urldefrag
 
 from playwright.async_api import Error
 
@@ -52,12 +53,17 @@ async def back(work: Work) -> str:
         if len(work.tabs.session.pages) == 1:
             raise GoferError("There is no earlier page in this tab.")
         return await _close_tab(work)
+    url = urldefrag(earlier[-1]["url"]).url
+    if url in tab.commit_urls and url != urldefrag(tab.page.url).url:
+        raise GoferError("Loading the earlier page was a commit, which going back could repeat; use goto.")
     await work.commits.clear_plain(work, "go back")
-    work.done = "ok"
+    work.done, tab.returning_to = "ok", url
     try:
         await tab.wait(tab.page.go_back(wait_until="commit", timeout=0))
     except Error:
         raise GoferError("The earlier page answered a form and cannot be shown again; use goto.", "site") from None
+    finally:
+        tab.returning_to = None
     return work.done
 
 

@@ -450,3 +450,48 @@ async def test_typing_at_the_focus_notes_a_password_and_says_what_a_commit_cut_o
     result = await visitor.do(("click", "Note"), ("fill", None, "a\tsesame\nbc"))
     assert visitor.host.passwords == [("sesame", site.url)]
     assert "2 of its keys not pressed" in result.report
+
+
+NO_STORE = {"Cache-Control": "no-store"}
+
+
+@pytest.mark.parametrize("headers", [{}, NO_STORE])
+async def test_back_to_a_forms_answer_sends_nothing_and_gives_no_receipt(visitor, site, headers):
+    site.routes |= {"/claim": Reply("<h1>Thank you</h1><a href=/help>Help</a>", headers=headers), "/help": "Help"}
+    await visitor.open("<form method=post action=/claim><button>Submit claim</button></form>")
+    await visitor.do(("click", "Submit claim"), ("click", "Help"))
+    result = await visitor.act(("back",))
+    assert "cannot be shown again" in result.report if headers else "Thank you" in result.page.text
+    assert len(site.writes) == len(visitor.host.approvals) == len(visitor.host.receipts) == 1
+
+
+async def test_a_page_that_posts_to_its_own_address_on_the_way_back_is_held(visitor, site):
+    again = "<form method=post></form><script>if (sessionStorage.seen) document.forms[0].submit(); sessionStorage.seen = 1</script>"
+    site.routes |= {"/order": Reply(f"{again}<a href=/help>Help</a>", headers=NO_STORE), "/help": "Help"}
+    visitor.host.refuse()
+    await visitor.do(("goto", f"{site.url}/order"), ("click", "Help"))
+    await visitor.act(("back",))
+    assert (len(visitor.host.approvals), site.writes) == (1, [])
+
+
+@pytest.mark.parametrize("fragment", ["", "#result"])
+async def test_an_address_that_was_a_commit_is_not_loaded_again_by_back_or_a_fresh_tab(visitor, site, fragment):
+    site.routes |= {"/vote": Reply("<h1>Thank you</h1><a href=/help>Help</a>", headers=NO_STORE), "/help": "Help"}
+    vote = Step(do="click", target="Seven", commit=True)
+    await visitor.open(f"<a href=/vote?for=7{fragment}>Seven</a>")
+    await visitor.do(vote, ("click", "Help"))
+    assert "could repeat" in await visitor.fails(("back",))
+    await visitor.do(("goto", site.url), vote)
+    await visitor.session.close()
+    assert "fresh tab" in await visitor.look()
+    assert [each.path for each in site.received].count("/vote") == len(visitor.host.approvals) == 2
+
+
+async def test_back_reaches_the_page_that_a_commit_led_on_to(visitor, site):
+    site.routes |= {
+        "/add": Reply("", 303, {"Location": "/list"}),
+        "/list": "Saved <a href=/help>Help</a>",
+        "/help": "Help",
+    }
+    await visitor.open("<form method=post action=/add><button>Save</button></form>")
+    assert "Saved" in (await visitor.do(("click", "Save"), ("click", "Help"), ("back",))).page.text

@@ -143,7 +143,7 @@ async def test_the_browsers_own_dns_answer_cannot_bring_in_a_private_page(fenced
     if fenced.status()["fence"] == "gate":
         # Only the fence knows this name, so the browser went where the fence looked.
         session.fence.named.add("intranet.test")
-        assert (await page.goto(f"http://intranet.test:{private.port}/")).ok
+        assert (await page.goto(f"http://intranet.test:{private.port}/", wait_until="commit")).ok
         return
     with suppress(Error):
         await page.goto(f"http://two-faced.localhost:{private.port}/")
@@ -180,6 +180,6 @@ async def test_a_remote_browser_on_this_machine_uses_the_gate_unasked(site, priv
     site.pages["/"] = f"<link rel=preconnect href={private.url}><img src={private.url}>"
     with cdp_endpoint() as remote:
         async with open_browser(Fence([f"127.0.0.1:{site.port}"], resolver=resolver), url=remote.url) as browser:
-            assert (await (await browser.session("one").page()).goto(site.url)).ok
+            assert (await (await browser.session("one").page()).goto(site.url, wait_until="commit")).ok
             assert browser.status()["fence"] == "gate"
     assert private.connections == 0

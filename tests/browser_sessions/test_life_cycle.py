@@ -223,7 +223,7 @@ async def test_a_killed_browser_is_replaced_with_its_logins(shared, session, sit
 async def test_a_frozen_browser_is_replaced_without_loading_a_commit_again(session, site, monkeypatch):
     monkeypatch.setattr("gofer.browser_tools.session.ANSWER_S", 0.1)
     await (await session.page()).goto(f"{site.url}/pay?now")
-    session.spent.add(session.url)
+    session.spend(session.url)
     process = chromium_process()
     process.suspend()
     await session.replace_tab()
