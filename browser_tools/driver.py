@@ -58,6 +58,7 @@ class Driver:
             if steps and steps[0].do == "goto" and "://" in (steps[0].value or ""):
                 self._tabs.session.reopen_at(None)
             self._tabs.attend()
+            self._tabs.traffic.forget_before(self._commits.acted_at)
             self._commits.underway = None
             try:
                 for at, step in enumerate(steps):

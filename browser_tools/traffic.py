@@ -58,6 +58,9 @@ class Traffic:
         """What is still pending is taken for a long poll, and its like is not waited for again."""
         self._endless.update(each.shape for each in self.pending(moment) if each.request.resource_type != "document")
 
+    def forget_before(self, moment: float) -> None:
+        self._exchanges = {each.request: each for each in self.since(moment)}
+
     def _began(self, request: Request) -> None:
         if request.resource_type in _KINDS:
             self._exchanges[request] = Exchange(request)
