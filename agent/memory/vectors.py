@@ -16,11 +16,14 @@ def unpack(packed: bytes) -> Vector:
 
 
 class Vectors:
-    """Rows lie in blocks of a fixed size, so that growing never copies them. At `limit`, the lowest id gives way."""
+    """Rows lie in blocks of a fixed size, so that growing never copies them. At `limit`, the lowest id gives way.
+
+    A row has a byte for each number, and a scale. That takes a quarter of the room and moves a cosine by about 0.001.
+    """
 
     def __init__(self, limit: int | None = None) -> None:
         self.limit = limit
-        self._blocks: list[Vector] = []
+        self._blocks: list[NDArray[np.void]] = []
         self._ids: list[int] = []
         self._rows: dict[int, int] = {}
 
@@ -32,7 +35,11 @@ class Vectors:
         return len(self._ids) == self.limit
 
     def get(self, item: int) -> Vector | None:
-        return self._row(self._rows[item]) if item in self._rows else None
+        if item not in self._rows:
+            return None
+        [row] = self._row(self._rows[item])
+        vector: Vector = row["steps"] * row["scale"]
+        return vector
 
     def put(self, item: int, vector: Vector) -> None:
         if item not in self._rows:
@@ -41,10 +48,11 @@ class Vectors:
                     return
                 self.remove(oldest)
             if len(self._ids) == len(self._blocks) * _BLOCK:
-                self._blocks.append(np.zeros((_BLOCK, len(vector)), np.float32))
+                self._blocks.append(np.zeros(_BLOCK, [("scale", np.float32), ("steps", np.int8, len(vector))]))
             self._rows[item] = len(self._ids)
             self._ids.append(item)
-        self._row(self._rows[item])[:] = vector
+        scale = np.abs(vector).max() / 127 or 1
+        self._row(self._rows[item])[0] = (scale, np.rint(vector / scale))
 
     def remove(self, item: int) -> None:
         """The last row takes the freed place, and its own is zeroed."""
@@ -61,10 +69,11 @@ class Vectors:
         if not self._ids:
             return []
         # einsum stays on this thread; the matrix product wakes a BLAS pool, which is slow on a busy machine.
-        cosines = np.concatenate([np.einsum("ij,j->i", block, vector) for block in self._blocks])[: len(self._ids)]
+        products = [np.einsum("ij,j->i", block["steps"], vector) * block["scale"] for block in self._blocks]
+        cosines = np.concatenate(products)[: len(self._ids)]
         rows = np.argpartition(-cosines, min(count, len(cosines)) - 1)[:count]
         return [self._ids[row] for row in rows]
 
-    def _row(self, row: int) -> Vector:
-        vector: Vector = self._blocks[row // _BLOCK][row % _BLOCK]
-        return vector
+    def _row(self, row: int) -> NDArray[np.void]:
+        """A view of length one."""
+        return self._blocks[row // _BLOCK][row % _BLOCK :][:1]

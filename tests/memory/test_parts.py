@@ -23,7 +23,7 @@ def test_vectors_hold_what_a_dictionary_would_and_nothing_of_what_was_removed(ch
             present = present | {item} if put else present - {item}
         assert all(held.nearest(axes[item], 1) == [item] for item in present)
         assert set(held.nearest(axes[0], 99)) == present
-        assert sum(block.sum() for block in held._blocks) == len(present)
+        assert sum(any(row.tobytes()) for block in held._blocks for row in block) == len(present)
 
 
 @quick
@@ -74,3 +74,15 @@ def test_only_plain_statements_about_the_user_are_taken_by_rule(message, found):
 )
 def test_only_numbers_that_are_named_as_secrets_are_masked(text, masked):
     assert without_secret_numbers(text).replace("[password]", "#") == (masked or text)
+
+
+def test_held_vectors_keep_their_cosines_and_their_nearest():
+    given = np.random.default_rng(7).normal(size=(300, 384)).astype(np.float32)
+    given /= np.linalg.norm(given, axis=1, keepdims=True)
+    held = vectors.Vectors()
+    for item, vector in enumerate([*given, np.zeros(384, np.float32)]):
+        held.put(item, vector)
+    kept = np.array([held.get(item) for item in range(300)])
+    assert np.abs(kept @ given.T - given @ given.T).max() < 0.003
+    assert [held.nearest(vector, 1) for vector in given] == [[item] for item in range(300)]
+    assert not held.get(300).any()
