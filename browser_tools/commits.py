@@ -7,7 +7,7 @@ import time
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
-from urllib.parse import urldefrag, urlsplit
+from urllib.parse import urlsplit
 
 from gofer.browser_tools.carriers import answer_to, carriers
 from gofer.browser_tools.document import Gone
@@ -15,6 +15,7 @@ from gofer.browser_tools.host import Commit, SiteReply
 from gofer.browser_tools.notation import Mask
 from gofer.browser_tools.outgoing import Outgoing, Stakes, Watch
 from gofer.browser_tools.pictures import picture_of
+from gofer.browser_tools.places import without_fragment
 from gofer.browser_tools.reading import Reading, Zone, read_tab
 from gofer.browser_tools.receipts import Sent, Verdict, judge
 from gofer.browser_tools.tab import Held, Interrupted
@@ -201,7 +202,7 @@ class Commits:
         exchanges = underway.exchanges(work.tabs.traffic)
         carried = carriers(exchanges, underway.commit.url)
         loads = (each.request for each in carried if each.request.is_navigation_request())
-        tab.commit_urls |= {urldefrag(request.url).url for request in loads if request.method == "GET"}
+        tab.commit_urls |= {without_fragment(request.url) for request in loads if request.method == "GET"}
         if tab.question:
             # The page stands still, so no body can be had.
             status = max((each.status or 0 for each in carried), default=None)

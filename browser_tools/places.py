@@ -99,3 +99,8 @@ def _looks_like_host(word: str, port: str | None) -> bool:
         return address_of(word) is not None
     *parents, last = word.split(".")
     return word == "localhost" or (last[0].isalpha() and len(last) > 1 and bool(parents or port))
+
+
+def without_fragment(url: str) -> str:
+    """What the server is asked for. `urldefrag` would also drop an empty query's question mark."""
+    return url.partition("#")[0]

@@ -10,7 +10,6 @@ import weakref
 from collections.abc import Callable, Coroutine
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
-from urllib.parse import urldefrag
 
 from playwright.async_api import Dialog, Download, Error, Page, Request, Response, WebSocket
 
@@ -18,7 +17,7 @@ from gofer.browser_tools.ballast import shed_requests
 from gofer.browser_tools.chores import start_chore
 from gofer.browser_tools.fence import Refused
 from gofer.browser_tools.instance import ANSWER_S, Instance
-from gofer.browser_tools.places import Place, place_of
+from gofer.browser_tools.places import Place, place_of, without_fragment
 from gofer.browser_tools.profile import DEFAULT, Profile
 from gofer.errors import GoferError
 
@@ -88,10 +87,10 @@ class Session:
 
     def spend(self, url: str) -> None:
         """Loading `url` was part of a commit. No fresh tab starts there: that might send it again."""
-        self._spent.add(urldefrag(url).url)
+        self._spent.add(without_fragment(url))
 
     def is_spent(self, url: str) -> bool:
-        return urldefrag(url).url in self._spent
+        return without_fragment(url) in self._spent
 
     def take_notes(self) -> list[str]:
         notes, self._notes = self._notes, []

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Awaitable, Callable
-from urllib.parse import urldefrag
 
 from playwright.async_api import Error
 
@@ -11,6 +10,7 @@ from gofer.browser_tools.commits import Intent
 from gofer.browser_tools.document import Gone
 from gofer.browser_tools.notation import key_of
 from gofer.browser_tools.outgoing import acts_by_address
+from gofer.browser_tools.places import without_fragment
 from gofer.browser_tools.steps import Step, Verb
 from gofer.browser_tools.targets import Patience, answers
 from gofer.browser_tools.work import Work
@@ -53,8 +53,8 @@ async def back(work: Work) -> str:
         if len(work.tabs.session.pages) == 1:
             raise GoferError("There is no earlier page in this tab.")
         return await _close_tab(work)
-    url = urldefrag(earlier[-1]["url"]).url
-    if url in tab.commit_urls and url != urldefrag(tab.page.url).url:
+    url = without_fragment(earlier[-1]["url"])
+    if url in tab.commit_urls and url != without_fragment(tab.page.url):
         raise GoferError("Loading the earlier page was a commit, which going back could repeat; use goto.")
     await work.commits.clear_plain(work, "go back")
     work.done, tab.returning_to = "ok", url

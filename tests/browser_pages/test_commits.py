@@ -474,11 +474,11 @@ async def test_a_page_that_posts_to_its_own_address_on_the_way_back_is_held(visi
     assert (len(visitor.host.approvals), site.writes) == (1, [])
 
 
-@pytest.mark.parametrize("fragment", ["", "#result"])
-async def test_an_address_that_was_a_commit_is_not_loaded_again_by_back_or_a_fresh_tab(visitor, site, fragment):
+@pytest.mark.parametrize("rest", ["?for=7", "?for=7#result", "?#result"])
+async def test_an_address_that_was_a_commit_is_not_loaded_again_by_back_or_a_fresh_tab(visitor, site, rest):
     site.routes |= {"/vote": Reply("<h1>Thank you</h1><a href=/help>Help</a>", headers=NO_STORE), "/help": "Help"}
     vote = Step(do="click", target="Seven", commit=True)
-    await visitor.open(f"<a href=/vote?for=7{fragment}>Seven</a>")
+    await visitor.open(f"<a href=/vote{rest}>Seven</a>")
     await visitor.do(vote, ("click", "Help"))
     assert "could repeat" in await visitor.fails(("back",))
     await visitor.do(("goto", site.url), vote)
