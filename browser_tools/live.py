@@ -81,7 +81,7 @@ class Live:
             async with asyncio.timeout(_INPUT_S):
                 if isinstance(given, Fit):
                     self._fit = {"width": given.width, "height": given.height} if given.width and given.height else None
-                    await page.set_viewport_size(self._fit or VIEWPORT)
+                    await self._resize(page)
                 elif isinstance(given, Answer) and tab.dialog:
                     await (tab.dialog.accept(given.text) if given.accept else tab.dialog.dismiss())
                 elif not tab.dialog:
@@ -146,15 +146,17 @@ class Live:
             async with asyncio.timeout(_INPUT_S):
                 self._cdp = cdp = await page.context.new_cdp_session(page)
                 cdp.on("Page.screencastFrame", lambda frame: self._take(cdp, page, frame))
-                # Refused for the moment in which a tab passes from one document to the next.
-                async for attempt in AsyncRetrying(
-                    retry=retry_if_exception_message(match=".*Not attached"), wait=wait_fixed(0.03)
-                ):
-                    with attempt:
-                        await cdp.send("Page.startScreencast", {"format": "jpeg", "quality": _QUALITY})
+                await _cast(cdp)
                 await page.bring_to_front()
                 if self._fit:
-                    await page.set_viewport_size(self._fit)
+                    await self._resize(page)
+
+    async def _resize(self, page: Page) -> None:
+        await page.set_viewport_size(self._fit or VIEWPORT)
+        # A busy browser drops the frame of the new size, and a still page makes no other until asked afresh.
+        if page is self._page and (cdp := self._cdp):
+            await cdp.send("Page.stopScreencast")
+            await _cast(cdp)
 
     async def _take(self, cdp: CDPSession, page: Page, frame: dict[str, Any]) -> None:
         if cdp is self._cdp:
@@ -177,3 +179,10 @@ class Live:
     def _show(self, view: View) -> None:
         self._view = view
         self._fresh.set()
+
+
+async def _cast(cdp: CDPSession) -> None:
+    # Refused for the moment in which a tab passes from one document to the next.
+    async for attempt in AsyncRetrying(retry=retry_if_exception_message(match=".*Not attached"), wait=wait_fixed(0.03)):
+        with attempt:
+            await cdp.send("Page.startScreencast", {"format": "jpeg", "quality": _QUALITY})

@@ -145,3 +145,13 @@ async def test_a_page_is_laid_out_for_the_phone_only_while_it_watches(session, s
         view = await seen(live, lambda view: colour(view) == "lime" and view.width == 390)
         assert view.height == 640
     await until(lambda: page.viewport_size["width"] == 1280)
+
+
+async def test_each_fit_brings_a_frame_though_the_page_paints_nothing(session, site):
+    """The browser may have dropped the frame of the resizing itself."""
+    await showing(session, site, "<body style=background:red>")
+    async with watching(session) as live:
+        await seen(live, lambda view: colour(view) == "red")
+        for _ in range(5):
+            await live.apply(INPUT.validate_python({"type": "fit"}))
+            await seen(live, lambda view: colour(view) == "red")
