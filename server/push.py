@@ -164,7 +164,8 @@ class Notifier:
             return None
         await home.vault.refresh()
         answer = getattr(answers[0], "text", "") if answers else ""
-        title, text = headline(event, answer, await self._used_only_memory(thread, event.turn))
+        unfiled = isinstance(event, e.TurnEnded) and event.outcome == "done" and event.filed is None
+        title, text = headline(event, answer, unfiled and await self._used_only_memory(thread, event.turn))
         about, text = (home.vault.mask_all(part) for part in (rows[0]["title"], text))
         body = f"{one_line(text, 240)}\n{one_line(about, 60)}".strip()
         return {
