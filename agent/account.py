@@ -4,7 +4,7 @@ import json
 
 from gofer.agent.events import Approval, Outcome, Receipt, TurnEnded
 from gofer.agent.state import Exchange, Sent, State
-from gofer.browser_tools.steps import Step
+from gofer.browser_tools.step import Step
 from gofer.errors import Cause
 from gofer.text import counted, one_line
 

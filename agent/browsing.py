@@ -14,13 +14,13 @@ from gofer.agent.settings import Settings
 from gofer.agent.state import State
 from gofer.agent.tool import Context, Read, Result, Tool
 from gofer.agent.turns.thread import masked
-from gofer.browser_tools.browser import Browser, Logins
+from gofer.browser_tools.chromium.browser import Browser, Logins
+from gofer.browser_tools.chromium.profile import DEFAULT
+from gofer.browser_tools.chromium.session import Session
 from gofer.browser_tools.driver import STEP_HELP, Driver
-from gofer.browser_tools.fence import Fence
 from gofer.browser_tools.host import Commit, File, PageView, SiteReply, StepOutcome
-from gofer.browser_tools.profile import DEFAULT
-from gofer.browser_tools.session import Session
-from gofer.browser_tools.steps import Step
+from gofer.browser_tools.network.fence import Fence
+from gofer.browser_tools.step import Step
 from gofer.errors import GoferError
 
 

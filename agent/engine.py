@@ -30,7 +30,7 @@ from gofer.agent.turns.loop import Turn
 from gofer.agent.turns.outside import run_outside_call
 from gofer.agent.turns.services import Services
 from gofer.agent.turns.thread import Thread
-from gofer.browser_tools.fence import hosts_in
+from gofer.browser_tools.network.fence import hosts_in
 from gofer.errors import GoferError
 from gofer.limits import check_message, check_thread_id
 from gofer.text import one_line

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
-from gofer.browser_tools.steps import Step
+from gofer.browser_tools.step import Step
 from gofer.errors import Cause
 
 Outcome = Literal["done", "stopped", "stuck", "failed", "interrupted"]

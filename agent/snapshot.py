@@ -8,9 +8,9 @@ from gofer.agent.home import Home, open_home
 from gofer.agent.settings import Settings
 from gofer.agent.storage.logins import StoredLogins
 from gofer.browser_tools.driver import Driver
-from gofer.browser_tools.fence import hosts_in
 from gofer.browser_tools.host import Commit, File, SiteReply, StepOutcome
-from gofer.browser_tools.steps import Step
+from gofer.browser_tools.network.fence import hosts_in
+from gofer.browser_tools.step import Step
 from gofer.errors import GoferError
 
 

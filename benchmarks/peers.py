@@ -13,7 +13,7 @@ from pathlib import Path
 
 from playwright.async_api import async_playwright
 
-from gofer.browser_tools.launch import find_browser
+from gofer.browser_tools.chromium.launch import find_browser
 from tests.support.packages import from_npm, from_pypi, installed
 
 VERSIONS = {"@playwright/mcp": "0.0.86", "agent-browser": "0.41.2", "browser-use": "0.13.14"}

@@ -21,7 +21,7 @@ from zoneinfo import ZoneInfo
 import httpx2
 import pypdfium2
 
-from gofer.browser_tools.launch import find_browser
+from gofer.browser_tools.chromium.launch import find_browser
 from tests.support.outside import shared
 from tests.support.realapps import RealApps, real_apps
 from tests.support.server import Gofer, serving, wait_for

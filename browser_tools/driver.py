@@ -3,23 +3,23 @@
 import asyncio
 from collections.abc import Sequence
 
-from gofer.browser_tools.commits import Commits
-from gofer.browser_tools.document import Gone
+from gofer.browser_tools.chromium.profile import DEFAULT
+from gofer.browser_tools.chromium.session import Session
+from gofer.browser_tools.commits.guard import Commits
 from gofer.browser_tools.host import BatchResult, Host, PageView, StepOutcome
-from gofer.browser_tools.notation import Mask, Notation, quoted, remark
-from gofer.browser_tools.pictures import picture_of
-from gofer.browser_tools.profile import DEFAULT
-from gofer.browser_tools.reading import Reading, read_tab
-from gofer.browser_tools.refs import Refs
-from gofer.browser_tools.report import page_said, steps_done
-from gofer.browser_tools.session import Session
-from gofer.browser_tools.settling import THOROUGH_MS
-from gofer.browser_tools.snapshot import gist, matching, snapshot
-from gofer.browser_tools.stepping import HUNG, run_step
-from gofer.browser_tools.steps import Step
-from gofer.browser_tools.tab import Hung, Interrupted, Tab
-from gofer.browser_tools.tabs import Tabs
-from gofer.browser_tools.work import Work
+from gofer.browser_tools.snapshot.notation import Mask, Notation, quoted, remark
+from gofer.browser_tools.snapshot.read import Reading, read_tab
+from gofer.browser_tools.snapshot.refs import Refs
+from gofer.browser_tools.snapshot.render import gist, matching, snapshot
+from gofer.browser_tools.step import Step
+from gofer.browser_tools.steps.context import Work
+from gofer.browser_tools.steps.report import page_said, steps_done
+from gofer.browser_tools.steps.run import HUNG, run_step
+from gofer.browser_tools.tabs.document import Gone
+from gofer.browser_tools.tabs.screenshot import picture_of
+from gofer.browser_tools.tabs.settle import THOROUGH_MS
+from gofer.browser_tools.tabs.tab import Hung, Interrupted, Tab
+from gofer.browser_tools.tabs.tabs import Tabs
 from gofer.errors import GoferError
 
 MOST_STEPS = 200

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Protocol
 
-from gofer.browser_tools.steps import Step
+from gofer.browser_tools.step import Step
 from gofer.errors import Cause
 
 

@@ -20,7 +20,7 @@ from gofer.agent.memory.embedder import Embedder
 from gofer.agent.reasoning.pins import pinned_models, try_models
 from gofer.agent.settings import Settings, load_settings
 from gofer.agent.storage.logins import StoredLogins
-from gofer.browser_tools import launch
+from gofer.browser_tools.chromium import launch
 from gofer.errors import GoferError
 from gofer.server.client import call, running_server
 

@@ -11,7 +11,7 @@ from gofer.agent.events import Event, Receipt, Sending, Stepped
 from gofer.agent.memory.confidences import PASSWORD_WORD, UNKEPT, is_secret_field
 from gofer.agent.memory.items import Item
 from gofer.agent.memory.words import site_of
-from gofer.browser_tools.steps import Step
+from gofer.browser_tools.step import Step
 
 _ENTERS = ("fill", "upload")
 _SENDS = ("click", "press")

@@ -8,7 +8,7 @@ from gofer.agent.formats.words import fold
 from gofer.agent.memory.confidences import UNKEPT
 from gofer.agent.memory.recipes import Move, Recipe
 from gofer.agent.tool import Result
-from gofer.browser_tools.steps import Step
+from gofer.browser_tools.step import Step
 from gofer.errors import GoferError
 
 RunBatch = Callable[[list[Step]], Awaitable[Result]]

@@ -20,7 +20,7 @@ from gofer.agent.memory.replay import replay, values_for
 from gofer.agent.memory.sources import attributed, in_users_words
 from gofer.agent.memory.words import wording
 from gofer.agent.tool import Context, Result, Tool
-from gofer.browser_tools.steps import Step
+from gofer.browser_tools.step import Step
 from gofer.errors import GoferError
 from gofer.text import one_line, storable
 

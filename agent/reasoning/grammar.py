@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from gofer.agent.reasoning.model import Call
-from gofer.browser_tools.steps import Step
+from gofer.browser_tools.step import Step
 
 Command = Step | Call
 _QUOTED = r"""(?<![^\s=])(?:"[^"\n]*"|“[^”\n]*”|'[^'\n]*'|‘[^’\n]*’)(?![^\s;,=.])"""

@@ -11,7 +11,7 @@ from itertools import takewhile
 from gofer.agent.reasoning import grammar
 from gofer.agent.reasoning.model import Call, Prompt, Reply
 from gofer.agent.state import Exchange, State
-from gofer.browser_tools.steps import Step
+from gofer.browser_tools.step import Step
 from gofer.text import clip, counted, one_line
 
 _CONTINUE = re.compile(r"(?:please )?(?:continue|go on|carry on|resume|retry|try again)[.!]?", re.IGNORECASE)

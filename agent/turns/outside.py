@@ -12,7 +12,7 @@ from gofer.agent.tool import Context, User
 from gofer.agent.turns.calls import run_call
 from gofer.agent.turns.services import Services
 from gofer.agent.turns.thread import Thread
-from gofer.browser_tools.refs import ref_in
+from gofer.browser_tools.snapshot.refs import ref_in
 
 _ON_THE_PAGE = ("act", "look", "routine", "ask")
 _CONTROL = re.compile(r'(?<!\\)\[@(\d+) [^"\]]*(?:"((?:[^"\\]|\\.)*)")?')

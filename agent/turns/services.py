@@ -12,7 +12,7 @@ from gofer.agent.memory import Memory
 from gofer.agent.reasoning.pins import PinnedModel
 from gofer.agent.settings import Settings
 from gofer.agent.tool import Tool
-from gofer.browser_tools.browser import Browser
+from gofer.browser_tools.chromium.browser import Browser
 
 
 @dataclass

@@ -41,7 +41,7 @@ def install_browser() -> None:
 
 
 def _works(setting: str | None) -> bool:
-    from gofer.browser_tools.launch import find_browser
+    from gofer.browser_tools.chromium.launch import find_browser
 
     try:
         path = find_browser(setting)

@@ -55,7 +55,7 @@ def leave(site: "Site", command: str) -> None:
 
 
 def _remarks(settings: Settings, site: "Site") -> list[str]:
-    from gofer.browser_tools.launch import find_browser
+    from gofer.browser_tools.chromium.launch import find_browser
 
     model = (
         f"Model: {settings.model}" if settings.model else "No model is set, so only plain commands work: `gofer setup`."

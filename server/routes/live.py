@@ -14,8 +14,8 @@ from fastapi import APIRouter, WebSocket, WebSocketDisconnect
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from gofer.agent.engine import Engine
-from gofer.browser_tools.gestures import Fit, Input
-from gofer.browser_tools.live import Live, View, watching
+from gofer.browser_tools.live.gestures import Fit, Input
+from gofer.browser_tools.live.view import Live, View, watching
 from gofer.errors import GoferError
 from gofer.server.dependencies import Running, ThreadId
 

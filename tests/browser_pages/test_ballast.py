@@ -5,7 +5,7 @@ import weakref
 
 import pytest
 
-from gofer.browser_tools import ballast
+from gofer.browser_tools.chromium import request_leak
 from tests.browser_sessions.browsers import playwright_server
 from tests.support.browser import Reply, Visitor, running_browser
 
@@ -14,7 +14,9 @@ LOAD = """count => Promise.all(Array.from({length: count}, () => new Promise(
 
 
 def test_the_installed_playwright_is_the_known_one():
-    assert ballast.KNOWN, "Check ballast.py against this version's connection and channel owner, then name it there."
+    assert request_leak.KNOWN, (
+        "Check request_leak.py against this version's connection and channel owner, then name it there."
+    )
 
 
 async def load_and_free(visitor, count):

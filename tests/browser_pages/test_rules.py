@@ -7,13 +7,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from gofer.browser_tools.commits.policy import Outgoing, Watch, acts_by_address
+from gofer.browser_tools.commits.receipt import Answer, Sent, judge, refuses
 from gofer.browser_tools.driver import STEP_HELP
-from gofer.browser_tools.outgoing import Outgoing, Watch, acts_by_address
-from gofer.browser_tools.reading import Line, Reading, Zone
-from gofer.browser_tools.receipts import Answer, Sent, judge, refuses
-from gofer.browser_tools.refs import Refs
-from gofer.browser_tools.snapshot import matching, snapshot
-from gofer.browser_tools.values import as_hinted, holds, holds_secret
+from gofer.browser_tools.snapshot.read import Line, Reading, Zone
+from gofer.browser_tools.snapshot.refs import Refs
+from gofer.browser_tools.snapshot.render import matching, snapshot
+from gofer.browser_tools.steps.values import as_hinted, holds, holds_secret
 
 quick = settings(max_examples=40, deadline=None, derandomize=True, database=None)
 

@@ -12,9 +12,9 @@ from pathlib import Path
 import psutil
 
 from gofer.agent.settings import Settings
-from gofer.browser_tools.browser import Browser
-from gofer.browser_tools.fence import Fence
-from gofer.browser_tools.launch import find_browser
+from gofer.browser_tools.chromium.browser import Browser
+from gofer.browser_tools.chromium.launch import find_browser
+from gofer.browser_tools.network.fence import Fence
 from tests.browser_sessions.sites import wait_for
 from tests.support.outside import ROOT
 

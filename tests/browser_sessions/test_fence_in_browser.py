@@ -7,7 +7,7 @@ from contextlib import ExitStack, suppress
 import pytest
 from playwright.async_api import Error
 
-from gofer.browser_tools.fence import Fence, resolve
+from gofer.browser_tools.network.fence import Fence, resolve
 from tests.browser_sessions.browsers import cdp_endpoint, open_browser, playwright_server
 from tests.browser_sessions.sites import redirect, serving_site, until
 

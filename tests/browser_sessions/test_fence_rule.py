@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gofer.browser_tools.fence import Fence, hosts_in
-from gofer.browser_tools.places import Place, place_of
+from gofer.browser_tools.network.fence import Fence, hosts_in
 from gofer.errors import GoferError
+from gofer.urls import Place, place_of
 
 PUBLIC = "93.184.215.14"
 
@@ -104,7 +104,7 @@ async def test_the_same_port_on_another_machine_is_not_gofers():
 
 
 async def test_a_named_public_host_cannot_turn_private(monkeypatch):
-    monkeypatch.setattr("gofer.browser_tools.fence._REMEMBER_DNS_S", -1)
+    monkeypatch.setattr("gofer.browser_tools.network.fence._REMEMBER_DNS_S", -1)
     dns = {"shop.example": [PUBLIC, "192.168.1.1"]}
     fence = fence_with(dns, named="shop.example")
     assert await fence.addresses(Place("shop.example", 80)) == [ipaddress.ip_address(PUBLIC)]

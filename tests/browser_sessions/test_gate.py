@@ -3,9 +3,9 @@ import ipaddress
 
 import pytest
 
-from gofer.browser_tools.fence import Fence
-from gofer.browser_tools.gate import Gate
-from gofer.browser_tools.places import Place
+from gofer.browser_tools.network.fence import Fence
+from gofer.browser_tools.network.gate import Gate
+from gofer.urls import Place
 from tests.browser_sessions.sites import Request, attachment
 
 

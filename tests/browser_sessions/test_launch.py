@@ -1,8 +1,8 @@
 import pytest
 
-from gofer.browser_tools import launch
-from gofer.browser_tools.browser import Browser
-from gofer.browser_tools.fence import Fence
+from gofer.browser_tools.chromium import launch
+from gofer.browser_tools.chromium.browser import Browser
+from gofer.browser_tools.network.fence import Fence
 from gofer.errors import GoferError
 from tests.browser_sessions.browsers import KeptLogins, chromium, open_browser
 from tests.browser_sessions.sites import serving_site

@@ -132,7 +132,7 @@ async def test_a_popup_that_closes_hands_back_to_its_opener(session, site):
 
 
 async def test_a_flood_of_popups_is_bounded(session, site, monkeypatch):
-    monkeypatch.setattr("gofer.browser_tools.session.MOST_TABS", 2)
+    monkeypatch.setattr("gofer.browser_tools.chromium.session.MOST_TABS", 2)
     hooked = []
     session.on_tab(hooked.append)
     page = await session.page()
@@ -221,7 +221,7 @@ async def test_a_killed_browser_is_replaced_with_its_logins(shared, session, sit
 
 
 async def test_a_frozen_browser_is_replaced_without_loading_a_commit_again(session, site, monkeypatch):
-    monkeypatch.setattr("gofer.browser_tools.session.ANSWER_S", 0.1)
+    monkeypatch.setattr("gofer.browser_tools.chromium.session.ANSWER_S", 0.1)
     await (await session.page()).goto(f"{site.url}/pay?now")
     session.spend(session.url)
     process = chromium_process()

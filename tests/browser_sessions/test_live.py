@@ -6,8 +6,8 @@ import pytest
 from PIL import Image
 from pydantic import TypeAdapter
 
-from gofer.browser_tools.gestures import Field, Input
-from gofer.browser_tools.live import Question, watching
+from gofer.browser_tools.live.gestures import Field, Input
+from gofer.browser_tools.live.view import Question, watching
 from tests.browser_sessions.browsers import open_browser
 from tests.browser_sessions.sites import until
 

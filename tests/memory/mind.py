@@ -12,7 +12,7 @@ from gofer.agent.memory import Memory, cues
 from gofer.agent.settings import Settings
 from gofer.agent.storage.files import HeldFiles
 from gofer.agent.tool import Context
-from gofer.browser_tools.steps import Step
+from gofer.browser_tools.step import Step
 from gofer.models.encoder import MINILM, Encoder
 from tests.support.outside import need
 

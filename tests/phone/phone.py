@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 
-from gofer.browser_tools.launch import find_browser
+from gofer.browser_tools.chromium.launch import find_browser
 from tests.support.server import PATIENCE_S, wait_for
 
 # A name that is not localhost makes the page an insecure context, as on a home network.

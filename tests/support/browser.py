@@ -9,11 +9,11 @@ from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass, field
 from urllib.parse import parse_qsl, urlsplit
 
-from gofer.browser_tools.browser import Browser
+from gofer.browser_tools.chromium.browser import Browser
 from gofer.browser_tools.driver import Driver
-from gofer.browser_tools.fence import Fence
 from gofer.browser_tools.host import File
-from gofer.browser_tools.steps import Step
+from gofer.browser_tools.network.fence import Fence
+from gofer.browser_tools.step import Step
 from gofer.errors import GoferError
 from tests.support.http import LocalServer, QuietHandler
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from gofer.agent.reasoning.grammar import parse, split
 from gofer.agent.reasoning.model import Call
-from gofer.browser_tools.steps import Step
+from gofer.browser_tools.step import Step
 
 SETTINGS = {"pinned": False}
 NOW = datetime(2027, 1, 4, 9, tzinfo=UTC)

@@ -1,0 +1,1 @@
+"""The browser itself: starting it, keeping it alive, and saving its logins."""

@@ -1,0 +1,214 @@
+"""One run of one browser, local or remote, from its start to its death."""
+
+import asyncio
+import contextlib
+import json
+import logging
+import os
+import signal
+from collections.abc import AsyncIterator, Awaitable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from playwright.async_api import (
+    Browser,
+    BrowserContext,
+    CDPSession,
+    Error,
+    ViewportSize,
+    async_playwright,
+)
+
+from gofer.browser_tools.chromium.downloads import Downloads
+from gofer.browser_tools.chromium.launch import connect, launch, speaks_cdp
+from gofer.browser_tools.chromium.profile import Logins, Profile
+from gofer.browser_tools.network.checkpoint import Checkpoint
+from gofer.browser_tools.network.fence import Fence
+from gofer.browser_tools.network.gate import Gate, Report
+from gofer.errors import GoferError
+from gofer.urls import Place, address_of, place_of
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+VIEWPORT: ViewportSize = {"width": 1280, "height": 900}
+ANSWER_S = 5
+"""How long a browser that is already suspect may take over a question that needs no page."""
+PATIENCE_S = 60
+"""How long any other may. A busy machine is no reason to lose every tab."""
+
+# A remote browser was started without our flags, so its UDP would go around the fence.
+_NO_UDP = "for (const name of ['RTCPeerConnection', 'webkitRTCPeerConnection', 'WebTransport']) delete globalThis[name]"
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where browsers come from."""
+
+    path: str | None
+    url: str | None
+    gate: str | None
+    """The host and port at which a remote browser reaches the gate, or "off"."""
+
+
+class Instance:
+    browser: Browser
+    cdp: CDPSession
+
+    def __init__(self, source: Source, fence: Fence, report: Report) -> None:
+        self.profiles: dict[str, Profile] = {}
+        self.checkpoint: Checkpoint | None = None
+        self.sandboxed: bool | None = None
+        self.downloads = Downloads(over_cdp=speaks_cdp(source.url or ""))
+        self._source = source
+        self._fence = fence
+        self._report = report
+        self._gate = Gate(fence, report)
+        self._gate_url = ""
+        self._pid: int | None = None
+        self._given_up = False
+        self._making = asyncio.Lock()
+        self._undo = contextlib.AsyncExitStack()
+
+    async def start(self) -> None:
+        playwright = await async_playwright().start()
+        self._undo.push_async_callback(playwright.stop)
+        self._undo.push_async_callback(self._gate.close)
+        if self._source.url:
+            self.browser = await connect(playwright, self._source.url)
+        else:
+            self.browser, self.sandboxed = await launch(playwright, self._source.path)
+        self._undo.push_async_callback(self._end_browser)
+        self.cdp = await self.browser.new_browser_cdp_session()
+        await self.downloads.follow(self.cdp)
+        if self._source.url:
+            await self._fence_remote(self._source.url)
+        else:
+            self._gate.admitted.add("127.0.0.1")
+            self._gate_url = await self._gate.open()
+            processes = (await self.cdp.send("SystemInfo.getProcessInfo"))["processInfo"]
+            self._pid = next(process["id"] for process in processes if process["type"] == "browser")
+
+    async def _fence_remote(self, url: str) -> None:
+        at = _gate_place(self._source.gate) if self._source.gate not in (None, "off") else None
+        # A browser behind a loopback address may be on this machine, or at the far end of a tunnel.
+        if at or (_is_loopback(url) and self._source.gate is None):
+            self._gate_url = await self._gate.open(at)
+            async with self.scratch() as context:
+                with contextlib.suppress(Error):
+                    await (await context.new_page()).goto(f"http://{self._gate.knock}/")
+        if self._gate.admitted:
+            return
+        if at:
+            message = (
+                f"The remote browser cannot reach Gofer at {self._gate_url}; correct GOFER_BROWSER_GATE or unset it."
+            )
+            raise GoferError(message, "browser")
+        await self._gate.close()
+        self.checkpoint = Checkpoint(self._fence, self._report, self.cdp)
+        await self.checkpoint.open()
+
+    @property
+    def alive(self) -> bool:
+        return not self._given_up and self.browser.is_connected()
+
+    async def check(self, seconds: float = PATIENCE_S) -> None:
+        """Give the browser up if it does not answer."""
+        try:
+            if self.alive:
+                await asyncio.wait_for(self.cdp.send("Browser.getVersion"), seconds)
+        except (Error, TimeoutError):
+            self._given_up = True
+
+    async def watched(self, work: Awaitable[T]) -> T:
+        """Wait for `work`: long on a slow machine, but on a hung browser no longer than it takes to tell."""
+        task = asyncio.ensure_future(work)
+        try:
+            async with asyncio.timeout(PATIENCE_S):
+                while not (await asyncio.wait([task], timeout=ANSWER_S))[0]:
+                    await self.check(2 * ANSWER_S)
+                    if not self.alive:
+                        raise TimeoutError
+            return task.result()
+        finally:
+            task.cancel()
+
+    async def profile(self, name: str, logins: Logins) -> Profile:
+        async with self._making:
+            if name not in self.profiles:
+                state = _parsed(await logins.load(name))
+                self.profiles[name] = Profile(name, await self._signed_in(state), logins, state)
+            return self.profiles[name]
+
+    async def _signed_in(self, state: Any) -> BrowserContext:
+        try:
+            context = await self._context(storage_state=state)
+        except Error:
+            context = await self._salvaged(state)
+        if self._source.url:
+            await context.add_init_script(_NO_UDP)
+        return context
+
+    async def _salvaged(self, state: Any) -> BrowserContext:
+        """One cookie that this browser will not take back must not cost the others."""
+        try:
+            context = await self._context(storage_state=state | {"cookies": []})
+        except Error:
+            context = await self._context()
+        log.warning("Some saved logins could not be restored")
+        for cookie in state["cookies"]:
+            with contextlib.suppress(Error):
+                await context.add_cookies([cookie])
+        return context
+
+    @contextlib.asynccontextmanager
+    async def scratch(self, **options: Any) -> AsyncIterator[BrowserContext]:
+        """A fenced context with no logins, for one job."""
+        context = await self._context(**options)
+        try:
+            yield context
+        finally:
+            with contextlib.suppress(Error, TimeoutError):
+                await asyncio.wait_for(context.close(), ANSWER_S)
+
+    async def _context(self, **options: Any) -> BrowserContext:
+        if self.checkpoint:
+            options.setdefault("proxy", self.checkpoint.proxy())
+        # Without "<-loopback>", Chromium goes around a proxy for loopback and link-local addresses.
+        options.setdefault("proxy", {"server": self._gate_url, "bypass": "<-loopback>"})
+        async with self.checkpoint.claiming() if self.checkpoint else contextlib.nullcontext():
+            return await self.browser.new_context(viewport=VIEWPORT, **options)
+
+    async def close(self) -> None:
+        for profile in self.profiles.values():
+            profile.abandon()
+        await self._undo.aclose()
+
+    async def _end_browser(self) -> None:
+        if self.alive:
+            with contextlib.suppress(Error, TimeoutError):
+                await asyncio.wait_for(self.browser.close(), ANSWER_S)
+        if self._pid and self.browser.is_connected():
+            with contextlib.suppress(OSError):
+                os.kill(self._pid, getattr(signal, "SIGKILL", signal.SIGTERM))
+
+
+def _gate_place(setting: str | None) -> Place:
+    place = place_of(f"http://{setting}")
+    if not place or not str(setting).endswith(f":{place.port}"):
+        raise GoferError(
+            "GOFER_BROWSER_GATE must be `off`, or where browsers reach Gofer, as in gofer:8766.", "browser"
+        )
+    return place
+
+
+def _is_loopback(url: str) -> bool:
+    host = place.host if (place := place_of(url)) else ""
+    address = address_of(host)
+    return address.is_loopback if address else host == "localhost"
+
+
+def _parsed(state: str | None) -> dict[str, Any]:
+    empty: dict[str, Any] = {"cookies": [], "origins": []}
+    return empty | json.loads(state) if state else empty

@@ -1,0 +1,1 @@
+"""Watching a tab from the phone, and taking it over."""

@@ -1,0 +1,1 @@
+"""Where the browser may connect, and how that is enforced."""

@@ -1,0 +1,1 @@
+"""Reading a page, and writing it as text for a model."""

@@ -1,0 +1,155 @@
+"""Reading a tab: the lines of its document, with those of each frame in their place."""
+
+import asyncio
+import contextlib
+from collections.abc import AsyncIterator
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import Any, TypeVar
+
+from gofer.browser_tools.tabs.document import Document, Gone
+from gofer.browser_tools.tabs.tab import Hung, Interrupted, Tab
+from gofer.errors import GoferError
+
+Control = dict[str, Any]
+"""As `describe` in page/controls.js gives it."""
+
+Frame = TypeVar("Frame")
+
+_FRAME_S = 6.0
+_SILENT_FRAME_S = 0.5
+_MOST_FRAMES = 30
+_DEEPEST = 5
+
+
+class Zone(IntEnum):
+    """Bits, as in page/walk.js."""
+
+    ERROR = 1
+    NOTICE = 2
+    DIALOG = 4
+    FORM = 8
+    NAVIGATION = 16
+    HEADING = 32
+    BULK = 64
+    RED = 128
+
+
+@dataclass(frozen=True)
+class Line:
+    document: Document
+    zone: int
+    parts: list[str | Control]
+    remark: str = ""
+    """Gofer's own words, in place of the page's."""
+
+    @property
+    def controls(self) -> list[Control]:
+        return [part for part in self.parts if not isinstance(part, str)]
+
+    @property
+    def prose(self) -> str:
+        """Its text and that of its links."""
+        said = (part if isinstance(part, str) else _words_of(part) for part in self.parts)
+        return " ".join(filter(None, said))
+
+
+def _words_of(control: Control) -> str:
+    return control["name"] if control["kind"] in ("link", "item", "shape") and "mute" not in control else ""
+
+
+@dataclass(frozen=True)
+class Reading:
+    url: str
+    title: str
+    media_type: str = "text/html"
+    lines: list[Line] = field(default_factory=list)
+    news: list[tuple[int, str]] = field(default_factory=list)
+
+
+async def read_tab(tab: Tab, horizon: int = 0) -> Reading:
+    """With a `horizon`, frames get a moment to finish what they are doing."""
+    for _ in range(5):
+        try:
+            return await _read(await tab.top(), horizon, 0)
+        except Gone:
+            tab.check()
+    raise GoferError("The page keeps reloading, so it cannot be read.", "site")
+
+
+async def asked(document: Document, name: str, *arguments: object, thorough: bool = True) -> Any:
+    """Call a function that walks the document; again if closed shadow roots turn up that it did not know."""
+    answer = await document.call(name, *arguments)
+    worth_it = answer["unsearched"] and (thorough or answer["scriptedRoots"])
+    if worth_it and await document.adopt_closed_roots(answer["scriptedRoots"]):
+        return await document.call(name, *arguments)
+    return answer
+
+
+@contextlib.asynccontextmanager
+async def in_frame(document: Document, number: int) -> AsyncIterator[None]:
+    """A frame that hangs or goes away, as adverts do, must not hold up its page, and least of all at every step."""
+    try:
+        async with asyncio.timeout(_SILENT_FRAME_S if number in document.silent else _FRAME_S):
+            yield
+        document.silent.discard(number)
+    except (Hung, TimeoutError):
+        document.silent.add(number)
+    except (Gone, Interrupted):
+        pass
+
+
+async def _read(document: Document, horizon: int, depth: int) -> Reading:
+    answer = await asked(document, "read")
+    if answer["url"].startswith("chrome-error:"):
+        # The browser's own words for this blame the wrong things. The session's notes have the cause.
+        return Reading("", "", lines=[Line(document, 0, [], "the page did not load")])
+    if "pdf" in answer["type"]:  # All that there is to read is the browser's own viewer.
+        return Reading(answer["url"], answer["title"], answer["type"])
+    lines = [Line(document, zone, parts) for zone, *parts in answer["lines"]]
+    frames = [control for line in lines for control in line.controls if control["kind"] == "frame"]
+    news = [(zone, text) for zone, text in answer["news"]]
+    if frames:
+        wanted = frames_to_enter(frames, depth)
+        found = await asyncio.gather(*(_read_frame(document, each["id"], horizon, depth) for each in wanted))
+        document.tab.check()
+        inner = {frame["id"]: reading for frame, reading in zip(wanted, found, strict=True)}
+        lines = [each for line in lines for each in _with_frames(line, inner)]
+        news += [each for reading in found if reading for each in reading.news]
+    return Reading(answer["url"], answer["title"], answer["type"], lines, news)
+
+
+async def _read_frame(document: Document, number: int, horizon: int, depth: int) -> Reading | None:
+    async with in_frame(document, number):
+        for _ in range(3):
+            with contextlib.suppress(Gone):
+                child = await document.child(number)
+                kind = (await child.call("calm", horizon, 1200 if horizon else 0))["type"]
+                return await _read(child, horizon, depth + 1) if "html" in kind else Reading("", "", kind)
+    return None
+
+
+def _with_frames(line: Line, inner: dict[int, Reading | None]) -> list[Line]:
+    frames = [control for control in line.controls if control["kind"] == "frame"]
+    if not frames:
+        return [line]
+    rest = [part for part in line.parts if isinstance(part, str) or part["kind"] != "frame"]
+    lines = [Line(line.document, line.zone, rest)] if rest else []
+
+    def remark(text: str) -> Line:
+        return Line(line.document, line.zone, [], text)
+
+    for frame in frames:
+        reading = inner.get(frame["id"])
+        if not reading:
+            lines.append(remark("a frame that does not answer"))
+        elif "html" not in reading.media_type:
+            lines.append(remark("a frame that shows a file: download with no target takes it"))
+        elif reading.lines:
+            framed = [Line(each.document, each.zone | line.zone, each.parts, each.remark) for each in reading.lines]
+            lines += [remark("frame"), *framed, remark("end of frame")]
+    return lines
+
+
+def frames_to_enter(frames: list[Frame], depth: int) -> list[Frame]:
+    return frames[:_MOST_FRAMES] if depth < _DEEPEST else []

@@ -1,0 +1,1 @@
+"""Running one step: its verb, its target, and the wait for the page afterwards."""

@@ -1,0 +1,278 @@
+"""The mouse: click, hover, drag and scroll, with real input events."""
+
+import asyncio
+import contextlib
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, Literal
+
+from playwright.async_api import Mouse
+
+from gofer.browser_tools.commits.guard import Intent
+from gofer.browser_tools.steps.context import Work
+from gofer.browser_tools.steps.targets import Patience, Target, locate, mention, search
+from gofer.browser_tools.tabs.document import Document, Gone, gone_on_error
+from gofer.errors import GoferError
+
+Point = tuple[float, float]
+Button = Literal["left", "right", "middle"]
+
+_NUMBER = r"[-+]?\d+(?:\.\d+)?"
+_POINT = rf"\(?({_NUMBER})\s*,\s*({_NUMBER})\)?"
+_HELD_KEYS = {"shift": "Shift", "ctrl": "Control", "control": "Control", "alt": "Alt", "meta": "Meta", "cmd": "Meta"}
+_DEEPEST_MENU = 4
+_FAR = 10**7
+_UNIT_CHARS = 7
+
+
+async def click(work: Work) -> str:
+    target, how = (
+        work.needs(work.step.target or work.step.value, "a target"),
+        work.step.value if work.step.target else "",
+    )
+    if point := await _point_meant(work, target):
+        return await _click_at(work, point, how or "")
+    found = await revealed(work, await locate(work, target, "click"))
+    await press_on(work, found, how=how or "")
+    return work.done or "ok"
+
+
+async def revealed(work: Work, target: Target) -> Target:
+    """Open the menus on the way to an item of a closed one. Some open under the pointer, the rest at a click."""
+    for _ in range(_DEEPEST_MENU):
+        if not (opener := await target.call("openerFor") if target.opener else None):
+            return target
+        opening = Target(target.document, **opener)
+        await move(work, await point_on(work, opening))
+        if not await target.call("appears", 350 if opening.address else 0):
+            await press_on(work, opening, deciding=False)
+            await target.call("appears", 1000)
+    raise GoferError(f"The menu that holds {work.quote(target.name)} did not open.", "site")
+
+
+async def press_on(work: Work, target: Target, *, deciding: bool = True, how: str = "", choosing: bool = False) -> None:
+    """Click. `deciding` is false on the way to a step's real action.
+
+    With `choosing`, the target is an option, whose words say nothing of what the click does.
+    """
+    approved = False
+    for _ in range(5):
+        aim = await _aim(work, target, clicking=True)
+        if not (approved or (choosing and not aim["intent"]["submits"])):
+
+            async def again() -> Intent:
+                nonlocal aim
+                aim = await _aim(work, target, clicking=True)
+                return Intent(**aim["intent"])
+
+            approved = await work.commits.clear(work, Intent(**aim["intent"]), "click", again, deciding)
+        if deciding:
+            work.done, work.acted_in, work.changes = work.done or "ok", target.document, aim["changes"]
+        await _press_button(work, aim["point"], how, once=approved or aim["intent"]["stakes"] == "asks")
+        landed = await target.document.call("landed")
+        # An approved click is repeated only if it is known to have been swallowed.
+        if landed or (landed is None and (approved or not aim["routed"])):
+            return
+        await target.document.call("walk")
+    raise GoferError(f"{work.quote(target.name)} keeps moving away from under the pointer.", "site")
+
+
+async def point_on(work: Work, target: Target) -> Point:
+    point: Point = (await _aim(work, target, clicking=False))["point"]
+    return point
+
+
+async def _aim(work: Work, target: Target, clicking: bool) -> dict[str, Any]:
+    patience = Patience(work, idle=0.6, busy=4)
+    while True:
+        document, aim = target.document, await target.call("aim", clicking)
+        reached, routed = aim, False
+        while "point" in reached and document.owner:
+            parent, frame = document.owner
+            routed = routed or parent.wire is not document.wire
+            document, reached = parent, await parent.call("throughFrame", frame, reached["point"], routed)
+        if "point" in reached:
+            return dict(aim, point=(reached["point"]["x"], reached["point"]["y"]), routed=routed)
+        if "cover" not in reached:
+            raise Gone
+        if not await patience.more():
+            raise covered(work, target, document, reached["cover"])
+        await document.call("walk")
+
+
+def covered(work: Work, target: Target, document: Document, cover: dict[str, Any]) -> GoferError:
+    buttons = ", ".join(mention(work, Target(document, **each)) for each in cover["buttons"])
+    remedy = f"It has {buttons}" if buttons else "Close that first; press Escape often does."
+    return GoferError(f"{work.quote(target.name)} is covered by {work.quote(cover['text'], 200)}. {remedy}", "site")
+
+
+async def _press_button(work: Work, point: Point, how: str, once: bool) -> None:
+    """With `once`, a double click is only its last press, so that a button acts one time."""
+    words = set(re.findall(r"[a-z]+", how.lower()))
+    keys = [key for word, key in _HELD_KEYS.items() if word in words]
+    button: Button = "right" if "right" in words else "middle" if "middle" in words else "left"
+    count = 3 if "triple" in words else 2 if words & {"double", "dblclick"} else 1
+    page = work.tab.page
+    with gone_on_error():
+        try:
+            for key in keys:
+                await work.tab.wait(page.keyboard.down(key))
+            if once and count > 1:
+                await move(work, point)
+                await work.tab.wait(_last_press(page.mouse, button, count))
+            else:
+                await work.tab.wait(page.mouse.click(*point, button=button, click_count=count))
+        finally:
+            for key in keys:
+                work.tabs.later(page.keyboard.up(key))
+
+
+async def _last_press(mouse: Mouse, button: Button, count: int) -> None:
+    await asyncio.gather(mouse.down(button=button, click_count=count), mouse.up(button=button, click_count=count))
+
+
+async def _under(work: Work, point: Point) -> tuple[Document, dict[str, Any]]:
+    document, (x, y) = await work.tab.top(), point
+    while (hit := await document.call("atPoint", x, y)) and "frame" in hit:
+        document, x, y = await document.child(hit["frame"]), hit["x"], hit["y"]
+    if not hit:
+        raise GoferError(f"{point[0]:g},{point[1]:g} is outside the screenshot; scroll first.")
+    return document, hit
+
+
+async def _click_at(work: Work, point: Point, how: str) -> str:
+    async def again() -> Intent:
+        return Intent(**(await _under(work, point))[1]["intent"])
+
+    document, hit = await _under(work, point)
+    approved = await work.commits.clear(work, Intent(**hit["intent"]), "click", again)
+    work.done, work.acted_in = f"on {work.quote(hit['name'])}" if hit["name"] else "ok", document
+    await _press_button(work, point, how, once=approved or hit["intent"]["stakes"] == "asks")
+    return work.done
+
+
+async def _point_meant(work: Work, target: str) -> Point | None:
+    """None for a name. "1,250" is one if the page has a control or a figure that says so, and "1,000" always is."""
+    match = re.fullmatch(_POINT, target.strip())
+    if not match or re.fullmatch(r"0\d+", match[2]):
+        return None
+    if re.fullmatch(r"[\d.]+,[\d.]+", target):
+        for each in (await search(work, "find", target, "click", thorough=False))[0]:
+            says_it = re.search(rf"(?<![\d.,]){re.escape(target)}(?![.,]?\d)", each.name)
+            # A sentence that holds it may well be speaking of a place.
+            if says_it and (each.kind != "words" or len(each.name) <= len(target) + _UNIT_CHARS):
+                return None
+    return float(match[1]), float(match[2])
+
+
+async def _place(work: Work, target: str) -> Point:
+    point = await _point_meant(work, target)
+    return point or await point_on(work, await revealed(work, await locate(work, target, "point")))
+
+
+async def move(work: Work, point: Point, steps: int = 1) -> None:
+    with gone_on_error():
+        await work.tab.wait(work.tab.page.mouse.move(*point, steps=steps))
+
+
+async def hover(work: Work) -> str:
+    point = await _place(work, work.needs(work.step.target, "a target"))
+    under = Intent(**(await _under(work, point))[1]["intent"])
+    await work.commits.clear(work, replace(under, stakes="plain", objections=()), "hover over", None)
+    work.done = "ok"
+    await move(work, (point[0] - 1, point[1]))
+    await move(work, point)
+    return work.done
+
+
+async def grab(work: Work, point: Point) -> None:
+    await move(work, point)
+    work.tab.dragging_from = point
+    with gone_on_error():
+        await work.tab.wait(work.tab.page.mouse.down())
+
+
+async def let_go(work: Work) -> None:
+    work.tab.dragging_from = None
+    with gone_on_error():
+        await work.tab.wait(work.tab.page.mouse.up())
+
+
+async def undo_drag(work: Work) -> None:
+    """A drag that Stop cut short still has the button down. It is let go where it began."""
+    if start := work.tab.dragging_from:
+        with contextlib.suppress(Gone):
+            await move(work, start)
+            await let_go(work)
+
+
+async def drag(work: Work) -> str:
+    source, to = work.needs(work.step.target, "a target"), (work.step.value or "").strip()
+    if not to:
+        return f"selected {work.quote(await (await locate(work, source, 'point')).call('selectText'))}"
+    by_points = re.fullmatch(rf"(?:{_POINT}[\s;]*)+", to)
+    goal = None if by_points else await locate(work, to, "point")
+    if goal:
+        await goal.call("middleOf", True)
+    start = await _place(work, source)
+    path = [await _drop_point(work, goal, start)] if goal else _path(start, re.findall(_POINT, to))
+    # A press and release on one control is a click on it.
+    pressed = Intent(**(await _under(work, start))[1]["intent"])
+    await work.commits.clear(work, pressed, "drag", None)
+    await grab(work, start)
+    await _trace(work, start, path)
+    work.done = "ok"
+    await let_go(work)
+    return work.done
+
+
+async def _drop_point(work: Work, goal: Target, start: Point) -> Point:
+    middle = await goal.call("middleOf", False)
+    end = await point_on(work, goal) if goal.document.owner else (middle["x"], middle["y"])
+    # Lists that reorder take a drop just past an item's middle as a drop in its place.
+    return _towards(end, start, -min(3, middle["size"] / 8))
+
+
+def _path(start: Point, pairs: Sequence[tuple[str, str]]) -> list[Point]:
+    """A pair with a sign is a move from the point before it."""
+    path = [start]
+    for x, y in pairs:
+        origin = path[-1] if x[0] in "+-" or y[0] in "+-" else (0, 0)
+        path.append((origin[0] + float(x), origin[1] + float(y)))
+    return path[1:]
+
+
+def _towards(start: Point, end: Point, distance: float) -> Point:
+    share = distance / (math.dist(start, end) or 1)
+    return (start[0] + (end[0] - start[0]) * share, start[1] + (end[1] - start[1]) * share)
+
+
+async def _trace(work: Work, start: Point, path: Sequence[Point]) -> None:
+    """Scripts begin a drag only after a few pixels, and look at where it is at intervals."""
+    top = await work.tab.top()
+    await move(work, _towards(start, path[0], min(6, math.dist(start, path[0]))), steps=2)
+    await top.call("rest", 30)
+    for begin, end in zip([start, *path], path, strict=False):
+        await move(work, end, steps=max(1, min(14, int(math.dist(begin, end) / 8))))
+    await top.call("rest", 70)
+    await move(work, path[-1])
+
+
+async def scroll(work: Work) -> str:
+    named, how = work.step.target, (work.step.value or "").strip().lower()
+    if named and not how and named.lower() in ("up", "down", "left", "right", "top", "bottom"):
+        how = named.lower()
+        named = None
+    target = await locate(work, named, "point") if named else None
+    work.done = "ok"
+    if target and not how:
+        await point_on(work, target)
+        return "in view"
+    way = -1 if re.search(r"up|top|left|start|^-", how) else 1
+    pixels = _FAR if re.search(r"top|bottom|end|start", how) else int(next(iter(re.findall(r"\d{1,7}", how)), 0))
+    document = target.document if target else await work.tab.top()
+    sideways = bool(re.search("left|right", how))
+    moved = await document.call("scrollPane", target and target.id, sideways, 0 if pixels else way, way * pixels)
+    return f"now {moved['percent']}% along" if moved["moved"] else "nothing moved: it is at that end already"

@@ -1,0 +1,80 @@
+"""The words that come back from a batch: first what the page said, then how each step went."""
+
+from collections.abc import Mapping, Sequence
+
+from gofer.browser_tools.commits.receipt import is_bad_news
+from gofer.browser_tools.host import StepOutcome
+from gofer.browser_tools.snapshot.notation import Mask, quoted
+from gofer.browser_tools.snapshot.read import Reading, Zone
+from gofer.browser_tools.tabs.tab import Tab
+from gofer.browser_tools.tabs.tabs import Tabs
+
+_MOST = 8
+
+
+def page_said(
+    tabs: Tabs,
+    tab: Tab,
+    earlier: Reading | None,
+    now: Reading,
+    heard: Mapping[str, int],
+    files: Sequence[str],
+    mask: Mask,
+) -> list[str]:
+    """Leaves out what already stood on the page that the model saw last."""
+    same_page = earlier and earlier.lines and earlier.lines[0].document.alive
+    old = {text for _, text in earlier.news} if earlier and same_page else set()
+    showing = {text: zone for zone, text in now.news}
+    # An error that has been dealt with, or whose page was left, would only mislead.
+    passed = {text: zone for text, zone in heard.items() if not is_bad_news(zone, text) and not _is_progress(text)}
+    if earlier:
+        passed = {text: zone for text, zone in passed.items() if (zone, text) not in earlier.news}
+    news = {text: zone for text, zone in (passed | showing).items() if text not in old}
+    errors = [text for text, zone in news.items() if is_bad_news(zone, text)] + _unmarked_errors(earlier, now, news)
+    notices = [text for text in news if text not in errors]
+
+    def listed(texts: Sequence[str]) -> str:
+        return ", ".join(quoted(text, mask, 300) for text in texts[:_MOST]) + " and more" * (len(texts) > _MOST)
+
+    lines = [f"Error on the page: {listed(errors)}"] * bool(errors) + tabs.session.take_notes()
+    for kind, text in tabs.alerts:
+        if kind == "alert":
+            lines.append(f"An alert was accepted: {quoted(text, mask, 500)}")
+        elif kind == "beforeunload":
+            lines.append("The page's warning about leaving it (beforeunload) was accepted.")
+    tabs.alerts = [each for each in tabs.alerts if each[0] == "stuck"]
+    if question := tab.question:
+        lines.append(
+            f"A {question.type} dialog is open and waits for a dialog step: {quoted(question.message, mask, 500)}"
+        )
+    if dialog := _dialog_in(now) if not earlier or _dialog_in(earlier) != _dialog_in(now) else "":
+        lines.append(f"A dialog is open on the page: {quoted(dialog, mask, 300)}")
+    lines += [f"The page says: {listed(notices)}"] * bool(notices)
+    return [mask(line) for line in lines] + [f"New file: {quoted(name, mask)}" for name in files]
+
+
+def _is_progress(text: str) -> bool:
+    return text.endswith(("...", "…"))
+
+
+def _unmarked_errors(earlier: Reading | None, now: Reading, news: Mapping[str, int]) -> list[str]:
+    """Red text that has appeared, with words of trouble in it."""
+    old = {line.prose for line in earlier.lines if line.zone & Zone.RED} if earlier else set()
+    red = [line.prose for line in now.lines if line.zone & Zone.RED and not line.zone & (Zone.ERROR | Zone.NOTICE)]
+    return [text for text in red if text not in old and text not in news and len(text) < 300 and is_bad_news(0, text)]
+
+
+def _dialog_in(reading: Reading) -> str:
+    return " ".join(line.prose for line in reading.lines if line.zone & Zone.DIALOG and line.prose)
+
+
+def steps_done(outcomes: Sequence[StepOutcome], planned: int, mask: Mask) -> list[str]:
+    lines = []
+    for number, outcome in enumerate(outcomes, 1):
+        step = outcome.step
+        about = step.target or (step.value if step.do != "fill" else "")
+        head = f"{number}. {step.do} {quoted(about, mask, 80)}" if about else f"{number}. {step.do}"
+        lines.append(f"{head}: {outcome.text}" if outcome.ok else f"{head} FAILED: {outcome.text}")
+    if (left := planned - len(outcomes)) > 0:
+        lines.append("The step after it was not run." if left == 1 else f"The {left} steps after it were not run.")
+    return lines

@@ -1,0 +1,186 @@
+"""From a step's target to one control, in whichever frame. It waits for one to come, and never guesses."""
+
+import asyncio
+import time
+from dataclasses import dataclass, field
+from typing import Any
+
+from gofer.browser_tools.snapshot.read import asked, frames_to_enter, in_frame
+from gofer.browser_tools.snapshot.refs import ref_in
+from gofer.browser_tools.steps.context import Work
+from gofer.browser_tools.tabs.document import Document, Gone
+from gofer.browser_tools.tabs.settle import THOROUGH_MS, settle
+from gofer.errors import GoferError
+
+IDLE_S = 1.2
+"""How long a page that shows no sign of work is watched for something to come."""
+BUSY_S = 8.0
+
+# Ranks up to here, in page/find.js, are matches of a whole name.
+_WHOLE = 2
+_LISTED = 12
+
+
+@dataclass(frozen=True)
+class Target:
+    document: Document
+    id: int
+    kind: str
+    name: str
+    rank: list[float] = field(default_factory=lambda: [0])
+    disabled: bool = False
+    address: str = ""
+    around: str = ""
+    """What tells it from others of its name."""
+    twinned: bool = False
+    opener: int | None = None
+    """Set for an item of a closed menu."""
+    question: str | None = None
+    """Set if it was found by the text that introduces it."""
+    field: dict[str, Any] | None = None
+    """What `inspect` in page/fields.js says of it, if that came with the finding."""
+
+    async def call(self, name: str, *arguments: object) -> Any:
+        return await self.document.call(name, self.id, *arguments)
+
+
+async def locate(work: Work, target: str, verb: str) -> Target:
+    """`verb` decides which controls are preferred; "point" is for the verbs that only need a place."""
+    if (number := ref_in(target)) is not None:
+        return await _by_ref(work, target, number, verb)
+    name = target[1:-1] if target[0] + target[-1] in ("[]", '""') and len(target) > 2 else target
+    patience, settled = Patience(work), False
+    while True:
+        found, count = await search(work, "find", name, verb, thorough=settled)
+        sure = count == 1 and not (found[0].disabled and verb != "point")
+        if sure and (settled or found[0].rank[0] <= _WHOLE):
+            return found[0]
+        if not settled:
+            # A loose fit or a twin may be what is left of the last page, with the right one about to come.
+            await settle(work.tab, work.tabs.traffic, work.commits.acted_at, THOROUGH_MS if found else 0)
+            settled = True
+        elif count > 1:
+            raise GoferError(f"{count} controls fit {work.quote(name)}; use the ref of one:{_list(work, found, count)}")
+        elif not await patience.more():
+            raise _disabled(work, found[0]) if found else await _missing(work, name, verb)
+
+
+class Patience:
+    """Goes on for a moment while the page is idle, and for longer while it is at work."""
+
+    def __init__(self, work: Work, idle: float = IDLE_S, busy: float = BUSY_S) -> None:
+        self._work, self._idle = work, idle
+        self._active = time.monotonic()
+        self._end = self._active + busy
+
+    async def more(self, document: Document | None = None) -> bool:
+        work, now = self._work, time.monotonic()
+        if now > min(self._end, self._active + self._idle):
+            return False
+        try:
+            expecting = (await (document or await work.tab.top()).call("change", 150))["expecting"]
+        except Gone:
+            work.tab.check()
+            if document:
+                raise
+            expecting = True
+        if (
+            expecting
+            or work.tab.navigating
+            or any(each.open for each in work.tabs.traffic.since(work.commits.acted_at))
+        ):
+            self._active = time.monotonic()
+        return True
+
+
+async def answers(work: Work, name: str, *arguments: object, thorough: bool = True) -> list[tuple[Document, Any]]:
+    """The answer of each visible frame to one question."""
+
+    async def ask(document: Document, depth: int) -> list[tuple[Document, Any]]:
+        answer = await asked(document, name, *arguments, thorough=thorough)
+        work.heard(answer["news"])
+        frames = frames_to_enter(answer["frames"], depth)
+        inner = await asyncio.gather(*(ask_frame(document, each, depth) for each in frames))
+        return [(document, answer), *(each for found in inner for each in found)]
+
+    async def ask_frame(document: Document, number: int, depth: int) -> list[tuple[Document, Any]]:
+        async with in_frame(document, number):
+            return await ask(await document.child(number), depth + 1)
+        return []
+
+    found = await ask(await work.tab.top(), 0)
+    work.tab.check()
+    return found
+
+
+async def search(work: Work, name: str, *arguments: object, thorough: bool = True) -> tuple[list[Target], int]:
+    """The best fits in all frames, and how many there are."""
+    ranked = [
+        ([Target(document, **each) for each in answer["found"]], answer.get("count", len(answer["found"])))
+        for document, answer in await answers(work, name, *arguments, thorough=thorough)
+        if answer["found"]
+    ]
+    best = [(found, count) for found, count in ranked if found[0].rank == min(each[0].rank for each, _ in ranked)]
+    targets = [target for found, _ in best for target in found]
+    if targets and targets[0].address and all(target.address == targets[0].address for target in targets):
+        return targets[:1], 1
+    return targets, sum(count for _, count in best)
+
+
+async def _by_ref(work: Work, ref: str, number: int, verb: str) -> Target:
+    document, control = work.refs.control(number) or (None, 0)
+    stale = GoferError(f"@{number} is not on the page any more; use a ref from the page as it is now, or a name.")
+    if not document or not document.alive or document.tab is not work.tab:
+        raise stale
+    patience = Patience(work)
+    while True:
+        try:
+            answer = await document.call("findAgain", control, verb)
+        except Gone:
+            raise stale from None
+        work.heard(answer["news"])
+        if not answer["found"]:
+            raise stale
+        target = Target(document, **answer["found"][0])
+        around = " ".join(work.host.mask(target.around).split()[:6])
+        work.names[ref] = (f"{target.name} in {around}" if target.twinned else target.name) or ref
+        if not target.disabled or verb == "point":
+            return target
+        if not await patience.more():
+            raise _disabled(work, target)
+
+
+def _disabled(work: Work, target: Target) -> GoferError:
+    return GoferError(f"{work.quote(target.name)} is disabled; the page wants something else done first.", "site")
+
+
+async def _missing(work: Work, name: str, verb: str) -> GoferError:
+    if work.tab.page.url.startswith("chrome-error:"):
+        return work.tabs.session.failure(work.tab.asked_for) or GoferError("The page did not load.", "site")
+    found = await answers(work, "alternatives", name, verb)
+    others = sorted(
+        (Target(document, **each) for document, answer in found for each in answer["found"]), key=lambda each: each.rank
+    )
+    what = {"fill": "No field", "upload": "No file field or button"}.get(verb, "No control or text")
+    hint = f" To use a ref, write @{name}." if name.isdigit() else ""
+    nearest = f" The nearest: {', '.join(mention(work, each) for each in others[:8])}" if others else ""
+    return GoferError(f"{what} on the page is called {work.quote(name)}.{hint}{nearest}")
+
+
+def mention(work: Work, target: Target) -> str:
+    kind = "text" if target.kind == "words" else target.kind
+    return f"[{work.refs.of(target.document, target.id)} {kind} {work.quote(target.name, 80)}]"
+
+
+def _list(work: Work, found: list[Target], count: int) -> str:
+    lines = [
+        f"\n  {mention(work, each)}" + (f" in {work.quote(each.around, 100)}" * bool(each.around))
+        for each in found[:_LISTED]
+    ]
+    return "".join(lines) + f"\n  and {count - len(lines)} more: narrow it as NAME in NEARBY TEXT" * (
+        count > len(lines)
+    )
+
+
+def several(work: Work, found: list[Target], what: str) -> GoferError:
+    return GoferError(f"The page has {len(found)} {what}; give one as the target:{_list(work, found, len(found))}")

@@ -1,0 +1,1 @@
+"""One thread's tabs, with their frames, requests and dialogs."""

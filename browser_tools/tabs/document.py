@@ -1,0 +1,158 @@
+"""One frame's document, worked through Gofer's script in an isolated world, which the page cannot reach into."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import json
+import re
+import secrets
+from collections.abc import Iterator
+from importlib.resources import files
+from typing import TYPE_CHECKING, Any
+
+from playwright.async_api import CDPSession, Error
+
+from gofer.errors import GoferError
+
+if TYPE_CHECKING:
+    from gofer.browser_tools.tabs.tab import Tab
+
+HUNG_S = 10.0
+
+# A fixed name would let a page recognise Gofer.
+_CHANNEL = f"c{secrets.token_hex(6)}"
+_PARTS = (
+    "dom sight watch controls names menus walk reading find pointer wording forms intent fields lists calendar files"
+)
+_CALL = "async function (name, ...given) { return JSON.stringify(await this[name](...given)); }"
+
+
+class Gone(Exception):
+    """The document was replaced or its tab closed."""
+
+
+def _source(part: str) -> str:
+    """Each new document is sent all of it. Without comments and in ASCII, that takes half the time."""
+    text = files("gofer.browser_tools").joinpath("page", f"{part}.js").read_text(encoding="utf-8")
+    bare = re.sub(r"(?ms)^ *(//[^\n]*|/\*\*.*?\*/)$|^ +", "", text)
+    return re.sub(r"[^\0-\x7f]+", lambda run: json.dumps(run[0])[1:-1], bare)
+
+
+@functools.cache
+def probe_script() -> str:
+    return _source("probe").replace("CHANNEL", _CHANNEL)
+
+
+@functools.cache
+def _library() -> str:
+    body = "\n".join(map(_source, _PARTS.split()))
+    names = ", ".join(re.findall(r"^(?:async )?function (\w+)", body, re.MULTILINE))
+    return f'(() => {{ "use strict"; const CHANNEL = "{_CHANNEL}";\n{body}\nreturn {{ {names} }}; }})()'
+
+
+class Document:
+    def __init__(self, tab: Tab, wire: CDPSession, frame_id: str, context: int, library: str) -> None:
+        self.tab, self.wire, self.frame_id = tab, wire, frame_id
+        self.owner: tuple[Document, int] | None = None
+        """The document that frames this one, and the frame's number there."""
+        self.silent: set[int] = set()
+        """Its frames that gave no answer when last asked."""
+        self._context, self._library = context, library
+        self._frame_ids: dict[int, str] = {}
+
+    @classmethod
+    async def enter(cls, tab: Tab, wire: CDPSession, frame_id: str) -> Document:
+        world = await tab.send(wire, "Page.createIsolatedWorld", {"frameId": frame_id, "worldName": _CHANNEL})
+        context = world["executionContextId"]
+        loaded = await tab.send(wire, "Runtime.evaluate", {"expression": _library(), "contextId": context})
+        return cls(tab, wire, frame_id, context, _result(loaded)["objectId"])
+
+    @property
+    def alive(self) -> bool:
+        return self.tab.documents.get(self.frame_id) is self and not self.tab.closed
+
+    async def call(self, name: str, *arguments: object, patience: float = HUNG_S) -> Any:
+        """Run a function of the script in page/. Its answer crosses as one JSON string, which is much the quickest."""
+        given = [{"value": value} for value in (name, *arguments)]
+        answer = await self._invoke(_CALL, given, patience)
+        return json.loads(answer.get("value", "null"))
+
+    async def child(self, number: int) -> Document:
+        """The document in one of this one's frames."""
+        if number not in self._frame_ids:
+            element = await self._invoke("function (id) { return this.elementOf(id); }", [{"value": number}])
+            node = (await self._send("DOM.describeNode", {"objectId": element["objectId"]}))["node"]
+            if "frameId" not in node:
+                raise Gone
+            self._frame_ids[number] = node["frameId"]
+        child = await self.tab.document(self._frame_ids[number], self.wire)
+        child.owner = (self, number)
+        return child
+
+    async def adopt_closed_roots(self, scripted: bool) -> bool:
+        """Hand closed shadow roots to the script. Only the DevTools protocol sees them. True if there are any."""
+        top = {"objectId": (await self._invoke("() => document", []))["objectId"]}
+        roots: list[dict[str, object]] = []
+        if (
+            scripted
+            or 'shadowrootmode="closed"' in (await self._send("DOM.getOuterHTML", top | _WITH_ROOTS))["outerHTML"]
+        ):
+            tree = await self._send("DOM.describeNode", top | {"depth": -1, "pierce": True})
+            for node in _closed_roots(tree["node"]):
+                with contextlib.suppress(Gone):
+                    roots.append({"objectId": await self._resolve(node)})
+        await self._invoke("function (...roots) { this.adoptRoots(...roots); }", roots)
+        return bool(roots)
+
+    async def file_field(self, node: int) -> dict[str, Any]:
+        """Describe the file field that the protocol knows by that number. It need not be in the document."""
+        call = "function (field) { return JSON.stringify(this.takerOf(field)); }"
+        taker: dict[str, Any] = json.loads(
+            (await self._invoke(call, [{"objectId": await self._resolve(node)}]))["value"]
+        )
+        return taker
+
+    async def _resolve(self, node: int) -> str:
+        found = await self._send("DOM.resolveNode", {"backendNodeId": node, "executionContextId": self._context})
+        return str(found["object"]["objectId"])
+
+    async def _invoke(self, function: str, given: list[dict[str, Any]], patience: float = HUNG_S) -> dict[str, Any]:
+        call = {"objectId": self._library, "functionDeclaration": function, "arguments": given, "awaitPromise": True}
+        try:
+            return _result(await self.tab.send(self.wire, "Runtime.callFunctionOn", call, patience))
+        except Gone:
+            if self.alive:
+                del self.tab.documents[self.frame_id]
+            raise
+
+    async def _send(self, method: str, arguments: dict[str, Any]) -> dict[str, Any]:
+        return await self.tab.send(self.wire, method, arguments)
+
+
+_WITH_ROOTS = {"includeShadowDOM": True}
+
+
+def _result(answer: dict[str, Any]) -> dict[str, Any]:
+    if details := answer.get("exceptionDetails"):
+        problem = details.get("exception", {}).get("description", details["text"])
+        raise GoferError(f"Gofer's script failed on this page: {' '.join(problem.split())[:300]}", "gofer")
+    return dict(answer["result"])
+
+
+def _closed_roots(top: dict[str, Any]) -> Iterator[int]:
+    waiting = [top]
+    while waiting:
+        node = waiting.pop()
+        if node.get("shadowRootType") == "closed":
+            yield node["backendNodeId"]
+        waiting += [*node.get("children", ()), *node.get("shadowRoots", ())]
+
+
+@contextlib.contextmanager
+def gone_on_error() -> Iterator[None]:
+    """The protocol has no one error for a document or target that went away mid-call."""
+    try:
+        yield
+    except Error as error:
+        raise Gone(error.message) from None

@@ -1,0 +1,77 @@
+"""Waiting for a page by watching it: its navigations, its requests, its timers and its changes."""
+
+import time
+from dataclasses import dataclass
+
+from gofer.browser_tools.tabs.document import Document, Gone
+from gofer.browser_tools.tabs.requests import Traffic
+from gofer.browser_tools.tabs.tab import SERVER_S, Tab
+
+QUICK_MS = 0
+"""Between two steps: the next one waits for its own target anyway."""
+THOROUGH_MS = 1000
+"""Before the page is shown: timers of up to this long are waited for."""
+LOADED_MS = 1600
+"""The same on a page that has just loaded."""
+
+_PATIENCE_S = 3.0
+_PARSING_S = 10.0
+_MOST_PAGES = 8
+
+
+@dataclass(frozen=True)
+class Calm:
+    changes: int | None
+    """How many times the document that was acted in has changed; None if it is gone."""
+    expecting: bool
+    """Whether the page has more to do yet."""
+    pdf: bool = False
+
+
+async def settle(
+    tab: Tab,
+    traffic: Traffic,
+    since: float,
+    horizon: int,
+    acted_in: Document | None = None,
+    patience: float = _PATIENCE_S,
+) -> Calm:
+    """Requests that began before `since` are the page's own business."""
+    for _ in range(_MOST_PAGES):
+        if not await tab.until(lambda: not tab.navigating, SERVER_S):
+            await tab.stop_loading()
+        try:
+            calm = await _settle_document(tab, traffic, since, horizon, acted_in, patience)
+        except Gone:
+            tab.check()
+            continue
+        if not tab.navigating:
+            return calm
+    return Calm(None, expecting=True)
+
+
+async def _settle_document(
+    tab: Tab, traffic: Traffic, since: float, horizon: int, acted_in: Document | None, patience: float
+) -> Calm:
+    top, start = await tab.top(), time.monotonic()
+    documents = [top, acted_in] if acted_in and acted_in.alive and acted_in is not top else [top]
+    rounds = 0
+    while True:
+        endings, states = traffic.endings, []
+        for document in documents:
+            left = max(start + min(patience, _PATIENCE_S) - time.monotonic(), 0.05)
+            states.append(await document.call("calm", horizon, left * 1000))
+        waited, rounds = time.monotonic() - start, rounds + 1
+        changes = states[-1]["changes"] if documents[-1] is acted_in else None
+        expecting = any(state["busy"] or state["expecting"] for state in states)
+        calm = Calm(changes, expecting, pdf=states[0]["type"] == "application/pdf")
+        if tab.navigating:
+            return calm
+        if states[0]["parsing"] and waited < _PARSING_S:
+            continue
+        # An answer that came while the page was being looked at may not have been drawn yet.
+        if not traffic.pending(since) and (traffic.endings == endings or rounds > 4):
+            return calm
+        if waited >= patience or not await tab.until(lambda: not traffic.pending(since), patience - waited):
+            traffic.give_up(since)
+            return Calm(calm.changes, expecting=True)

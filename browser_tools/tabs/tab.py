@@ -1,0 +1,287 @@
+"""A tab as steps need it: its documents, what it is loading, its dialogs, and a bound on every wait for it."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from playwright.async_api import CDPSession, Dialog, Error, Frame, Page
+
+from gofer.browser_tools.commits.policy import Outgoing
+from gofer.browser_tools.tabs.document import HUNG_S, Document, Gone, gone_on_error
+from gofer.errors import GoferError
+
+if TYPE_CHECKING:
+    from gofer.browser_tools.tabs.tabs import Tabs
+
+Result = TypeVar("Result")
+
+SERVER_S = 60
+# A navigation that was asked for and has not begun by then never will, as for a mailto: link.
+_BEGIN_S = 0.5
+_PAUSED = [
+    *({"resourceType": kind} for kind in ("Document", "XHR", "Fetch", "Ping")),
+    {"resourceType": "Document", "requestStage": "Response"},
+]
+
+
+class Interrupted(Exception):
+    """The page has stopped for an answer: to a dialog of its own, or to a request that is being held."""
+
+
+class Hung(Exception):
+    """The page's script does not give way."""
+
+
+@dataclass(frozen=True)
+class Held:
+    wire: CDPSession
+    id: str
+    request: Outgoing
+
+
+class Tab:
+    def __init__(self, page: Page, tabs: Tabs) -> None:
+        self.page = page
+        self.documents: dict[str, Document] = {}
+        self.question: Dialog | None = None
+        """An open confirm() or prompt()."""
+        self.held: list[Held] = []
+        self.status: int | None = None
+        self.title = ""
+        self.asked_for = page.url
+        """The address that was last requested, which an error page does not show."""
+        self.commit_urls: set[str] = set()
+        """Addresses whose loading was itself a commit, without their fragments."""
+        self.returning_to: str | None = None
+        """While `back` runs. A form's answer then comes from the cache or not at all, so its POST need not be held."""
+        self.loads = 0
+        self.crashed = False
+        self.chooser: tuple[str, CDPSession, int] | None = None
+        """The frame, wire and node of the file field that last asked for a file."""
+        self.dragging_from: tuple[float, float] | None = None
+        self._tabs = tabs
+        self._main: asyncio.Task[tuple[CDPSession, str]] | None = None
+        self._wires: dict[Frame, tuple[CDPSession, str]] = {}
+        self._asked: dict[str, float] = {}
+        self._fetching: set[str] = set()
+        self._main_id = ""
+        page.on("dialog", self._dialog_opened)
+        page.on("dialogclosed", self._dialog_closed)
+        page.on("crash", self._crashed)
+        page.on("close", lambda _: tabs.stir())
+
+    @property
+    def closed(self) -> bool:
+        return self.crashed or self.page.is_closed()
+
+    @property
+    def navigating(self) -> bool:
+        return self._main_id in self._fetching or any(time.monotonic() < end for end in self._asked.values())
+
+    async def wait(self, work: Awaitable[Result], patience: float = HUNG_S) -> Result:
+        """Everything that needs the page's answer goes through here, so that nothing waits for ever."""
+        task = asyncio.ensure_future(work)
+        started = heard = time.monotonic()
+        try:
+            while not task.done():
+                self.check()
+                # The browser keeps questions to a page back while that page's successor is being fetched.
+                fetching = bool(self._fetching)
+                either: list[asyncio.Future[Any]] = [task, self._tabs.stirred]
+                await asyncio.wait(either, timeout=0.5, return_when=asyncio.FIRST_COMPLETED)
+                now = time.monotonic()
+                heard = now if fetching and patience >= HUNG_S else heard
+                if not task.done() and now - heard > patience:
+                    raise Hung
+                if not task.done() and now - started > max(SERVER_S, patience):
+                    await self.stop_loading()
+            return task.result()
+        finally:
+            if not task.cancel() and not task.cancelled():
+                task.exception()
+
+    async def until(self, happened: Callable[[], object], seconds: float) -> bool:
+        end = time.monotonic() + seconds
+        while not happened():
+            self.check()
+            if (left := end - time.monotonic()) <= 0:
+                return False
+            await asyncio.wait([self._tabs.stirred], timeout=min(left, 0.1))
+        return True
+
+    def check(self) -> None:
+        if self.closed:
+            raise Gone
+        if self.question or self.held:
+            raise Interrupted
+
+    async def send(
+        self, wire: CDPSession, method: str, arguments: dict[str, Any], patience: float = HUNG_S
+    ) -> dict[str, Any]:
+        with gone_on_error():
+            return await self.wait(wire.send(method, arguments), patience)
+
+    async def wire(self) -> CDPSession:
+        self._main = self._main or asyncio.create_task(self._attach(self.page))
+        with gone_on_error():
+            wire, self._main_id = (
+                self._main.result() if self._main.done() else await self.wait(asyncio.shield(self._main))
+            )
+        return wire
+
+    async def stop_loading(self) -> None:
+        self._fetching.clear()
+        if self._main and self._main.done():
+            self._tabs.later(self._main.result()[0].send("Page.stopLoading"))
+        raise GoferError(f"The site did not answer within {SERVER_S} s.", "site")
+
+    async def top(self) -> Document:
+        wire = await self.wire()
+        return await self.document(self._main_id, wire)
+
+    async def document(self, frame_id: str, near: CDPSession) -> Document:
+        """`near` is the wire of the frame's parent. A frame in another process has a wire of its own."""
+        if frame_id not in self.documents:
+            try:
+                entered = await Document.enter(self, near, frame_id)
+            except Gone:
+                if frame_id == self._main_id:
+                    raise
+                entered = await Document.enter(self, await self._wire_of(frame_id), frame_id)
+            if self._tabs.uploaded:
+                await entered.call("noteHandedOver", list(self._tabs.uploaded))
+            self.documents.setdefault(frame_id, entered)
+        return self.documents[frame_id]
+
+    async def _wire_of(self, frame_id: str) -> CDPSession:
+        self._wires = {frame: wired for frame, wired in self._wires.items() if not frame.is_detached()}
+        for frame in self.page.frames:
+            if frame.parent_frame and frame not in self._wires:
+                with contextlib.suppress(Error):  # It shares its parent's process.
+                    self._wires[frame] = await self.wait(self._attach(frame))
+            if frame in self._wires and self._wires[frame][1] == frame_id:
+                return self._wires[frame][0]
+        raise Gone
+
+    async def _attach(self, target: Page | Frame) -> tuple[CDPSession, str]:
+        wire = await self.page.context.new_cdp_session(target)
+        wire.on("Fetch.requestPaused", lambda event: self._paused(wire, event))
+        wire.on("Page.frameRequestedNavigation", self._navigation_asked)
+        wire.on("Page.frameNavigated", lambda event: self._replaced(event["frame"]["id"]))
+        wire.on("Page.frameDetached", lambda event: self._replaced(event["frameId"]))
+        wire.on("Page.frameStoppedLoading", lambda event: self._arrived(event["frameId"]))
+        wire.on("Page.navigatedWithinDocument", self._moved_within)
+        wire.on("Page.windowOpen", lambda _: self._tabs.expect_popup())
+        wire.on("Page.fileChooserOpened", lambda event: self._chooser_opened(wire, event))
+        if isinstance(target, Frame):
+            wire.on("close", lambda _: self._unwired(target))
+        # These are answered by the page's process, which may be stuck. Later commands queue behind them anyway.
+        self._tabs.later(wire.send("Page.enable"))
+        self._tabs.later(wire.send("Page.setInterceptFileChooserDialog", {"enabled": True}))
+        answers = await asyncio.gather(
+            wire.send("Target.getTargetInfo"), wire.send("Fetch.enable", {"patterns": _PAUSED})
+        )
+        return wire, answers[0]["targetInfo"]["targetId"]
+
+    def _moved_within(self, event: dict[str, Any]) -> None:
+        self._asked.pop(event["frameId"], None)
+
+    def _unwired(self, frame: Frame) -> None:
+        self._wires.pop(frame, None)
+
+    def _paused(self, wire: CDPSession, event: dict[str, Any]) -> None:
+        sent, navigates = event["request"], event["resourceType"] == "Document"
+        if "responseStatusCode" in event or "responseErrorReason" in event:
+            self._answered(wire, event)
+            return
+        whole_page = navigates and event["frameId"] == self._main_id
+        if navigates:
+            self._asked.pop(event["frameId"], None)
+            self._fetching.add(event["frameId"])
+            self.asked_for = sent["url"] if whole_page else self.asked_for
+        body = sent.get("postData", None if sent.get("hasPostData") else "")
+        held = Held(wire, event["requestId"], Outgoing(sent["method"], sent["url"], navigates, body))
+        watch = self._tabs.watch
+        cached = whole_page and sent["method"] == "POST" and sent["url"] == self.returning_to
+        if whole_page:
+            self.returning_to = None
+        if not (watch and watch.holds(held.request)) or "redirectedRequestId" in event or cached:
+            self.release(held, True)
+        elif self._tabs.attended:
+            self.held.append(held)
+        else:
+            self.release(held, False)
+        self._tabs.stir()
+
+    def release(self, held: Held, go: bool) -> None:
+        if go and held.request.navigates and held.request.method == "GET" and self._tabs.committing:
+            self._tabs.session.spend(held.request.url)
+        how = ("Fetch.continueRequest", {}) if go else ("Fetch.failRequest", {"errorReason": "Aborted"})
+        self._tabs.later(held.wire.send(how[0], {"requestId": held.id} | how[1]))
+
+    def _answered(self, wire: CDPSession, event: dict[str, Any]) -> None:
+        status, headers = event.get("responseStatusCode", 0), event.get("responseHeaders", [])
+        named = {header["name"].lower(): header["value"] for header in headers}
+        change: dict[str, Any] = {}
+        # The browser's viewer keeps a file to itself, and one that answers a POST cannot be asked for again.
+        kind = named.get("content-type", "text/html")
+        wanted = (
+            "html" not in kind if self._tabs.downloading else "pdf" in kind and event["request"]["method"] == "POST"
+        )
+        if wanted and status == 200:
+            name = named.get("content-disposition", "").partition(";")[2]
+            others = [header for header in headers if header["name"].lower() != "content-disposition"]
+            attachment = {"name": "Content-Disposition", "value": f"attachment;{name}"}
+            change = {"responseCode": status, "responseHeaders": [*others, attachment]}
+        self._tabs.later(wire.send("Fetch.continueResponse", {"requestId": event["requestId"]} | change))
+        if not (300 <= status < 400 and "location" in named):
+            self._fetching.discard(event["frameId"])
+            self._asked[event["frameId"]] = time.monotonic() + _BEGIN_S
+            if change or named.get("content-disposition", "").lower().startswith("attachment"):
+                self._tabs.expect_download()
+            elif event["frameId"] == self._main_id:
+                self.status = status or None
+        self._tabs.stir()
+
+    def _navigation_asked(self, event: dict[str, Any]) -> None:
+        self.returning_to = None
+        if event["disposition"] == "currentTab":
+            self._asked[event["frameId"]] = time.monotonic() + _BEGIN_S
+        elif event["disposition"] != "download":
+            self._tabs.expect_popup()
+
+    def _replaced(self, frame_id: str) -> None:
+        self.documents.pop(frame_id, None)
+        self.loads += 1
+        self._arrived(frame_id)
+
+    def _arrived(self, frame_id: str) -> None:
+        self._asked.pop(frame_id, None)
+        self._fetching.discard(frame_id)
+        self._tabs.stir()
+
+    def _chooser_opened(self, wire: CDPSession, event: dict[str, Any]) -> None:
+        if "backendNodeId" in event:
+            self.chooser = (event["frameId"], wire, event["backendNodeId"])
+            self._tabs.stir()
+
+    def _dialog_opened(self, dialog: Dialog) -> None:
+        if dialog.type in ("confirm", "prompt"):
+            self.question = dialog
+        else:
+            self._tabs.told(dialog)
+            self._tabs.later(dialog.accept())
+        self._tabs.stir()
+
+    def _dialog_closed(self, dialog: Dialog) -> None:
+        if dialog is self.question:
+            self.question = None
+
+    def _crashed(self, _: Page) -> None:
+        self.crashed = True
+        self._tabs.stir()
