@@ -11,9 +11,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from gofer.agent.events import TurnEnded
-from gofer.agent.home import locked, open_home
+from gofer.agent.storage.home import locked, open_home
+from gofer.agent.threads.thread import Thread
 from gofer.agent.turns.job import loose_ends
-from gofer.agent.turns.thread import Thread
 from gofer.errors import GoferError
 
 _DATABASE = "gofer.db"

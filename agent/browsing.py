@@ -9,11 +9,11 @@ from pydantic import BaseModel, BeforeValidator
 
 from gofer.agent.documents import Documents, hold_download
 from gofer.agent.events import PasswordTyped, Question, Said, Stepped
-from gofer.agent.home import Home
 from gofer.agent.settings import Settings
-from gofer.agent.state import State
+from gofer.agent.storage.home import Home
+from gofer.agent.threads.state import State
+from gofer.agent.threads.thread import masked
 from gofer.agent.tool import Context, Read, Result, Tool
-from gofer.agent.turns.thread import masked
 from gofer.browser_tools.chromium.browser import Browser, Logins
 from gofer.browser_tools.chromium.profile import DEFAULT
 from gofer.browser_tools.chromium.session import Session

@@ -11,25 +11,25 @@ from weakref import WeakValueDictionary
 from gofer.agent.browsing import Browsing, browser_for
 from gofer.agent.documents import Documents, file_tools
 from gofer.agent.events import Event, Purpose, Said, TurnEnded
-from gofer.agent.heap import collect_all, share_one_arena, trim_heap
-from gofer.agent.home import Home, locked, open_home
+from gofer.agent.housekeeping import collect_all, share_one_arena, trim_heap
+from gofer.agent.llm.configured import attempts, call_model, pinned_models, try_models
+from gofer.agent.llm.types import Call, Prompt
 from gofer.agent.mail import Mailboxes, mail_tools
 from gofer.agent.memory import Memory
-from gofer.agent.passwords import typed_passwords
-from gofer.agent.reasoning.model import Call, Prompt
-from gofer.agent.reasoning.pins import attempts, call_model, pinned_models, try_models
+from gofer.agent.secrets.detect import typed_passwords
 from gofer.agent.settings import Settings, load_settings, save_settings, with_changes
-from gofer.agent.state import State
 from gofer.agent.storage.aging import age_out
 from gofer.agent.storage.files import HeldFiles
+from gofer.agent.storage.home import Home, locked, open_home
 from gofer.agent.storage.logins import StoredLogins
+from gofer.agent.threads.state import State
+from gofer.agent.threads.thread import Thread
 from gofer.agent.tool import User
 from gofer.agent.turns import consent
 from gofer.agent.turns.job import Job
 from gofer.agent.turns.loop import Turn
-from gofer.agent.turns.outside import run_outside_call
+from gofer.agent.turns.mcp_call import run_outside_call
 from gofer.agent.turns.services import Services
-from gofer.agent.turns.thread import Thread
 from gofer.browser_tools.network.fence import hosts_in
 from gofer.errors import GoferError
 from gofer.limits import check_message, check_thread_id

@@ -12,7 +12,7 @@ from pydantic import BeforeValidator, Field, ValidationError
 from pydantic_settings import BaseSettings, NoDecode, PydanticBaseSettingsSource, SettingsConfigDict
 
 from gofer.agent.formats.charsets import encoding_of
-from gofer.agent.home import make_private_folder
+from gofer.agent.storage.home import make_private_folder
 from gofer.errors import GoferError
 
 

@@ -5,7 +5,7 @@ import statistics
 import time
 from collections.abc import Callable
 
-from gofer.agent.memory.modes import by_rule, mode_of
+from gofer.agent.message_mode import by_rule, mode_of
 from gofer.models.contradiction import contradiction
 from gofer.models.encoder import MINILM, Encoder
 from gofer.models.mode import tiebreak

@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 
 from gofer.agent import events as e
-from gofer.agent.home import open_home
+from gofer.agent.storage.home import open_home
 from tests.support.gate import Gate
 from tests.support.model import ScriptedModel, act, call
 from tests.support.rig import Rig, rigged

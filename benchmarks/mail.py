@@ -19,9 +19,9 @@ from pathlib import Path
 
 import psutil
 
-from gofer.agent.home import open_home
 from gofer.agent.mail import Mailboxes, mail_tools
 from gofer.agent.mail.accounts import parse_address
+from gofer.agent.storage.home import open_home
 from tests.documents.samples import Caller
 from tests.mail.dovecot import PASSWORD, dovecot
 from tests.mail.relay import relay_to

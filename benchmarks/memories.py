@@ -8,10 +8,10 @@ from itertools import islice
 from pathlib import Path
 
 from gofer.agent.documents import Documents
-from gofer.agent.home import open_home
 from gofer.agent.memory import Memory
 from gofer.agent.memory.items import Item
 from gofer.agent.settings import Settings
+from gofer.agent.storage.home import open_home
 from gofer.models.training import examples
 
 WORDINGS = ("oblique", "everyday")

@@ -15,7 +15,7 @@ import psutil
 
 from benchmarks.memories import cues, holding, memories, questions, routine_facts
 from gofer.agent.memory import Memory
-from gofer.agent.memory.vectors import Vector, pack
+from gofer.agent.memory.index.vectors import Vector, pack
 from gofer.models.encoder import MINILM, Encoder
 from tests.support.model import ScriptedModel, call, in_order
 from tests.support.server import serving, wait_for

@@ -9,7 +9,7 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 from gofer.agent import events as e
-from gofer.agent.home import open_home
+from gofer.agent.storage.home import open_home
 from gofer.browser_tools.step import Step
 from tests.phone.network import Network
 from tests.phone.phone import HOME_NETWORK, PHONE, Phone, launch_options

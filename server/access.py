@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
-from gofer.agent.home import Home
+from gofer.agent.storage.home import Home
 from gofer.agent.storage.record import now
 from gofer.errors import GoferError
 

@@ -14,11 +14,11 @@ import httpx2
 from playwright.async_api import Error, async_playwright
 
 from gofer.agent.backup import damage_in
-from gofer.agent.home import open_home
+from gofer.agent.llm.configured import pinned_models, try_models
 from gofer.agent.mail import Mailboxes
-from gofer.agent.memory.embedder import Embedder
-from gofer.agent.reasoning.pins import pinned_models, try_models
+from gofer.agent.memory.index.embedder import Embedder
 from gofer.agent.settings import Settings, load_settings
+from gofer.agent.storage.home import open_home
 from gofer.agent.storage.logins import StoredLogins
 from gofer.browser_tools.chromium import launch
 from gofer.errors import GoferError

@@ -10,8 +10,8 @@ from typing import Any
 import httpx2
 from filelock import FileLock, Timeout
 
-from gofer.agent.home import HomeInUse
 from gofer.agent.settings import Settings
+from gofer.agent.storage.home import HomeInUse
 from gofer.errors import GoferError
 from gofer.server.site import Contact, read_contact
 

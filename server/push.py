@@ -17,8 +17,8 @@ from pydantic import BaseModel
 from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_exponential
 
 from gofer.agent import events as e
-from gofer.agent.home import Home
-from gofer.agent.memory.sources import MEMORY_TOOLS
+from gofer.agent.memory.learning.sources import MEMORY_TOOLS
+from gofer.agent.storage.home import Home
 from gofer.errors import GoferError
 from gofer.text import one_line
 

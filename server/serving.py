@@ -10,7 +10,7 @@ import uvicorn
 from starlette.types import ASGIApp
 
 from gofer.agent.engine import Engine, open_engine
-from gofer.agent.heap import exempt_the_living
+from gofer.agent.housekeeping import exempt_the_living
 from gofer.agent.settings import Settings
 from gofer.errors import GoferError
 from gofer.server.access import Access, open_access

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from gofer.agent.home import open_home
+from gofer.agent.storage.home import open_home
 
 for name in [name for name in os.environ if name.startswith("GOFER_") and name != "GOFER_BROWSER"]:
     del os.environ[name]

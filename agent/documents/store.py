@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from gofer.agent.documents.reading import content_of
 from gofer.agent.events import FileHeld
 from gofer.agent.formats.words import fold, passage, words_of
-from gofer.agent.home import Home
+from gofer.agent.storage.home import Home
 from gofer.agent.tool import Context
 from gofer.browser_tools.host import File
 from gofer.errors import GoferError

@@ -64,20 +64,22 @@ def _read(name: str, data: bytes, charset: str) -> Content:
 
 
 def _read_textual(name: str, data: bytes, charset: str) -> Content:
-    from gofer.agent.formats import events, letter, markup, tnef
+    from gofer.agent.formats import ical
+    from gofer.agent.formats.email import message, tnef
+    from gofer.agent.formats.html import text
 
     start = decode(data[:2000])
     if name.endswith((".eml", ".mht", ".mhtml")) or data.startswith(tnef.SIGNATURE) or _is_mail(start):
-        mail = letter.read_letter(data)
-        return Content("mail", f"{mail.head}\n\n{letter.text_of(mail.pages)}", mail.notes, mail.files)
+        mail = message.read_letter(data)
+        return Content("mail", f"{mail.head}\n\n{message.text_of(mail.pages)}", mail.notes, mail.files)
     if not is_text(data):
         raise GoferError("It is damaged, or in a format that Gofer does not read.")
     if start.lstrip().upper().startswith("BEGIN:VCALENDAR"):
-        return events.read_calendar(data)
+        return ical.read_calendar(data)
     if start.startswith("{\\rtf"):
         return Content("RTF document", tnef.rtf_text(data))
     if name.endswith((".html", ".htm", ".xhtml")) or _HTML.match(start):
-        content = Content("web page", letter.text_of([markup.read_html(markup.decode_html(data, charset))]))
+        content = Content("web page", message.text_of([text.read_html(text.decode_html(data, charset))]))
     else:
         # Four bytes for each character are enough in any encoding.
         content = Content("text", decode(data[: TEXT_CHARS * 4 + 4], charset))

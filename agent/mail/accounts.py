@@ -7,10 +7,10 @@ import ssl
 from dataclasses import asdict, dataclass, field
 from urllib.parse import unquote, urlsplit
 
-from gofer.agent.home import Home
 from gofer.agent.mail.oauth import Grant
 from gofer.agent.mail.presets import preset_for_address, preset_named
 from gofer.agent.storage.database import Connection
+from gofer.agent.storage.home import Home
 from gofer.errors import GoferError
 
 _FORM = "give imaps://USER@HOST[:PORT], or imap:// for a server that starts in the clear"

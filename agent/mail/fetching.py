@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from gofer.agent.formats.digest import Heading, body_texts, exact_names, heading_of, names_in
-from gofer.agent.formats.outline import TEXT_BYTES, UNPARSED, Outline, TextPart, outline_of
+from gofer.agent.formats.email.body_structure import TEXT_BYTES, UNPARSED, Outline, TextPart, outline_of
+from gofer.agent.formats.email.index_entry import Heading, body_texts, exact_names, heading_of, names_in
 from gofer.agent.formats.worker import apart
 from gofer.agent.mail.connection import Connection, Declined, Fetched, Folder
 from gofer.errors import GoferError

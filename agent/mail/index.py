@@ -12,13 +12,13 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import TypeVar
 
-from gofer.agent.formats.outline import TextPart
+from gofer.agent.formats.email.body_structure import TextPart
 from gofer.agent.formats.words import fold
-from gofer.agent.home import Home
 from gofer.agent.mail import fetching
 from gofer.agent.mail.accounts import Account
 from gofer.agent.mail.connection import Connection, Declined, Folder
 from gofer.agent.storage.database import Connection as Transaction
+from gofer.agent.storage.home import Home
 
 T = TypeVar("T")
 

@@ -3,12 +3,12 @@
 import asyncio
 import logging
 
-from gofer.agent.home import Home
 from gofer.agent.mail import oauth
 from gofer.agent.mail.accounts import Account, Accounts
 from gofer.agent.mail.connection import Connection, Declined
 from gofer.agent.mail.fetching import section_of
 from gofer.agent.mail.index import Index
+from gofer.agent.storage.home import Home
 from gofer.errors import GoferError
 from gofer.limits import check_file_size
 

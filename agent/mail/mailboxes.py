@@ -5,12 +5,12 @@ import secrets
 import time
 from contextlib import suppress
 
-from gofer.agent.home import Home
 from gofer.agent.mail import oauth
 from gofer.agent.mail.accounts import Account, Accounts, Address, checked_name
 from gofer.agent.mail.connection import Connection
 from gofer.agent.mail.mailbox import Mailbox
 from gofer.agent.mail.presets import Authority, preset_for_host
+from gofer.agent.storage.home import Home
 from gofer.errors import GoferError
 
 

@@ -10,10 +10,10 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from gofer.agent.formats.words import fold, passage
-from gofer.agent.home import Home
 from gofer.agent.mail.mailbox import Mailbox
 from gofer.agent.mail.query import Query, Term
 from gofer.agent.mail.search import Search
+from gofer.agent.storage.home import Home
 from gofer.errors import GoferError
 from gofer.text import counted
 

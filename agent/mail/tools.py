@@ -8,8 +8,8 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict
 
 from gofer.agent.documents.reading import hold_enclosed, part_of
-from gofer.agent.formats.letter import read_letter, text_of
-from gofer.agent.formats.printing import printable
+from gofer.agent.formats.email.message import read_letter, text_of
+from gofer.agent.formats.email.printing import printable
 from gofer.agent.formats.worker import apart
 from gofer.agent.mail.mailboxes import Mailboxes
 from gofer.agent.mail.query import parse_query

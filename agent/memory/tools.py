@@ -10,22 +10,22 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict
 
 from gofer.agent.events import Event
 from gofer.agent.formats.words import fold
-from gofer.agent.memory.confidences import UNKEPT, without_passwords
+from gofer.agent.memory.editing import TEXT_CHARS, list_name
+from gofer.agent.memory.index.words import wording
 from gofer.agent.memory.items import RAW, Item, Viewer, id_in
-from gofer.agent.memory.lines import line, list_line
-from gofer.agent.memory.ownership import TEXT_CHARS, list_name
-from gofer.agent.memory.recall import recall
-from gofer.agent.memory.recipes import recipe_of
-from gofer.agent.memory.replay import replay, values_for
-from gofer.agent.memory.sources import attributed, in_users_words
-from gofer.agent.memory.words import wording
+from gofer.agent.memory.learning.sources import attributed, in_users_words
+from gofer.agent.memory.retrieval.lines import line, list_line
+from gofer.agent.memory.retrieval.recall import recall
+from gofer.agent.memory.routines.recipes import recipe_of
+from gofer.agent.memory.routines.replay import replay, values_for
+from gofer.agent.secrets.codes import UNKEPT, without_passwords
 from gofer.agent.tool import Context, Result, Tool
 from gofer.browser_tools.step import Step
 from gofer.errors import GoferError
 from gofer.text import one_line, storable
 
 if TYPE_CHECKING:
-    from gofer.agent.memory.memory import Memory
+    from gofer.agent.memory.service import Memory
 
 RunSteps = Callable[[Context, list[Step]], Awaitable[Result]]
 Texts = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value or [])]

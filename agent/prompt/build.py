@@ -5,11 +5,11 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
+from gofer.agent.llm.types import Offer, Prompt, Recent
 from gofer.agent.prompt import evidence, sections
 from gofer.agent.prompt.instructions import INSTRUCTIONS
 from gofer.agent.prompt.markup import data, defused, joined, tagged
-from gofer.agent.reasoning.model import Offer, Prompt, Recent
-from gofer.agent.state import Evidence, Exchange, State
+from gofer.agent.threads.state import Evidence, Exchange, State
 from gofer.text import clip, in_strings, words
 
 _RECENT = 3

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from gofer.agent.state import Evidence
+from gofer.agent.threads.state import Evidence
 from gofer.text import clip, words
 
 BUDGET = 12_000

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from gofer.agent.reasoning.model import Offer
+from gofer.agent.llm.types import Offer
 from gofer.agent.tool import Tool
 
 INSTRUCTIONS = """\

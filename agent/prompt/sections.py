@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from itertools import groupby
 
-from gofer.agent.account import exchange_line, sent_line
 from gofer.agent.events import Answer, Reminder, TurnEnded
 from gofer.agent.prompt.markup import defused, joined, newest, tagged
-from gofer.agent.state import Exchange, Message, State
+from gofer.agent.threads.state import Exchange, Message, State
+from gofer.agent.threads.summary import exchange_line, sent_line
 from gofer.text import clip, counted, one_line
 
 _EARLIER_WORDS, _EARLIER_MESSAGE = 16_000, 6_000

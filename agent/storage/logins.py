@@ -1,6 +1,6 @@
 """Each browser profile's cookies and site storage, encrypted."""
 
-from gofer.agent.home import Home
+from gofer.agent.storage.home import Home
 
 
 class StoredLogins:

@@ -7,7 +7,7 @@ from urllib.parse import parse_qs, urlsplit
 
 import pyotp
 
-from gofer.agent.passwords import masker
+from gofer.agent.secrets.detect import masker
 from gofer.agent.storage.cipher import Cipher
 from gofer.agent.storage.database import Database
 from gofer.errors import GoferError

@@ -8,12 +8,12 @@ from typing import Any, Literal
 from pydantic import ValidationError
 
 from gofer.agent.events import Noted, Notes, Reading, ToolCall, ToolResult
-from gofer.agent.reasoning.model import Call
-from gofer.agent.state import State
+from gofer.agent.llm.types import Call
 from gofer.agent.storage.record import Blob
+from gofer.agent.threads.state import State
+from gofer.agent.threads.thread import Thread
 from gofer.agent.tool import Context, Result, Tool
 from gofer.agent.turns.consent import voided
-from gofer.agent.turns.thread import Thread
 from gofer.errors import GoferError
 from gofer.text import clip, digest, one_line, storable, words
 

@@ -8,11 +8,11 @@ from datetime import datetime
 from urllib.parse import urlsplit
 
 from gofer.agent.events import Approval, Decided, Question, Receipt, Sending
-from gofer.agent.home import Home
-from gofer.agent.state import Sent, State
+from gofer.agent.storage.home import Home
 from gofer.agent.storage.record import Blob, now
 from gofer.agent.storage.vault import origin_of
-from gofer.agent.turns.thread import Thread, masked
+from gofer.agent.threads.state import Sent, State
+from gofer.agent.threads.thread import Thread, masked
 from gofer.browser_tools.host import Commit, SiteReply
 from gofer.errors import GoferError
 from gofer.text import digest

@@ -5,12 +5,12 @@ import logging
 from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any, Literal, TypeVar
 
-from gofer.agent import account
 from gofer.agent.events import Decided, Event, Heard, Notice, Said, ToolResult, TurnEnded, TurnStarted
-from gofer.agent.state import Sent, State
+from gofer.agent.threads import summary
+from gofer.agent.threads.state import Sent, State
+from gofer.agent.threads.thread import Thread
 from gofer.agent.tool import User
 from gofer.agent.turns.consent import Consent, voided
-from gofer.agent.turns.thread import Thread
 from gofer.errors import GoferError
 from gofer.text import counted, one_line
 
@@ -54,7 +54,7 @@ class Job:
             state = self.thread.state
             if self._task or self._suspending:
                 raise GoferError(f"Nothing was run: Gofer is busy in thread {self.thread.id}. Try again later.")
-            cut = [account.ending(state, "interrupted", "Gofer was shut down during this turn.")] if state.open else []
+            cut = [summary.ending(state, "interrupted", "Gofer was shut down during this turn.")] if state.open else []
             if left := [*_call_ends(state, "restart"), *cut]:
                 await self.thread.emit(*left)
             self._task = task = asyncio.create_task(self._own_call(run), name=f"call in {self.thread.id}")
@@ -135,7 +135,7 @@ class Job:
             if news := _news(state, resumed):
                 await thread.emit(*news)
             if resumed and (unknown := [sent for sent in state.sent_this_turn if not sent.receipt]):
-                return account.interrupted(state, unknown[-1])
+                return summary.interrupted(state, unknown[-1])
             if self._slots.locked():
                 await thread.emit(Notice(kind="waiting", text="Waiting for other turns to finish."))
             browsed = any(each.steps and each.call.turn == state.turn for each in state.exchanges)
@@ -143,10 +143,10 @@ class Job:
                 user = Consent(thread, self._step_boundary)
                 return await self._work(thread, user, resumed and browsed and not state.answer)
         except GoferError as error:
-            return account.ending(state, "failed", str(error), error.cause)
+            return summary.ending(state, "failed", str(error), error.cause)
         except Exception as error:
             log.exception("The turn in thread %s failed", thread.id)
-            return account.ending(state, "failed", f"A fault in Gofer: {one_line(repr(error), 300)}", "gofer")
+            return summary.ending(state, "failed", f"A fault in Gofer: {one_line(repr(error), 300)}", "gofer")
 
     async def _step_boundary(self) -> None:
         if self._suspending:
@@ -174,7 +174,7 @@ class Job:
         events = loose_ends(state, "stop" if ending is None else None)
         if ending is None:
             events += _unknown(state.sent_this_turn)
-            ending = account.ending(state, "stopped", account.STOPPED)
+            ending = summary.ending(state, "stopped", summary.STOPPED)
         # A message that came as the turn closed starts the next one. Those from before a Stop wait for the user.
         since = max(self._stopped_at, state.started_at if ending.outcome == "failed" else 0)
         again = any(said.seq > since for said in state.unread)
@@ -188,7 +188,7 @@ def _call_ends(state: State, cut_by: Literal["stop", "restart"]) -> list[Event]:
 
 
 def _unknown(sendings: list[Sent]) -> list[Event]:
-    return [Notice(kind="unknown", text=account.sent_line(sent)) for sent in sendings if not sent.receipt]
+    return [Notice(kind="unknown", text=summary.sent_line(sent)) for sent in sendings if not sent.receipt]
 
 
 def _news(state: State, resumed: bool) -> list[Event]:
@@ -209,7 +209,7 @@ def loose_ends(state: State, cut_by: Literal["stop", "restart"] | None) -> list[
     events: list[Event] = [*voided(state)]
     if exchange := state.running:
         reason = {"stop": "The user pressed Stop", "restart": "Gofer was restarted", None: "The turn failed"}[cut_by]
-        text = account.cut_short(exchange, reason)
+        text = summary.cut_short(exchange, reason)
         events.append(ToolResult(name=exchange.call.name, ok=False, text=text, ms=0, cut_by=cut_by))
     return events
 

@@ -6,18 +6,19 @@ from collections.abc import Callable
 from datetime import datetime
 from urllib.parse import urlsplit
 
-from gofer.agent import account, guards
 from gofer.agent.events import Answer, Event, Heard, ModelCall, Notice, ToolCall, ToolResult, TurnEnded
+from gofer.agent.llm.configured import attempts, call_model
+from gofer.agent.llm.types import Call, Model, Reply
 from gofer.agent.memory import Perceived
+from gofer.agent.plain_commands.step_reader import StepReader
 from gofer.agent.prompt.build import Surroundings, build_prompt, last_round
 from gofer.agent.prompt.instructions import offers
-from gofer.agent.reasoning.model import Call, Model, Reply
-from gofer.agent.reasoning.pins import attempts, call_model
-from gofer.agent.reasoning.step_reader import StepReader
+from gofer.agent.threads import summary
+from gofer.agent.threads.thread import Thread
 from gofer.agent.tool import Context, User
+from gofer.agent.turns import guards
 from gofer.agent.turns.calls import run_call
 from gofer.agent.turns.services import Services
-from gofer.agent.turns.thread import Thread
 
 
 class Turn:
@@ -38,15 +39,15 @@ class Turn:
             await run_call(thread, self._services.tools, await self._context(), Call("look", {}), by="gofer")
         while True:
             if state.answer and not await thread.until(lambda: state.unread, self._settings.quiet_s):
-                return account.answered(state)
+                return summary.answered(state)
             await self._perceive()
             if why := guards.why_stuck(state, self._settings):
-                return account.stuck(state, why)
+                return summary.stuck(state, why)
             try:
                 async with asyncio.timeout(guards.seconds_left(state, self._settings)):
                     reply = await self._reason()
             except TimeoutError:
-                return account.stuck(state, guards.out_of_time(self._settings))
+                return summary.stuck(state, guards.out_of_time(self._settings))
             await self._act(reply)
 
     async def _perceive(self) -> None:

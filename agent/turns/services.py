@@ -6,11 +6,11 @@ from typing import Any
 from gofer.agent.browsing import Browsing
 from gofer.agent.documents import Documents
 from gofer.agent.events import Purpose
-from gofer.agent.home import Home
+from gofer.agent.llm.configured import PinnedModel
 from gofer.agent.mail import Mailboxes
 from gofer.agent.memory import Memory
-from gofer.agent.reasoning.pins import PinnedModel
 from gofer.agent.settings import Settings
+from gofer.agent.storage.home import Home
 from gofer.agent.tool import Tool
 from gofer.browser_tools.chromium.browser import Browser
 

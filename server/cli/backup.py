@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from gofer.agent.home import HomeInUse
 from gofer.agent.settings import home_folder
+from gofer.agent.storage.home import HomeInUse
 from gofer.errors import GoferError
 
 app = typer.Typer()

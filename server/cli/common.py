@@ -9,8 +9,8 @@ from typing import TypeVar
 
 import segno
 
-from gofer.agent.home import Home, open_home
 from gofer.agent.settings import load_settings
+from gofer.agent.storage.home import Home, open_home
 from gofer.errors import GoferError
 
 T = TypeVar("T")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from gofer.agent.home import Home
+from gofer.agent.storage.home import Home
 from gofer.errors import GoferError
 from gofer.server.cli.common import read_secret, show, with_home
 

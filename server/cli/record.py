@@ -7,9 +7,9 @@ from typing import Annotated
 
 import typer
 
-from gofer.agent.home import Home
-from gofer.agent.inquiry import course, describe, prompt_of, side_by_side
-from gofer.agent.stats import stats_of
+from gofer.agent.storage.home import Home
+from gofer.agent.threads.log import course, describe, prompt_of, side_by_side
+from gofer.agent.threads.stats import stats_of
 from gofer.errors import GoferError
 from gofer.server.cli.common import show, with_home
 

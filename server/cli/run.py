@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from gofer.agent import events as e
-from gofer.agent.account import approval_text, step_line
 from gofer.agent.settings import load_settings
+from gofer.agent.threads.summary import approval_text, step_line
 from gofer.errors import GoferError
 from gofer.limits import check_message, check_thread_id
 from gofer.server.cli.common import show

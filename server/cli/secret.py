@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from gofer.agent.home import Home
+from gofer.agent.storage.home import Home
 from gofer.agent.storage.vault import origin_of
 from gofer.errors import GoferError
 from gofer.server.cli.common import read_secret, with_home

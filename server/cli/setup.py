@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from gofer.agent.reasoning.pins import names_provider, route, try_models
+from gofer.agent.llm.configured import names_provider, route, try_models
 from gofer.agent.settings import load_settings, save_settings, with_changes
 from gofer.server.cli.common import read_secret
 

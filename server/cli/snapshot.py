@@ -14,7 +14,7 @@ app = typer.Typer()
 @app.command()
 def snapshot(url: str, whole: Annotated[bool, typer.Option("--whole", help="Lift the size budget.")] = False) -> None:
     """Print what `look` gives for a page."""
-    from gofer.agent.snapshot import snapshot_of
+    from gofer.agent.page_preview import snapshot_of
     from gofer.server.client import running_server
 
     settings = load_settings()

@@ -12,10 +12,10 @@ from pydantic import BaseModel, ValidationError
 
 from gofer.agent import events as e
 from gofer.agent.engine import Engine
-from gofer.agent.reasoning.model import Call, Offer
+from gofer.agent.llm.types import Call, Offer
+from gofer.agent.threads.thread import Thread
 from gofer.agent.tool import compact_schema
 from gofer.agent.turns.consent import withdraw
-from gofer.agent.turns.thread import Thread
 from gofer.errors import GoferError
 from gofer.server.site import Site
 

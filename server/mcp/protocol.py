@@ -15,8 +15,8 @@ from mcp.server.lowlevel import Server
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
 from gofer import __version__
-from gofer.agent.account import approval_text, step_line
 from gofer.agent.events import Approval, Event, Stepped
+from gofer.agent.threads.summary import approval_text, step_line
 from gofer.agent.tool import picture_type
 from gofer.server.mcp.desk import DEFAULT_THREAD, Desk, Outcome, offered
 

@@ -12,7 +12,7 @@ from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field
 
 from gofer.agent import events as e
-from gofer.agent.home import Home
+from gofer.agent.storage.home import Home
 from gofer.server.dependencies import Running, Seq, ThreadId
 from gofer.server.routes.files import attachment_header, missing
 from gofer.text import clip, in_strings, one_line, storable

@@ -6,8 +6,8 @@ from typing import Annotated, Any, get_args
 
 from fastapi import APIRouter, Body, Path, Query, Response
 
+from gofer.agent.memory.editing import Addition, Correction
 from gofer.agent.memory.items import Kind
-from gofer.agent.memory.ownership import Addition, Correction
 from gofer.agent.storage.record import now
 from gofer.errors import GoferError
 from gofer.server.dependencies import Running, ThreadId

@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel
 
-from gofer.agent.home import Home
+from gofer.agent.storage.home import Home
 from gofer.text import one_line
 
 

@@ -5,7 +5,7 @@ import os
 from fastapi import APIRouter
 from pydantic import BaseModel, ConfigDict, Field
 
-from gofer.agent.reasoning.pins import route
+from gofer.agent.llm.configured import route
 from gofer.agent.settings import Settings, save_settings
 from gofer.errors import GoferError
 from gofer.server.dependencies import Running

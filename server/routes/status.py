@@ -7,7 +7,7 @@ from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel
 
 from gofer import __version__
-from gofer.agent.state import State
+from gofer.agent.threads.state import State
 from gofer.server.dependencies import Admitting, DeviceId, Feeding, Running, Serving
 from gofer.server.routes.pairing import keep_signed_in
 

@@ -8,9 +8,9 @@ from pydantic import BaseModel
 
 from gofer.agent.engine import Frame
 from gofer.agent.events import Event
-from gofer.agent.inquiry import prompt_of
-from gofer.agent.state import Fact
-from gofer.agent.stats import Stats, stats_of
+from gofer.agent.threads.log import prompt_of
+from gofer.agent.threads.state import Fact
+from gofer.agent.threads.stats import Stats, stats_of
 from gofer.server.dependencies import Running, Seq, ThreadId
 from gofer.server.frames import obey, read_frame
 from gofer.server.routes import reminders

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 from gofer.agent.documents.reading import in_parts
 from gofer.agent.formats.charsets import decode
-from gofer.agent.formats.headers import header_text
-from gofer.agent.formats.letter import read_letter, text_of
-from gofer.agent.formats.markup import read_html
+from gofer.agent.formats.email.headers import header_text
+from gofer.agent.formats.email.message import read_letter, text_of
+from gofer.agent.formats.html.text import read_html
 from gofer.agent.formats.words import fold, passage
 from gofer.agent.mail.connection import uid_sets
 from gofer.agent.mail.query import parse_query

@@ -7,10 +7,11 @@ from zoneinfo import ZoneInfo
 
 from gofer.agent import events as e
 from gofer.agent.documents import Documents
-from gofer.agent.home import open_home
-from gofer.agent.memory import Memory, cues
+from gofer.agent.memory import Memory
+from gofer.agent.memory.learning import cues
 from gofer.agent.settings import Settings
 from gofer.agent.storage.files import HeldFiles
+from gofer.agent.storage.home import open_home
 from gofer.agent.tool import Context
 from gofer.browser_tools.step import Step
 from gofer.models.encoder import MINILM, Encoder

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gofer.agent.memory import times
+from gofer.agent.memory.reminders import times
 from gofer.errors import GoferError
 
 OSLO = ZoneInfo("Europe/Oslo")

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from gofer.agent.memory.cues import AT_ONCE, cues_in
+from gofer.agent.memory.editing import Correction
 from gofer.agent.memory.items import Item
-from gofer.agent.memory.ownership import Correction
+from gofer.agent.memory.learning.cues import AT_ONCE, cues_in
 from gofer.errors import GoferError
 
 FACT = "Breakdown cover is with Redwing, policy 5512."

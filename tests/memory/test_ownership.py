@@ -7,10 +7,10 @@ import pytest
 from huggingface_hub import try_to_load_from_cache
 
 from gofer.agent import events as e
+from gofer.agent.memory.editing import Correction
+from gofer.agent.memory.index.seals import repeats, secret_of
+from gofer.agent.memory.index.words import wording
 from gofer.agent.memory.items import Item
-from gofer.agent.memory.ownership import Correction
-from gofer.agent.memory.seals import repeats, secret_of
-from gofer.agent.memory.words import wording
 from gofer.errors import GoferError
 from gofer.models.encoder import MINILM
 from tests.memory.mind import commit, encoder, minding, read, step

@@ -3,11 +3,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gofer.agent.memory import vectors
-from gofer.agent.memory.confidences import without_secret_numbers
-from gofer.agent.memory.passages import PASSAGE_CHARS, cut
-from gofer.agent.memory.statements import statements
-from gofer.agent.memory.words import terms
+from gofer.agent.memory.index import vectors
+from gofer.agent.memory.index.words import terms
+from gofer.agent.memory.learning.passages import PASSAGE_CHARS, cut
+from gofer.agent.memory.learning.statements import statements
+from gofer.agent.secrets.codes import without_secret_numbers
 
 quick = settings(max_examples=100, derandomize=True, deadline=None)
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from gofer.agent import events as e
-from gofer.agent.memory import search
+from gofer.agent.memory.index import search
 from gofer.errors import GoferError
 from gofer.models.encoder import MINILM
 from tests.memory.mind import encoder, minding, read

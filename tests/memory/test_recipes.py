@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gofer.agent.memory.recipes import job_recipe, sign_in_recipe, sign_ins, steps_done
-from gofer.agent.memory.replay import values_for
+from gofer.agent.memory.routines.recipes import job_recipe, sign_in_recipe, sign_ins, steps_done
+from gofer.agent.memory.routines.replay import values_for
 from gofer.errors import GoferError
 from tests.memory.mind import commit, step
 

@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from gofer.agent.memory.items import Item
-from gofer.agent.memory.salience import BUDGET_CHARS
+from gofer.agent.memory.retrieval.relevance import BUDGET_CHARS
 from tests.memory.mind import commit, minding
 
 

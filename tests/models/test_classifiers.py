@@ -4,7 +4,7 @@ from difflib import SequenceMatcher
 import pytest
 
 from benchmarks.classifiers import contradiction_figures, mode_figures
-from gofer.agent.memory.modes import mode_of
+from gofer.agent.message_mode import mode_of
 from gofer.models.contradiction import contradiction
 from gofer.models.training import examples
 from tests.memory.mind import encoder

@@ -6,7 +6,7 @@ import shutil
 import subprocess
 import sys
 
-from gofer.agent.memory.embedder import Embedder
+from gofer.agent.memory.index.embedder import Embedder
 from gofer.models.encoder import MINILM
 from tests.ops.watched import ELSEWHERE
 from tests.support.outside import ROOT, need

@@ -8,7 +8,7 @@ import httpx2
 import pytest
 
 from gofer import __version__
-from gofer.agent.home import open_home
+from gofer.agent.storage.home import open_home
 from tests.ops.old_home import HOMES, SECRET, TICKET, TYPED, shown
 from tests.support.counter import Counter
 from tests.support.server import serving

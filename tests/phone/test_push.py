@@ -20,10 +20,10 @@ from playwright.sync_api import expect
 
 from gofer.agent.documents import Documents
 from gofer.agent.events import Approval, Decided, Question, Said, TurnEnded
-from gofer.agent.home import open_home
 from gofer.agent.memory import Memory
 from gofer.agent.memory.items import Item
 from gofer.agent.settings import Settings
+from gofer.agent.storage.home import open_home
 from gofer.server.push import Notifier, Subscription
 from tests.phone.phone import unique
 from tests.support.http import LocalServer, QuietHandler

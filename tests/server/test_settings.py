@@ -1,6 +1,6 @@
 import pytest
 
-from gofer.agent.reasoning.pins import route
+from gofer.agent.llm.configured import route
 from gofer.agent.settings import load_settings, save_settings
 from gofer.errors import GoferError
 

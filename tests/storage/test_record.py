@@ -5,8 +5,8 @@ from contextlib import closing
 import pytest
 
 from gofer.agent.events import Reading, Said, ToolResult
-from gofer.agent.home import open_home
 from gofer.agent.storage.files import HeldFiles
+from gofer.agent.storage.home import open_home
 from gofer.agent.storage.record import AGED_OUT
 from gofer.errors import GoferError
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gofer.agent.passwords import masker, typed_passwords
+from gofer.agent.secrets.detect import masker, typed_passwords
 from gofer.errors import GoferError
 
 

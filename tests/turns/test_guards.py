@@ -2,7 +2,7 @@ import itertools
 
 import pytest
 
-from gofer.agent.guards import announces, rambles
+from gofer.agent.turns.guards import announces, rambles
 from tests.support.model import act, call
 
 SETTINGS = {"max_rounds": 40}

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from gofer.agent.reasoning import wire
-from gofer.agent.reasoning.model import Call, Offer, PassingError, Prompt, Recent
+from gofer.agent.llm import client
+from gofer.agent.llm.types import Call, Offer, PassingError, Prompt, Recent
 from gofer.errors import GoferError
 from tests.support.http import LocalServer, QuietHandler
 
@@ -104,8 +104,8 @@ def server():
 
 
 async def ask(server, provider, model, on_text=lambda _: None):
-    client = wire.connect(provider.__name__, model, "the-key", server.url)
-    return await wire.request(client, PROMPT, on_text, 60)
+    client = client.connect(provider.__name__, model, "the-key", server.url)
+    return await client.request(client, PROMPT, on_text, 60)
 
 
 @pytest.mark.parametrize(("provider", "model"), PROVIDERS)

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gofer.agent.reasoning.grammar import parse, split
-from gofer.agent.reasoning.model import Call
+from gofer.agent.llm.types import Call
+from gofer.agent.plain_commands.grammar import parse, split
 from gofer.browser_tools.step import Step
 
 SETTINGS = {"pinned": False}

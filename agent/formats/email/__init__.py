@@ -1,0 +1,1 @@
+"""Reading a mail: its headers, text and attachments."""

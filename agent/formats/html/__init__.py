@@ -1,0 +1,1 @@
+"""Reading HTML as the text that a person would see."""

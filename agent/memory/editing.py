@@ -1,0 +1,153 @@
+"""What the user may do with memory: see it, add to it, correct it, seal it, forget it and take it away."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from gofer.agent.memory.index.seals import repeats, secret_of
+from gofer.agent.memory.index.search import Search
+from gofer.agent.memory.index.words import terms, wording
+from gofer.agent.memory.items import BELIEFS, RAW, Item, Kind
+from gofer.agent.memory.learning.facts import Beliefs
+from gofer.agent.memory.learning.indexer import Indexer
+from gofer.agent.memory.learning.learner import Learner
+from gofer.agent.memory.reminders.schedule import Agenda
+from gofer.agent.memory.retrieval.recall import matching
+from gofer.agent.memory.routines.recipes import named, recipe_of
+from gofer.agent.secrets.codes import without_passwords
+from gofer.errors import GoferError
+
+TEXT_CHARS = 10_000
+
+
+class Addition(BaseModel):
+    model_config = ConfigDict(str_strip_whitespace=True)
+
+    kind: Literal["fact", "trait", "goal", "entry"] = "fact"
+    text: str = Field(min_length=1, max_length=TEXT_CHARS)
+    name: str = Field("", max_length=60)
+
+
+class Correction(BaseModel):
+    model_config = ConfigDict(str_strip_whitespace=True)
+
+    text: str | None = Field(None, min_length=1, max_length=TEXT_CHARS)
+    name: str | None = Field(None, min_length=1, max_length=60)
+    sealed: bool | None = None
+    core: bool | None = None
+    past: bool | None = None
+    due: str | None = None
+
+
+def list_name(name: str) -> str:
+    """ "My Shopping list" and "shopping" are one list."""
+    return " ".join(name.casefold().split()).removeprefix("my ").removeprefix("the ").removesuffix(" list")[:60]
+
+
+class Ownership:
+    def __init__(self, search: Search, beliefs: Beliefs, agenda: Agenda, indexer: Indexer, learner: Learner) -> None:
+        self._search, self._store = search, search.store
+        self._beliefs, self._agenda, self._indexer, self._learner = beliefs, agenda, indexer, learner
+
+    async def browse(self, kinds: Sequence[Kind], query: str, before: int | None, limit: int) -> list[Item]:
+        """Newest first, or with a query best first. No kinds means all but raw text."""
+        await self._indexer.catch_up()
+        if query.strip():
+            shelf: Literal["notes", "passages"] = "passages" if set(kinds) & set(RAW) else "notes"
+            hits = await matching(self._search, None, shelf, query, await self._search.embedder.embed(query))
+            return [hit.item for hit in hits if not kinds or hit.item.kind in kinds][:limit]
+        among = f"+kind {'IN' if kinds else 'NOT IN'} ({', '.join('?' * len(kinds or RAW))})"
+        where = f"{among} AND id < ? AND (data = '' OR replaced_by IS NULL) ORDER BY id DESC LIMIT ?"
+        return await self._store.find(None, where, [*(kinds or RAW), before or 2**62, limit])
+
+    async def described(self, items: Sequence[Item]) -> list[dict[str, Any]]:
+        sealed = {row["id"] for row in await self._store.database.rows("SELECT id FROM threads WHERE sealed")}
+        return [
+            asdict(item)
+            | {"past": item.past, "thread_sealed": item.thread in sealed}
+            | {"data": recipe_of(item).model_dump() if item.kind in ("routine", "sign-in") else None}
+            | {"fields": recipe_of(item).fields if item.kind == "routine" else {}}
+            for item in items
+        ]
+
+    async def export(self) -> list[dict[str, Any]]:
+        """Raw text is left to the export of threads."""
+        await self._indexer.catch_up()
+        return await self.described(await self._store.find(None, "kind NOT IN (?, ?) ORDER BY id", RAW))
+
+    async def add(self, addition: Addition) -> Item:
+        item = Item(addition.kind, without_passwords(addition.text), "user", None, confidence=1.0)
+        if item.kind in BELIEFS:
+            return (await self._beliefs.keep(item, as_written=True))[0] or item
+        if item.kind == "entry" and not list_name(addition.name):
+            raise GoferError("An entry needs the name of its list.")
+        item = replace(item, name=list_name(addition.name)) if item.kind == "entry" else replace(item, tense="planned")
+        return (await self._store.add(item))[0]
+
+    async def correct(self, number: int, change: Correction) -> Item:
+        """A fact's old words go as in `forget`, or `recall` would bring them back beside the new ones."""
+        await self._indexer.catch_up()
+        async with self._indexer.working, self._agenda.firing:
+            if not (found := await self._store.by_ids(None, [number])):
+                raise GoferError("That item is no longer in memory.")
+            item = await self._changed(found[0], change)
+            await self._store.rewrite(item)
+            if item.kind in BELIEFS and item.text != found[0].text:
+                now = wording(item.text)
+                stale = [raw.id for raw in await self._echoes(found[0]) if not now.codes & wording(raw.text).codes]
+                await self._store.delete(stale)
+        await self._settle([item] if change.text else [])
+        return self._store.masked(item)
+
+    async def _changed(self, item: Item, change: Correction) -> Item:
+        if change.text:
+            item = replace(item, text=without_passwords(change.text), origin="user", source="", cues=None)
+        if change.name and item.kind in ("routine", "entry"):
+            item = named(item, change.name) if item.kind == "routine" else replace(item, name=list_name(change.name))
+        if change.sealed is not None:
+            item = replace(item, sealed=change.sealed)
+        if change.core is not None and item.kind in BELIEFS:
+            item = replace(item, core=change.core)
+        if change.past is not None and not item.due:
+            item = replace(item, tense="held") if change.past else replace(item, tense="holds", replaced_by=None)
+        if change.due and item.due:
+            item = await self._agenda.timed(item, change.due, item.repeat)
+        return item
+
+    async def forget(self, item: Item) -> None:
+        """Its copies go too, and the passages through which `recall` would still find it. The record stays as it is."""
+        await self._indexer.catch_up()
+        async with self._indexer.working, self._agenda.firing:
+            gone = [item, *await self._copies(item), *(await self._echoes(item) if item.kind in BELIEFS else [])]
+            await self._store.delete([each.id for each in gone])
+        await self._settle([each for each in gone if each.kind in BELIEFS])
+
+    async def _copies(self, item: Item) -> list[Item]:
+        """The same fact from other threads, or the earlier versions of a routine, which would else take its place."""
+        if item.kind not in BELIEFS:
+            earlier = "WITH RECURSIVE v(id) AS (SELECT ? UNION SELECT m.id FROM memories m, v WHERE replaced_by = v.id)"
+            return await self._store.find(None, f"id IN ({earlier} SELECT id FROM v)", [item.id])
+        said, hits = wording(item.text), await self._search.hits(None, "notes", item.text, None)
+        return [hit.item for hit in hits if hit.item.kind in BELIEFS and wording(hit.item.text).same_as(said)]
+
+    async def _echoes(self, item: Item) -> list[Item]:
+        secret = secret_of(item)
+        sharing = await self._store.with_terms("passages", terms(item.text)[:40])
+        passages = await self._store.by_ids(None, {number for numbers in sharing.values() for number in numbers})
+        return await asyncio.to_thread(
+            lambda: [raw for raw in passages if raw.kind == "passage" and repeats(raw, wording(raw.text), secret)]
+        )
+
+    async def _settle(self, changed: Sequence[Item]) -> None:
+        for item in changed:
+            if item.thread:
+                await self._learner.pass_over(item.thread, item.seq)
+        await self._search.purge()
+
+    async def seal_thread(self, thread: str, sealed: bool) -> None:
+        """A thread can be sealed before its first message."""
+        sql = "INSERT INTO threads (id, sealed) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET sealed = ?2"
+        await self._store.database.execute(sql, [thread, sealed])

@@ -1,0 +1,1 @@
+"""Memories on disk, and the search over them."""

@@ -1,0 +1,155 @@
+"""Items on disk. Text is masked on its way in and again on its way out, since a secret may be stored later."""
+
+import json
+from collections.abc import Collection, Sequence
+from dataclasses import fields, replace
+from typing import Any
+
+from gofer.agent.memory.index.seals import Seals
+from gofer.agent.memory.index.words import terms
+from gofer.agent.memory.items import BELIEFS, Item, Shelf, Viewer, item_of
+from gofer.agent.storage.database import Connection
+from gofer.agent.storage.home import Home
+from gofer.agent.storage.record import now
+from gofer.text import storable
+
+_COLUMNS = [field.name for field in fields(Item) if field.name != "id"]
+_UNSEALED = "NOT sealed AND NOT EXISTS (SELECT 1 FROM threads WHERE threads.id = memories.thread AND threads.sealed)"
+_TERM_ROWS = 1000
+
+
+class Store:
+    def __init__(self, home: Home, seals: Seals) -> None:
+        self.database, self.mask = home.database, home.vault.mask_all
+        self._seals = seals
+
+    async def find(self, viewer: Viewer | None, where: str, parameters: Sequence[object] = ()) -> list[Item]:
+        """The items that `viewer` may see; None is the user, who sees all. `where` may end in ORDER BY or LIMIT."""
+        if viewer:
+            where, parameters = f"(+thread = ? OR {_UNSEALED}) AND {where}", [viewer.own, *parameters]
+        rows = await self.database.rows(f"SELECT * FROM memories WHERE {where}", parameters)
+        items = [self.masked(item_of(row)) for row in rows]
+        return await self._seals.screen(viewer, items) if viewer and items else items
+
+    async def by_ids(self, viewer: Viewer | None, ids: Collection[int]) -> list[Item]:
+        return await self.find(viewer, "id IN (SELECT value FROM json_each(?))", [json.dumps(list(ids))]) if ids else []
+
+    async def add(self, *items: Item) -> list[Item]:
+        return await self.database.transact(lambda connection: self.insert(connection, items))
+
+    def insert(self, connection: Connection, items: Sequence[Item]) -> list[Item]:
+        """Leaves out those whose thread has been deleted meanwhile."""
+        stored = []
+        for item in (self.masked(replace(item, at=item.at or now())) for item in items):
+            rows = connection.execute(
+                f"INSERT INTO memories ({', '.join(_COLUMNS)}) SELECT {', '.join('?' * len(_COLUMNS))} "
+                "WHERE ? OR EXISTS (SELECT 1 FROM threads WHERE id = ?) RETURNING id",
+                [*(getattr(item, column) for column in _COLUMNS), item.thread is None, item.thread],
+            ).fetchall()
+            stored += [replace(item, id=row["id"]) for row in rows]
+        _index(connection, stored)
+        return stored
+
+    async def rewrite(self, item: Item) -> None:
+        """Store a changed item under its id, and index it afresh."""
+        item = self.masked(item)
+
+        def work(connection: Connection) -> None:
+            if connection.execute(
+                f"UPDATE memories SET {', '.join(f'{column} = ?' for column in _COLUMNS)} WHERE id = ? RETURNING id",
+                [*(getattr(item, column) for column in _COLUMNS), item.id],
+            ).fetchall():
+                connection.execute("DELETE FROM memory_vectors WHERE id = ?", [item.id])
+                _index(connection, [item])
+
+        await self.database.transact(work)
+
+    async def add_cues(self, items: Sequence[Item]) -> None:
+        """Those whose text has changed meanwhile get none. No word is lost, so nothing has to be purged."""
+
+        def work(connection: Connection) -> None:
+            for item in map(self.masked, items):
+                if connection.execute(
+                    "UPDATE memories SET cues = ? WHERE id = ? AND text = ? RETURNING id",
+                    [item.cues, item.id, item.text],
+                ).fetchall():
+                    words = " ".join(terms(item.indexed))
+                    connection.execute("UPDATE notes_words SET words = ? WHERE rowid = ?", [words, item.id])
+                    connection.execute("UPDATE memory_vectors SET vector = NULL WHERE id = ?", [item.id])
+
+        await self.database.transact(work)
+
+    async def delete(self, ids: Collection[int]) -> None:
+        def work(connection: Connection) -> None:
+            _keep_replaced(connection, listed, given)
+            connection.execute(f"DELETE FROM memories WHERE {listed}", [given])
+
+        listed, given = "id IN (SELECT value FROM json_each(?))", json.dumps(list(ids))
+        await self.database.transact(work)
+
+    async def before_deleting(self, thread: str) -> None:
+        await self.database.transact(lambda connection: _keep_replaced(connection, "thread = ?", thread))
+
+    async def mark_replaced(self, old: int, new: int) -> None:
+        """A sealed thread leaves no mark on what other threads see."""
+        await self.database.execute(
+            "UPDATE memories SET replaced_by = ?2 WHERE id = ?1 AND replaced_by IS NULL AND EXISTS ("
+            "SELECT 1 FROM memories later LEFT JOIN threads ON threads.id = later.thread "
+            "WHERE later.id = ?2 AND (threads.sealed IS NOT 1 OR later.thread = memories.thread))",
+            [old, new],
+        )
+
+    async def mask_again(self, thread: str) -> None:
+        """A word from the chat is known to be a password only once it has gone into a password field."""
+        for row in await self.database.rows("SELECT * FROM memories WHERE thread = ?", [thread]):
+            if self.masked(item := item_of(row)) != item:
+                await self.rewrite(item)
+
+    async def with_terms(self, shelf: Shelf, wanted: Sequence[str]) -> dict[str, list[int]]:
+        """For each term, the newest items that have it. The cap keeps a common word as cheap as a rare one."""
+        rows = await self.database.rows(
+            f"SELECT wanted.value, (SELECT json_group_array(rowid) FROM (SELECT rowid FROM {shelf}_words "
+            f"WHERE {shelf}_words MATCH '\"' || wanted.value || '\"' ORDER BY rowid DESC LIMIT {_TERM_ROWS})) "
+            "FROM json_each(?) AS wanted",
+            [json.dumps(list(wanted))],
+        )
+        return {term: json.loads(ids) for term, ids in rows}
+
+    def masked(self, item: Item) -> Item:
+        def hide(text: str) -> str:
+            return self.mask(storable(text))
+
+        def hide_in_step(part: dict[str, Any]) -> dict[str, Any]:
+            return part | {key: hide(part[key]) for key in ("target", "value") if part.get(key)}
+
+        whole = "\n".join((item.text, item.source, item.name, item.data, item.cues or ""))
+        if hide(whole) == whole:
+            return item
+        data = item.data
+        if hide(data) != data:
+            data = json.dumps(json.loads(data, object_hook=hide_in_step), ensure_ascii=False)
+        item = replace(item, text=hide(item.text), source=hide(item.source), name=hide(item.name), data=data)
+        return replace(item, cues=item.cues and hide(item.cues))
+
+
+def _keep_replaced(connection: Connection, going: str, parameter: str) -> None:
+    """What the items that match `going` replaced passes to their successors. With none, a belief still stays past.
+
+    The earlier version of a routine or sign-in did work, so with no successor it serves again.
+    """
+    left = f"replaced_by IN (SELECT id FROM memories WHERE {going}"
+    while connection.execute(
+        "UPDATE memories SET replaced_by = (SELECT replaced_by FROM memories m WHERE m.id = memories.replaced_by) "
+        f"WHERE {left} AND replaced_by IS NOT NULL) RETURNING 1",
+        [parameter],
+    ).fetchall():
+        pass
+    sql = f"UPDATE memories SET tense = 'held' WHERE {left}) AND +kind IN (?, ?, ?)"
+    connection.execute(sql, [parameter, *BELIEFS])
+
+
+def _index(connection: Connection, items: Sequence[Item]) -> None:
+    for shelf in {item.shelf for item in items}:
+        words = [(item.id, " ".join(terms(item.indexed))) for item in items if item.shelf == shelf]
+        connection.executemany(f"INSERT INTO {shelf}_words (rowid, words) VALUES (?, ?)", words)
+    connection.executemany("INSERT INTO memory_vectors VALUES (?, ?, NULL)", [(i.id, i.shelf) for i in items])

@@ -1,0 +1,1 @@
+"""Turning finished turns into things to remember."""

@@ -1,0 +1,135 @@
+"""Following the record. All that is kept here is computed from events, with no model."""
+
+import asyncio
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import islice
+
+from gofer.agent.documents import Documents
+from gofer.agent.events import Answer, Event, Noted, PasswordTyped, Question, Receipt, Said, ToolResult, TurnEnded
+from gofer.agent.memory.index.search import Search
+from gofer.agent.memory.index.words import site_of, wording
+from gofer.agent.memory.items import RAW, Item
+from gofer.agent.memory.learning.facts import Beliefs
+from gofer.agent.memory.learning.passages import cut, fresh_passages, own_words
+from gofer.agent.memory.learning.sources import MEMORY_TOOLS, reading_of
+from gofer.agent.memory.learning.statements import statements
+from gofer.agent.memory.routines.library import REFUSED, Routines
+from gofer.agent.secrets.codes import without_passwords, without_secret_numbers
+from gofer.agent.storage.database import Connection
+from gofer.agent.storage.home import Home
+from gofer.errors import GoferError
+from gofer.text import one_line
+
+log = logging.getLogger(__name__)
+
+_DOCUMENT_PASSAGES = 24
+"""A document's start is searched by meaning; the document store searches all of it by word."""
+
+
+class Indexer:
+    def __init__(self, home: Home, documents: Documents, search: Search, beliefs: Beliefs, routines: Routines) -> None:
+        self._home, self._documents = home, documents
+        self._search, self._store, self._beliefs, self._routines = search, search.store, beliefs, routines
+        self.working = asyncio.Lock()
+
+    async def behind(self) -> list[str]:
+        rows = await self._home.database.rows(
+            "SELECT id FROM threads LEFT JOIN memory_progress ON thread = id WHERE last_seq > coalesce(indexed, 0)"
+        )
+        return [row["id"] for row in rows]
+
+    async def catch_up(self) -> None:
+        for thread in await self.behind():
+            await self.follow(thread)
+
+    async def follow(self, thread: str) -> None:
+        async with self.working:
+            await self._home.vault.refresh()
+            rows = await self._home.database.rows("SELECT indexed FROM memory_progress WHERE thread = ?", [thread])
+            after = rows[0]["indexed"] if rows else 0
+            newest = "thread = ? AND +kind = 'passage' ORDER BY seq DESC LIMIT 300"
+            seen = {line for item in await self._store.find(None, newest, [thread]) for line in item.text.splitlines()}
+            while events := await self._home.record.events(thread, after=after, first=100):
+                await self._index(thread, events, seen)
+                after = events[-1].seq
+
+    async def follow_documents(self) -> None:
+        """Apart from the threads, since reading a large file takes long."""
+        rows = await self._home.database.rows(
+            "SELECT id FROM documents WHERE id NOT IN (SELECT data FROM memories WHERE kind = 'document')"
+        )
+        for (number,) in rows:
+            text = await self._documents.text(number)
+            async with self.working:
+                document = await self._documents.get(number)
+                if document and not await self._store.find(None, "kind = 'document' AND data = ? LIMIT 1", [number]):
+                    whole = Item("document", "", "outside", document.thread, at=document.date, source=document.name)
+                    starts = ["\n".join(lines) for lines in islice(cut(text), _DOCUMENT_PASSAGES)] or [""]
+                    await self._store.add(*(replace(whole, text=start, data=str(number)) for start in starts))
+
+    async def _index(self, thread: str, events: Sequence[Event], seen: set[str]) -> None:
+        """Keeping a note twice changes nothing, so only the passages need to go in together with the progress."""
+        passages: list[Item] = []
+        for event in events:
+            try:
+                await self._take_notes(thread, event)
+            except GoferError:
+                raise
+            except Exception:  # The job's outer edge: one odd event must not stop every later one from being found.
+                log.exception("No notes were taken of event %d of thread %s", event.seq, thread)
+            if raw := await self._raw_text(thread, event):
+                text = await asyncio.to_thread(without_secret_numbers, self._store.mask(raw.text))
+                parts = await asyncio.to_thread(fresh_passages, text, seen)
+                passages += [replace(raw, text=part) for part in parts]
+
+        def work(connection: Connection) -> None:
+            self._store.insert(connection, passages)
+            connection.execute(
+                "INSERT INTO memory_progress (thread, indexed) SELECT id, ?2 FROM threads WHERE id = ?1 "
+                "ON CONFLICT DO UPDATE SET indexed = ?2",
+                [thread, events[-1].seq],
+            )
+
+        await self._home.database.transact(work)
+        if any(isinstance(event, PasswordTyped) for event in events):
+            await self._store.mask_again(thread)
+
+    async def _raw_text(self, thread: str, event: Event) -> Item | None:
+        raw = Item("passage", "", "gofer", thread, event.seq, event.at)
+        match event:
+            case Said():
+                return replace(raw, text=without_passwords(event.text), origin="user")
+            case Answer() | Question():
+                return replace(raw, text=await self._not_from_memory(thread, event.turn, event.text))
+            case Noted() if notes := "\n".join([*event.notes.facts, *event.notes.decisions]):
+                return replace(raw, text=await self._not_from_memory(thread, event.turn, without_passwords(notes)))
+        reading = reading_of(event)
+        if not reading or reading.is_file or (isinstance(event, ToolResult) and not event.read):
+            return None
+        return replace(raw, text=reading.text, origin="outside", source=reading.title, site=reading.site)
+
+    async def _not_from_memory(self, thread: str, turn: int, text: str) -> str:
+        results = await self._home.record.events(thread, turn=turn, types=["tool_result"], last=40)
+        borrowed = [event.text for event in results if isinstance(event, ToolResult) and event.name in MEMORY_TOOLS]
+        hits = await self._search.hits(None, "notes", text, None)
+        borrowed += [hit.item.text for hit in hits[:8] if hit.item.thread != thread and hit.item.kind not in RAW]
+        return await asyncio.to_thread(lambda: own_words(text, wording("\n".join(borrowed))))
+
+    async def _take_notes(self, thread: str, event: Event) -> None:
+        match event:
+            case Said(via="user"):
+                for statement in statements(self._store.mask(without_passwords(event.text))):
+                    await self._beliefs.keep(Item("fact", statement, "user", thread, event.seq, event.at))
+            case Receipt(confirmed=False) if event.text.strip() and (event.status or 0) < 500:
+                site, text = (
+                    site_of(event.url),
+                    REFUSED + one_line(without_secret_numbers(self._store.mask(event.text)), 300),
+                )
+                if not await self._store.find(None, "site = ? AND kind = 'lesson' AND instr(text, ?)", [site, text]):
+                    await self._store.add(
+                        Item("lesson", text, "outside", thread, event.seq, event.at, site or "", site)
+                    )
+            case Answer() | TurnEnded():
+                await self._routines.learn(thread, event.seq)

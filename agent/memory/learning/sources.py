@@ -1,0 +1,111 @@
+"""Whose word a statement is. The record decides that, never the model: a page can talk a model into anything."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from gofer.agent.events import Event, Receipt, Said, ToolResult
+from gofer.agent.memory.index.words import URL, Wording, site_of, wording
+from gofer.agent.memory.items import Item
+
+MEMORY_TOOLS = frozenset({"recall", "remember", "remind", "list", "forget", "reflect"})
+"""Their results come out of memory, so they never go back in."""
+
+_REF = re.compile(r"(?<=\[)@\d+ ")
+_TAKEN = 0.25
+"""From this share on, a text has its words from another."""
+# The labels that `recall` gives its lines. An answer may pass on what a page said, so Gofer's word counts as a claim.
+_USERS_LINE = re.compile(r"\[m\d+\] the user said, ")
+_GOFERS_LINE = re.compile(r"\[m\d+\] Gofer noted, ")
+_CLAIMED_LINE = re.compile(r"claimed by (.*?) \(not the user\)|^(document .*?), from |not the user")
+
+
+@dataclass(frozen=True)
+class OutsideText:
+    seq: int
+    title: str
+    site: str | None
+    text: str
+    is_file: bool = False
+
+
+def reading_of(event: Event) -> OutsideText | None:
+    """What came from outside with this event."""
+    if isinstance(event, Receipt):
+        return OutsideText(event.seq, f"the reply of {site_of(event.url)}", site_of(event.url), event.text)
+    if not isinstance(event, ToolResult) or event.name in MEMORY_TOOLS or event.reread:
+        return None
+    if not event.read:
+        return OutsideText(event.seq, f"the result of {event.name}", None, event.text) if event.ok else None
+    site = site_of(event.read.url or "")
+    title = f"{event.read.title} on {site}" if site else event.read.title
+    text = _REF.sub("", event.text[event.read.start :])
+    return OutsideText(event.seq, title, site, text, is_file=event.name == "read_file")
+
+
+def in_users_words(text: str, events: Sequence[Event]) -> bool:
+    """Whether the user's own messages say most of `text`, and every code and mail address in it."""
+    claim, users = wording(text), wording("\n".join(event.text for event in events if isinstance(event, Said)))
+    return claim.within(users) >= 0.6 and claim.codes <= users.codes
+
+
+def attributed(item: Item, events: Sequence[Event], *, outside: bool = False) -> Item:
+    """`item` with the origin and the source event that `events` bear out.
+
+    It is the user's if their messages say most of it and nothing that matters in it stands only in what was read.
+    An `outside` client talks with the user off the record, so what it adds to their messages is no sign of a page.
+    """
+    claim = wording(item.text)
+    messages = [event for event in events if isinstance(event, Said)]
+    users = wording("\n".join(message.text for message in messages))
+    # The whole result counts, since a step's outcome shows the start of a download.
+    readings = [
+        (_taken(claim, users, getattr(event, "text", "")), found) for event in events if (found := reading_of(event))
+    ]
+    taken, reading = max(readings, key=lambda pair: (pair[0], pair[1].seq), default=(0.0, None))
+    # An address is many words, and says only where: sharing one shows little.
+    grounded = wording(URL.sub("", item.text).strip() or item.text).within(users) >= 0.6 and claim.codes <= users.codes
+    if reading and (taken >= _TAKEN or not (grounded or outside)):
+        return replace(item, origin="outside", seq=reading.seq, source=reading.title)
+    if grounded:
+        message = max(messages, key=lambda said: (claim.within(wording(said.text)), said.seq))
+        return replace(item, origin="gofer" if message.via == "mcp" else "user", seq=message.seq)
+    return replace(item, origin="gofer", seq=item.seq or (events[-1].seq if events else 0))
+
+
+def traced(item: Item, events: Sequence[Event], notes: Sequence[Item]) -> Item:
+    """An `attributed` item, marked as a claim if it has its words from one that came back out of memory.
+
+    That happens through `recall`, and through the prompt, which leaves no event: so the `notes` like it count too.
+    """
+    messages = [event.text for event in events if isinstance(event, Said)]
+    prompted = notes if messages and not in_users_words(item.text, events) else []
+    shown = [*_recalled(events), *prompted]
+    # With no message it is an outside client that writes, and what Gofer noted is that client's own word.
+    claims = [
+        each
+        for each in shown
+        if each.origin == "outside" or (messages and each.kind == "passage" and each.origin == "gofer")
+    ]
+    claim = wording(item.text)
+    users = wording("\n".join([*messages, *(each.text for each in shown if each.origin == "user")]))
+    taken, source = max(((_taken(claim, users, each.text), each.source) for each in claims), default=(0.0, ""))
+    return replace(item, origin="outside", source=source) if taken >= _TAKEN and item.origin != "outside" else item
+
+
+def _recalled(events: Sequence[Event]) -> Iterator[Item]:
+    results = [event.text for event in events if isinstance(event, ToolResult) and event.name == "recall"]
+    for line in "\n".join(results).splitlines():
+        if _USERS_LINE.match(line):
+            yield Item("passage", line, "user", None)
+        elif claimed := _CLAIMED_LINE.search(line):
+            yield Item("passage", line, "outside", None, source=claimed[1] or claimed[2] or "")
+        elif _GOFERS_LINE.match(line):
+            yield Item("passage", line, "gofer", None, source="an earlier answer or note")
+
+
+def _taken(claim: Wording, users: Wording, text: str) -> float:
+    """The share of `claim` that stands in `text` and not in the user's words. Each such code counts as all of it."""
+    added, read = claim.without(users), wording(text)
+    shared = sum(worth for stem, worth in added.weights.items() if stem in read.weights)
+    return shared / (sum(claim.weights.values()) or 1) + len(added.codes & read.codes)

@@ -1,0 +1,40 @@
+"""What users plainly say about themselves, found by rule. It costs no model call, and works with no model."""
+
+import re
+
+from gofer.agent.memory.index.words import sentences
+from gofer.agent.secrets.codes import CODE_WORD, holds_secret
+
+_LEAD_IN = re.compile(
+    r"^(?:(?:hi|hello|hey|oh|ok|okay|and|also|btw|fyi|by the way|for the record|just so you know|note that)\b\W*)+",
+    re.IGNORECASE,
+)
+_STATEMENT = re.compile(
+    r"""(?:my|our)\s+(?:(?!and\b|but\b|that\b|which\b)[\w'’&.-]+\s+){1,5}(?:is|are)\s+
+        (?!(?:not|still|in\s+(?:my|the)|wrong|missing|attached|late|broken|due|that|what|whether|here|there|\w+ing)\b)\S
+    | (?:i|we)(?:['’]ve|\s+have)?\s+(?:(?:just|now|also|recently)\s+)?
+        (?:live|moved\s+to|work\s+(?:at|for|as|in)|bank\s+with|prefer|always|usually|never\s+(?!\w+ed\b|got\b)|speak|drive)
+    | i(?:['’]m|\s+am)\s+(?:an?\s+)?(?:allergic|vegetarian|vegan|diabetic|left-handed|based\s+in|member\s+of)
+    | call\s+me\s+(?-i:[A-Z])""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_CORE = re.compile(
+    r"^(?:my|(?:the )?user['’]s) (?:(?:(?:full|first|preferred|legal) )?name|time ?zone)(?: is\b|:)"
+    r"|^(?:call me|(?:the )?user is (?:called|named)) (?-i:[A-Z])",
+    re.IGNORECASE,
+)
+
+
+def statements(message: str) -> list[str]:
+    plain = (_LEAD_IN.sub("", sentence) for sentence in sentences(message[:5000]))
+    return [
+        sentence
+        for sentence in plain
+        if _STATEMENT.match(sentence) and len(sentence) <= 200 and "?" not in sentence
+        if not (holds_secret(sentence) or CODE_WORD.search(sentence))
+    ][:6]
+
+
+def is_core(text: str) -> bool:
+    """The user's name or time zone."""
+    return len(text) <= 120 and bool(_CORE.match(text))

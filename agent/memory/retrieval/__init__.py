@@ -1,0 +1,1 @@
+"""Finding memories for a prompt or a search."""

@@ -1,0 +1,57 @@
+"""Items as the model reads them: one line each, with whose word it is and when."""
+
+import json
+from collections.abc import Sequence
+from zoneinfo import ZoneInfo
+
+from gofer.agent.memory.index.words import sentences
+from gofer.agent.memory.items import RAW, Item
+from gofer.agent.memory.reminders import times
+from gofer.agent.memory.routines.recipes import recipe_of
+from gofer.text import one_line
+
+
+def line(item: Item, zone: ZoneInfo, chars: int = 500) -> str:
+    if item.kind == "routine":
+        return f"[{item.ref}] {_routine(item, zone)}"
+    return f"[{item.ref}] {_label(item, zone)}: {one_line(item.text, chars)}"
+
+
+def list_line(name: str, entries: Sequence[Item], chars: int = 500) -> str:
+    listed = "; ".join(entry.text + _marked(entry) for entry in entries)
+    return f"list {one_line(name, 60)} ({len(entries)}): {one_line(listed, chars)}"
+
+
+def _marked(item: Item) -> str:
+    return " (worded by a page or mail, not the user)" if item.origin == "outside" else ""
+
+
+def _routine(item: Item, zone: ZoneInfo) -> str:
+    recipe, asked = recipe_of(item), next(iter(sentences(item.text)), "")
+    fields = {field: one_line(last, 60) for field, last in recipe.fields.items()}
+    return (
+        f'routine "{item.name}", worked {times.day(item.at, zone)} for "{one_line(asked, 140)}". One routine call '
+        f"opens {recipe.moves[0].last}, signs in if need be, enters its values and sends. "
+        f"Last time's values: {json.dumps(fields, ensure_ascii=False)}"
+    )
+
+
+def _label(item: Item, zone: ZoneInfo) -> str:
+    if item.due:
+        repeats = f", repeats ({item.repeat})" if item.repeat else ""
+        return f"{item.kind}, {'fired' if item.past else 'due'} {times.shown(item.due, zone)}{repeats}{_marked(item)}"
+    if item.kind == "entry":
+        return f"on the list {one_line(item.name, 60)}{_marked(item)}"
+    parts: list[str] = [] if item.kind in ("fact", *RAW) else [item.kind]
+    if item.kind == "lesson" and item.site:
+        parts = [f"lesson for {item.site}"]
+    if item.origin == "outside":
+        parts.append(f"claimed by {one_line(item.source, 80) or 'a page or mail'} (not the user)")
+    elif item.kind in ("fact", "passage"):
+        parts.append("the user said" if item.origin == "user" else "Gofer noted")
+    parts.append(times.day(item.at, zone))
+    if item.past:
+        parts.append("past, since replaced" if item.replaced_by else "past")
+    elif item.tense == "planned":
+        parts.append("planned")
+    return ", ".join(parts)

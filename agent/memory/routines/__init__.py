@@ -1,0 +1,1 @@
+"""Keeping the steps of a finished job, and running them again."""

@@ -1,0 +1,64 @@
+"""Looking at one page outside any thread: with the saved logins and behind the fences, but storing nothing."""
+
+from collections.abc import Sequence
+from contextlib import AsyncExitStack
+
+from gofer.agent.browsing import browser_for
+from gofer.agent.settings import Settings
+from gofer.agent.storage.home import Home, open_home
+from gofer.agent.storage.logins import StoredLogins
+from gofer.browser_tools.driver import Driver
+from gofer.browser_tools.host import Commit, File, SiteReply, StepOutcome
+from gofer.browser_tools.network.fence import hosts_in
+from gofer.browser_tools.step import Step
+from gofer.errors import GoferError
+
+
+async def snapshot_of(settings: Settings, url: str, whole: bool, own_ports: Sequence[int]) -> str:
+    async with open_home(settings.home) as home, AsyncExitStack() as stack:
+        browser = browser_for(settings, _Borrowed(home))
+        browser.fence.own_ports.update(own_ports)
+        browser.fence.named = hosts_in(url)
+        stack.push_async_callback(browser.close)
+        session = browser.session("snapshot")
+        driver, host = Driver(session), _Onlooker(home)
+        batch = await driver.act([Step(do="goto", value=url)], host)
+        # An error page from the site is still a page.
+        if not batch.ok and not (session.url or "").startswith("http"):
+            raise GoferError(host.failure or batch.report, batch.cause or "site")
+        return host.mask((await driver.look(host, whole=whole)).text)
+
+
+class _Borrowed(StoredLogins):
+    async def save(self, profile: str, state: str) -> None:
+        """A running server may have newer ones."""
+
+
+class _Onlooker:
+    def __init__(self, home: Home) -> None:
+        self._home = home
+        self.failure = ""
+
+    def mask(self, text: str) -> str:
+        return self._home.vault.mask_all(text)
+
+    async def stepped(self, outcome: StepOutcome) -> None:
+        self.failure = "" if outcome.ok else outcome.text
+
+    async def hold(self, name: str, data: bytes, origin: str) -> str:
+        raise GoferError(f"That address gives the file {name}, not a page.")
+
+    async def held(self, name: str) -> File:
+        raise GoferError("A snapshot holds no files.")
+
+    async def reveal(self, value: str, origin: str) -> str:
+        return value
+
+    async def approve(self, commit: Commit, picture: bytes | None) -> None:
+        raise GoferError("A snapshot sends nothing.")
+
+    async def typed_password(self, value: str, origin: str) -> None: ...
+
+    async def sending(self, commit: Commit) -> None: ...
+
+    async def sent(self, commit: Commit, reply: SiteReply) -> None: ...

@@ -1,0 +1,1 @@
+"""Typed commands that work with no model."""

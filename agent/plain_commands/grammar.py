@@ -1,0 +1,111 @@
+"""The plain commands that work with no model. They name no site and no task."""
+
+import re
+from collections.abc import Callable
+from datetime import datetime, timedelta
+from typing import Any
+
+from gofer.agent.llm.types import Call
+from gofer.browser_tools.step import Step
+
+Command = Step | Call
+_QUOTED = r"""(?<![^\s=])(?:"[^"\n]*"|“[^”\n]*”|'[^'\n]*'|‘[^’\n]*’)(?![^\s;,=.])"""
+_PARTS = re.compile(rf"(?:{_QUOTED}|https?://[^\s;]*(?:;[\w.-]+=[^\s;]*)*|[^;\n\r])+")
+_TEXT = rf"({_QUOTED}|.+?)"
+_UNITS = {"second": 1, "minute": 60, "hour": 3600, "day": 86400, "week": 604800}
+
+
+def split(text: str) -> list[str]:
+    """One command to a line or between semicolons, without the bullets and numbers of a pasted list."""
+    parts = (re.sub(r"^(?:[-*•]|\d+[.)])\s+", "", part.strip().lstrip("\ufeff")) for part in _PARTS.findall(text))
+    return [part for part in parts if part]
+
+
+def parse(command: str, now: datetime) -> Command | None:
+    for pattern, build in _rules(now):
+        spaced = pattern.replace(" ?", r"\s*").replace(" ", r"\s+").replace("_", _TEXT)
+        if match := re.fullmatch(rf"(?:(?:and|then|please),?\s+)*{spaced}", command, re.IGNORECASE):
+            return build(*(group and _unquoted(group) for group in match.groups()))
+    return None
+
+
+def _unquoted(text: str) -> str:
+    return text[1:-1] if re.fullmatch(_QUOTED, text) else text
+
+
+def _call(tool: str, /, **arguments: Any) -> Call:
+    return Call(tool, {name: value for name, value in arguments.items() if value is not None})
+
+
+def _values(text: str | None) -> dict[str, str]:
+    pairs = re.findall(rf"\s*([^=,]+?)\s*=\s*({_QUOTED}|[^,]*),?", text or "")
+    return {_unquoted(name): _unquoted(value.strip()) for name, value in pairs}
+
+
+def _rules(now: datetime) -> list[tuple[str, Callable[..., Command]]]:
+    """In a pattern, `_` stands for any text, quoted or not. The first rule that fits wins."""
+
+    def remind_in(count: str, unit: str, text: str) -> Call:
+        at = now + timedelta(seconds=int(count) * _UNITS[unit.lower()])
+        return _call("remind", text=text, at=at.isoformat(timespec="seconds"))
+
+    span = rf"in (\d{{1,5}}) ({'|'.join(_UNITS)})s?"
+    often = "(daily|weekdays|weekly|monthly|yearly)"
+    moment = r"(\d{4}-\d\d-\d\d(?:[T\s]\d\d:\d\d\S*)?)"
+    return [
+        (r"(?:go ?to|open|visit) <?(\S*[.:]\S+?|localhost)>?\.?", lambda url: Step(do="goto", value=url)),
+        (r"(?:go )?back", lambda: Step(do="back")),
+        (r"(?:click|tap)(?: on)? _", lambda target: Step(do="click", target=target)),
+        (r"fill(?: in)? _ with _", lambda target, value: Step(do="fill", target=target, value=value)),
+        (r"(?:type|enter) _ (?:in|into) _", lambda value, target: Step(do="fill", target=target, value=value)),
+        (r"(?:select|choose) _ (?:in|from) _", lambda value, target: Step(do="fill", target=target, value=value)),
+        (r"(?:uncheck|untick) _", lambda target: Step(do="fill", target=target, value="false")),
+        (r"tick _", lambda target: Step(do="fill", target=target, value="true")),
+        (r"press (\S+)(?: (?:in|on) _)?", lambda key, target: Step(do="press", target=target, value=key)),
+        (r"upload _(?: to _)?", lambda file, target: Step(do="upload", target=target, value=file)),
+        (r"download(?: _)?", lambda target: Step(do="download", target=target)),
+        (r"wait for _", lambda text: Step(do="wait", value=text)),
+        (r"(accept|dismiss)(?: the)?(?: dialog)?", lambda answer: Step(do="dialog", value=answer.lower())),
+        (r"dialog (accept|dismiss)", lambda answer: Step(do="dialog", value=answer.lower())),
+        (r"hover(?: over)? _", lambda target: Step(do="hover", target=target)),
+        (r"drag _ (?:to|onto) _", lambda target, value: Step(do="drag", target=target, value=value)),
+        (r"scroll (up|down|top|bottom)", lambda way: Step(do="scroll", value=way.lower())),
+        (r"scroll to _", lambda target: Step(do="scroll", target=target)),
+        (r"(?:switch to )?tab _", lambda which: Step(do="tab", value=which)),
+        (r"(?:use )?profile _", lambda name: Step(do="profile", value=name)),
+        (r"look(?: for _)?", lambda find: _call("look", find=find)),
+        (
+            r"search(?: my)? mail(?: in (\S+))? for (.+)",
+            lambda box, query: _call("mail_search", query=query, account=box),
+        ),
+        (r"read mail (\S+)(?: part (\d+))?", lambda id, part: _call("mail_read", id=id, part=part)),
+        (r"hold mail (\S+) as (pdf|eml)", lambda id, kind: _call("mail_read", id=id, hold=kind.lower())),
+        (r"read(?: file)? _(?: part (\d+))?", lambda name, part: _call("read_file", name=name, part=part)),
+        (r"convert _ to (pdf|jpg|png)", lambda name, kind: _call("convert_file", name=name, to=kind.lower())),
+        (r"shrink _ to (\d+) ?kb", lambda name, size: _call("convert_file", name=name, max_kb=size)),
+        (r"remember(?: that|:)? (.+)", lambda text: _call("remember", text=text)),
+        (r"recall _", lambda query: _call("recall", query=query)),
+        (r"forget _", lambda what: _call("forget", what=what)),
+        (
+            rf"remind me {often} from {moment}(?: to|:)? _",
+            lambda how, at, text: _call("remind", text=text, at=at, repeat=how),
+        ),
+        (
+            rf"schedule _(?: {often} from| at| on) {moment}",
+            lambda text, how, at: _call("remind", text=text, at=at, repeat=how, run=True),
+        ),
+        (rf"remind me {span}(?: to|:)? _", remind_in),
+        (rf"remind me(?: to)? _ {span}", lambda text, count, unit: remind_in(count, unit, text)),
+        (rf"remind me (?:at|on) {moment}(?: to|:)? _", lambda at, text: _call("remind", text=text, at=at)),
+        (rf"remind me(?: to)? _ (?:at|on) {moment}", lambda text, at: _call("remind", text=text, at=at)),
+        (r"add _ to(?: my| the)? _ list", lambda item, name: _call("list", name=name, add=[item])),
+        (r"remove _ from(?: my| the)? _ list", lambda item, name: _call("list", name=name, remove=[item])),
+        (r"show(?: my| the)? _ list", lambda name: _call("list", name=name)),
+        (r"show(?: my)? (goals|reminders|routines)", lambda name: _call("list", name=name.lower())),
+        (r"show(?: my)? lists", lambda: _call("list")),
+        (
+            r"run routine _(?: with (.+))?",
+            lambda name, rest: _call("routine", name=name, values=_values(rest), reuse=True),
+        ),
+        (r"reflect", lambda: _call("reflect")),
+    ]

@@ -1,0 +1,96 @@
+"""What stands behind the model's interface when no model is set: it turns plain commands into tool calls.
+
+Like a model it keeps nothing between rounds. The commands still to run travel in the notes of its last call.
+"""
+
+import re
+from collections.abc import Callable
+from datetime import UTC, datetime
+from itertools import takewhile
+
+from gofer.agent.llm.types import Call, Prompt, Reply
+from gofer.agent.plain_commands import grammar
+from gofer.agent.threads.state import Exchange, State
+from gofer.browser_tools.step import Step
+from gofer.text import clip, counted, one_line
+
+_CONTINUE = re.compile(r"(?:please )?(?:continue|go on|carry on|resume|retry|try again)[.!]?", re.IGNORECASE)
+_NEEDS_MODEL = (
+    "This needs a model: {command!r} is not one of the plain commands, and nothing was run.\n"
+    "To set one, run `gofer setup`, open Settings, or set GOFER_MODEL. Until then, write commands such as: "
+    "go to example.com; fill Search with trains; press Enter"
+)
+
+
+class StepReader:
+    name = "step reader"
+    sees = False
+
+    def __init__(self, state: State) -> None:
+        self._state = state
+
+    async def reply(self, prompt: Prompt, on_text: Callable[[str], None]) -> Reply:
+        state, now = self._state, datetime.now(UTC)
+        last = next((exchange for exchange in reversed(state.exchanges) if exchange.call.by == "model"), None)
+        since = max(last.call.seq if last else 0, state.answered_at)
+        typed = [c for message in state.messages if message.seq > since for c in grammar.split(message.said.text)]
+        commands = [command for command in typed if not _CONTINUE.fullmatch(command)]
+        if unknown := next((command for command in commands if not grammar.parse(command, now)), None):
+            rest = '\nSay "continue" to go on without it.' * bool(last and _left_over(last, state))
+            return Reply(_NEEDS_MODEL.format(command=one_line(unknown, 120)) + rest, cause="input")
+
+        under_way = bool(last and last.call.turn == state.turn and last.call.seq > state.answered_at)
+        if last and last.result and under_way and not typed and not last.result.ok and not last.result.cut_by:
+            return Reply(_failure(last, state), cause=last.result.cause or "site")
+        if last and (under_way or commands != typed):
+            # A hint goes first when it held a commit back, since it may correct the form.
+            left, went_well = _left_over(last, state), bool(last.result and last.result.ok)
+            commands = left + commands if went_well else commands + left
+        if not commands:
+            return Reply(_summary(state) if under_way else "There is nothing to continue.")
+        return Reply(calls=[_next_call(commands, now)])
+
+
+def _next_call(commands: list[str], now: datetime) -> Call:
+    parsed = [grammar.parse(command, now) for command in commands]
+    notes = {"notes": {"commands": commands}}
+    if isinstance(parsed[0], Call) and isinstance(parsed[0].arguments, dict):
+        return Call(parsed[0].name, parsed[0].arguments | notes)
+    steps = takewhile(lambda command: isinstance(command, Step), parsed)
+    batch = [step.model_dump(exclude_defaults=True) for step in steps if isinstance(step, Step)]
+    return Call("act", {"steps": batch} | notes)
+
+
+def _left_over(last: Exchange, state: State) -> list[str]:
+    notes = last.call.arguments.get("notes")
+    commands: list[str] = notes.get("commands", []) if isinstance(notes, dict) else []
+    if last.call.name != "act":
+        return commands[1:] if last.result and last.result.ok else commands
+    if last.result and last.result.ok:
+        return commands[len(last.arguments.get("steps", [])) :]
+    done = list(takewhile(lambda stepped: stepped.ok, last.steps))
+    if state.sent and state.sent[-1].sending.seq > (done[-1].seq if done else last.call.seq):
+        receipt = state.sent[-1].receipt
+        if not receipt or receipt.confirmed:  # The step that was cut off had already sent its commit.
+            return commands[len(done) + 1 :]
+    # The page comes back empty after a restart, so what was put into it is put in again.
+    while last.result and last.result.cut_by == "restart" and done and done[-1].step.do in ("fill", "upload"):
+        done.pop()
+    return commands[len(done) :]
+
+
+def _failure(last: Exchange, state: State) -> str:
+    rest = "\nThe steps after it were not run." * (len(_left_over(last, state)) > 1)
+    if (decision := state.decision) and decision.seq > last.call.seq and decision.by == "user" and not decision.approve:
+        return f"You refused, so it was not sent.{rest}"
+    failed = next((stepped.text for stepped in last.steps if not stepped.ok), last.report)
+    return f"A step failed: {clip(failed, 1500)}{rest}"
+
+
+def _summary(state: State) -> str:
+    own = [x for x in state.exchanges if x.call.seq > max(state.answered_at, state.started_at) and x.result]
+    told = [clip(x.result.text, 4000) for x in own if x.result and x.call.name != "act" and x.call.by == "model"]
+    if steps := sum(len(exchange.steps) for exchange in own):
+        page = f" The page is now: {one_line(state.page.title, 120)}" if state.page else ""
+        told.insert(0, f"Ran {counted(steps, 'step')}.{page}")
+    return "\n\n".join(told) or "There was nothing left to run."

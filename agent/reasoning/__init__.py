@@ -1,1 +1,0 @@
-"""Who decides the next step: a model over its wire, or the step reader."""

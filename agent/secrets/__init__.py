@@ -1,0 +1,1 @@
+"""Recognising passwords and codes in text, and hiding them."""

@@ -1,0 +1,40 @@
+"""Passwords, PINs and card numbers, which memory keeps only when it is told to. The words that name them are here."""
+
+import re
+
+from gofer.agent.secrets.detect import masker, typed_passwords
+
+UNKEPT = "[password]"
+PASSWORD_WORD = re.compile(
+    r"pass(?:word|wort|phrase|code)|kennwort|mot de passe|contraseña|비밀번호|パスワード|密码", re.I
+)
+CODE_WORD = re.compile(r"\b(?:pin|cvv|cvc|otp|2fa)\b|(?:security|verification|one.time) code", re.I)
+_CARD_WORD = re.compile(r"\b(?:card|visa|mastercard|amex)\b", re.I)
+
+# Not a part of a date, a time, an amount or a longer reference.
+_CODE = re.compile(r"(?<![\w-])(?<!\d[.,:/ ])(?!\d{4}-\d\d-\d\d)\d(?:[ -]?\d){2,7}(?!\w|[.,:/-]\d)")
+# The length and first digit of a payment card, since a library's or an airline's card number is worth remembering.
+_CARD = re.compile(r"(?<!\w)(?<!\d[ -])[2-6](?:[ -]?\d){13,18}(?!\w)")
+_BETWEEN_SENTENCES = re.compile(r"((?<=[.!?])\s+(?!\d)|\n)")
+
+
+def is_secret_field(label: str) -> bool:
+    """For what is no password. Its value may not be there to look at, so any card's number counts."""
+    return bool(CODE_WORD.search(label)) or "card number" in label.lower()
+
+
+def without_passwords(text: str) -> str:
+    return masker(dict.fromkeys(typed_passwords(text), UNKEPT))(text)
+
+
+def without_secret_numbers(text: str) -> str:
+    """A code is masked in the sentence that names one. A card's number may stand further from the word."""
+    if _CARD_WORD.search(text):
+        text = _CARD.sub(UNKEPT, text)
+    parts = _BETWEEN_SENTENCES.split(text)
+    return "".join(_CODE.sub(UNKEPT, part) if CODE_WORD.search(part) else part for part in parts)
+
+
+def holds_secret(text: str) -> bool:
+    """Whether `text` has a secret number, or had a secret that is now masked."""
+    return UNKEPT in without_secret_numbers(text)
