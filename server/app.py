@@ -14,10 +14,11 @@ from starlette.staticfiles import StaticFiles
 from gofer import __version__
 from gofer.agent.engine import Engine
 from gofer.errors import GoferError
-from gofer.server.access import Access, TooManyTries
-from gofer.server.door import Door
+from gofer.server.address import Site
+from gofer.server.auth.access import Access, TooManyTries
+from gofer.server.auth.middleware import Door
 from gofer.server.feed import Feed
-from gofer.server.mcp.desk import Desk
+from gofer.server.mcp.calls import Desk
 from gofer.server.mcp.endpoints import Endpoints
 from gofer.server.push import Notifier
 from gofer.server.routes import (
@@ -36,7 +37,6 @@ from gofer.server.routes import (
     status,
     threads,
 )
-from gofer.server.site import Site
 
 ROUTERS = [
     socket.router,

@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 from gofer.agent.settings import Settings
 from gofer.agent.storage.home import HomeInUse
 from gofer.errors import GoferError
-from gofer.server.site import Contact, read_contact
+from gofer.server.address import Contact, read_contact
 
 _START_S = 20
 

@@ -13,10 +13,10 @@ from gofer.agent.engine import Engine, open_engine
 from gofer.agent.housekeeping import exempt_the_living
 from gofer.agent.settings import Settings
 from gofer.errors import GoferError
-from gofer.server.access import Access, open_access
+from gofer.server.address import Contact, Site, listen, write_contact
 from gofer.server.app import create_app
+from gofer.server.auth.access import Access, open_access
 from gofer.server.feed import Feed
-from gofer.server.site import Contact, Site, listen, write_contact
 
 
 @dataclass(frozen=True)

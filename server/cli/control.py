@@ -7,9 +7,9 @@ import typer
 
 from gofer.agent.settings import load_settings
 from gofer.errors import GoferError
+from gofer.server.address import Contact, read_contact
 from gofer.server.cli.common import show_invitation
 from gofer.server.client import call, need_server
-from gofer.server.site import Contact, read_contact
 from gofer.text import counted
 
 app = typer.Typer()

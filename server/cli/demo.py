@@ -11,7 +11,7 @@ from gofer.errors import GoferError
 from gofer.server.cli.serve import HOST, PORT, Host, Port, leave, serve_until_told
 
 if TYPE_CHECKING:
-    from gofer.server.site import Site
+    from gofer.server.address import Site
 
 app = typer.Typer()
 
@@ -36,7 +36,7 @@ async def _demo(host: str, port: int) -> "Site":
 
 def _listen_beside(port: int) -> socket.socket:
     """The next port if it is free, so that addresses in old threads still work after a restart."""
-    from gofer.server.site import listen
+    from gofer.server.address import listen
 
     try:
         return listen("127.0.0.1", port and port + 1)

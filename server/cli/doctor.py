@@ -12,7 +12,7 @@ app = typer.Typer()
 @app.command()
 def doctor() -> None:
     """Try the data, disk, browser, model, mail, embedding model and address. Exits 1 if one is broken."""
-    from gofer.server.checkup import findings
+    from gofer.server.cli.checks import findings
 
     async def report() -> bool:
         broken = False

@@ -13,7 +13,7 @@ from gofer.errors import GoferError
 from gofer.server.cli.common import show_invitation
 
 if TYPE_CHECKING:
-    from gofer.server.site import Site
+    from gofer.server.address import Site
 
 app = typer.Typer()
 

@@ -18,7 +18,7 @@ from gofer import __version__
 from gofer.agent.events import Approval, Event, Stepped
 from gofer.agent.threads.summary import approval_text, step_line
 from gofer.agent.tool import picture_type
-from gofer.server.mcp.desk import DEFAULT_THREAD, Desk, Outcome, offered
+from gofer.server.mcp.calls import DEFAULT_THREAD, Desk, Outcome, offered
 
 log = logging.getLogger(__name__)
 

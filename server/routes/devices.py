@@ -4,8 +4,8 @@ import segno
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from gofer.server.access import INVITATION_S
-from gofer.server.dependencies import Admitting, DeviceId, Running
+from gofer.server.auth.access import INVITATION_S
+from gofer.server.routes.dependencies import Admitting, DeviceId, Running
 
 router = APIRouter(prefix="/api")
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Path, Query, Response
 from pydantic import BaseModel
 
-from gofer.server.dependencies import Running
+from gofer.server.routes.dependencies import Running
 from gofer.server.routes.files import file_response, missing
 
 router = APIRouter(prefix="/api")

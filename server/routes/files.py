@@ -10,7 +10,7 @@ from starlette.requests import ClientDisconnect
 from gofer.agent.events import FileHeld
 from gofer.errors import GoferError
 from gofer.limits import check_file_size
-from gofer.server.dependencies import Running, ThreadId
+from gofer.server.routes.dependencies import Running, ThreadId
 
 router = APIRouter(prefix="/api")
 

@@ -13,7 +13,7 @@ from pydantic import BaseModel, Field
 
 from gofer.agent import events as e
 from gofer.agent.storage.home import Home
-from gofer.server.dependencies import Running, Seq, ThreadId
+from gofer.server.routes.dependencies import Running, Seq, ThreadId
 from gofer.server.routes.files import attachment_header, missing
 from gofer.text import clip, in_strings, one_line, storable
 

@@ -17,7 +17,7 @@ from gofer.agent.engine import Engine
 from gofer.browser_tools.live.gestures import Fit, Input
 from gofer.browser_tools.live.view import Live, View, watching
 from gofer.errors import GoferError
-from gofer.server.dependencies import Running, ThreadId
+from gofer.server.routes.dependencies import Running, ThreadId
 
 router = APIRouter(prefix="/api")
 

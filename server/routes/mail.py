@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from gofer.agent.mail.accounts import Address, parse_address
 from gofer.agent.mail.mailbox import Mailbox
 from gofer.agent.mail.presets import PRESETS
-from gofer.server.dependencies import Running
+from gofer.server.routes.dependencies import Running
 
 router = APIRouter(prefix="/api")
 

@@ -10,7 +10,7 @@ from gofer.agent.memory.editing import Addition, Correction
 from gofer.agent.memory.items import Kind
 from gofer.agent.storage.record import now
 from gofer.errors import GoferError
-from gofer.server.dependencies import Running, ThreadId
+from gofer.server.routes.dependencies import Running, ThreadId
 
 router = APIRouter(prefix="/api")
 

@@ -7,8 +7,8 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from pydantic import BaseModel, Field
 
 from gofer.errors import GoferError
-from gofer.server.access import INVITATION_S, Access, TooManyTries
-from gofer.server.dependencies import Admitting, Serving
+from gofer.server.auth.access import INVITATION_S, Access, TooManyTries
+from gofer.server.routes.dependencies import Admitting, Serving
 
 router = APIRouter()
 

@@ -6,8 +6,8 @@ from fastapi import APIRouter, Depends, Request
 from pydantic import BaseModel
 
 from gofer.errors import GoferError
-from gofer.server.dependencies import DeviceId, Running, ThreadId
 from gofer.server.push import Notifier, Subscription
+from gofer.server.routes.dependencies import DeviceId, Running, ThreadId
 from gofer.server.routes.reminders import mark_seen
 
 router = APIRouter(prefix="/api")

@@ -4,7 +4,7 @@ from fastapi import APIRouter
 from pydantic import BaseModel
 
 from gofer.agent.storage.vault import Secret
-from gofer.server.dependencies import Running
+from gofer.server.routes.dependencies import Running
 
 router = APIRouter(prefix="/api")
 

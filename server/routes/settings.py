@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from gofer.agent.llm.configured import route
 from gofer.agent.settings import Settings, save_settings
 from gofer.errors import GoferError
-from gofer.server.dependencies import Running
+from gofer.server.routes.dependencies import Running
 
 router = APIRouter(prefix="/api")
 

@@ -8,8 +8,8 @@ from typing import Annotated
 from fastapi import APIRouter, Query, WebSocket, WebSocketDisconnect
 
 from gofer.errors import GoferError
-from gofer.server.dependencies import Feeding, Running, ThreadId
 from gofer.server.frames import error_frame, obey, read_frame
+from gofer.server.routes.dependencies import Feeding, Running, ThreadId
 
 router = APIRouter()
 

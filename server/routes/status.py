@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from gofer import __version__
 from gofer.agent.threads.state import State
-from gofer.server.dependencies import Admitting, DeviceId, Feeding, Running, Serving
+from gofer.server.routes.dependencies import Admitting, DeviceId, Feeding, Running, Serving
 from gofer.server.routes.pairing import keep_signed_in
 
 router = APIRouter()

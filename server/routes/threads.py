@@ -11,9 +11,9 @@ from gofer.agent.events import Event
 from gofer.agent.threads.log import prompt_of
 from gofer.agent.threads.state import Fact
 from gofer.agent.threads.stats import Stats, stats_of
-from gofer.server.dependencies import Running, Seq, ThreadId
 from gofer.server.frames import obey, read_frame
 from gofer.server.routes import reminders
+from gofer.server.routes.dependencies import Running, Seq, ThreadId
 
 router = APIRouter(prefix="/api")
 

@@ -19,11 +19,11 @@ from gofer.agent.events import EVENT
 from gofer.agent.settings import Settings
 from gofer.errors import Cause
 from gofer.server import cli
-from gofer.server.access import open_access
+from gofer.server.address import Site
 from gofer.server.app import ROUTERS, create_app
+from gofer.server.auth.access import open_access
 from gofer.server.frames import CLIENT_FRAME
-from gofer.server.mcp.desk import offered
-from gofer.server.site import Site
+from gofer.server.mcp.calls import offered
 from tests.support.outside import ROOT
 
 FOLDER = ROOT / "docs/schemas"

@@ -7,8 +7,8 @@ import pytest
 from gofer.agent.engine import open_engine
 from gofer.agent.events import Said
 from gofer.agent.settings import Settings
-from gofer.server.mcp.desk import Desk
-from gofer.server.site import Site
+from gofer.server.address import Site
+from gofer.server.mcp.calls import Desk
 
 
 @pytest.fixture

@@ -13,7 +13,7 @@ from pathlib import Path
 import httpx2
 from websockets.sync.client import connect
 
-from gofer.server.site import read_contact
+from gofer.server.address import read_contact
 
 GOFER = [sys.executable, "-m", "gofer.server"]
 PATIENCE_S = 120

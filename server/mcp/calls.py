@@ -17,7 +17,7 @@ from gofer.agent.threads.thread import Thread
 from gofer.agent.tool import compact_schema
 from gofer.agent.turns.consent import withdraw
 from gofer.errors import GoferError
-from gofer.server.site import Site
+from gofer.server.address import Site
 
 DEFAULT_THREAD = "mcp"
 

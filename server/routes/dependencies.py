@@ -7,9 +7,9 @@ from starlette.requests import HTTPConnection
 
 from gofer.agent.engine import Engine
 from gofer.limits import THREAD_ID
-from gofer.server.access import Access
+from gofer.server.address import Site
+from gofer.server.auth.access import Access
 from gofer.server.feed import Feed
-from gofer.server.site import Site
 
 
 def _of_app(name: str) -> Any:

@@ -9,7 +9,7 @@ from starlette.requests import HTTPConnection
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from gofer.server.access import Access
+from gofer.server.auth.access import Access
 
 _LOCKED = ("/api/", "/ws/", "/mcp")
 _OPEN = ("/api/pair",)

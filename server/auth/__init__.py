@@ -1,0 +1,1 @@
+"""Who may use the server, and the check in front of every route."""
