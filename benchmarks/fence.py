@@ -10,7 +10,7 @@ from contextlib import AsyncExitStack
 import uvicorn
 from playwright.async_api import async_playwright
 
-from tests.browser_sessions.browsers import chromium, open_browser, playwright_server
+from tests.support.browsers import chromium, open_browser, playwright_server
 
 ROUNDS = 25
 PAGES = {"one document": (0, 0), "40 files of 25 KB": (40, 25_000)}

@@ -22,9 +22,9 @@ import psutil
 from gofer.agent.mail import Mailboxes, mail_tools
 from gofer.agent.mail.accounts import parse_address
 from gofer.agent.storage.home import open_home
-from tests.documents.samples import Caller
-from tests.mail.dovecot import PASSWORD, dovecot
-from tests.mail.relay import relay_to
+from tests.agent.mail.relay import relay_to
+from tests.support.dovecot import PASSWORD, dovecot
+from tests.support.samples import Caller
 
 RUNS = 5
 ATTACHMENT = base64.encodebytes(b"ATTACHED!" * 3000).replace(b"\n", b"\r\n")

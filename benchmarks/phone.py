@@ -11,10 +11,10 @@ from playwright.sync_api import sync_playwright
 from gofer.agent import events as e
 from gofer.agent.storage.home import open_home
 from gofer.browser_tools.step import Step
-from tests.phone.network import Network
-from tests.phone.phone import HOME_NETWORK, PHONE, Phone, launch_options
-from tests.phone.site import Site
 from tests.support.server import serving
+from tests.web_client.network import Network
+from tests.web_client.phone import HOME_NETWORK, PHONE, Phone, launch_options
+from tests.web_client.site import Site
 
 SIZES = (1_000, 100_000)
 OPENS, TAPS = 7, 40

@@ -7,7 +7,7 @@ from benchmarks.classifiers import contradiction_figures, mode_figures
 from gofer.agent.message_mode import mode_of
 from gofer.models.contradiction import contradiction
 from gofer.models.training import examples
-from tests.memory.mind import encoder
+from tests.agent.memory.mind import encoder
 
 GOAL = "Find me a hotel in Vienna"
 

@@ -10,7 +10,7 @@ import pytest
 from huggingface_hub import try_to_load_from_cache
 
 from gofer.models.encoder import MINILM
-from tests.memory.mind import encoder
+from tests.agent.memory.mind import encoder
 from tests.support.http import LocalServer, QuietHandler
 
 LOAD = "from gofer.models.encoder import Encoder; Encoder('some/encoder', print)"

@@ -12,7 +12,7 @@ from pathlib import Path
 import httpx2
 
 from gofer import __version__
-from tests.mail.dovecot import dovecot
+from tests.support.dovecot import dovecot
 from tests.support.model import act, call
 from tests.support.outside import ROOT
 from tests.support.rig import rigged

@@ -1,0 +1,27 @@
+import pytest
+
+from gofer.agent.documents import Documents, file_tools
+from tests.support.rig import rigged
+from tests.support.samples import Caller
+
+
+@pytest.fixture(scope="module")
+def rig(request, tmp_path_factory):
+    """A module gives its own settings in SETTINGS."""
+    with rigged(tmp_path_factory.mktemp("rig"), **getattr(request.module, "SETTINGS", {})) as started:
+        yield started
+
+
+@pytest.fixture
+def documents(home):
+    return Documents(home)
+
+
+@pytest.fixture
+def in_thread(home, documents):
+    return lambda thread, **context: Caller(home, file_tools(documents), thread, **context)
+
+
+@pytest.fixture
+def caller(in_thread):
+    return in_thread("one")

@@ -1,0 +1,139 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from gofer.agent.memory.routines.recipes import job_recipe, sign_in_recipe, sign_ins, steps_done
+from gofer.agent.memory.routines.replay import values_for
+from gofer.errors import GoferError
+from tests.agent.memory.mind import commit, step
+
+AIR, MAIL = "https://air.example", "https://mail.example"
+FORM = f"{AIR}/claim"
+
+
+def goto(url, lands=None):
+    return step("goto", None, url, lands or url)
+
+
+def fill(target, value, url=FORM, ok=True):
+    return step("fill", target, value, url, ok)
+
+
+def click(target, url):
+    return step("click", target, None, url)
+
+
+def spelled(recipe):
+    return [" ".join(filter(None, (move.step.do, move.step.target, move.step.value))) for move in recipe.moves]
+
+
+SEND = commit("Send", f"{AIR}/done")
+PLAIN = [f"goto {FORM}", "fill Ticket 1", "click Send"]
+WEBMAIL = [
+    goto(MAIL),
+    fill("Search", "ticket", MAIL),
+    click("Your order", f"{MAIL}/7"),
+    step("download", "t.pdf", None, f"{MAIL}/7"),
+]
+LOGIN = [fill("Login", "ana", f"{AIR}/login"), fill("Password", "[password]", f"{AIR}/login")]
+
+
+START, TICKET, REFUSED = goto(FORM), fill("Ticket", "1"), commit("Send", FORM, False)
+NEW_TAB, FIRST_TAB = step("tab", None, "new", "about:blank"), step("tab", None, "1", FORM)
+NEEDLESS = {
+    "steps that only found things": [*WEBMAIL, START, TICKET, *SEND],
+    "a failed step": [START, fill("Tikcet", "1", ok=False), TICKET, *SEND],
+    "a refusal": [START, fill("Ticket", "1-"), *REFUSED, TICKET, *SEND],
+    "a detour": [START, click("Help", f"{AIR}/help"), click("Claim", FORM), TICKET, *SEND],
+    "another tab": [START, TICKET, NEW_TAB, *WEBMAIL, FIRST_TAB, *SEND],
+    "a sign-in": [goto(FORM, f"{AIR}/login"), *LOGIN, click("Enter", FORM), TICKET, *SEND],
+    "an earlier job": [START, fill("Ticket", "0"), *SEND, click("Again", FORM), TICKET, *SEND],
+    "a later refusal": [START, TICKET, *SEND, START, fill("Ticket", "2"), *REFUSED],
+}
+
+
+@pytest.mark.parametrize("what", NEEDLESS)
+def test_a_routine_leaves_out(what):
+    assert spelled(job_recipe(steps_done(NEEDLESS[what]))) == PLAIN
+
+
+def test_a_routine_does_not_repeat_what_an_earlier_turn_sent_on_the_way():
+    events = [
+        goto(AIR),
+        fill("Seat", "1A", AIR),
+        *commit("Book", f"{AIR}/?seat=1A"),
+        click("Claim", FORM),
+        TICKET,
+        *SEND,
+    ]
+    numbered = [event.model_copy(update={"seq": seq}) for seq, event in enumerate(events, 1)]
+    assert spelled(job_recipe(steps_done(numbered), since=4)) == PLAIN
+
+
+def test_a_job_with_no_confirmed_receipt_leaves_no_routine():
+    assert job_recipe(steps_done([goto(FORM), fill("Ticket", "1"), *commit("Send", FORM, False)])) is None
+
+
+def test_a_form_in_several_parts_keeps_them_all_and_names_each_parameter_once():
+    parts = [
+        goto(AIR), click("Accept cookies", AIR), click("Order 4471", FORM), fill("Name", "Ana"),
+        *commit("Next", f"{FORM}/2"), fill("Name", "Tom", f"{FORM}/2"), fill("Terms", "true", f"{FORM}/2"),
+        fill("CVV", "123", f"{FORM}/2"), *SEND,
+    ]  # fmt: skip
+    recipe = job_recipe(steps_done(parts))
+    assert recipe.fields == {"Item to open": "Order 4471", "Name": "Ana", "Name 2": "Tom", "CVV": "[password]"}
+    assert [move.step.target for move in recipe.moves if move.optional] == ["Accept cookies"]
+    assert len(recipe.moves) == 9
+
+
+def test_a_sign_in_over_three_pages_is_one_and_keeps_only_the_names_of_secrets():
+    done = steps_done([
+        goto(AIR), fill("Search", "miles", AIR), click("Sign in", f"{AIR}/1"), fill("Email", "ana", f"{AIR}/1"),
+        click("Next", f"{AIR}/2"), fill("Password", "hunter22", f"{AIR}/2"), click("Enter", f"{AIR}/3"),
+        fill("Code", "{{secret:air-code}}", f"{AIR}/3"), click("Verify", FORM),
+    ])  # fmt: skip
+    [stretch] = sign_ins(done)
+    assert spelled(sign_in_recipe(done[stretch.start : stretch.stop])) == [
+        f"goto {AIR}", "click Sign in", "fill Email ana", "click Next", "fill Password [password]", "click Enter",
+        "fill Code {{secret:air-code}}", "click Verify",
+    ]  # fmt: skip
+
+
+def test_a_sign_in_keeps_the_try_that_worked():
+    page = f"{AIR}/login"
+    again = [click("Enter", page), fill("Password", "{{secret:air}}", page), click("Enter", FORM)]
+    done = steps_done([goto(page), *LOGIN, *again])
+    [stretch] = sign_ins(done)
+    assert spelled(sign_in_recipe(done[stretch.start : stretch.stop]))[1:] == [
+        "fill Login ana",
+        "fill Password {{secret:air}}",
+        "click Enter",
+    ]
+
+
+def test_last_times_values_are_used_only_when_asked_for():
+    recipe = job_recipe(steps_done([goto(FORM), fill("Member no", "LK1"), fill("Ticket *", "1"), *SEND]))
+    assert values_for(recipe, None, {"ticket": "2"}, True) == {"Member no": "LK1", "Ticket *": "2"}
+    with pytest.raises(GoferError, match=r"Give Member no \(last: LK1\)"):
+        values_for(recipe, None, {"ticket": "2"}, False)
+    with pytest.raises(GoferError, match="no field 'Seat'"):
+        values_for(recipe, None, {"Seat": "2"}, True)
+
+
+PIECES = [[each] for each in (*WEBMAIL, *LOGIN, START, TICKET, NEW_TAB, FIRST_TAB, click("Enter", FORM))] + [
+    SEND,
+    REFUSED,
+]
+
+
+@settings(max_examples=300, derandomize=True, deadline=None)
+@given(
+    st.lists(st.sampled_from([*PIECES, [fill("Password", "hunter22")], [step("back", None, None, FORM)]]), max_size=14)
+)
+def test_whatever_was_done_a_routine_starts_with_an_address_ends_in_its_commit_and_has_no_password(pieces):
+    done = steps_done([event for piece in pieces for event in piece])
+    recipes = [sign_in_recipe(done[stretch.start : stretch.stop]) for stretch in sign_ins(done)]
+    if job := job_recipe(done):
+        assert spelled(job)[-1] == "click Send"
+        recipes.append(job)
+    assert all(recipe.moves[0].step.do == "goto" and "hunter22" not in recipe.model_dump_json() for recipe in recipes)

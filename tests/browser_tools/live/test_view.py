@@ -1,0 +1,157 @@
+import asyncio
+import io
+import logging
+
+import pytest
+from PIL import Image
+from pydantic import TypeAdapter
+
+from gofer.browser_tools.live.gestures import Field, Input
+from gofer.browser_tools.live.view import Question, watching
+from tests.support.browsers import open_browser
+from tests.support.sites import until
+
+INPUT = TypeAdapter(Input)
+BIG = "style='position:fixed;left:0;top:0;width:300px;height:100px'"
+
+
+@pytest.fixture(scope="module")
+async def shared():
+    async with open_browser() as opened:
+        yield opened
+
+
+@pytest.fixture
+def session(shared):
+    return shared.session("watched")
+
+
+async def showing(session, site, html):
+    site.pages["/"] = html
+    page = await session.page()
+    await page.goto(site.url)
+    return page
+
+
+def colour(view):
+    pixel = Image.open(io.BytesIO(view.jpeg)).getpixel((-40, -40)) if view.jpeg else (0, 0, 0)
+    return {(1, 0, 0): "red", (0, 1, 0): "lime", (0, 0, 1): "blue"}.get(tuple(part > 127 for part in pixel))
+
+
+async def seen(live, condition):
+    async with asyncio.timeout(30):
+        while not condition(view := await live.next()):
+            pass
+    return view
+
+
+async def do(live, kind, **fields):
+    return await live.apply(INPUT.validate_python({"type": kind, **fields}))
+
+
+async def test_watching_a_thread_with_no_tab_starts_no_browser(shared, session, site):
+    async with watching(session) as live:
+        assert (await live.next()).jpeg is None
+        assert not shared.status()["running"]
+        await showing(session, site, "<body bgcolor=red>")
+        view = await seen(live, lambda view: colour(view) == "red")
+    assert (view.url, view.width, view.height) == (f"{site.url}/", 1280, 900)
+
+
+async def test_a_still_page_is_shown_to_each_watcher_and_a_slow_one_gets_only_the_newest(session, site):
+    page = await showing(session, site, "<body bgcolor=red>")
+    async with watching(session) as slow, watching(session) as quick:
+        await seen(slow, lambda view: colour(view) == "red")
+        for name in ("lime", "blue"):
+            await page.evaluate("name => { document.bgColor = name }", name)
+            await seen(quick, lambda view, name=name: colour(view) == name)
+        assert colour(await seen(slow, lambda view: colour(view) == "blue")) == "blue"
+
+
+async def test_no_frame_is_made_once_the_watcher_has_left(session, site):
+    page = await showing(session, site, "<body bgcolor=red>")
+    async with watching(session) as gone:
+        await seen(gone, lambda view: colour(view) == "red")
+    async with watching(session) as live:
+        await page.evaluate("document.bgColor = 'blue'")
+        await seen(live, lambda view: colour(view) == "blue")
+    with pytest.raises(TimeoutError):
+        async with asyncio.timeout(0.1):
+            await seen(gone, lambda view: colour(view) == "blue")
+    assert not session.watchers
+
+
+async def test_the_user_signs_in_by_hand_and_no_key_is_logged(session, site, caplog):
+    caplog.set_level(logging.DEBUG)
+    site.pages["/form"] = f"<form method=post action=/in target=_top><input type=password name=key {BIG}></form>"
+    site.pages["/in"] = lambda request: request.answer(f"<title>{request.body.decode()}</title><body bgcolor=lime>")
+    page = await showing(session, site, f"<iframe src=/form {BIG}></iframe>")
+    async with watching(session) as live:
+        assert await do(live, "tap", x=600, y=600) is None
+        assert await do(live, "tap", x=50, y=50) == Field("password", [])
+        await do(live, "text", text="sésame!x")
+        await do(live, "key", key="Backspace")
+        await do(live, "key", key="Enter")
+        await seen(live, lambda view: colour(view) == "lime")
+        assert await page.title() == "key=s%E9same%21"
+        await do(live, "back")
+        await seen(live, lambda view: view.url == f"{site.url}/")
+    assert "same" not in caplog.text
+
+
+async def test_a_list_gives_its_options_since_they_are_drawn_outside_the_picture(session, site):
+    page = await showing(session, site, f"<select {BIG}><option>Oslo<option disabled>Riga<option>Lima</select>")
+    async with watching(session) as live:
+        assert await do(live, "tap", x=50, y=50) == Field("select", ["Oslo", "Lima"])
+        await do(live, "choose", value="Lima")
+    assert await page.input_value("select") == "Lima"
+
+
+async def test_scrolling_and_dragging_follow_the_finger(session, site):
+    page = await showing(session, site, f"<body style=height:5000px><input type=range value=0 {BIG}>")
+    async with watching(session) as live:
+        for phase, x in (("down", 10), ("move", 150), ("move", 320), ("up", 320)):
+            await do(live, phase, x=x, y=52)
+        await do(live, "scroll", x=600, y=400, dy=700)
+        await page.wait_for_function("scrollY === 700")
+    assert await page.input_value("input") == "100"
+
+
+async def test_a_dialog_is_shown_and_answered(session, site):
+    page = await showing(session, site, f"<button onclick=\"document.title = prompt('Code?')\" {BIG}>Go</button>")
+    async with watching(session) as live:
+        await do(live, "tap", x=50, y=50)
+        assert (await seen(live, lambda view: view.dialog)).dialog == Question("prompt", "Code?")
+        await do(live, "dialog", accept=True, text="4417")
+        await seen(live, lambda view: not view.dialog)
+    assert await page.title() == "4417"
+
+
+async def test_the_view_follows_a_popup_that_the_user_opened_and_comes_back(session, site):
+    site.pages["/popup"] = "<body bgcolor=blue>"
+    await showing(session, site, f"<body bgcolor=red><button onclick=\"window.open('/popup')\" {BIG}>Go</button>")
+    async with watching(session) as live:
+        await do(live, "tap", x=50, y=50)
+        await seen(live, lambda view: colour(view) == "blue")
+        await do(live, "back")
+        await seen(live, lambda view: colour(view) == "red")
+    assert len(session.pages) == 1
+
+
+async def test_a_page_is_laid_out_for_the_phone_only_while_it_watches(session, site):
+    page = await showing(session, site, "<style>@media (max-width: 500px) { body { background: lime } }</style>")
+    async with watching(session) as live:
+        await do(live, "fit", width=390, height=640)
+        view = await seen(live, lambda view: colour(view) == "lime" and view.width == 390)
+        assert view.height == 640
+    await until(lambda: page.viewport_size["width"] == 1280)
+
+
+async def test_each_fit_brings_a_frame_though_the_page_paints_nothing(session, site):
+    """The browser may have dropped the frame of the resizing itself."""
+    await showing(session, site, "<body style=background:red>")
+    async with watching(session) as live:
+        await seen(live, lambda view: colour(view) == "red")
+        for _ in range(5):
+            await live.apply(INPUT.validate_python({"type": "fit"}))
+            await seen(live, lambda view: colour(view) == "red")

@@ -1,0 +1,3 @@
+from tests.support.sites import site
+
+__all__ = ["site"]

@@ -1,0 +1,96 @@
+import os
+import shutil
+import subprocess
+
+import pytest
+
+from tests.support.model import ScriptedModel, in_order
+from tests.support.outside import CACHE, need
+from tests.support.server import serving
+from tests.web_client.network import Network
+from tests.web_client.phone import HOME_NETWORK, PHONE, Phone, launch_options
+from tests.web_client.site import Site
+
+NPM_PACKAGES = ["typescript@7.1.2", "axe-core@4.14.1"]
+
+
+@pytest.fixture(scope="session")
+def browser_type_launch_args(browser_type_launch_args):
+    return browser_type_launch_args | launch_options(os.environ.get("GOFER_BROWSER"))
+
+
+@pytest.fixture(scope="session")
+def model():
+    with ScriptedModel(in_order("Hello.")) as scripted:
+        yield scripted
+
+
+@pytest.fixture(scope="session")
+def gofer(model, tmp_path_factory):
+    """One server for all of these tests, since starting it takes longer than most of them."""
+    with serving(tmp_path_factory.mktemp("phone") / "home", model) as running:
+        yield running
+
+
+@pytest.fixture
+def replies(model):
+    """Call it with what the model is to reply, in order."""
+
+    def script(*scripted):
+        model.prompts.clear()
+        model.script = in_order(*scripted)
+
+    script("Hello.")
+    return script
+
+
+@pytest.fixture
+def site():
+    with Site() as running:
+        yield running
+
+
+@pytest.fixture
+def new_phone(new_context, gofer, replies):
+    """A phone that is not yet paired. No test may end with a script error or a breach of the content policy."""
+    phones = []
+
+    def new(size=PHONE, origin=None, server=gofer, **options):
+        phones.append(Phone(new_context(**size | options), server, origin))
+        return phones[-1]
+
+    yield new
+    for thread in gofer.api.get("/api/status").json()["turns"]:
+        gofer.api.post(f"/api/threads/{thread}/frames", json={"type": "stop"})
+    assert [fault for phone in phones for fault in phone.faults] == []
+
+
+@pytest.fixture
+def phone(new_phone):
+    return new_phone().pair()
+
+
+@pytest.fixture
+def network(gofer):
+    with Network(gofer.port) as relay:
+        yield relay
+
+
+@pytest.fixture
+def roaming(new_phone, network):
+    """A phone that reaches Gofer through `network`."""
+    return new_phone(origin=f"http://{HOME_NETWORK}:{network.port}").pair()
+
+
+@pytest.fixture(scope="session")
+def npm():
+    """The folder of the packages that check the client."""
+    folder = CACHE / "phone" / "+".join(NPM_PACKAGES)
+    if not (folder / "installed").exists():
+        need(shutil.which("npm"), "npm is not installed")
+        folder.mkdir(parents=True, exist_ok=True)
+        install = ["npm", "install", "--prefix", folder, "--no-audit", "--no-fund", "--ignore-scripts", *NPM_PACKAGES]
+        result = subprocess.run(install, capture_output=True, text=True)
+        need(result.returncode == 0, f"npm could not install {NPM_PACKAGES}: {result.stderr[-300:]}")
+        (folder / "installed").touch()
+    return folder / "node_modules"
