@@ -37,8 +37,8 @@ from gofer.text import one_line
 
 log = logging.getLogger(__name__)
 
-Frame = dict[str, Any]
-FrameListener = Callable[[str, Frame], None]
+PassingFrame = dict[str, Any]
+FrameListener = Callable[[str, PassingFrame], None]
 
 _LEFT_IN_A_CALL = """SELECT id FROM threads WHERE NOT turn_open
     AND (SELECT max(seq) FROM events WHERE type = 'tool_call' AND thread = threads.id)
@@ -220,7 +220,7 @@ class Engine(Services):
         if job := self._jobs.get(thread):
             job.thread.follow(event)
 
-    def _tell(self, thread: str, frame: Frame) -> None:
+    def _tell(self, thread: str, frame: PassingFrame) -> None:
         for listener in list(self._frame_listeners):
             listener(thread, frame)
 

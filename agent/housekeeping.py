@@ -8,7 +8,7 @@ import sys
 _M_ARENA_MAX = -8
 
 
-def exempt_the_living() -> None:
+def freeze_heap() -> None:
     """A full collection walks all that was imported, which would hold up a Stop for a quarter of a second."""
     gc.freeze()
 
@@ -17,7 +17,7 @@ def collect_all() -> None:
     """For an idle moment: what was exempt may have died since."""
     gc.unfreeze()
     gc.collect()
-    exempt_the_living()
+    freeze_heap()
 
 
 def share_one_arena() -> None:

@@ -8,15 +8,15 @@ from gofer.browser_tools.chromium.session import Session
 from gofer.browser_tools.commits.guard import Commits
 from gofer.browser_tools.host import BatchResult, Host, PageView, StepOutcome
 from gofer.browser_tools.snapshot.notation import Mask, Notation, quoted, remark
-from gofer.browser_tools.snapshot.read import Reading, read_tab
+from gofer.browser_tools.snapshot.read import PageContent, read_tab
 from gofer.browser_tools.snapshot.refs import Refs
 from gofer.browser_tools.snapshot.render import gist, matching, snapshot
 from gofer.browser_tools.step import Step
-from gofer.browser_tools.steps.context import Work
+from gofer.browser_tools.steps.context import StepContext
 from gofer.browser_tools.steps.report import page_said, steps_done
 from gofer.browser_tools.steps.run import HUNG, run_step
 from gofer.browser_tools.tabs.document import Gone
-from gofer.browser_tools.tabs.screenshot import picture_of
+from gofer.browser_tools.tabs.screenshot import screenshot_of
 from gofer.browser_tools.tabs.settle import THOROUGH_MS
 from gofer.browser_tools.tabs.tab import Hung, Interrupted, Tab
 from gofer.browser_tools.tabs.tabs import Tabs
@@ -63,7 +63,7 @@ class Driver:
             try:
                 for at, step in enumerate(steps):
                     following = steps[at + 1] if at + 1 < len(steps) else None
-                    work = Work(
+                    work = StepContext(
                         step, following, await self._tabs.current(), self._tabs, host, self._refs, self._commits, news
                     )
                     outcomes.append(await _outcome(work))
@@ -93,19 +93,19 @@ class Driver:
             return self._view(tab, reading, "\n".join([*notes, text]), host.mask)
 
     async def screenshot(self) -> bytes:
-        picture = await picture_of(await self._tabs.current(), quality=85)
+        picture = await screenshot_of(await self._tabs.current(), quality=85)
         if not picture:
             raise GoferError("The page cannot be pictured just now; a dialog may be open.", "browser")
         return picture
 
-    async def _read(self, horizon: int) -> tuple[Tab, Reading]:
+    async def _read(self, horizon: int) -> tuple[Tab, PageContent]:
         self._refs.forget_closed()
         for _ in range(3):
             tab = await self._tabs.current()
             try:
                 reading = self._commits.last_reading = await read_tab(tab, horizon)
             except Interrupted:
-                return tab, Reading(tab.page.url, tab.title)
+                return tab, PageContent(tab.page.url, tab.title)
             except Hung:
                 await self._tabs.session.replace_tab()
                 self._tabs.alerts.append(("stuck", HUNG))
@@ -116,7 +116,7 @@ class Driver:
                 return tab, reading
         raise GoferError("The browser's tab keeps closing, so the page cannot be read.", "browser")
 
-    def _view(self, tab: Tab, reading: Reading, text: str, mask: Mask) -> PageView:
+    def _view(self, tab: Tab, reading: PageContent, text: str, mask: Mask) -> PageView:
         plain, session = Notation([], mask).plain, self._tabs.session
         url = mask(reading.url or tab.asked_for)
         facts = [plain(reading.title, 120), plain(url, 200), f"HTTP {tab.status}" * ((tab.status or 0) >= 400)]
@@ -143,7 +143,7 @@ class Driver:
         )
 
 
-async def _outcome(work: Work) -> StepOutcome:
+async def _outcome(work: StepContext) -> StepOutcome:
     try:
         ok, text, cause = True, await run_step(work), None
     except GoferError as error:

@@ -12,7 +12,7 @@ import numpy as np
 
 from gofer.models.network import Floats, probabilities
 
-Verdict = Literal["replaces", "beside"]
+Relation = Literal["replaces", "beside"]
 SURE = 0.85
 
 
@@ -69,14 +69,14 @@ class _Sentence:
     """A name that the sentence starts with."""
 
 
-def contradiction(old: str, new: str, old_vector: Floats | None, new_vector: Floats | None) -> Verdict | None:
+def contradiction(old: str, new: str, old_vector: Floats | None, new_vector: Floats | None) -> Relation | None:
     """None when unsure. The features are English, so of other languages it is never sure."""
     if not all(_FILLER & set(re.findall(r"\w+", text.lower())) or ":" in text for text in (old, new)):
         return None
     return decided(probabilities("contradiction", features(old, new, old_vector, new_vector)))
 
 
-def decided(likely: Floats) -> Verdict | None:
+def decided(likely: Floats) -> Relation | None:
     return "beside" if likely[0] >= SURE else "replaces" if likely[1] >= SURE else None
 
 

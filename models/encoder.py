@@ -18,11 +18,11 @@ MINILM = "Xenova/all-MiniLM-L6-v2"
 _WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 _TOKENS = 256
 
-Progress = Callable[[float], None]
+OnProgress = Callable[[float], None]
 
 
 class Encoder:
-    def __init__(self, name: str, progress: Progress = lambda _: None) -> None:
+    def __init__(self, name: str, progress: OnProgress = lambda _: None) -> None:
         """`name` is a folder or a repository on the hub. Blocks, for as long as a download takes."""
         from tokenizers import Tokenizer
 
@@ -73,7 +73,7 @@ def _in_cache(name: str) -> tuple[Path, Path] | None:
     return (Path(tokenizer), Path(cached[0])) if cached and isinstance(tokenizer, str) else None
 
 
-def _download(name: str, progress: Progress) -> tuple[Path, Path]:
+def _download(name: str, progress: OnProgress) -> tuple[Path, Path]:
     hub = _hub()
     from huggingface_hub.errors import RemoteEntryNotFoundError
     from huggingface_hub.utils.tqdm import tqdm

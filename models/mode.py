@@ -9,8 +9,8 @@ import numpy as np
 
 from gofer.models.network import Floats, probabilities
 
-Mode = Literal["steers", "new_goal", "asks", "stop"]
-MODES: tuple[Mode, ...] = get_args(Mode)
+ModeLabel = Literal["steers", "new_goal", "asks", "stop"]
+MODES: tuple[ModeLabel, ...] = get_args(ModeLabel)
 SURE = np.array([0.0, 0.4, 0.4, 0.5])
 """The probability that each mode needs; short of it the message steers. A wrong stop costs the user most."""
 
@@ -38,11 +38,11 @@ _EMPTY_WORDS = frozenset(_PADDING.split())
 _POLITE_START = re.compile(r"^(?:(?:please|ok|okay|now|hey|and|so|also|then|(?:can|could|would|will) you) )+")
 
 
-def tiebreak(text: str, goal: str, vector: Floats | None) -> Mode:
+def tiebreak(text: str, goal: str, vector: Floats | None) -> ModeLabel:
     return decided(probabilities("mode", features(text, goal, vector)))
 
 
-def decided(likely: Floats) -> Mode:
+def decided(likely: Floats) -> ModeLabel:
     best = int(likely.argmax())
     return MODES[best] if likely[best] >= SURE[best] else "steers"
 

@@ -17,7 +17,7 @@ _EVERYWHERE = ("0.0.0.0", "::", "")
 
 
 @dataclass
-class Site:
+class ServerAddress:
     host: str
     port: int
     public_url: str | None = None

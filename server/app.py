@@ -14,11 +14,11 @@ from starlette.staticfiles import StaticFiles
 from gofer import __version__
 from gofer.agent.engine import Engine
 from gofer.errors import GoferError
-from gofer.server.address import Site
+from gofer.server.address import ServerAddress
 from gofer.server.auth.access import Access, TooManyTries
-from gofer.server.auth.middleware import Door
+from gofer.server.auth.middleware import AuthMiddleware
 from gofer.server.feed import Feed
-from gofer.server.mcp.calls import Desk
+from gofer.server.mcp.calls import ClientCalls
 from gofer.server.mcp.endpoints import Endpoints
 from gofer.server.push import Notifier
 from gofer.server.routes import (
@@ -60,8 +60,8 @@ mimetypes.add_type("text/javascript", ".js")
 mimetypes.add_type("application/manifest+json", ".webmanifest")
 
 
-def create_app(engine: Engine, access: Access, site: Site) -> FastAPI:
-    feed, notifier, mcp = Feed(engine), Notifier(engine.home), Endpoints(Desk(engine, site))
+def create_app(engine: Engine, access: Access, site: ServerAddress) -> FastAPI:
+    feed, notifier, mcp = Feed(engine), Notifier(engine.home), Endpoints(ClientCalls(engine, site))
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
@@ -87,7 +87,7 @@ def create_app(engine: Engine, access: Access, site: Site) -> FastAPI:
     app.add_exception_handler(GoferError, _refused)
     app.add_exception_handler(RequestValidationError, _refused)
     app.add_middleware(GZipMiddleware, compresslevel=6)
-    app.add_middleware(Door, access=access, public_url=site.public_url)
+    app.add_middleware(AuthMiddleware, access=access, public_url=site.public_url)
     return app
 
 

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import AsyncGenerator, Iterator
 from contextlib import contextmanager
 
-from gofer.agent.engine import Engine, Frame
+from gofer.agent.engine import Engine, PassingFrame
 from gofer.agent.events import Event
 
 _BACKLOG = 500
@@ -73,6 +73,6 @@ class Feed:
             for reader in readers:
                 reader.put(event.seq, text)
 
-    def _passing(self, thread: str, frame: Frame) -> None:
+    def _passing(self, thread: str, frame: PassingFrame) -> None:
         for reader in self._readers.get(thread, ()):
             reader.put(0 if frame["type"] == "deleted" else None, json.dumps(frame))

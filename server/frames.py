@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictStr, TypeAdapter, ValidationError
 
-from gofer.agent.engine import Engine, Frame
+from gofer.agent.engine import Engine, PassingFrame
 from gofer.errors import GoferError
 
 
@@ -47,7 +47,7 @@ def read_frame(data: str | bytes) -> ClientFrame:
         raise GoferError(f"That frame was not understood ({place}{error['msg'][:200]}).", "channel") from None
 
 
-async def obey(engine: Engine, thread: str, frame: ClientFrame) -> Frame | None:
+async def obey(engine: Engine, thread: str, frame: ClientFrame) -> PassingFrame | None:
     match frame:
         case Say():
             await engine.say(thread, frame.id, frame.text, approve_all=frame.approve_all)
@@ -60,9 +60,9 @@ async def obey(engine: Engine, thread: str, frame: ClientFrame) -> Frame | None:
     return None
 
 
-def error_frame(error: GoferError, data: str | bytes) -> Frame:
+def error_frame(error: GoferError, data: str | bytes) -> PassingFrame:
     """Names the refused message, if it has an id, so that the client stops sending it again."""
-    frame: Frame = {"type": "error", "text": str(error), "cause": error.cause}
+    frame: PassingFrame = {"type": "error", "text": str(error), "cause": error.cause}
     with suppress(ValueError, TypeError, KeyError, RecursionError):
         frame["id"] = str(json.loads(data)["id"])[:200]
     return frame

@@ -10,10 +10,10 @@ import uvicorn
 from starlette.types import ASGIApp
 
 from gofer.agent.engine import Engine, open_engine
-from gofer.agent.housekeeping import exempt_the_living
+from gofer.agent.housekeeping import freeze_heap
 from gofer.agent.settings import Settings
 from gofer.errors import GoferError
-from gofer.server.address import Contact, Site, listen, write_contact
+from gofer.server.address import Contact, ServerAddress, listen, write_contact
 from gofer.server.app import create_app
 from gofer.server.auth.access import Access, open_access
 from gofer.server.feed import Feed
@@ -23,7 +23,7 @@ from gofer.server.feed import Feed
 class Served:
     engine: Engine
     access: Access
-    site: Site
+    site: ServerAddress
     feed: Feed
 
     @property
@@ -37,7 +37,7 @@ async def serving(
 ) -> AsyncIterator[Served]:
     async with open_engine(settings) as engine:
         with listen(host, port) as listener:
-            site = Site(host, listener.getsockname()[1], settings.public_url, offer, temporary)
+            site = ServerAddress(host, listener.getsockname()[1], settings.public_url, offer, temporary)
             engine.browser.fence.own_ports.add(site.port)
             access = await open_access(engine.home, settings.token)
             app = create_app(engine, access, site)
@@ -60,7 +60,7 @@ async def _warm(engine: Engine) -> None:
     for model in engine.models.values():
         with suppress(GoferError):  # The turn that needs it will say what is wrong.
             await model.warm()
-    exempt_the_living()
+    freeze_heap()
 
 
 class _Server(uvicorn.Server):

@@ -1,7 +1,7 @@
 """The files that threads have held: kept, searched, read and converted."""
 
 from gofer.agent.documents.reading import hold_download
-from gofer.agent.documents.store import Document, Documents, Hit
+from gofer.agent.documents.store import Document, DocumentHit, Documents
 from gofer.agent.documents.tools import file_tools
 
-__all__ = ["Document", "Documents", "Hit", "file_tools", "hold_download"]
+__all__ = ["Document", "DocumentHit", "Documents", "file_tools", "hold_download"]

@@ -9,7 +9,7 @@ from gofer.agent.events import FileHeld
 from gofer.agent.formats.content import Content, Enclosed, size_of
 from gofer.agent.formats.read import read
 from gofer.agent.formats.words import fold, words_of
-from gofer.agent.formats.worker import SECONDS, apart
+from gofer.agent.formats.worker import SECONDS, in_subprocess
 from gofer.agent.storage.database import Database
 from gofer.agent.storage.files import plain_name
 from gofer.agent.storage.record import Blob
@@ -27,7 +27,7 @@ _SEALED_IN = "SELECT thread FROM documents WHERE blob = ? AND sealed"
 async def content_of(name: str, data: bytes, charset: str = "") -> Content:
     """A file that cannot be read gives a note that says why: it can still be uploaded."""
     try:
-        return await apart(read, name, data, charset)
+        return await in_subprocess(read, name, data, charset)
     except GoferError as error:
         return Content("unreadable", notes=[str(error)], unreadable=True)
 

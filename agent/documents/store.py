@@ -44,7 +44,7 @@ class Document:
 
 
 @dataclass(frozen=True)
-class Hit:
+class DocumentHit:
     id: int
     name: str
     """What `fetch` takes. It ends in `#ID` where other documents have the same name."""
@@ -119,7 +119,7 @@ class Documents:
         more = f" and {len(documents) - _LISTED} more, which recall finds" if len(documents) > _LISTED else ""
         raise GoferError(f"No file is named {name[:200]!r}. There are: {listed}{more}.")
 
-    async def search_among(self, documents: Sequence[Document], query: str, limit: int) -> list[Hit]:
+    async def search_among(self, documents: Sequence[Document], query: str, limit: int) -> list[DocumentHit]:
         """Those with the most of the query's words, in their text, name or origin; newest first."""
         if not (words := words_of(query)[:20]):
             return []
@@ -138,7 +138,7 @@ class Documents:
         for best in sorted(matching, key=rank, reverse=True)[:limit]:
             shown = await asyncio.to_thread(passage, await self.text(best.id), words, _PASSAGE_CHARS)
             share = sum(found[best.id]) / len(words)
-            hits.append(Hit(best.id, label(best, documents), best.origin, best.date, shown, best.thread, share))
+            hits.append(DocumentHit(best.id, label(best, documents), best.origin, best.date, shown, best.thread, share))
         return hits
 
     async def text(self, document_id: int) -> str:

@@ -10,7 +10,7 @@ from gofer.agent.documents.reading import content_of, hold_enclosed, in_parts, p
 from gofer.agent.documents.store import Document, Documents
 from gofer.agent.formats.content import size_of
 from gofer.agent.formats.read import converted, pictures_of
-from gofer.agent.formats.worker import apart
+from gofer.agent.formats.worker import in_subprocess
 from gofer.agent.tool import Context, Read, Result, Tool
 from gofer.errors import GoferError
 
@@ -56,7 +56,7 @@ def file_tools(documents: Documents) -> list[Tool[Any]]:
             await documents.note_source(document, held)
             lines.append(told)
         text = "\n".join(filter(None, lines))
-        pictures = await apart(pictures_of, file.data, pages) if pages else ()
+        pictures = await in_subprocess(pictures_of, file.data, pages) if pages else ()
         read = Read(f"file:{file.name}:{document.blob[:8]}:{part}:{arguments.find}", f"file {file.name}", text)
         return Result(
             read=read, ok=not content.unreadable, cause="input" if content.unreadable else None, pictures=pictures
@@ -70,7 +70,7 @@ def file_tools(documents: Documents) -> list[Tool[Any]]:
         to = arguments.to or ("pdf" if path.suffix.lower() == ".pdf" else "jpg")
         max_bytes = arguments.max_kb and arguments.max_kb * 1000
         try:
-            data = await apart(converted, file.data, to, max_bytes, arguments.max_pixels)
+            data = await in_subprocess(converted, file.data, to, max_bytes, arguments.max_pixels)
         except GoferError as error:
             raise GoferError(f'"{file.name}" was not converted. {error}') from None
         name = f"{path.stem}{'-small' * (path.suffix.lower() == f'.{to}')}.{to}"

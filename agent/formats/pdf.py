@@ -9,7 +9,7 @@ from PIL.Image import Image
 from pypdfium2 import raw
 
 from gofer.agent.formats.content import TEXT_CHARS, Content
-from gofer.agent.formats.pictures import Target, check_pages, fit
+from gofer.agent.formats.pictures import OutputFormat, check_pages, fit
 from gofer.errors import GoferError
 from gofer.text import counted
 
@@ -41,7 +41,7 @@ def page_pictures(data: bytes, numbers: list[int]) -> list[bytes]:
         return [fit([_render(document[number], _SEEN_PIXELS)], "jpg", None, None) for number in numbers]
 
 
-def convert_pdf(data: bytes, to: Target, max_bytes: int | None, max_pixels: int | None) -> bytes:
+def convert_pdf(data: bytes, to: OutputFormat, max_bytes: int | None, max_pixels: int | None) -> bytes:
     """Its pages as pictures: in a smaller PDF, or as one picture if it has one page."""
     with closing(_open(data)) as document:
         check_pages(len(document), to)

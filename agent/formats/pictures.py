@@ -8,7 +8,7 @@ from PIL import Image, ImageOps, ImageSequence, UnidentifiedImageError
 from gofer.agent.formats.content import Content, size_of
 from gofer.errors import GoferError
 
-Target = Literal["pdf", "jpg", "png"]
+OutputFormat = Literal["pdf", "jpg", "png"]
 
 PIXELS = 120_000_000
 _CONVERTED_PAGES = 20
@@ -36,21 +36,21 @@ def page_pictures(data: bytes, numbers: list[int]) -> list[bytes]:
     return [fit([_page(picture, frames[number], "jpg", _SEEN_PIXELS)], "jpg", None, None) for number in numbers]
 
 
-def convert(data: bytes, to: Target, max_bytes: int | None, max_pixels: int | None) -> bytes:
+def convert(data: bytes, to: OutputFormat, max_bytes: int | None, max_pixels: int | None) -> bytes:
     """Upright and without metadata. To fit, it gives up some quality first, then size."""
     frames = _frames(picture := _opened(data))
     check_pages(len(frames), to)
     return fit([_page(picture, frame, to, max_pixels) for frame in frames], to, max_bytes, max_pixels)
 
 
-def check_pages(pages: int, to: Target) -> None:
+def check_pages(pages: int, to: OutputFormat) -> None:
     if pages > _CONVERTED_PAGES:
         raise GoferError(f"It has {pages} pages, and at most {_CONVERTED_PAGES} can be converted.")
     if pages > 1 and to != "pdf":
         raise GoferError(f"It has {pages} pages, so it can only become a PDF.")
 
 
-def fit(pages: list[Image.Image], to: Target, max_bytes: int | None, max_pixels: int | None) -> bytes:
+def fit(pages: list[Image.Image], to: OutputFormat, max_bytes: int | None, max_pixels: int | None) -> bytes:
     longest = max(max(page.size) for page in pages)
     side, quality = min(max_pixels or longest, longest), 88
     while True:
@@ -97,7 +97,7 @@ def _frames(picture: Image.Image) -> list[int]:
     return [frame.tell() for frame in frames if not frame.getexif().get(_SUBFILE_TYPE, 0) & _THUMBNAIL] or [0]
 
 
-def _page(picture: Image.Image, frame: int, to: Target, max_pixels: int | None) -> Image.Image:
+def _page(picture: Image.Image, frame: int, to: OutputFormat, max_pixels: int | None) -> Image.Image:
     picture.seek(frame)
     _check_pixels(picture)
     if max_pixels:
@@ -124,7 +124,7 @@ def _within(picture: Image.Image, side: int) -> Image.Image:
     return picture if scale >= 1 else picture.resize(size, Image.Resampling.LANCZOS, reducing_gap=2)
 
 
-def _save(pages: list[Image.Image], to: Target, quality: int) -> bytes:
+def _save(pages: list[Image.Image], to: OutputFormat, quality: int) -> bytes:
     first, out = pages[0], io.BytesIO()
     for page in pages:
         page.info.clear()

@@ -70,7 +70,7 @@ def _read_textual(name: str, data: bytes, charset: str) -> Content:
 
     start = decode(data[:2000])
     if name.endswith((".eml", ".mht", ".mhtml")) or data.startswith(tnef.SIGNATURE) or _is_mail(start):
-        mail = message.read_letter(data)
+        mail = message.read_mail(data)
         return Content("mail", f"{mail.head}\n\n{message.text_of(mail.pages)}", mail.notes, mail.files)
     if not is_text(data):
         raise GoferError("It is damaged, or in a format that Gofer does not read.")

@@ -25,7 +25,7 @@ _idle: dict["subprocess.Popen[bytes]", threading.Timer] = {}
 _taking = threading.Lock()
 
 
-async def apart(function: Callable[..., T], *arguments: object, seconds: float = SECONDS) -> T:
+async def in_subprocess(function: Callable[..., T], *arguments: object, seconds: float = SECONDS) -> T:
     """`function(*arguments)`. However that goes wrong, the error is a `GoferError`."""
     running: list[subprocess.Popen[bytes]] = []
 

@@ -17,7 +17,7 @@ _FORM = "give imaps://USER@HOST[:PORT], or imap:// for a server that starts in t
 
 
 @dataclass(frozen=True)
-class Address:
+class ImapAddress:
     user: str
     host: str
     port: int
@@ -35,12 +35,12 @@ class Address:
 class Account:
     id: int
     name: str
-    address: Address
+    address: ImapAddress
     oauth: bool
     revision: int
 
 
-def parse_address(text: str, preset: str | None = None, certificate: str | None = None) -> Address:
+def parse_address(text: str, preset: str | None = None, certificate: str | None = None) -> ImapAddress:
     """An `imap[s]://` URL, or a mail address with a preset, which may follow from its domain. Errors never quote it."""
     text = text.strip()
     if certificate is not None:
@@ -52,7 +52,7 @@ def parse_address(text: str, preset: str | None = None, certificate: str | None 
         known = preset_named(preset) if preset else preset_for_address(text)
         if not known or not re.fullmatch(r"[^\s@:]+@[^\s@:]+", text) or not text.isprintable():
             raise GoferError(f"Gofer does not know the mail server for that address; {_FORM}.")
-        return Address(text.partition("@")[0] if known.bare_user else text, known.host, 993, True, certificate)
+        return ImapAddress(text.partition("@")[0] if known.bare_user else text, known.host, 993, True, certificate)
     try:
         url = urlsplit(text)
         host, port = (url.hostname or "").encode("idna").decode(), url.port
@@ -64,7 +64,7 @@ def parse_address(text: str, preset: str | None = None, certificate: str | None 
     if url.scheme not in ("imap", "imaps") or not (user and user.isprintable() and re.fullmatch(r"[\w.:-]+", host)):
         raise GoferError(f"That is not a mailbox's address; {_FORM}.")
     tls = url.scheme == "imaps" or port == 993
-    return Address(user, host, port or (993 if tls else 143), tls, certificate)
+    return ImapAddress(user, host, port or (993 if tls else 143), tls, certificate)
 
 
 def checked_name(name: str) -> str:
@@ -79,12 +79,12 @@ class Accounts:
 
     async def all(self) -> list[Account]:
         def account(row: sqlite3.Row) -> Account:
-            address = Address(row["user"], row["host"], row["port"], bool(row["tls"]), row["certificate"])
+            address = ImapAddress(row["user"], row["host"], row["port"], bool(row["tls"]), row["certificate"])
             return Account(row["id"], row["name"], address, bool(row["oauth"]), row["revision"])
 
         return [account(row) for row in await self._database.rows("SELECT * FROM mailboxes ORDER BY id")]
 
-    async def add(self, name: str, address: Address, credential: str | Grant) -> Account:
+    async def add(self, name: str, address: ImapAddress, credential: str | Grant) -> Account:
         """Replaces a mailbox of the same name. Its index stays if only the credential changed."""
         name, place = checked_name(name), [address.user, address.host, address.port]
         rest = [address.tls, address.certificate, isinstance(credential, Grant), self._encrypted(credential)]

@@ -15,8 +15,8 @@ from typing import Any, TypeVar
 
 from imapclient import IMAPClient
 
-from gofer.agent.mail.accounts import Address
-from gofer.agent.mail.signin import Refused, connect, quoted, server_words, sign_in
+from gofer.agent.mail.accounts import ImapAddress
+from gofer.agent.mail.signin import SignInRefused, connect, quoted, server_words, sign_in
 from gofer.errors import GoferError
 
 T = TypeVar("T")
@@ -40,8 +40,8 @@ class Folder:
     messages: int
 
 
-class Connection:
-    def __init__(self, address: Address, secret: Callable[[bool], Awaitable[str]], oauth: bool) -> None:
+class ImapConnection:
+    def __init__(self, address: ImapAddress, secret: Callable[[bool], Awaitable[str]], oauth: bool) -> None:
         """`secret(renew)` gives the password or access token; with `renew`, a token other than the last."""
         self._address, self._secret, self._oauth = address, secret, oauth
         self._thread = ThreadPoolExecutor(1, "imap")
@@ -140,7 +140,7 @@ class Connection:
             if self._closed:
                 raise GoferError("The mailbox was changed or removed meanwhile; try again.", "mail")
             if self._refusal and time.monotonic() < self._refusal[0]:
-                raise Refused(self._refusal[1], "mail")
+                raise SignInRefused(self._refusal[1], "mail")
             attempt, renew = 0, False
             while True:
                 attempt += 1
@@ -148,7 +148,7 @@ class Connection:
                     if not self._client or time.time() - self._used_at > _STALE_SECONDS:
                         await self._on_thread(partial(self._sign_in, await self._secret(renew)))
                     return await self._on_thread(partial(self._command, work))
-                except Refused as refusal:
+                except SignInRefused as refusal:
                     if renew or not self._oauth:
                         self._refusal = (time.monotonic() + _REFUSAL_SECONDS, str(refusal))
                         raise
@@ -205,7 +205,7 @@ class Connection:
                 client.shutdown()
 
 
-def _explained(error: Exception, address: Address) -> str:
+def _explained(error: Exception, address: ImapAddress) -> str:
     server, said = address.server, server_words(error)[:200]
     if isinstance(error, ssl.SSLCertVerificationError):
         why = getattr(error, "verify_message", said).rstrip(".")

@@ -11,8 +11,8 @@ from typing import Any
 
 from gofer.agent.formats.email.body_structure import TEXT_BYTES, UNPARSED, Outline, TextPart, outline_of
 from gofer.agent.formats.email.index_entry import Heading, body_texts, exact_names, heading_of, names_in
-from gofer.agent.formats.worker import apart
-from gofer.agent.mail.connection import Connection, Declined, Fetched, Folder
+from gofer.agent.formats.worker import in_subprocess
+from gofer.agent.mail.connection import Declined, Fetched, Folder, ImapConnection
 from gofer.errors import GoferError
 
 _HEADER = "BODY.PEEK[HEADER.FIELDS (FROM TO CC SUBJECT DATE MESSAGE-ID)]<0.64000>"
@@ -29,7 +29,7 @@ class Summary:
     size: int
 
 
-async def summaries(connection: Connection, folder: Folder, uids: Collection[int]) -> list[Summary]:
+async def summaries(connection: ImapConnection, folder: Folder, uids: Collection[int]) -> list[Summary]:
     fetched = await _each(connection, folder, sorted(uids), [*_BASICS, "BODYSTRUCTURE"], _BASICS)
     found = await asyncio.to_thread(lambda: [_summary(uid, items) for uid, items in fetched.items()])
     outlines = {summary.uid: summary.outline for summary in found}
@@ -38,25 +38,25 @@ async def summaries(connection: Connection, folder: Folder, uids: Collection[int
         charset = next((text.charset for text in outlines[uid].texts), None)
         starts = {section.removesuffix(".MIME"): data[:4000] for section, data in headers.items() if data}
         with suppress(GoferError):  # The names that the server gave stand.
-            outlines[uid].files |= await apart(exact_names, starts, charset, seconds=5)
+            outlines[uid].files |= await in_subprocess(exact_names, starts, charset, seconds=5)
     unparsed = {uid: [""] for uid, outline in outlines.items() if outline.texts == [UNPARSED]}
     for uid, start in (await _sections(connection, folder, unparsed)).items():
         with suppress(GoferError):  # `mail_read` says what is wrong with it.
-            outlines[uid].files = {str(n): name for n, name in enumerate(await apart(names_in, start[""]))}
+            outlines[uid].files = {str(n): name for n, name in enumerate(await in_subprocess(names_in, start[""]))}
     return found
 
 
-async def texts(connection: Connection, folder: Folder, parts: Mapping[int, Sequence[TextPart]]) -> dict[int, str]:
+async def texts(connection: ImapConnection, folder: Folder, parts: Mapping[int, Sequence[TextPart]]) -> dict[int, str]:
     """A mail that is gone, or whose text cannot be had, is left out."""
     fetched = await _sections(connection, folder, {uid: [p.section for p in some] for uid, some in parts.items()})
     fetched |= {uid: {} for uid, some in parts.items() if not some}
     mails = {uid: [(part, sections[part.section]) for part in parts[uid]] for uid, sections in fetched.items()}
     with suppress(GoferError):
-        return dict(zip(mails, await apart(body_texts, list(mails.values()), seconds=15), strict=True))
+        return dict(zip(mails, await in_subprocess(body_texts, list(mails.values()), seconds=15), strict=True))
     found = {}
     for uid, mail in mails.items():
         with suppress(GoferError):
-            [found[uid]] = await apart(body_texts, [mail], seconds=5)
+            [found[uid]] = await in_subprocess(body_texts, [mail], seconds=5)
     return found
 
 
@@ -78,7 +78,7 @@ def _summary(uid: int, items: Mapping[bytes, Any]) -> Summary:
 
 
 async def _sections(
-    connection: Connection, folder: Folder, wanted: Mapping[int, Sequence[str]]
+    connection: ImapConnection, folder: Folder, wanted: Mapping[int, Sequence[str]]
 ) -> dict[int, dict[str, bytes]]:
     """One command for all the mails that need the same sections."""
     alike = defaultdict(list)
@@ -94,7 +94,7 @@ async def _sections(
 
 
 async def _each(
-    connection: Connection, folder: Folder, uids: list[int], items: Sequence[str], fewer: Sequence[str] = ()
+    connection: ImapConnection, folder: Folder, uids: list[int], items: Sequence[str], fewer: Sequence[str] = ()
 ) -> Fetched:
     """One mail that the server chokes on does not cost the others: it is asked for `fewer` items, else has none."""
     try:

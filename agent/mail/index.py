@@ -16,8 +16,8 @@ from gofer.agent.formats.email.body_structure import TextPart
 from gofer.agent.formats.words import fold
 from gofer.agent.mail import fetching
 from gofer.agent.mail.accounts import Account
-from gofer.agent.mail.connection import Connection, Declined, Folder
-from gofer.agent.storage.database import Connection as Transaction
+from gofer.agent.mail.connection import Declined, Folder, ImapConnection
+from gofer.agent.storage.database import Connection
 from gofer.agent.storage.home import Home
 
 T = TypeVar("T")
@@ -42,7 +42,7 @@ class Indexed(Folder):
 
 
 class Index:
-    def __init__(self, home: Home, account: Account, connection: Connection) -> None:
+    def __init__(self, home: Home, account: Account, connection: ImapConnection) -> None:
         self._database, self._vault = home.database, home.vault
         self._account, self._connection = account, connection
         self.writes = 0
@@ -78,7 +78,7 @@ class Index:
                 unreadable[name] = str(declined)
         self.unreadable = unreadable
 
-        def work(transaction: Transaction) -> None:
+        def work(transaction: Connection) -> None:
             transaction.execute(
                 "DELETE FROM mail_folders WHERE mailbox = ? AND name NOT IN (SELECT value FROM json_each(?))",
                 [self._account.id, json.dumps(names)],

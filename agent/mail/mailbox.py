@@ -5,7 +5,7 @@ import logging
 
 from gofer.agent.mail import oauth
 from gofer.agent.mail.accounts import Account, Accounts
-from gofer.agent.mail.connection import Connection, Declined
+from gofer.agent.mail.connection import Declined, ImapConnection
 from gofer.agent.mail.fetching import section_of
 from gofer.agent.mail.index import Index
 from gofer.agent.storage.home import Home
@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 class Mailbox:
     def __init__(self, home: Home, account: Account) -> None:
         self.account, self._home = account, home
-        self.connection = Connection(account.address, self._secret, account.oauth)
+        self.connection = ImapConnection(account.address, self._secret, account.oauth)
         self.index = Index(home, account, self.connection)
         self.problem: str | None = None
         """Why it last failed, until it next works."""

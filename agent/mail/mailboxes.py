@@ -6,8 +6,8 @@ import time
 from contextlib import suppress
 
 from gofer.agent.mail import oauth
-from gofer.agent.mail.accounts import Account, Accounts, Address, checked_name
-from gofer.agent.mail.connection import Connection
+from gofer.agent.mail.accounts import Account, Accounts, ImapAddress, checked_name
+from gofer.agent.mail.connection import ImapConnection
 from gofer.agent.mail.mailbox import Mailbox
 from gofer.agent.mail.presets import Authority, preset_for_host
 from gofer.agent.storage.home import Home
@@ -18,7 +18,7 @@ class Mailboxes:
     def __init__(self, home: Home) -> None:
         self.home, self.accounts = home, Accounts(home)
         self._open: dict[Account, Mailbox] = {}
-        self._flows: dict[str, tuple[str, Address, oauth.Flow]] = {}
+        self._flows: dict[str, tuple[str, ImapAddress, oauth.Flow]] = {}
 
     async def names(self) -> list[str]:
         accounts = await self.accounts.all()
@@ -64,7 +64,7 @@ class Mailboxes:
         problems = await asyncio.gather(*map(problem, mailboxes))
         return {mailbox.account.name: found for mailbox, found in zip(mailboxes, problems, strict=True)}
 
-    async def add(self, name: str, address: Address, credential: str | oauth.Grant) -> Mailbox:
+    async def add(self, name: str, address: ImapAddress, credential: str | oauth.Grant) -> Mailbox:
         """Stores it only if the sign-in works, and begins to index it."""
         checked_name(name)
         await try_sign_in(address, credential)
@@ -79,7 +79,7 @@ class Mailboxes:
         await self.all()
 
     async def begin_oauth(
-        self, name: str, address: Address, client_id: str, client_secret: str | None
+        self, name: str, address: ImapAddress, client_id: str, client_secret: str | None
     ) -> tuple[str, oauth.Flow]:
         checked_name(name)
         flow = await oauth.begin(authority_for(address), address.user, client_id, client_secret)
@@ -102,13 +102,13 @@ class Mailboxes:
         await asyncio.gather(*(mailbox.close() for mailbox in opened.values()))
 
 
-def authority_for(address: Address) -> Authority:
+def authority_for(address: ImapAddress) -> Authority:
     if not (preset := preset_for_host(address.host)) or not preset.authority:
         raise GoferError(f"Gofer signs in by OAuth to Gmail and Outlook only; {address.host} needs a password.")
     return preset.authority
 
 
-def check_takes_password(address: Address) -> None:
+def check_takes_password(address: ImapAddress) -> None:
     if (preset := preset_for_host(address.host)) and not preset.takes_password:
         raise GoferError(preset.help, "mail")
 
@@ -118,7 +118,7 @@ def check_password(password: str) -> None:
         raise GoferError("The password is empty or has a line break in it; nothing was stored.")
 
 
-async def try_sign_in(address: Address, credential: str | oauth.Grant) -> None:
+async def try_sign_in(address: ImapAddress, credential: str | oauth.Grant) -> None:
     if isinstance(credential, str):
         check_takes_password(address)
         check_password(credential)
@@ -126,7 +126,7 @@ async def try_sign_in(address: Address, credential: str | oauth.Grant) -> None:
     async def secret(renew: bool) -> str:
         return credential if isinstance(credential, str) else credential.access_token
 
-    connection = Connection(address, secret, oauth=not isinstance(credential, str))
+    connection = ImapConnection(address, secret, oauth=not isinstance(credential, str))
     try:
         await connection.folders()
     finally:

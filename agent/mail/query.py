@@ -9,10 +9,10 @@ from typing import Literal
 from gofer.agent.formats.words import FILLERS, bare, fold, stem
 from gofer.errors import GoferError
 
-Field = Literal["any", "from", "to", "subject", "filename", "body"]
+MailField = Literal["any", "from", "to", "subject", "filename", "body"]
 
 QUERY_CHARS, TERMS = 1000, 16
-_FIELDS: dict[str, Field] = {
+_FIELDS: dict[str, MailField] = {
     "from": "from", "sender": "from", "to": "to", "cc": "to", "subject": "subject", "body": "body",
     "filename": "filename", "file": "filename", "attachment": "filename",
 }  # fmt: skip
@@ -25,7 +25,7 @@ _ANYWHERE = ("anywhere", "all")
 
 @dataclass(frozen=True)
 class Word:
-    field: Field
+    field: MailField
     text: str
     """As typed, for a server, which may know only whole words."""
     folded: str

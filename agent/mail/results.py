@@ -12,7 +12,7 @@ from zoneinfo import ZoneInfo
 from gofer.agent.formats.words import fold, passage
 from gofer.agent.mail.mailbox import Mailbox
 from gofer.agent.mail.query import Query, Term
-from gofer.agent.mail.search import Search
+from gofer.agent.mail.search import MailboxSearch
 from gofer.agent.storage.home import Home
 from gofer.errors import GoferError
 from gofer.text import counted
@@ -23,7 +23,7 @@ INDEX_SECONDS = 10.0
 _SNIPPET_CHARS, _FOLDERS_NAMED, _FILES_NAMED = 140, 8, 5
 _FETCHING_ROUNDS = 3
 
-Line = tuple[sqlite3.Row, Sequence[Term]]
+ResultLine = tuple[sqlite3.Row, Sequence[Term]]
 """A mail, and the terms that it lacks."""
 
 
@@ -31,11 +31,11 @@ class Results:
     def __init__(self, home: Home, query: Query, zone: ZoneInfo, page: int) -> None:
         self._database, self._query, self._zone, self._page = home.database, query, zone, page
         self._mask = home.vault.mask_all
-        self._searches: list[Search] = []
+        self._searches: list[MailboxSearch] = []
         self._failures: list[str] = []
 
     async def find(self, mailboxes: Sequence[Mailbox]) -> str:
-        searches = [Search(self._database, mailbox, self._query, self._zone) for mailbox in mailboxes]
+        searches = [MailboxSearch(self._database, mailbox, self._query, self._zone) for mailbox in mailboxes]
         self._searches = [search for search in await asyncio.gather(*map(self._run, searches)) if search]
         lines = await self._choose()
         for _ in range(_FETCHING_ROUNDS):
@@ -51,7 +51,7 @@ class Results:
         coverage += ["What PDFs and other attachments say was not searched."] * (not self._matches())
         return "\n".join([*self._failures, await self._heading(lines), *shown, *self._counts(), *ignored, *coverage])
 
-    async def _run(self, search: Search) -> Search | None:
+    async def _run(self, search: MailboxSearch) -> MailboxSearch | None:
         mailbox = search.mailbox
         try:
             await mailbox.catch_up(INDEX_SECONDS / 5 if mailbox.filling else INDEX_SECONDS)
@@ -65,7 +65,7 @@ class Results:
             return None
         return search
 
-    async def _read(self, search: Search, mails: Collection[int]) -> None:
+    async def _read(self, search: MailboxSearch, mails: Collection[int]) -> None:
         try:
             await search.read_texts(mails)
         except GoferError as error:
@@ -77,7 +77,7 @@ class Results:
     def _having(self, term: Term) -> set[int]:
         return set().union(*(search.having(term) - search.inside_words[term] for search in self._searches))
 
-    async def _choose(self) -> list[Line]:
+    async def _choose(self) -> list[ResultLine]:
         terms = self._query.terms
         if matches := self._matches():
             weak = set().union(*(search.inside_words[term] for search in self._searches for term in terms))
@@ -88,7 +88,7 @@ class Results:
             by_terms[tuple(term for term in terms if mail in having[term])].append(mail)
         # A rare word says more than a common one. Each mix of words gets a few lines, so that none crowds out the rest.
         mixes = sorted(by_terms, key=lambda mix: -sum(1 / math.log(2 + len(having[term])) for term in mix))
-        lines: list[Line] = []
+        lines: list[ResultLine] = []
         for mix in mixes[:PARTIAL_HITS]:
             lacking = [term for term in terms if term not in mix]
             lines += [(row, lacking) for row in await self._newest(by_terms[mix], max(PARTIAL_HITS // len(mixes), 3))]
@@ -107,7 +107,7 @@ class Results:
             [json.dumps(list(mails)), json.dumps(list(last)), limit, skip],
         )
 
-    async def _heading(self, lines: Sequence[Line]) -> str:
+    async def _heading(self, lines: Sequence[ResultLine]) -> str:
         [(total,)] = await self._database.rows(
             "SELECT count(DISTINCT ref) FROM mails WHERE id IN (SELECT value FROM json_each(?))",
             [json.dumps(list(self._matches()))],
@@ -167,7 +167,7 @@ def _sought(query: Query) -> str:
     return " ".join(filter(None, parts)) or "in all"
 
 
-async def _coverage(search: Search, query: Query) -> str:
+async def _coverage(search: MailboxSearch, query: Query) -> str:
     """What was searched, and every way in which that falls short of all."""
     mailbox, folders = search.mailbox, search.folders
     mails, texts = await mailbox.index.counts()

@@ -29,7 +29,7 @@ SPARE_SECONDS = 0.2
 _EVERYTHING = "1:*"
 
 
-class Search:
+class MailboxSearch:
     """Mails are their ids in the index. `found` has a set of them for each term."""
 
     def __init__(self, database: Database, mailbox: Mailbox, query: Query, zone: ZoneInfo) -> None:

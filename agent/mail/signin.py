@@ -9,7 +9,7 @@ from imapclient import IMAPClient
 from imapclient.exceptions import LoginError
 
 from gofer import __version__
-from gofer.agent.mail.accounts import Address
+from gofer.agent.mail.accounts import ImapAddress
 from gofer.agent.mail.presets import preset_for_address, preset_for_host
 from gofer.errors import GoferError
 
@@ -19,11 +19,11 @@ CONNECT_SECONDS = 15
 imaplib._MAXLINE = 50_000_000  # type: ignore[attr-defined]
 
 
-class Refused(GoferError):
+class SignInRefused(GoferError):
     """The server said no to the credential. Asking again could lock the account."""
 
 
-def connect(address: Address) -> IMAPClient:
+def connect(address: ImapAddress) -> IMAPClient:
     context = _trusting(address) if address.tls else None
     client = IMAPClient(address.host, address.port, ssl=address.tls, ssl_context=context, timeout=CONNECT_SECONDS)
     client._imap.debug = 0  # Else every line, mail and credentials too, goes to the log at its debug level.
@@ -31,7 +31,7 @@ def connect(address: Address) -> IMAPClient:
     return client
 
 
-def sign_in(client: IMAPClient, address: Address, secret: str, oauth: bool) -> None:
+def sign_in(client: IMAPClient, address: ImapAddress, secret: str, oauth: bool) -> None:
     if not address.tls:
         if client.has_capability("STARTTLS"):
             client.starttls(_trusting(address))
@@ -50,7 +50,9 @@ def sign_in(client: IMAPClient, address: Address, secret: str, oauth: bool) -> N
         said = server_words(error.__context__ or error).replace(secret, "…")[:200]
         if isinstance(error.__context__, imaplib.IMAP4.abort) or "[UNAVAILABLE]" in said:
             raise imaplib.IMAP4.abort(said) from None
-        raise Refused(f"{address.server} refused the sign-in ({said}). {_advice(address, oauth)}", "mail") from None
+        raise SignInRefused(
+            f"{address.server} refused the sign-in ({said}). {_advice(address, oauth)}", "mail"
+        ) from None
     if client.has_capability("ID"):  # Some servers open no folder for a client that has not named itself.
         with suppress(imaplib.IMAP4.error):
             client.id_({"name": "Gofer", "version": __version__})
@@ -65,7 +67,7 @@ def server_words(error: BaseException) -> str:
     return " ".join((first.decode(errors="replace") if isinstance(first, bytes) else str(error)).split())
 
 
-def _advice(address: Address, oauth: bool) -> str:
+def _advice(address: ImapAddress, oauth: bool) -> str:
     if oauth:
         return "Check that IMAP is turned on for the account and that you signed in as this user, then add it again."
     if preset := preset_for_host(address.host) or preset_for_address(address.user):
@@ -73,7 +75,7 @@ def _advice(address: Address, oauth: bool) -> str:
     return "Check the user name and password, then add the mailbox again; many providers want an app password."
 
 
-def _trusting(address: Address) -> ssl.SSLContext:
+def _trusting(address: ImapAddress) -> ssl.SSLContext:
     if address.certificate:
         return ssl.create_default_context(cadata=address.certificate)
     from httpx2 import create_ssl_context  # It finds the system's authorities on macOS and Windows too.

@@ -8,9 +8,9 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict
 
 from gofer.agent.documents.reading import hold_enclosed, part_of
-from gofer.agent.formats.email.message import read_letter, text_of
+from gofer.agent.formats.email.message import read_mail, text_of
 from gofer.agent.formats.email.printing import printable
-from gofer.agent.formats.worker import apart
+from gofer.agent.formats.worker import in_subprocess
 from gofer.agent.mail.mailboxes import Mailboxes
 from gofer.agent.mail.query import parse_query
 from gofer.agent.mail.results import INDEX_SECONDS, Results
@@ -55,7 +55,7 @@ def mail_tools(mailboxes: Mailboxes, pdf_of: Callable[[str], Awaitable[bytes]]) 
     async def mail_read(context: Context, arguments: MailRead) -> Result:
         ref = arguments.id.strip(" []\"'\n").lower()
         data, place = await _download(mailboxes, ref)
-        letter = await apart(read_letter, data)
+        letter = await in_subprocess(read_mail, data)
         subject, sender = letter.headers.get("Subject", "(no subject)"), letter.headers.get("From", "nobody")
         origin = f'mail "{clip(subject, 120)}" from {clip(sender, 100)}, {letter.headers.get("Date", "undated")[:40]}'
         lines = [letter.head, f"In: {place}", *(f"Note: {note}" for note in letter.notes)]
@@ -65,7 +65,7 @@ def mail_tools(mailboxes: Mailboxes, pdf_of: Callable[[str], Awaitable[bytes]]) 
             lines += ["", told]
         held = ""
         if arguments.hold:
-            copy = data if arguments.hold == "eml" else await pdf_of(await apart(printable, data))
+            copy = data if arguments.hold == "eml" else await pdf_of(await in_subprocess(printable, data))
             name = " ".join(re.sub(r'[\\/:*?"<>|]', " ", subject).split())[:60].strip()
             file = await context.files.hold(f"{name or 'mail'}.{arguments.hold}", copy, origin)
             held = f'The mail itself is held as "{file.name}".'

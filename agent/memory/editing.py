@@ -7,14 +7,14 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from gofer.agent.memory.index.seals import repeats, secret_of
-from gofer.agent.memory.index.search import Search
+from gofer.agent.memory.index.seals import repeats, sealed_text_of
+from gofer.agent.memory.index.search import ItemSearch
 from gofer.agent.memory.index.words import terms, wording
 from gofer.agent.memory.items import BELIEFS, RAW, Item, Kind
-from gofer.agent.memory.learning.facts import Beliefs
+from gofer.agent.memory.learning.facts import Facts
 from gofer.agent.memory.learning.indexer import Indexer
 from gofer.agent.memory.learning.learner import Learner
-from gofer.agent.memory.reminders.schedule import Agenda
+from gofer.agent.memory.reminders.schedule import Schedule
 from gofer.agent.memory.retrieval.recall import matching
 from gofer.agent.memory.routines.recipes import named, recipe_of
 from gofer.agent.secrets.codes import without_passwords
@@ -47,8 +47,10 @@ def list_name(name: str) -> str:
     return " ".join(name.casefold().split()).removeprefix("my ").removeprefix("the ").removesuffix(" list")[:60]
 
 
-class Ownership:
-    def __init__(self, search: Search, beliefs: Beliefs, agenda: Agenda, indexer: Indexer, learner: Learner) -> None:
+class Editor:
+    def __init__(
+        self, search: ItemSearch, beliefs: Facts, agenda: Schedule, indexer: Indexer, learner: Learner
+    ) -> None:
         self._search, self._store = search, search.store
         self._beliefs, self._agenda, self._indexer, self._learner = beliefs, agenda, indexer, learner
 
@@ -134,7 +136,7 @@ class Ownership:
         return [hit.item for hit in hits if hit.item.kind in BELIEFS and wording(hit.item.text).same_as(said)]
 
     async def _echoes(self, item: Item) -> list[Item]:
-        secret = secret_of(item)
+        secret = sealed_text_of(item)
         sharing = await self._store.with_terms("passages", terms(item.text)[:40])
         passages = await self._store.by_ids(None, {number for numbers in sharing.values() for number in numbers})
         return await asyncio.to_thread(

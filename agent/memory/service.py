@@ -8,17 +8,17 @@ from typing import Any
 
 from gofer.agent.documents import Documents
 from gofer.agent.events import Answer, Event, TurnEnded
-from gofer.agent.memory.editing import Ownership
+from gofer.agent.memory.editing import Editor
 from gofer.agent.memory.index.embedder import Embedder
 from gofer.agent.memory.index.seals import Seals
-from gofer.agent.memory.index.search import Search
+from gofer.agent.memory.index.search import ItemSearch
 from gofer.agent.memory.index.store import Store
 from gofer.agent.memory.items import Viewer
-from gofer.agent.memory.learning.facts import Beliefs
+from gofer.agent.memory.learning.facts import Facts
 from gofer.agent.memory.learning.indexer import Indexer
-from gofer.agent.memory.learning.learner import Ask, Learner
-from gofer.agent.memory.reminders.schedule import Agenda, Say
-from gofer.agent.memory.retrieval.relevance import Perceived, Salience
+from gofer.agent.memory.learning.learner import AskModel, Learner
+from gofer.agent.memory.reminders.schedule import Schedule, StartTask
+from gofer.agent.memory.retrieval.relevance import Perceived, Relevance
 from gofer.agent.memory.routines.library import Routines
 from gofer.agent.memory.tools import RunSteps, Tools
 from gofer.agent.message_mode import mode_of
@@ -63,19 +63,19 @@ class Chore:
 
 
 class Memory:
-    def __init__(self, home: Home, settings: Settings, documents: Documents, ask: Ask, say: Say) -> None:
+    def __init__(self, home: Home, settings: Settings, documents: Documents, ask: AskModel, say: StartTask) -> None:
         self.home, self.documents = home, documents
         self.embedder = Embedder(settings.embedding_model)
         self._seals = Seals(home.database, documents)
         self.store = Store(home, self._seals)
-        self.search = Search(self.store, self.embedder)
-        self.agenda = Agenda(home, self.store, say)
-        self.beliefs = Beliefs(self.search)
+        self.search = ItemSearch(self.store, self.embedder)
+        self.agenda = Schedule(home, self.store, say)
+        self.beliefs = Facts(self.search)
         self.routines = Routines(home.record, self.store)
-        self.salience = Salience(self.search, self.routines)
+        self.salience = Relevance(self.search, self.routines)
         self.indexer = Indexer(home, documents, self.search, self.beliefs, self.routines)
         self._learner = Learner(home, self.search, self.beliefs, ask)
-        self.ownership = Ownership(self.search, self.beliefs, self.agenda, self.indexer, self._learner)
+        self.ownership = Editor(self.search, self.beliefs, self.agenda, self.indexer, self._learner)
         self._indexing, self._embedding = Chore(self._index), Chore(self._embed)
         self._learning, self._timing = Chore(self._learn), Chore(self._keep_time)
         self._at_work: tuple[str, asyncio.Task[None]] | None = None

@@ -21,7 +21,7 @@ UNREAD = "Not sent: the user has just written. Read their message first."
 UNANSWERED = "Not sent: it needs the user's approval, and none was given. Do not try it again unless they ask."
 
 
-class Consent:
+class ThreadUser:
     """The `User` of a thread's tools."""
 
     def __init__(self, thread: Thread, step_boundary: Callable[[], Awaitable[None]]) -> None:

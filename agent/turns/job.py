@@ -10,13 +10,13 @@ from gofer.agent.threads import summary
 from gofer.agent.threads.state import Sent, State
 from gofer.agent.threads.thread import Thread
 from gofer.agent.tool import User
-from gofer.agent.turns.consent import Consent, voided
+from gofer.agent.turns.consent import ThreadUser, voided
 from gofer.errors import GoferError
 from gofer.text import counted, one_line
 
 log = logging.getLogger(__name__)
 
-Work = Callable[[Thread, User, bool], Awaitable[TurnEnded]]
+RunTurn = Callable[[Thread, User, bool], Awaitable[TurnEnded]]
 """Runs a turn. The flag says that it was resumed and its page must be opened again."""
 
 _STEP_GRACE_S = 20
@@ -26,7 +26,7 @@ T = TypeVar("T")
 
 class Job:
     def __init__(
-        self, thread: Thread, work: Work, slots: asyncio.Semaphore, complain: Callable[[GoferError], None]
+        self, thread: Thread, work: RunTurn, slots: asyncio.Semaphore, complain: Callable[[GoferError], None]
     ) -> None:
         self.thread = thread
         self._work, self._slots, self._complain = work, slots, complain
@@ -103,7 +103,7 @@ class Job:
     async def _own_call(self, run: Callable[[User], Coroutine[Any, Any, None]]) -> None:
         thread, state, began = self.thread, self.thread.state, self.thread.state.seq
         try:
-            await self._until_stopped(run(Consent(thread, self._step_boundary)))
+            await self._until_stopped(run(ThreadUser(thread, self._step_boundary)))
         finally:
             async with thread.lock:
                 events = _call_ends(state, "stop" if self._stop.is_set() else "restart")
@@ -140,7 +140,7 @@ class Job:
                 await thread.emit(Notice(kind="waiting", text="Waiting for other turns to finish."))
             browsed = any(each.steps and each.call.turn == state.turn for each in state.exchanges)
             async with self._slots:
-                user = Consent(thread, self._step_boundary)
+                user = ThreadUser(thread, self._step_boundary)
                 return await self._work(thread, user, resumed and browsed and not state.answer)
         except GoferError as error:
             return summary.ending(state, "failed", str(error), error.cause)

@@ -16,7 +16,7 @@ from gofer.browser_tools.chromium.session import Session
 from gofer.browser_tools.network.checkpoint import NOWHERE
 from gofer.browser_tools.network.fence import Fence
 from gofer.errors import GoferError
-from gofer.urls import Place
+from gofer.urls import Endpoint
 
 __all__ = ["Browser", "Logins"]
 
@@ -35,7 +35,7 @@ class Browser:
         self.fence = fence
         self.logins = logins
         self.source = Source(path, url, gate)
-        self.failures: dict[Place, GoferError] = {}
+        self.failures: dict[Endpoint, GoferError] = {}
         """Why the last attempt to reach a place failed. The browser itself reports only a code."""
         self._sessions: dict[str, Session] = {}
         self._instance: Instance | None = None
@@ -129,7 +129,7 @@ class Browser:
                 session.lose_tabs()
             await asyncio.shield(instance.close())
 
-    def _report(self, place: Place, failure: GoferError | None) -> None:
+    def _report(self, place: Endpoint, failure: GoferError | None) -> None:
         self.failures.pop(place, None)
         if failure:
             self.failures[place] = failure

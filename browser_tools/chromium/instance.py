@@ -26,7 +26,7 @@ from gofer.browser_tools.network.checkpoint import Checkpoint
 from gofer.browser_tools.network.fence import Fence
 from gofer.browser_tools.network.gate import Gate, Report
 from gofer.errors import GoferError
-from gofer.urls import Place, address_of, place_of
+from gofer.urls import Endpoint, address_of, endpoint_of
 
 log = logging.getLogger(__name__)
 
@@ -194,8 +194,8 @@ class Instance:
                 os.kill(self._pid, getattr(signal, "SIGKILL", signal.SIGTERM))
 
 
-def _gate_place(setting: str | None) -> Place:
-    place = place_of(f"http://{setting}")
+def _gate_place(setting: str | None) -> Endpoint:
+    place = endpoint_of(f"http://{setting}")
     if not place or not str(setting).endswith(f":{place.port}"):
         raise GoferError(
             "GOFER_BROWSER_GATE must be `off`, or where browsers reach Gofer, as in gofer:8766.", "browser"
@@ -204,7 +204,7 @@ def _gate_place(setting: str | None) -> Place:
 
 
 def _is_loopback(url: str) -> bool:
-    host = place.host if (place := place_of(url)) else ""
+    host = place.host if (place := endpoint_of(url)) else ""
     address = address_of(host)
     return address.is_loopback if address else host == "localhost"
 

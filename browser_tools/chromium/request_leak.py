@@ -17,7 +17,7 @@ KNOWN = version("playwright").startswith("1.66.")
 _LAST_WORD_S = 1
 
 
-def shed_requests(page: Page) -> None:
+def free_ended_requests(page: Page) -> None:
     """An ended request then lives only as long as something of ours holds it, and works as before."""
     if KNOWN:
         page.on("requestfinished", _shed_soon)

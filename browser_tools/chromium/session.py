@@ -15,11 +15,11 @@ from playwright.async_api import Dialog, Download, Error, Page, Request, Respons
 
 from gofer.browser_tools.chromium.instance import ANSWER_S, Instance
 from gofer.browser_tools.chromium.profile import DEFAULT, Profile
-from gofer.browser_tools.chromium.request_leak import shed_requests
-from gofer.browser_tools.chromium.tasks import start_chore
-from gofer.browser_tools.network.fence import Refused
+from gofer.browser_tools.chromium.request_leak import free_ended_requests
+from gofer.browser_tools.chromium.tasks import start_task
+from gofer.browser_tools.network.fence import Blocked
 from gofer.errors import GoferError
-from gofer.urls import Place, place_of, without_fragment
+from gofer.urls import Endpoint, endpoint_of, without_fragment
 
 if TYPE_CHECKING:
     from gofer.browser_tools.chromium.browser import Browser
@@ -58,7 +58,7 @@ class Session:
         self._reopen: str | None = None
         self._loss: str | None = None
         self._lost: weakref.WeakSet[Page] = weakref.WeakSet()
-        self._redirected: dict[Place | None, GoferError | None] = {}
+        self._redirected: dict[Endpoint | None, GoferError | None] = {}
         self._opening = asyncio.Lock()
         self._making = asyncio.Lock()
         self._chores: set[asyncio.Task[None]] = set()
@@ -98,7 +98,7 @@ class Session:
 
     def failure(self, url: str) -> GoferError | None:
         """Why the last attempt to reach the host of `url`, or the host that it redirected to, failed."""
-        place = place_of(url)
+        place = endpoint_of(url)
         return self._browser.failures.get(place) or self._redirected.get(place) if place else None
 
     async def was_lost(self, page: Page) -> bool:
@@ -199,7 +199,7 @@ class Session:
         page.on("dialogclosed", lambda _: self._show(tab, None))
         page.on("requestfailed", self._request_failed)
         page.on("websocket", self._socket_opened)
-        shed_requests(page)
+        free_ended_requests(page)
         if tab.instance.checkpoint:
             page.on("response", lambda response: self._chore(self._verify(page, tab, response)))
         for hook in self._hooks:
@@ -267,16 +267,16 @@ class Session:
         self._tell_watchers()
 
     def _request_failed(self, request: Request) -> None:
-        place = place_of(request.url)
+        place = endpoint_of(request.url)
         failure = self._browser.failures.get(place) if place else None
         whole_page = request.is_navigation_request() and not request.frame.parent_frame
         # A picture or advert that is down is not worth the model's attention.
-        if failure and (whole_page or isinstance(failure, Refused)):
+        if failure and (whole_page or isinstance(failure, Blocked)):
             self._note(str(failure))
         if whole_page:
             while request.redirected_from:
                 request = request.redirected_from
-            self._redirected = {place_of(request.url): failure}
+            self._redirected = {endpoint_of(request.url): failure}
 
     def _socket_opened(self, socket: WebSocket) -> None:
         async def refused(_: str) -> None:
@@ -293,7 +293,7 @@ class Session:
 
     def _chore(self, work: Coroutine[Any, Any, object]) -> None:
         """Start work that `page()` waits for."""
-        start_chore(work, self._chores)
+        start_task(work, self._chores)
 
     def _note(self, text: str) -> None:
         if text not in self._notes:

@@ -7,7 +7,7 @@ from collections.abc import Awaitable
 from playwright.async_api import Error
 
 
-def start_chore(work: Awaitable[object], running: set[asyncio.Task[None]]) -> None:
+def start_task(work: Awaitable[object], running: set[asyncio.Task[None]]) -> None:
     """`running` holds the task until it ends, since the event loop does not."""
 
     async def quietly() -> None:

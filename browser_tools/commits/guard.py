@@ -10,21 +10,21 @@ from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from gofer.browser_tools.commits.policy import Outgoing, Stakes, Watch
-from gofer.browser_tools.commits.receipt import Sent, Verdict, judge
+from gofer.browser_tools.commits.receipt import Submission, Verdict, judge
 from gofer.browser_tools.commits.response import answer_to, carriers
 from gofer.browser_tools.host import Commit, SiteReply
 from gofer.browser_tools.snapshot.notation import Mask
-from gofer.browser_tools.snapshot.read import Reading, Zone, read_tab
+from gofer.browser_tools.snapshot.read import PageContent, Region, read_tab
 from gofer.browser_tools.tabs.document import Gone
-from gofer.browser_tools.tabs.requests import Exchange, Traffic
-from gofer.browser_tools.tabs.screenshot import picture_of
+from gofer.browser_tools.tabs.requests import RequestLog, TrackedRequest
+from gofer.browser_tools.tabs.screenshot import screenshot_of
 from gofer.browser_tools.tabs.tab import Held, Interrupted
 from gofer.errors import GoferError
 from gofer.text import clip
 from gofer.urls import without_fragment
 
 if TYPE_CHECKING:
-    from gofer.browser_tools.steps.context import Work
+    from gofer.browser_tools.steps.context import StepContext
 
 _VALUE_CHARS = 20_000
 _REPLY_CHARS = 600
@@ -64,14 +64,14 @@ class Intent:
 @dataclass(frozen=True)
 class Underway:
     commit: Commit
-    sent: Sent
+    sent: Submission
     since: float
     loads: int
     heard: frozenset[str]
     stopped: frozenset[tuple[str, str]] = frozenset()
     """The method and address of requests that Gofer dropped. Their failure is not the site's."""
 
-    def exchanges(self, traffic: Traffic) -> list[Exchange]:
+    def exchanges(self, traffic: RequestLog) -> list[TrackedRequest]:
         return [
             each
             for each in traffic.since(self.since)
@@ -83,13 +83,13 @@ class Commits:
     def __init__(self) -> None:
         self.acted_at = time.monotonic()
         self.underway: Underway | None = None
-        self.last_reading: Reading | None = None
+        self.last_reading: PageContent | None = None
         self._last: tuple[Intent, str] | None = None
         self._picture: bytes | None = None
 
     async def clear(
         self,
-        work: Work,
+        work: StepContext,
         intent: Intent,
         verb: str,
         again: Callable[[], Awaitable[Intent]] | None,
@@ -108,10 +108,10 @@ class Commits:
         if intent.stakes != "commit" and not (work.step.commit and deciding and intent.stakes != "asks"):
             work.tabs.watch = Watch(intent.stakes, intent.typed, intent.editing, intent.url)
             if intent.stakes == "asks":
-                self._picture, self.last_reading = await picture_of(work.tab), await read_tab(work.tab)
+                self._picture, self.last_reading = await screenshot_of(work.tab), await read_tab(work.tab)
             return False
         commit = intent.commit(verb, work.host.mask)
-        await work.host.approve(commit, await picture_of(work.tab))
+        await work.host.approve(commit, await screenshot_of(work.tab))
         try:
             before = await read_tab(work.tab)
             now = await again() if again else intent
@@ -124,7 +124,7 @@ class Commits:
         await self._begin(work, commit, intent, before)
         return True
 
-    async def clear_plain(self, work: Work, verb: str) -> None:
+    async def clear_plain(self, work: StepContext, verb: str) -> None:
         """For an action that is a commit only if its step says so."""
         await self.clear(work, Intent("plain", "", work.tab.page.url), verb, None)
 
@@ -136,15 +136,15 @@ class Commits:
             fields += [(label, value)] * (label not in dict(fields))
             self._last = (replace(intent, fields=fields, typed=[*intent.typed, value], labels=()), verb)
 
-    def watch_upload(self, work: Work, size: int) -> None:
+    def watch_upload(self, work: StepContext, size: int) -> None:
         work.tabs.watch = Watch(trusts=work.tabs.session.fence.is_named, file_size=size)
 
-    def watch_answer(self, work: Work, typed: str) -> None:
+    def watch_answer(self, work: StepContext, typed: str) -> None:
         """The text given to a prompt() counts as typed into the page."""
         self.amend(work.tab.question.message if work.tab.question else "", typed)
         work.tabs.watch = Watch(typed=[typed])
 
-    async def accept(self, work: Work, question: str) -> None:
+    async def accept(self, work: StepContext, question: str) -> None:
         """Accepting a confirm(). The page stands still behind it, so its values cannot change."""
         if self.underway:
             return
@@ -157,13 +157,13 @@ class Commits:
             raise GoferError("Nothing was sent: the dialog closed while the approval waited, so it is void.", "site")
         await self._begin(work, commit, intent, self.last_reading)
 
-    async def release(self, work: Work) -> list[str]:
+    async def release(self, work: StepContext) -> list[str]:
         """Ask about requests that were caught leaving. They stay as they are meanwhile, so nothing is read again.
 
         Only those that the user was shown go. Returns a remark on any others.
         """
         tab, mask = work.tab, work.host.mask
-        picture = await picture_of(tab)
+        picture = await screenshot_of(tab)
         shown = _distinct(tab.held)
         requests = [each.request for each in shown]
         intent, verb = self._last or (Intent("plain", "", tab.page.url), "send")
@@ -187,15 +187,15 @@ class Commits:
         return [f"not sent, as the approval did not show it: {work.quote(_named(unseen, url), 300)}"] * bool(unseen)
 
     async def _begin(
-        self, work: Work, commit: Commit, intent: Intent, before: Reading | None, since: float | None = None
+        self, work: StepContext, commit: Commit, intent: Intent, before: PageContent | None, since: float | None = None
     ) -> None:
         await work.host.sending(commit)
         self.acted_at = since or time.monotonic()
         work.tabs.watch = None
-        sent = Sent(before, intent.labels, [value for _, value in intent.fields])
+        sent = Submission(before, intent.labels, [value for _, value in intent.fields])
         self.underway = Underway(commit, sent, self.acted_at, work.tab.loads, frozenset(work.news))
 
-    async def receipt(self, work: Work, first_tab: bool) -> Verdict:
+    async def receipt(self, work: StepContext, first_tab: bool) -> Verdict:
         """Judge the commit that is under way, once the page has settled."""
         assert self.underway
         underway, tab = self.underway, work.tab
@@ -208,18 +208,18 @@ class Commits:
             status = max((each.status or 0 for each in carried), default=None)
             asks = Verdict(tab.question.message, "the page first asks a question, which a dialog step answers")
             return await self.close(work, asks, status or None, undone=not status)
-        picture, after = await asyncio.gather(picture_of(tab), read_tab(tab))
+        picture, after = await asyncio.gather(screenshot_of(tab), read_tab(tab))
         answer = await answer_to(exchanges, underway.commit.url, underway.sent.values)
         if not first_tab and (status := await (await tab.top()).call("pageStatus")):
             answer = replace(answer, status=status, doubtful=False)
         said = [(zone, text) for text, zone in work.news.items() if text not in underway.heard]
-        said += [(int(Zone.NOTICE), text) for kind, text in work.tabs.alerts if kind == "alert"]
+        said += [(int(Region.NOTICE), text) for kind, text in work.tabs.alerts if kind == "alert"]
         reloaded = tab.loads != underway.loads or not first_tab
         return await self.close(work, judge(underway.sent, after, answer, reloaded, said), answer.status, picture)
 
     async def close(
         self,
-        work: Work,
+        work: StepContext,
         verdict: Verdict,
         status: int | None = None,
         picture: bytes | None = None,
@@ -230,7 +230,7 @@ class Commits:
         work.tabs.watch = Watch()
         mask = work.host.mask
         verdict = replace(verdict, text=clip(mask(verdict.text), _REPLY_CHARS))
-        picture = picture or await picture_of(work.tab)
+        picture = picture or await screenshot_of(work.tab)
         reply = SiteReply(mask(work.tab.page.url), status, verdict.text, not verdict.why, verdict.why, picture)
         await work.host.sent(commit, replace(reply, undone=undone or verdict.refused))
         return verdict

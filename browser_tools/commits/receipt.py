@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from gofer.browser_tools.commits.words import asks_for_more, denies, states_success, tells_of_failure, tells_of_success
 from gofer.browser_tools.snapshot.notation import key_of
-from gofer.browser_tools.snapshot.read import Line, Reading, Zone
+from gofer.browser_tools.snapshot.read import Line, PageContent, Region
 
 _FAILED_STATUS = re.compile(r"(\w+[_ -])?(error|fail(ed|ure)?|rejected|declined|denied|invalid)", re.IGNORECASE)
 _OUTCOME_ROW = re.compile(r"(\w+ )?(status|result|error|payment)\b", re.IGNORECASE)
@@ -21,17 +21,17 @@ _SHOWS_ERROR = "the page shows an error"
 
 
 @dataclass(frozen=True)
-class Sent:
+class Submission:
     """What is known of a commit from before it left."""
 
-    before: Reading | None
+    before: PageContent | None
     labels: Sequence[str]
     """The fields of its form. Empty where the form is meant to stay, as when a field saves itself."""
     values: Sequence[str]
 
 
 @dataclass(frozen=True)
-class Answer:
+class NetworkAnswer:
     """What the network says of a commit."""
 
     status: int | None
@@ -87,15 +87,17 @@ def _flags_failure(said: dict[str, object]) -> bool:
 
 def is_bad_news(zone: int, text: str) -> bool:
     """An alert may carry either kind, so its words decide."""
-    return bool(zone & Zone.ERROR) or tells_of_failure(text)
+    return bool(zone & Region.ERROR) or tells_of_failure(text)
 
 
-def fresh_lines(before: Reading | None, after: Reading) -> list[Line]:
+def fresh_lines(before: PageContent | None, after: PageContent) -> list[Line]:
     old = {line.prose for line in before.lines} if before else set()
     return [line for line in after.lines if line.prose not in old and _is_prose(line)]
 
 
-def judge(sent: Sent, after: Reading, answer: Answer, reloaded: bool, said: Sequence[tuple[int, str]]) -> Verdict:
+def judge(
+    sent: Submission, after: PageContent, answer: NetworkAnswer, reloaded: bool, said: Sequence[tuple[int, str]]
+) -> Verdict:
     """`said` is what the page announced since the commit left, whether or not that still shows."""
     fresh, labels = fresh_lines(sent.before, after), set(sent.labels)
     fields = [control for line in after.lines for control in line.controls if "limits" in control]
@@ -104,17 +106,17 @@ def judge(sent: Sent, after: Reading, answer: Answer, reloaded: bool, said: Sequ
     # The same complaint on a page that was loaded again is a new complaint.
     old = {text for _, text in sent.before.news} if sent.before and not (back and reloaded) else set()
     news = {text: zone for zone, text in [*said, *after.news] if text not in old}
-    headings = [_without(sent.values, line.prose) for line in fresh if line.zone & Zone.HEADING]
+    headings = [_without(sent.values, line.prose) for line in fresh if line.zone & Region.HEADING]
     leading = [line.prose for line in fresh if not _is_row(line)][:_OPENING_LINES]
     done = states_success(_without(sent.values, text) for text in [*leading, *news])
     # Under the heading "Order placed", with the form gone, an error's style alone marks a warning.
     closed = not back and states_success(headings[:1])
-    marked = [text for text, zone in news.items() if zone & Zone.ERROR and not closed]
+    marked = [text for text, zone in news.items() if zone & Region.ERROR and not closed]
     over = done and not (back and kept)
     errors = [
         text
         for text, zone in news.items()
-        if text in marked or tells_of_failure(_without(sent.values, text), over and not zone & Zone.ERROR)
+        if text in marked or tells_of_failure(_without(sent.values, text), over and not zone & Region.ERROR)
     ]
     errors = errors or _plain_errors(sent, fresh, back, over)
     told = [*news, *(line.prose for line in _from_the_notice(fresh))]
@@ -163,13 +165,13 @@ def judge(sent: Sent, after: Reading, answer: Answer, reloaded: bool, said: Sequ
 
 def _from_the_notice(lines: Sequence[Line]) -> list[Line]:
     """A notice heads a page's content. What stands before it is mostly the site's frame, and goes last."""
-    start = next((at for at, line in enumerate(lines) if line.zone & Zone.NOTICE), 0)
+    start = next((at for at, line in enumerate(lines) if line.zone & Region.NOTICE), 0)
     return [*lines[start:], *lines[:start]]
 
 
 def _is_prose(line: Line) -> bool:
     has_text = any(isinstance(part, str) and key_of(part) for part in line.parts)
-    return has_text and not line.zone & Zone.NAVIGATION
+    return has_text and not line.zone & Region.NAVIGATION
 
 
 def _is_row(line: Line) -> bool:
@@ -184,7 +186,7 @@ def _without(values: Sequence[str], text: str) -> str:
     return text
 
 
-def _plain_errors(sent: Sent, fresh: Sequence[Line], back: bool, done: bool) -> list[str]:
+def _plain_errors(sent: Submission, fresh: Sequence[Line], back: bool, done: bool) -> list[str]:
     """Errors that nothing marks as such. After a word of success only an early denial counts: the rest is content."""
     short, good = sum(len(line.prose) for line in fresh) < _SHORT_PAGE, False
     # In a table that shows the user's values, other rows tell of other entries or answers.
@@ -193,17 +195,17 @@ def _plain_errors(sent: Sent, fresh: Sequence[Line], back: bool, done: bool) -> 
         own = _without(sent.values, line.prose)
         if listed and _is_row(line) and own == line.prose and not _OUTCOME_ROW.match(own):
             continue
-        if at < _LEADING_LINES and (denies(own) or (line.zone & Zone.HEADING and tells_of_failure(own, done))):
+        if at < _LEADING_LINES and (denies(own) or (line.zone & Region.HEADING and tells_of_failure(own, done))):
             return [line.prose]
-        if not good and (back or short or line.zone & (Zone.HEADING | Zone.RED)) and tells_of_failure(own, done):
+        if not good and (back or short or line.zone & (Region.HEADING | Region.RED)) and tells_of_failure(own, done):
             return [line.prose]
         good = good or tells_of_success(own)
-        if not good and back and line.zone & Zone.RED:
+        if not good and back and line.zone & Region.RED:
             return [line.prose]
     return []
 
 
-def _asks_for_password(reading: Reading | None) -> bool:
+def _asks_for_password(reading: PageContent | None) -> bool:
     return any(
         control["kind"] == "password" for line in (reading.lines if reading else ()) for control in line.controls
     )

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from playwright.async_api import Error
 
 from gofer.browser_tools.commits.policy import Outgoing, acts_by_address, site_of
-from gofer.browser_tools.commits.receipt import Answer, refuses
-from gofer.browser_tools.tabs.requests import Exchange
+from gofer.browser_tools.commits.receipt import NetworkAnswer, refuses
+from gofer.browser_tools.tabs.requests import TrackedRequest
 
 _BODY_BYTES = 100_000
 
@@ -22,7 +22,7 @@ class _Doubts(NamedTuple):
     gets: bool
 
 
-def carriers(exchanges: Sequence[Exchange], url: str) -> list[Exchange]:
+def carriers(exchanges: Sequence[TrackedRequest], url: str) -> list[TrackedRequest]:
     """Those that write, else those that read; the site's own before others'."""
     first = [each for each in exchanges if each.request.resource_type != "script" and not each.request.redirected_from]
     doubted = [(each, _doubts(_outgoing(each), url)) for each in first]
@@ -33,7 +33,7 @@ def carriers(exchanges: Sequence[Exchange], url: str) -> list[Exchange]:
     return best[:1] if least and least.gets else best
 
 
-async def answer_to(exchanges: Sequence[Exchange], url: str, values: Sequence[str]) -> Answer:
+async def answer_to(exchanges: Sequence[TrackedRequest], url: str, values: Sequence[str]) -> NetworkAnswer:
     """For a commit of `values` to `url`. Its status is the worst at the end of any redirects."""
     found, by_request, ends = carriers(exchanges, url), {each.request: each for each in exchanges}, []
     for exchange in found:
@@ -42,15 +42,15 @@ async def answer_to(exchanges: Sequence[Exchange], url: str, values: Sequence[st
         ends.append(exchange)
     if lost := next((each for each in ends if each.status is None), None):
         trouble = "the connection broke before the site answered" if lost.ended else "the site has not answered yet"
-        return Answer(None, trouble)
-    return Answer(
+        return NetworkAnswer(None, trouble)
+    return NetworkAnswer(
         max((each.status for each in ends if each.status), default=None),
         failed=any(map(refuses, await _bodies(found))),
         doubtful=not any(_is_surely_it(_outgoing(each), url, values) for each in found),
     )
 
 
-def _outgoing(exchange: Exchange) -> Outgoing:
+def _outgoing(exchange: TrackedRequest) -> Outgoing:
     request = exchange.request
     body = (request.post_data_buffer or b"")[:_BODY_BYTES].decode(errors="replace")
     return Outgoing(request.method, request.url, request.is_navigation_request(), body)
@@ -69,7 +69,7 @@ def _is_surely_it(request: Outgoing, url: str, values: Sequence[str]) -> bool:
     return not (doubts.routine or doubts.gets) and (request.names_a_change or request.carries(values))
 
 
-async def _bodies(exchanges: Sequence[Exchange]) -> list[bytes]:
+async def _bodies(exchanges: Sequence[TrackedRequest]) -> list[bytes]:
     """What the site answered to a script, where that is small and still to be had."""
     bodies = []
     for response in (each.response for each in exchanges if each.ended and each.request.resource_type != "document"):

@@ -65,7 +65,7 @@ class Travel(Gesture):
     type: Literal["back"]
 
 
-class Answer(Gesture):
+class DialogAnswer(Gesture):
     type: Literal["dialog"] = "dialog"
     accept: bool
     text: str | None = pydantic.Field(None, max_length=10_000, repr=False)
@@ -80,12 +80,13 @@ class Fit(Gesture):
 
 
 Input = Annotated[
-    Tap | Scroll | Pointer | Text | Key | Next | Choose | Travel | Answer | Fit, pydantic.Field(discriminator="type")
+    Tap | Scroll | Pointer | Text | Key | Next | Choose | Travel | DialogAnswer | Fit,
+    pydantic.Field(discriminator="type"),
 ]
 
 
 @dataclass(frozen=True)
-class Field:
+class FocusedField:
     """Enough for a phone to raise the right keyboard or picker. Never the field's value."""
 
     kind: str
@@ -168,13 +169,13 @@ async def _choose(page: Page, value: str) -> None:
         await element.evaluate("element => element.blur()")  # Closes the list that the tap opened.
 
 
-async def focused_field(page: Page) -> Field | None:
+async def focused_field(page: Page) -> FocusedField | None:
     try:
         element = await _focused(page.main_frame)
         described = await element.evaluate(_DESCRIBE) if element else None
     except Error:  # The input led to another page.
         return None
-    return Field(str(described[0]), [str(label)[:200] for label in described[1][:1000]]) if described else None
+    return FocusedField(str(described[0]), [str(label)[:200] for label in described[1][:1000]]) if described else None
 
 
 async def _focused(frame: Frame) -> ElementHandle | None:

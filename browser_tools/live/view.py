@@ -13,7 +13,7 @@ from tenacity import AsyncRetrying, retry_if_exception_message, wait_fixed
 
 from gofer.browser_tools.chromium.instance import VIEWPORT
 from gofer.browser_tools.chromium.session import Session
-from gofer.browser_tools.live.gestures import Answer, Field, Fit, Input, focused_field, perform
+from gofer.browser_tools.live.gestures import DialogAnswer, Fit, FocusedField, Input, focused_field, perform
 from gofer.errors import GoferError
 
 _QUALITY = 60
@@ -22,7 +22,7 @@ _POPUP_S = 10
 
 
 @dataclass(frozen=True)
-class Question:
+class OpenDialog:
     """An open `confirm()` or `prompt()`, which the browser draws outside the picture."""
 
     kind: str
@@ -37,7 +37,7 @@ class View:
     height: int = VIEWPORT["height"]
     """In CSS pixels, as the positions of input are."""
     url: str | None = None
-    dialog: Question | None = None
+    dialog: OpenDialog | None = None
 
 
 @contextlib.asynccontextmanager
@@ -70,7 +70,7 @@ class Live:
         self._fresh.clear()
         return self._view
 
-    async def apply(self, given: Input) -> Field | None:
+    async def apply(self, given: Input) -> FocusedField | None:
         """Do what the user did. Returns the field that has the focus afterwards."""
         # Or what the user submits by hand just after Stop would be dropped.
         await asyncio.sleep(self._session.guarded_until - time.monotonic())
@@ -82,7 +82,7 @@ class Live:
                 if isinstance(given, Fit):
                     self._fit = {"width": given.width, "height": given.height} if given.width and given.height else None
                     await self._resize(page)
-                elif isinstance(given, Answer) and tab.dialog:
+                elif isinstance(given, DialogAnswer) and tab.dialog:
                     await (tab.dialog.accept(given.text) if given.accept else tab.dialog.dismiss())
                 elif not tab.dialog:
                     return await self._until_dialog(page, given)
@@ -92,10 +92,10 @@ class Live:
                 raise GoferError("The page did not take that; try again.", "browser") from None
         return None
 
-    async def _until_dialog(self, page: Page, given: Input) -> Field | None:
+    async def _until_dialog(self, page: Page, given: Input) -> FocusedField | None:
         """Input that opens a dialog does not return until the dialog is answered."""
 
-        async def performed() -> Field | None:
+        async def performed() -> FocusedField | None:
             await perform(page, given)
             return await focused_field(page)
 
@@ -133,7 +133,7 @@ class Live:
 
     def _describe(self) -> None:
         tab = self._session.tabs.get(self._page) if self._page else None
-        dialog = Question(tab.dialog.type, tab.dialog.message[:2000]) if tab and tab.dialog else None
+        dialog = OpenDialog(tab.dialog.type, tab.dialog.message[:2000]) if tab and tab.dialog else None
         view = replace(self._view, url=tab.url, dialog=dialog) if tab else View()
         if view != self._view or not tab:
             self._show(view)

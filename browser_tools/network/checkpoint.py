@@ -11,9 +11,9 @@ from typing import Any
 
 from playwright.async_api import CDPSession, Error, ProxySettings, Response
 
-from gofer.browser_tools.network.fence import Fence, Refused
+from gofer.browser_tools.network.fence import Blocked, Fence
 from gofer.browser_tools.network.gate import Report
-from gofer.urls import Address, Place, address_of, place_of
+from gofer.urls import Endpoint, IPAddress, address_of, endpoint_of
 
 NOWHERE: ProxySettings = {"server": "http://127.0.0.1:0", "bypass": "<-loopback>"}
 """A proxy that cannot exist."""
@@ -25,7 +25,7 @@ class Checkpoint:
         self._report = report
         self._cdp = cdp
         self._contexts: set[str] = set()
-        self._misled: dict[Place, Address] = {}
+        self._misled: dict[Endpoint, IPAddress] = {}
         """Where the browser's own DNS led it, when that was not where ours said."""
 
     async def open(self) -> None:
@@ -50,7 +50,7 @@ class Checkpoint:
         return {"server": NOWHERE["server"], "bypass": ",".join(around)}
 
     async def _decide(self, paused: dict[str, Any]) -> None:
-        place = place_of(paused["request"]["url"])
+        place = endpoint_of(paused["request"]["url"])
         refused = await self._refusal(place) if place else None
         answer = {"requestId": paused["requestId"]}
         with contextlib.suppress(Error):  # The request, or the browser, is gone.
@@ -59,17 +59,17 @@ class Checkpoint:
             else:
                 await self._cdp.send("Fetch.continueRequest", answer)
 
-    async def _refusal(self, place: Place) -> Refused | None:
+    async def _refusal(self, place: Endpoint) -> Blocked | None:
         objection = place in self._misled and self._fence.objection(place, self._misled[place])
-        refused = Refused(objection) if objection else None
+        refused = Blocked(objection) if objection else None
         try:
             if not await self._fence.addresses(place) and not self._fence.lists(place):
                 # The browser's DNS may know it, as a private host.
-                refused = Refused(
+                refused = Blocked(
                     f"No public host named {place.host} was found; check its spelling. "
                     "If it is a private one, the user can allow it by typing it in a message."
                 )
-        except Refused as error:
+        except Blocked as error:
             refused = error
         self._report(place, refused)
         return refused
@@ -82,9 +82,9 @@ class Checkpoint:
             return True
         return target["targetInfo"].get("browserContextId") in self._contexts
 
-    async def verify(self, response: Response) -> Refused | None:
+    async def verify(self, response: Response) -> Blocked | None:
         """Check where an answer really came from. Its request has left by now, but nobody need see the answer."""
-        place = place_of(response.url)
+        place = endpoint_of(response.url)
         if not place or (response.url.startswith("https:") and not response.request.is_navigation_request()):
             return None
         server = await response.server_addr()
@@ -93,4 +93,4 @@ class Checkpoint:
         if not address or not objection:
             return None
         self._misled[place] = address
-        return Refused(objection)
+        return Blocked(objection)

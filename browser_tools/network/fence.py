@@ -8,11 +8,11 @@ import time
 from collections.abc import Awaitable, Callable, Iterable
 
 from gofer.errors import GoferError
-from gofer.urls import Address, Place, address_of, bracketed, entry, hosts_in, place_of
+from gofer.urls import Endpoint, IPAddress, address_of, bracketed, endpoint_of, entry, hosts_in
 
-__all__ = ["Fence", "Refused", "hosts_in"]
+__all__ = ["Blocked", "Fence", "hosts_in"]
 
-Resolver = Callable[[str], Awaitable[list[Address]]]
+Resolver = Callable[[str], Awaitable[list[IPAddress]]]
 
 _REMEMBER_DNS_S = 30
 _REMEMBER_MOST = 1000
@@ -21,11 +21,11 @@ _NAT64 = ipaddress.ip_network("64:ff9b::/96")
 _METADATA = {ipaddress.ip_address(text) for text in ("fd00:ec2::254", "100.100.100.200", "168.63.129.16")}
 
 
-class Refused(GoferError):
+class Blocked(GoferError):
     """The fence's own refusal, as opposed to a host that cannot be reached."""
 
 
-async def resolve(host: str) -> list[Address]:
+async def resolve(host: str) -> list[IPAddress]:
     if host == "localhost" or host.endswith(".localhost"):
         return [ipaddress.ip_address("127.0.0.1"), ipaddress.ip_address("::1")]
     try:
@@ -44,44 +44,44 @@ class Fence:
         self.named: set[str] = set()
         """What `hosts_in` found in the user's own messages."""
         self._resolver = resolver
-        self._answers: dict[str, tuple[float, list[Address]]] = {}
+        self._answers: dict[str, tuple[float, list[IPAddress]]] = {}
         self._seen_public: set[str] = set()
 
     def is_named(self, url: str) -> bool:
-        place = place_of(url)
+        place = endpoint_of(url)
         if place is None:
             return False
         twin = place.host.removeprefix("www.") if place.host.startswith("www.") else f"www.{place.host}"
-        return self.lists(place) or self.lists(Place(twin, place.port))
+        return self.lists(place) or self.lists(Endpoint(twin, place.port))
 
-    def lists(self, place: Place) -> bool:
+    def lists(self, place: Endpoint) -> bool:
         return _lists(self.named, place) or _lists(self.allowed, place)
 
     async def refusal(self, url: str) -> str | None:
         """Why `url` may not be opened, with the remedy; None if it may."""
         if url == "about:blank":
             return None
-        place = place_of(url)
+        place = endpoint_of(url)
         if place is None:
             return f"Gofer opens only http:// and https:// addresses, and {url[:80]!r} is not one."
         try:
             await self.addresses(place)
-        except Refused as refused:
+        except Blocked as refused:
             return str(refused)
         return None
 
-    async def addresses(self, place: Place) -> list[Address]:
-        """Those addresses of `place` that may be connected to: none if DNS knows none, `Refused` if none may."""
+    async def addresses(self, place: Endpoint) -> list[IPAddress]:
+        """Those addresses of `place` that may be connected to: none if DNS knows none, `Blocked` if none may."""
         literal = address_of(place.host)
         addresses = [literal] if literal else await self._look_up(place.host)
         if _lists(self.named, place) and any(is_public(address) for address in addresses):
             self._seen_public.add(place.host)
         objections = [self.objection(place, address) for address in addresses]
         if addresses and all(objections):
-            raise Refused(str(objections[0]))
+            raise Blocked(str(objections[0]))
         return [address for address, objection in zip(addresses, objections, strict=True) if not objection]
 
-    def objection(self, place: Place, address: Address) -> str | None:
+    def objection(self, place: Endpoint, address: IPAddress) -> str | None:
         """The rule itself: why `place` may not be reached at `address`."""
         if _is_forbidden(address):
             return f"Gofer never opens {place}: {address} is a link-local or reserved address. No setting allows it."
@@ -101,7 +101,7 @@ class Fence:
             )
         return None
 
-    async def _look_up(self, host: str) -> list[Address]:
+    async def _look_up(self, host: str) -> list[IPAddress]:
         until, addresses = self._answers.get(host, (0.0, []))
         if not addresses or until < time.monotonic():
             addresses = list(dict.fromkeys(await self._resolver(host)))
@@ -121,11 +121,11 @@ def _allowed_entry(text: str) -> str:
     return entry(match[1], match[2])
 
 
-def _lists(entries: set[str], place: Place) -> bool:
+def _lists(entries: set[str], place: Endpoint) -> bool:
     return bracketed(place.host) in entries or str(place) in entries
 
 
-def _unwrapped(address: Address) -> Address:
+def _unwrapped(address: IPAddress) -> IPAddress:
     """The IPv4 address that a translator or tunnel would deliver to."""
     if isinstance(address, ipaddress.IPv6Address):
         if address in _NAT64:
@@ -134,18 +134,18 @@ def _unwrapped(address: Address) -> Address:
     return address
 
 
-def is_public(address: Address) -> bool:
+def is_public(address: IPAddress) -> bool:
     address = _unwrapped(address)
     return address.is_global and not (isinstance(address, ipaddress.IPv6Address) and address.is_site_local)
 
 
-def _is_forbidden(address: Address) -> bool:
+def _is_forbidden(address: IPAddress) -> bool:
     address = _unwrapped(address)
     reserved = address.is_reserved and not address.is_loopback
     return address.is_link_local or address.is_multicast or reserved or address in _METADATA
 
 
-def _is_this_machine(address: Address) -> bool:
+def _is_this_machine(address: IPAddress) -> bool:
     if address.is_loopback or address.is_unspecified:
         return True
     try:

@@ -13,7 +13,7 @@ from collections.abc import Callable
 from gofer.browser_tools.network.fence import Fence, is_public
 from gofer.browser_tools.network.upstream import Stream, first_to_answer, proxy_for, through_proxy
 from gofer.errors import GoferError
-from gofer.urls import Place, bracketed, canonical
+from gofer.urls import Endpoint, bracketed, canonical
 
 _CONNECT_S = 20
 _CHUNK = 1 << 18
@@ -21,7 +21,7 @@ _NO_LOGIN = b"\x05\x00"
 _GRANTED = b"\x05\x00\x00\x01" + bytes(6)
 _DENIED = b"\x05\x02\x00\x01" + bytes(6)
 
-Report = Callable[[Place, GoferError | None], None]
+Report = Callable[[Endpoint, GoferError | None], None]
 """Told of each attempt to reach a place: why it failed, or None."""
 
 
@@ -35,7 +35,7 @@ class Gate:
         self._server: asyncio.Server | None = None
         self._passing: set[asyncio.Task[None]] = set()
 
-    async def open(self, at: Place | None = None) -> str:
+    async def open(self, at: Endpoint | None = None) -> str:
         """Listen on loopback, or for browsers that know this machine as `at`. Returns the proxy's address."""
         if at:
             try:
@@ -83,7 +83,7 @@ class Gate:
                 writer.write(_GRANTED)
                 await asyncio.gather(_copy(reader, site_writer), _copy(site_reader, writer))
 
-    async def _reach(self, place: Place) -> Stream:
+    async def _reach(self, place: Endpoint) -> Stream:
         addresses = await self._fence.addresses(place)
         # A name that only the proxy can resolve is usual behind one; a single label never is public.
         proxy = proxy_for(place) if all(map(is_public, addresses)) and "." in place.host else None
@@ -99,7 +99,7 @@ class Gate:
             ) from None
 
 
-async def _read_request(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> Place:
+async def _read_request(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> Endpoint:
     version, methods = await reader.readexactly(2)
     if version != 5:
         raise ConnectionError("not SOCKS5")
@@ -110,7 +110,7 @@ async def _read_request(reader: asyncio.StreamReader, writer: asyncio.StreamWrit
     if kind != [5, 1, 0, 3]:
         raise ConnectionError("not a CONNECT by name")
     rest = await reader.readexactly(length + 2)
-    return Place(canonical(rest[:-2].decode("latin-1")), int.from_bytes(rest[-2:]))
+    return Endpoint(canonical(rest[:-2].decode("latin-1")), int.from_bytes(rest[-2:]))
 
 
 async def _copy(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:

@@ -8,14 +8,14 @@ import urllib.request
 from urllib.parse import unquote, urlsplit
 
 from gofer.errors import GoferError
-from gofer.urls import Address, Place
+from gofer.urls import Endpoint, IPAddress
 
 Stream = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 
 _NEXT_ADDRESS_S = 0.25
 
 
-async def first_to_answer(addresses: list[Address], port: int) -> Stream:
+async def first_to_answer(addresses: list[IPAddress], port: int) -> Stream:
     """Start on the next address when one fails or is slow, as browsers do: many networks have IPv6 in name only."""
     first = [address for address in addresses if address.version == addresses[0].version]
     waiting = [first[0], *(address for address in addresses if address not in first), *first[1:]]
@@ -37,14 +37,14 @@ async def first_to_answer(addresses: list[Address], port: int) -> Stream:
                 attempt.result()[1].close()
 
 
-def proxy_for(place: Place) -> str | None:
+def proxy_for(place: Endpoint) -> str | None:
     proxy = urllib.request.getproxies().get("http" if place.port == 80 else "https")
     if not proxy or urllib.request.proxy_bypass(place.host):
         return None
     return proxy if "://" in proxy else f"http://{proxy}"
 
 
-async def through_proxy(proxy: str, place: Place) -> Stream:
+async def through_proxy(proxy: str, place: Endpoint) -> Stream:
     with contextlib.ExitStack() as unless_granted:
         try:
             parts = urlsplit(proxy)

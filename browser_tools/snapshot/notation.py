@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from gofer.browser_tools.snapshot.read import Control, Line, Zone
-from gofer.browser_tools.tabs.document import Document
+from gofer.browser_tools.snapshot.read import Control, Line, Region
+from gofer.browser_tools.tabs.document import FrameDocument
 from gofer.text import clip
 
 Mask = Callable[[str], str]
@@ -50,7 +50,7 @@ def key_of(text: str) -> str:
 class Written:
     line: Line
     text: str
-    refs: list[tuple[Document, int]]
+    refs: list[tuple[FrameDocument, int]]
     """One for each REF in `text`."""
 
 
@@ -73,8 +73,8 @@ class Notation:
         if line.remark:
             return [Written(line, remark(line.remark), [])]
         written: list[Written] = []
-        text = "# " if line.zone & Zone.HEADING else "! " if line.zone & Zone.ERROR and line.prose else ""
-        refs: list[tuple[Document, int]] = []
+        text = "# " if line.zone & Region.HEADING else "! " if line.zone & Region.ERROR and line.prose else ""
+        refs: list[tuple[FrameDocument, int]] = []
         for part in line.parts:
             pieces = _cut(self.plain(part)) if isinstance(part, str) else [self._control(part)]
             for piece in pieces:

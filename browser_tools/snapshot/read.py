@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any, TypeVar
 
-from gofer.browser_tools.tabs.document import Document, Gone
+from gofer.browser_tools.tabs.document import FrameDocument, Gone
 from gofer.browser_tools.tabs.tab import Hung, Interrupted, Tab
 from gofer.errors import GoferError
 
 Control = dict[str, Any]
 """As `describe` in page/controls.js gives it."""
 
-Frame = TypeVar("Frame")
+T = TypeVar("T")
 
 _FRAME_S = 6.0
 _SILENT_FRAME_S = 0.5
@@ -22,7 +22,7 @@ _MOST_FRAMES = 30
 _DEEPEST = 5
 
 
-class Zone(IntEnum):
+class Region(IntEnum):
     """Bits, as in page/walk.js."""
 
     ERROR = 1
@@ -37,7 +37,7 @@ class Zone(IntEnum):
 
 @dataclass(frozen=True)
 class Line:
-    document: Document
+    document: FrameDocument
     zone: int
     parts: list[str | Control]
     remark: str = ""
@@ -59,7 +59,7 @@ def _words_of(control: Control) -> str:
 
 
 @dataclass(frozen=True)
-class Reading:
+class PageContent:
     url: str
     title: str
     media_type: str = "text/html"
@@ -67,7 +67,7 @@ class Reading:
     news: list[tuple[int, str]] = field(default_factory=list)
 
 
-async def read_tab(tab: Tab, horizon: int = 0) -> Reading:
+async def read_tab(tab: Tab, horizon: int = 0) -> PageContent:
     """With a `horizon`, frames get a moment to finish what they are doing."""
     for _ in range(5):
         try:
@@ -77,7 +77,7 @@ async def read_tab(tab: Tab, horizon: int = 0) -> Reading:
     raise GoferError("The page keeps reloading, so it cannot be read.", "site")
 
 
-async def asked(document: Document, name: str, *arguments: object, thorough: bool = True) -> Any:
+async def asked(document: FrameDocument, name: str, *arguments: object, thorough: bool = True) -> Any:
     """Call a function that walks the document; again if closed shadow roots turn up that it did not know."""
     answer = await document.call(name, *arguments)
     worth_it = answer["unsearched"] and (thorough or answer["scriptedRoots"])
@@ -87,7 +87,7 @@ async def asked(document: Document, name: str, *arguments: object, thorough: boo
 
 
 @contextlib.asynccontextmanager
-async def in_frame(document: Document, number: int) -> AsyncIterator[None]:
+async def in_frame(document: FrameDocument, number: int) -> AsyncIterator[None]:
     """A frame that hangs or goes away, as adverts do, must not hold up its page, and least of all at every step."""
     try:
         async with asyncio.timeout(_SILENT_FRAME_S if number in document.silent else _FRAME_S):
@@ -99,13 +99,13 @@ async def in_frame(document: Document, number: int) -> AsyncIterator[None]:
         pass
 
 
-async def _read(document: Document, horizon: int, depth: int) -> Reading:
+async def _read(document: FrameDocument, horizon: int, depth: int) -> PageContent:
     answer = await asked(document, "read")
     if answer["url"].startswith("chrome-error:"):
         # The browser's own words for this blame the wrong things. The session's notes have the cause.
-        return Reading("", "", lines=[Line(document, 0, [], "the page did not load")])
+        return PageContent("", "", lines=[Line(document, 0, [], "the page did not load")])
     if "pdf" in answer["type"]:  # All that there is to read is the browser's own viewer.
-        return Reading(answer["url"], answer["title"], answer["type"])
+        return PageContent(answer["url"], answer["title"], answer["type"])
     lines = [Line(document, zone, parts) for zone, *parts in answer["lines"]]
     frames = [control for line in lines for control in line.controls if control["kind"] == "frame"]
     news = [(zone, text) for zone, text in answer["news"]]
@@ -116,20 +116,20 @@ async def _read(document: Document, horizon: int, depth: int) -> Reading:
         inner = {frame["id"]: reading for frame, reading in zip(wanted, found, strict=True)}
         lines = [each for line in lines for each in _with_frames(line, inner)]
         news += [each for reading in found if reading for each in reading.news]
-    return Reading(answer["url"], answer["title"], answer["type"], lines, news)
+    return PageContent(answer["url"], answer["title"], answer["type"], lines, news)
 
 
-async def _read_frame(document: Document, number: int, horizon: int, depth: int) -> Reading | None:
+async def _read_frame(document: FrameDocument, number: int, horizon: int, depth: int) -> PageContent | None:
     async with in_frame(document, number):
         for _ in range(3):
             with contextlib.suppress(Gone):
                 child = await document.child(number)
                 kind = (await child.call("calm", horizon, 1200 if horizon else 0))["type"]
-                return await _read(child, horizon, depth + 1) if "html" in kind else Reading("", "", kind)
+                return await _read(child, horizon, depth + 1) if "html" in kind else PageContent("", "", kind)
     return None
 
 
-def _with_frames(line: Line, inner: dict[int, Reading | None]) -> list[Line]:
+def _with_frames(line: Line, inner: dict[int, PageContent | None]) -> list[Line]:
     frames = [control for control in line.controls if control["kind"] == "frame"]
     if not frames:
         return [line]
@@ -151,5 +151,5 @@ def _with_frames(line: Line, inner: dict[int, Reading | None]) -> list[Line]:
     return lines
 
 
-def frames_to_enter(frames: list[Frame], depth: int) -> list[Frame]:
+def frames_to_enter(frames: list[T], depth: int) -> list[T]:
     return frames[:_MOST_FRAMES] if depth < _DEEPEST else []

@@ -2,7 +2,7 @@
 
 import re
 
-from gofer.browser_tools.tabs.document import Document
+from gofer.browser_tools.tabs.document import FrameDocument
 
 _REF = re.compile(r"\[?@(\d{1,9})\b(?: [^\]]*)?\]?")
 
@@ -11,18 +11,18 @@ class Refs:
     """A number is never given twice, so a ref from an earlier page cannot mean a control of a later one."""
 
     def __init__(self) -> None:
-        self._numbers: dict[tuple[Document, int], int] = {}
-        self._controls: dict[int, tuple[Document, int]] = {}
+        self._numbers: dict[tuple[FrameDocument, int], int] = {}
+        self._controls: dict[int, tuple[FrameDocument, int]] = {}
         self._last = 0
 
-    def of(self, document: Document, control: int) -> str:
+    def of(self, document: FrameDocument, control: int) -> str:
         key = (document, control)
         if key not in self._numbers:
             self._last += 1
             self._numbers[key], self._controls[self._last] = self._last, key
         return f"@{self._numbers[key]}"
 
-    def control(self, number: int) -> tuple[Document, int] | None:
+    def control(self, number: int) -> tuple[FrameDocument, int] | None:
         return self._controls.get(number)
 
     def forget_closed(self) -> None:

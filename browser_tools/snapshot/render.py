@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 
 from gofer.browser_tools.snapshot.notation import REF, Mask, Notation, Written, key_of, quoted, remark
-from gofer.browser_tools.snapshot.read import Line, Reading, Zone
+from gofer.browser_tools.snapshot.read import Line, PageContent, Region
 from gofer.browser_tools.snapshot.refs import Refs
 
 BUDGET = 19_000
@@ -17,7 +17,7 @@ _CONTENT = re.compile(r"\d|\w\.\w|\b[a-z]+ [a-z]+ [a-z]+")
 _LINKS = ("link", "item")
 
 
-def snapshot(reading: Reading, refs: Refs, mask: Mask, part: int = 1, whole: bool = False) -> str:
+def snapshot(reading: PageContent, refs: Refs, mask: Mask, part: int = 1, whole: bool = False) -> str:
     notation = Notation(reading.lines, mask)
     lines = [each for line in reading.lines for each in notation.write(line)]
     if whole:
@@ -36,7 +36,7 @@ def snapshot(reading: Reading, refs: Refs, mask: Mask, part: int = 1, whole: boo
     return f"{text}\n{remark(note)}"
 
 
-def matching(reading: Reading, refs: Refs, mask: Mask, find: str, part: int = 1) -> str:
+def matching(reading: PageContent, refs: Refs, mask: Mask, find: str, part: int = 1) -> str:
     """Lines that hold the phrase, else all of its words, else any; each with what it needs to be understood."""
     words = [key for key in map(key_of, find.split()) if key] or [find.strip()]
     texts = [mask(_searched(line)) for line in reading.lines]
@@ -63,18 +63,18 @@ def matching(reading: Reading, refs: Refs, mask: Mask, find: str, part: int = 1)
     return f"{remark(f'{len(found):,} of {len(texts):,} lines match {quoted(find, mask)}{more}')}\n{body}"
 
 
-def gist(reading: Reading, mask: Mask) -> str:
+def gist(reading: PageContent, mask: Mask) -> str:
     notation, kept, size = Notation([], mask), [], 0
     for line in reading.lines:
         has_text = any(isinstance(part, str) and key_of(part) for part in line.parts)
         # Links alone are mostly ways to go on; those with a number, a file's name or a whole phrase are content.
-        words = line.prose if has_text or line.zone & Zone.HEADING or _CONTENT.search(line.prose) else ""
+        words = line.prose if has_text or line.zone & Region.HEADING or _CONTENT.search(line.prose) else ""
         values = [
             f"{each['name']}: {each['value']}"
             for each in line.controls
             if each.get("value") and each["kind"] != "select"
         ]
-        if not line.zone & Zone.NAVIGATION and (text := " ".join([words, *values]).strip()):
+        if not line.zone & Region.NAVIGATION and (text := " ".join([words, *values]).strip()):
             kept.append(notation.plain(text, _GIST_CHARS))
             if (size := size + len(kept[-1])) > _GIST_CHARS:
                 break
@@ -97,7 +97,7 @@ def _with_context(lines: Sequence[Line], found: Sequence[int]) -> list[int]:
     columns = [sum(part.count("|") for part in line.parts if isinstance(part, str)) for line in lines]
     wanted, heading, table, matches = set(found), None, None, set(found)
     for at, line in enumerate(lines):
-        heading = at if line.zone & Zone.HEADING else heading
+        heading = at if line.zone & Region.HEADING else heading
         table = (at if table is None else table) if columns[at] else None
         if at in matches:
             wanted.update(each for each in (heading, table) if each is not None)
@@ -144,14 +144,14 @@ def _first_part(lines: Sequence[Written], sizes: Sequence[int]) -> set[int]:
 
 def _rank(line: Line) -> int:
     kinds = {control["kind"] for control in line.controls}
-    if line.zone & Zone.BULK and kinds <= {*_LINKS, "button", "checkbox", "radio"}:
+    if line.zone & Region.BULK and kinds <= {*_LINKS, "button", "checkbox", "radio"}:
         return 4
-    if line.zone & (Zone.ERROR | Zone.NOTICE | Zone.DIALOG) and not line.zone & Zone.BULK:
+    if line.zone & (Region.ERROR | Region.NOTICE | Region.DIALOG) and not line.zone & Region.BULK:
         return 0
     if kinds - set(_LINKS):
-        return 2 if line.zone & Zone.BULK else 1
+        return 2 if line.zone & Region.BULK else 1
     only_links = kinds and len(line.prose) - sum(len(control["name"]) for control in line.controls) < 30
-    return 2 if only_links or line.remark or line.zone & Zone.HEADING else 3
+    return 2 if only_links or line.remark or line.zone & Region.HEADING else 3
 
 
 def _parts(places: Sequence[int], sizes: Sequence[int]) -> list[list[int]]:

@@ -10,7 +10,7 @@ from gofer.browser_tools.host import Host
 from gofer.browser_tools.snapshot.notation import quoted
 from gofer.browser_tools.snapshot.refs import Refs
 from gofer.browser_tools.step import Step
-from gofer.browser_tools.tabs.document import Document
+from gofer.browser_tools.tabs.document import FrameDocument
 from gofer.browser_tools.tabs.tab import Tab
 from gofer.browser_tools.tabs.tabs import Tabs
 from gofer.errors import GoferError
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 @dataclass
-class Work:
+class StepContext:
     step: Step
     following: Step | None
     tab: Tab
@@ -35,7 +35,7 @@ class Work:
     """The outcome so far. Set just before the deciding action, since the page may go away or stop right after it."""
     names: dict[str, str] = field(default_factory=dict)
     """For each ref that the step used, a name that would do as well."""
-    acted_in: Document | None = None
+    acted_in: FrameDocument | None = None
     changes: int | None = None
     """How often `acted_in` had changed before the action, for a step that should say if it changed nothing."""
     still: bool = False

@@ -12,11 +12,11 @@ from gofer.browser_tools.commits.guard import Intent
 from gofer.browser_tools.commits.policy import acts_by_address
 from gofer.browser_tools.commits.receipt import fresh_lines, is_bad_news
 from gofer.browser_tools.host import File
-from gofer.browser_tools.snapshot.read import Reading, read_tab
-from gofer.browser_tools.steps.context import Work
+from gofer.browser_tools.snapshot.read import PageContent, read_tab
+from gofer.browser_tools.steps.context import StepContext
 from gofer.browser_tools.steps.pointer import press_on, revealed
 from gofer.browser_tools.steps.targets import Patience, Target, answers, locate, search, several
-from gofer.browser_tools.tabs.document import Document, Gone
+from gofer.browser_tools.tabs.document import FrameDocument, Gone
 from gofer.browser_tools.tabs.settle import THOROUGH_MS, settle
 from gofer.browser_tools.tabs.tab import SERVER_S, Interrupted, Tab
 from gofer.errors import GoferError
@@ -35,7 +35,7 @@ class _Refused(Exception):
     """The page did not take the file."""
 
 
-async def upload(work: Work) -> str:
+async def upload(work: StepContext) -> str:
     named, target_name = (work.step.value, work.step.target) if work.step.value else (work.step.target, None)
     file = await work.host.held(work.needs(named, "the name of a held file as its value"))
     target = await revealed(work, await locate(work, target_name, "upload") if target_name else await _only_taker(work))
@@ -67,7 +67,7 @@ async def upload(work: Work) -> str:
         raise GoferError(str(refusal), "site") from None
 
 
-async def _take_back(work: Work, name: str) -> None:
+async def _take_back(work: StepContext, name: str) -> None:
     """Else a complaint that names the file would put it on the form's approval."""
     work.tabs.uploaded.discard(name)
     for document in list(work.tab.documents.values()):
@@ -75,7 +75,7 @@ async def _take_back(work: Work, name: str) -> None:
             await document.call("takeBack", name)
 
 
-async def _only_taker(work: Work) -> Target:
+async def _only_taker(work: StepContext) -> Target:
     patience = Patience(work)
     while not (found := (await search(work, "fileFields"))[0]):
         if not await patience.more():
@@ -85,7 +85,7 @@ async def _only_taker(work: Work) -> Target:
     return found[0]
 
 
-async def _taker_of(work: Work, target: Target) -> tuple[Document, dict[str, Any]]:
+async def _taker_of(work: StepContext, target: Target) -> tuple[FrameDocument, dict[str, Any]]:
     """The target's own file field, else the one that a click on it opens, else the target as a drop zone."""
     if taker := await target.call("fileFieldOf"):
         return target.document, taker
@@ -106,7 +106,9 @@ def _accepts(accept: str, file: File) -> bool:
     return not kinds or any(kind in fits or (kind[0] == "." and file.name.lower().endswith(kind)) for kind in kinds)
 
 
-async def _uploaded(work: Work, document: Document, field: int, file: File, before: Reading, was_loading: bool) -> str:
+async def _uploaded(
+    work: StepContext, document: FrameDocument, field: int, file: File, before: PageContent, was_loading: bool
+) -> str:
     """A script may send the file at once. The form is of no use until that has finished."""
     tab, traffic = work.tab, work.tabs.traffic
 
@@ -146,7 +148,7 @@ async def _uploaded(work: Work, document: Document, field: int, file: File, befo
     return "ok"
 
 
-async def download(work: Work) -> str:
+async def download(work: StepContext) -> str:
     named, tabs, home = work.step.target or work.step.value, work.tabs, work.tab
     if not named:
         return await _open_document(work)
@@ -174,7 +176,7 @@ async def download(work: Work) -> str:
     return "ok"
 
 
-async def _saved_without_click(work: Work, link: Target) -> bool:
+async def _saved_without_click(work: StepContext, link: Target) -> bool:
     """As "Save link as" does, which spares loading a viewer. If the address gives a page, the click follows."""
     if not link.address or work.step.commit or acts_by_address(link.address) or not await link.call("previewsFile"):
         return False
@@ -185,7 +187,7 @@ async def _is_file(tab: Tab) -> bool:
     return "html" not in await (await tab.top()).call("mediaType")
 
 
-async def _await_file(work: Work, name: str, link: Target) -> None:
+async def _await_file(work: StepContext, name: str, link: Target) -> None:
     """The click gives a download, or a viewer in this tab, in a frame or in a popup."""
     tabs, patience, clicked = work.tabs, Patience(work, idle=3, busy=SERVER_S), 0
     home, loads = work.tab, work.tab.loads
@@ -214,12 +216,12 @@ async def _await_file(work: Work, name: str, link: Target) -> None:
         raise GoferError(f"{work.quote(link.name)} was clicked but gave no file.{status}", "site")
 
 
-async def _download_button(work: Work) -> Target | None:
+async def _download_button(work: StepContext) -> Target | None:
     found, count = await search(work, "find", "download", "download")
     return found[0] if count == 1 and found[0].kind != "words" and not found[0].opener else None
 
 
-async def _open_document(work: Work) -> str:
+async def _open_document(work: StepContext) -> str:
     if work.tabs.downloads or await _take_shown(work, ""):
         return "ok"
     if work.tabs.last_file:
@@ -234,7 +236,7 @@ async def _open_document(work: Work) -> str:
     return "ok"
 
 
-async def _take_shown(work: Work, name: str) -> bool:
+async def _take_shown(work: StepContext, name: str) -> bool:
     """Hold the file that the tab shows, itself or in a viewer."""
     for document, answer in await answers(work, "shownFiles", thorough=False):
         for url in answer["urls"]:
@@ -246,12 +248,12 @@ async def _take_shown(work: Work, name: str) -> bool:
     return False
 
 
-async def take_open_file(work: Work) -> None:
+async def take_open_file(work: StepContext) -> None:
     """A tab that shows a PDF has nothing to read, so the file is held at once."""
     await _fetch(work, await work.tab.top(), work.tab.page.url, work.step.target or "")
 
 
-async def _fetch(work: Work, document: Document, url: str, name: str, pages_too: bool = False) -> bool:
+async def _fetch(work: StepContext, document: FrameDocument, url: str, name: str, pages_too: bool = False) -> bool:
     head = await document.call("fetchFile", url, FILE_BYTES, patience=_UPLOAD_S)
     if not head or head["status"] >= 400 or ("html" in head["type"] and not pages_too):
         return False
@@ -275,7 +277,7 @@ def _file_name(disposition: str, url: str, hint: str, media_type: str) -> str:
     return hinted[0] if hinted else (last.partition(".")[0] or hint.lstrip("@")[:60] or "download") + extension
 
 
-async def hold_downloads(work: Work) -> None:
+async def hold_downloads(work: StepContext) -> None:
     while work.tabs.downloads:
         started = work.tabs.downloads[0]
         try:
@@ -285,7 +287,7 @@ async def hold_downloads(work: Work) -> None:
         await _hold(work, started.suggested_filename, data, started.url)
 
 
-async def _hold(work: Work, name: str, data: bytes, url: str) -> None:
+async def _hold(work: StepContext, name: str, data: bytes, url: str) -> None:
     origin = url if url.startswith("http") else work.tab.page.url
     line = await work.host.hold(work.host.mask(name), data, work.host.mask(origin)[:500])
     work.files.append((name, line))

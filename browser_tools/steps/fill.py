@@ -6,7 +6,7 @@ from typing import Any
 
 from gofer.browser_tools.commits.guard import Intent
 from gofer.browser_tools.steps import widgets
-from gofer.browser_tools.steps.context import Work
+from gofer.browser_tools.steps.context import StepContext
 from gofer.browser_tools.steps.keyboard import type_at_focus
 from gofer.browser_tools.steps.pointer import covered, press_on, revealed
 from gofer.browser_tools.steps.targets import Patience, Target, locate
@@ -15,7 +15,7 @@ from gofer.browser_tools.tabs.document import gone_on_error
 from gofer.browser_tools.tabs.settle import THOROUGH_MS, settle
 from gofer.errors import GoferError
 
-Field = dict[str, Any]
+FieldFacts = dict[str, Any]
 """As `inspect` in page/fields.js gives it."""
 
 _SECRET = re.compile(r"\{\{\s*secret:")
@@ -29,7 +29,7 @@ _SPELLINGS = {
 _KEY_BY_KEY = 120
 
 
-async def fill(work: Work) -> str:
+async def fill(work: StepContext) -> str:
     if work.step.value is None:
         raise GoferError('fill needs a value; "" empties a field.')
     value = work.step.value
@@ -38,7 +38,7 @@ async def fill(work: Work) -> str:
             raise GoferError("A secret needs a field as its target.")
         return await type_at_focus(work, value)
     target = await _field_of(work, work.needs(work.step.target, "a target"))
-    field: Field = target.field or await target.call("inspect")
+    field: FieldFacts = target.field or await target.call("inspect")
     if field["cover"]:
         raise covered(work, target, target.document, field["cover"])
     if _SECRET.search(value) and not field["typable"]:
@@ -69,7 +69,7 @@ async def fill(work: Work) -> str:
     return await widgets.pick(work, target, value, readonly=field["readonly"] and target.kind != "combobox")
 
 
-async def _field_of(work: Work, name: str) -> Target:
+async def _field_of(work: StepContext, name: str) -> Target:
     target = await revealed(work, await locate(work, name, "fill"))
     patience = Patience(work)
     while target.kind == "frame":
@@ -81,7 +81,7 @@ async def _field_of(work: Work, name: str) -> Target:
     return target
 
 
-async def choose(work: Work, target: Target, value: str) -> str:
+async def choose(work: StepContext, target: Target, value: str) -> str:
     """In a native list, whose options may be on their way."""
     patience = Patience(work)
     while True:
@@ -107,7 +107,7 @@ async def choose(work: Work, target: Target, value: str) -> str:
     )
 
 
-async def _toggle(work: Work, target: Target, field: Field, value: str) -> str:
+async def _toggle(work: StepContext, target: Target, field: FieldFacts, value: str) -> str:
     truth, chosen = truth_of(value), [target]
     group: dict[str, Any] = {"chosen": [], "offered": []}
     if target.kind == "radio" or (target.kind == "checkbox" and (target.question or truth is None)):
@@ -131,7 +131,7 @@ async def _toggle(work: Work, target: Target, field: Field, value: str) -> str:
     return "ok" if chosen == [target] else f"chose {work.listed([each.name for each in chosen])}"
 
 
-async def _set(work: Work, target: Target, truth: bool) -> bool:
+async def _set(work: StepContext, target: Target, truth: bool) -> bool:
     if await target.call("checked") == truth:
         return False
     if target.kind == "radio" and not truth:
@@ -149,7 +149,7 @@ async def _set(work: Work, target: Target, truth: bool) -> bool:
     return True
 
 
-async def _type(work: Work, target: Target, field: Field, value: str) -> str:
+async def _type(work: StepContext, target: Target, field: FieldFacts, value: str) -> str:
     secret = bool(_SECRET.search(value))
     if secret and target.kind == "editor":
         raise GoferError("A secret goes into a plain field only, not into an editor.")
@@ -197,7 +197,7 @@ def _may_be_masked(target: Target, text: str) -> bool:
     return target.kind in ("text", "tel", "search", "combobox") and 0 < len(text) <= _KEY_BY_KEY
 
 
-async def _type_in_editor(work: Work, target: Target, text: str) -> dict[str, Any]:
+async def _type_in_editor(work: StepContext, target: Target, text: str) -> dict[str, Any]:
     """Editors keep a model of their own, which only real input events reach."""
     keyboard = work.tab.page.keyboard
     await _begin(work, target)
@@ -207,7 +207,7 @@ async def _type_in_editor(work: Work, target: Target, text: str) -> dict[str, An
     return dict(await target.call("heldNow"))
 
 
-async def _type_key_by_key(work: Work, target: Target, text: str, keyed: bool) -> dict[str, Any]:
+async def _type_key_by_key(work: StepContext, target: Target, text: str, keyed: bool) -> dict[str, Any]:
     """A mask may take only one character at a time."""
     keyboard = work.tab.page.keyboard
     await _begin(work, target)
@@ -219,23 +219,23 @@ async def _type_key_by_key(work: Work, target: Target, text: str, keyed: bool) -
     return dict(await target.call("heldNow" if keyed else "leave"))
 
 
-async def _begin(work: Work, target: Target) -> None:
+async def _begin(work: StepContext, target: Target) -> None:
     if not await target.call("begin"):
         raise _deaf(work, target)
 
 
-def _deaf(work: Work, target: Target) -> GoferError:
+def _deaf(work: StepContext, target: Target) -> GoferError:
     return GoferError(f"Nothing was typed: the page keeps the focus away from {work.quote(target.name)}.", "site")
 
 
-async def _became_tag(work: Work, target: Target, text: str) -> bool:
+async def _became_tag(work: StepContext, target: Target, text: str) -> bool:
     """A field for several entries empties itself and shows each beside it."""
     await settle(work.tab, work.tabs.traffic, work.started, THOROUGH_MS // 4, target.document)
     shown = await target.call("shownBy")
     return bool(shown) and all(part.strip() in shown["around"] for part in text.split(",")) and not shown["troubled"]
 
 
-def _judged(work: Work, target: Target, text: str, held: dict[str, Any], private: bool, password: bool) -> str:
+def _judged(work: StepContext, target: Target, text: str, held: dict[str, Any], private: bool, password: bool) -> str:
     name, now = work.quote(target.name), work.quote(held["value"], 200)
     if private and (not holds_secret(text, held["value"], password) or held["problem"]):
         raise GoferError(f"{name} did not take the whole value, or refuses it.", "site")

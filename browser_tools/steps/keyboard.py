@@ -7,10 +7,10 @@ from playwright.async_api import Error
 
 from gofer.browser_tools.commits.guard import Intent
 from gofer.browser_tools.snapshot.notation import key_of
-from gofer.browser_tools.steps.context import Work
+from gofer.browser_tools.steps.context import StepContext
 from gofer.browser_tools.steps.pointer import revealed
 from gofer.browser_tools.steps.targets import Target, locate
-from gofer.browser_tools.tabs.document import Document, Gone
+from gofer.browser_tools.tabs.document import FrameDocument, Gone
 from gofer.errors import GoferError
 
 _MOST_PRESSES = 200
@@ -22,14 +22,14 @@ _KEYS = {
 }  # fmt: skip
 
 
-async def press(work: Work) -> str:
+async def press(work: StepContext) -> str:
     named, spelled = (work.step.target, work.step.value) if work.step.value else (None, work.step.target)
     key, times = _key_in("Space" if spelled == " " else work.needs(spelled, "a key as its value"))
     target = await revealed(work, await locate(work, named, "press")) if named else None
     return await _press_all(work, target, key, times)
 
 
-async def type_at_focus(work: Work, text: str) -> str:
+async def type_at_focus(work: StepContext, text: str) -> str:
     """For a page that listens to keys and has no field, such as a terminal. Nothing can be read back."""
     if len(text) > _MOST_PRESSES:
         raise GoferError(f"Without a target, fill types {_MOST_PRESSES} characters at most.")
@@ -45,7 +45,7 @@ async def type_at_focus(work: Work, text: str) -> str:
     return work.done or "ok"
 
 
-async def _press_all(work: Work, target: Target | None, key: str, times: int) -> str:
+async def _press_all(work: StepContext, target: Target | None, key: str, times: int) -> str:
     for left in reversed(range(times)):
         # One approval covers one key.
         if work.commits.underway:
@@ -55,14 +55,14 @@ async def _press_all(work: Work, target: Target | None, key: str, times: int) ->
     return work.done or "ok"
 
 
-async def _intended(work: Work, target: Target | None, key: str) -> tuple[Document, dict[str, Any]]:
+async def _intended(work: StepContext, target: Target | None, key: str) -> tuple[FrameDocument, dict[str, Any]]:
     document, control = (target.document, target.id) if target else (await work.tab.top(), None)
     while "frame" in (answer := await document.call("intentOfKey", control, key)):
         document, control = await document.child(answer["frame"]), None
     return document, answer
 
 
-async def _press(work: Work, target: Target | None, key: str, left: int) -> None:
+async def _press(work: StepContext, target: Target | None, key: str, left: int) -> None:
     """`left` keys are to follow, unless this one commits or the page goes away."""
 
     async def again() -> Intent:

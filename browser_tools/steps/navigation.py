@@ -10,7 +10,7 @@ from gofer.browser_tools.commits.policy import acts_by_address
 from gofer.browser_tools.snapshot.notation import key_of
 from gofer.browser_tools.step import Step, Verb
 from gofer.browser_tools.steps import download, fill, keyboard, pointer
-from gofer.browser_tools.steps.context import Work
+from gofer.browser_tools.steps.context import StepContext
 from gofer.browser_tools.steps.targets import Patience, answers
 from gofer.browser_tools.tabs.document import Gone
 from gofer.errors import GoferError
@@ -20,7 +20,7 @@ _WAIT_IDLE_S, _WAIT_BUSY_S = 10, 30
 _ACCEPTING, _DISMISSING = ("accept", "ok", "yes", "true", "confirm"), ("dismiss", "cancel", "no", "false")
 
 
-async def goto(work: Work) -> str:
+async def goto(work: StepContext) -> str:
     url, tab, session = _address(work), work.tab, work.tabs.session
     if refusal := await session.fence.refusal(url):
         raise GoferError(refusal)
@@ -34,7 +34,7 @@ async def goto(work: Work) -> str:
     return work.done
 
 
-def _address(work: Work) -> str:
+def _address(work: StepContext) -> str:
     url = work.needs(work.step.value or work.step.target, "a URL as its value")
     here = work.tab.page.url
     if url.startswith("/") and not url.startswith("//") and here.startswith("http"):
@@ -45,7 +45,7 @@ def _address(work: Work) -> str:
     return f"{'http' if local else 'https'}://{url.lstrip('/')}"
 
 
-async def back(work: Work) -> str:
+async def back(work: StepContext) -> str:
     tab = work.tab
     history = await tab.send(await tab.wire(), "Page.getNavigationHistory", {})
     earlier = history["entries"][: history["currentIndex"]]
@@ -67,7 +67,7 @@ async def back(work: Work) -> str:
     return work.done
 
 
-async def wait(work: Work) -> str:
+async def wait(work: StepContext) -> str:
     text = work.needs(work.step.value or work.step.target, "the text to wait for as its value")
     if seconds := re.fullmatch(r"(\d+(?:\.\d+)?)\s*(ms|s|secs?|seconds?)", text):
         await work.tab.until(lambda: False, min(float(seconds[1]) / (1000 if seconds[2] == "ms" else 1), _WAIT_BUSY_S))
@@ -92,7 +92,7 @@ def accepts(step: Step) -> bool | None:
     return True if choice in _ACCEPTING else False if choice in _DISMISSING else None
 
 
-async def dialog(work: Work) -> str:
+async def dialog(work: StepContext) -> str:
     typed = (work.step.value or work.step.target or "").partition(":")[2]
     if (accept := accepts(work.step)) is None:
         raise GoferError("dialog takes accept or dismiss; to answer a prompt, accept:TEXT.")
@@ -105,7 +105,7 @@ async def dialog(work: Work) -> str:
     return "ok"
 
 
-async def _answer(work: Work, accept: bool, typed: str | None = None) -> None:
+async def _answer(work: StepContext, accept: bool, typed: str | None = None) -> None:
     question = work.tab.question
     assert question
     if accept and (question.type == "confirm" or work.step.commit):
@@ -119,7 +119,7 @@ async def _answer(work: Work, accept: bool, typed: str | None = None) -> None:
         raise Gone from None
 
 
-async def tab(work: Work) -> str:
+async def tab(work: StepContext) -> str:
     which, session = (work.step.value or work.step.target or "").strip(), work.tabs.session
     if which.lower() == "close":
         return await _close_tab(work)
@@ -140,19 +140,19 @@ async def tab(work: Work) -> str:
     return "ok"
 
 
-async def _close_tab(work: Work) -> str:
+async def _close_tab(work: StepContext) -> str:
     await work.tab.page.close()
     work.tab = await work.tabs.current()
     return "closed the tab"
 
 
-async def profile(work: Work) -> str:
+async def profile(work: StepContext) -> str:
     await work.tabs.session.use_profile(work.needs(work.step.value or work.step.target, "a name as its value"))
     work.tab = await work.tabs.current()
     return "ok"
 
 
-VERBS: dict[Verb, Callable[[Work], Awaitable[str]]] = {
+VERBS: dict[Verb, Callable[[StepContext], Awaitable[str]]] = {
     "goto": goto, "back": back, "press": keyboard.press, "wait": wait, "dialog": dialog, "tab": tab, "profile": profile,
     "click": pointer.click, "hover": pointer.hover, "drag": pointer.drag, "scroll": pointer.scroll,
     "fill": fill.fill, "upload": download.upload, "download": download.download,

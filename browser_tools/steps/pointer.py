@@ -11,9 +11,9 @@ from typing import Any, Literal
 from playwright.async_api import Mouse
 
 from gofer.browser_tools.commits.guard import Intent
-from gofer.browser_tools.steps.context import Work
+from gofer.browser_tools.steps.context import StepContext
 from gofer.browser_tools.steps.targets import Patience, Target, locate, mention, search
-from gofer.browser_tools.tabs.document import Document, Gone, gone_on_error
+from gofer.browser_tools.tabs.document import FrameDocument, Gone, gone_on_error
 from gofer.errors import GoferError
 
 Point = tuple[float, float]
@@ -27,7 +27,7 @@ _FAR = 10**7
 _UNIT_CHARS = 7
 
 
-async def click(work: Work) -> str:
+async def click(work: StepContext) -> str:
     target, how = (
         work.needs(work.step.target or work.step.value, "a target"),
         work.step.value if work.step.target else "",
@@ -39,7 +39,7 @@ async def click(work: Work) -> str:
     return work.done or "ok"
 
 
-async def revealed(work: Work, target: Target) -> Target:
+async def revealed(work: StepContext, target: Target) -> Target:
     """Open the menus on the way to an item of a closed one. Some open under the pointer, the rest at a click."""
     for _ in range(_DEEPEST_MENU):
         if not (opener := await target.call("openerFor") if target.opener else None):
@@ -52,7 +52,9 @@ async def revealed(work: Work, target: Target) -> Target:
     raise GoferError(f"The menu that holds {work.quote(target.name)} did not open.", "site")
 
 
-async def press_on(work: Work, target: Target, *, deciding: bool = True, how: str = "", choosing: bool = False) -> None:
+async def press_on(
+    work: StepContext, target: Target, *, deciding: bool = True, how: str = "", choosing: bool = False
+) -> None:
     """Click. `deciding` is false on the way to a step's real action.
 
     With `choosing`, the target is an option, whose words say nothing of what the click does.
@@ -79,12 +81,12 @@ async def press_on(work: Work, target: Target, *, deciding: bool = True, how: st
     raise GoferError(f"{work.quote(target.name)} keeps moving away from under the pointer.", "site")
 
 
-async def point_on(work: Work, target: Target) -> Point:
+async def point_on(work: StepContext, target: Target) -> Point:
     point: Point = (await _aim(work, target, clicking=False))["point"]
     return point
 
 
-async def _aim(work: Work, target: Target, clicking: bool) -> dict[str, Any]:
+async def _aim(work: StepContext, target: Target, clicking: bool) -> dict[str, Any]:
     patience = Patience(work, idle=0.6, busy=4)
     while True:
         document, aim = target.document, await target.call("aim", clicking)
@@ -102,13 +104,13 @@ async def _aim(work: Work, target: Target, clicking: bool) -> dict[str, Any]:
         await document.call("walk")
 
 
-def covered(work: Work, target: Target, document: Document, cover: dict[str, Any]) -> GoferError:
+def covered(work: StepContext, target: Target, document: FrameDocument, cover: dict[str, Any]) -> GoferError:
     buttons = ", ".join(mention(work, Target(document, **each)) for each in cover["buttons"])
     remedy = f"It has {buttons}" if buttons else "Close that first; press Escape often does."
     return GoferError(f"{work.quote(target.name)} is covered by {work.quote(cover['text'], 200)}. {remedy}", "site")
 
 
-async def _press_button(work: Work, point: Point, how: str, once: bool) -> None:
+async def _press_button(work: StepContext, point: Point, how: str, once: bool) -> None:
     """With `once`, a double click is only its last press, so that a button acts one time."""
     words = set(re.findall(r"[a-z]+", how.lower()))
     keys = [key for word, key in _HELD_KEYS.items() if word in words]
@@ -133,7 +135,7 @@ async def _last_press(mouse: Mouse, button: Button, count: int) -> None:
     await asyncio.gather(mouse.down(button=button, click_count=count), mouse.up(button=button, click_count=count))
 
 
-async def _under(work: Work, point: Point) -> tuple[Document, dict[str, Any]]:
+async def _under(work: StepContext, point: Point) -> tuple[FrameDocument, dict[str, Any]]:
     document, (x, y) = await work.tab.top(), point
     while (hit := await document.call("atPoint", x, y)) and "frame" in hit:
         document, x, y = await document.child(hit["frame"]), hit["x"], hit["y"]
@@ -142,7 +144,7 @@ async def _under(work: Work, point: Point) -> tuple[Document, dict[str, Any]]:
     return document, hit
 
 
-async def _click_at(work: Work, point: Point, how: str) -> str:
+async def _click_at(work: StepContext, point: Point, how: str) -> str:
     async def again() -> Intent:
         return Intent(**(await _under(work, point))[1]["intent"])
 
@@ -153,7 +155,7 @@ async def _click_at(work: Work, point: Point, how: str) -> str:
     return work.done
 
 
-async def _point_meant(work: Work, target: str) -> Point | None:
+async def _point_meant(work: StepContext, target: str) -> Point | None:
     """None for a name. "1,250" is one if the page has a control or a figure that says so, and "1,000" always is."""
     match = re.fullmatch(_POINT, target.strip())
     if not match or re.fullmatch(r"0\d+", match[2]):
@@ -167,17 +169,17 @@ async def _point_meant(work: Work, target: str) -> Point | None:
     return float(match[1]), float(match[2])
 
 
-async def _place(work: Work, target: str) -> Point:
+async def _place(work: StepContext, target: str) -> Point:
     point = await _point_meant(work, target)
     return point or await point_on(work, await revealed(work, await locate(work, target, "point")))
 
 
-async def move(work: Work, point: Point, steps: int = 1) -> None:
+async def move(work: StepContext, point: Point, steps: int = 1) -> None:
     with gone_on_error():
         await work.tab.wait(work.tab.page.mouse.move(*point, steps=steps))
 
 
-async def hover(work: Work) -> str:
+async def hover(work: StepContext) -> str:
     point = await _place(work, work.needs(work.step.target, "a target"))
     under = Intent(**(await _under(work, point))[1]["intent"])
     await work.commits.clear(work, replace(under, stakes="plain", objections=()), "hover over", None)
@@ -187,20 +189,20 @@ async def hover(work: Work) -> str:
     return work.done
 
 
-async def grab(work: Work, point: Point) -> None:
+async def grab(work: StepContext, point: Point) -> None:
     await move(work, point)
     work.tab.dragging_from = point
     with gone_on_error():
         await work.tab.wait(work.tab.page.mouse.down())
 
 
-async def let_go(work: Work) -> None:
+async def let_go(work: StepContext) -> None:
     work.tab.dragging_from = None
     with gone_on_error():
         await work.tab.wait(work.tab.page.mouse.up())
 
 
-async def undo_drag(work: Work) -> None:
+async def undo_drag(work: StepContext) -> None:
     """A drag that Stop cut short still has the button down. It is let go where it began."""
     if start := work.tab.dragging_from:
         with contextlib.suppress(Gone):
@@ -208,7 +210,7 @@ async def undo_drag(work: Work) -> None:
             await let_go(work)
 
 
-async def drag(work: Work) -> str:
+async def drag(work: StepContext) -> str:
     source, to = work.needs(work.step.target, "a target"), (work.step.value or "").strip()
     if not to:
         return f"selected {work.quote(await (await locate(work, source, 'point')).call('selectText'))}"
@@ -228,7 +230,7 @@ async def drag(work: Work) -> str:
     return work.done
 
 
-async def _drop_point(work: Work, goal: Target, start: Point) -> Point:
+async def _drop_point(work: StepContext, goal: Target, start: Point) -> Point:
     middle = await goal.call("middleOf", False)
     end = await point_on(work, goal) if goal.document.owner else (middle["x"], middle["y"])
     # Lists that reorder take a drop just past an item's middle as a drop in its place.
@@ -249,7 +251,7 @@ def _towards(start: Point, end: Point, distance: float) -> Point:
     return (start[0] + (end[0] - start[0]) * share, start[1] + (end[1] - start[1]) * share)
 
 
-async def _trace(work: Work, start: Point, path: Sequence[Point]) -> None:
+async def _trace(work: StepContext, start: Point, path: Sequence[Point]) -> None:
     """Scripts begin a drag only after a few pixels, and look at where it is at intervals."""
     top = await work.tab.top()
     await move(work, _towards(start, path[0], min(6, math.dist(start, path[0]))), steps=2)
@@ -260,7 +262,7 @@ async def _trace(work: Work, start: Point, path: Sequence[Point]) -> None:
     await move(work, path[-1])
 
 
-async def scroll(work: Work) -> str:
+async def scroll(work: StepContext) -> str:
     named, how = work.step.target, (work.step.value or "").strip().lower()
     if named and not how and named.lower() in ("up", "down", "left", "right", "top", "bottom"):
         how = named.lower()

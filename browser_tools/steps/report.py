@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from gofer.browser_tools.commits.receipt import is_bad_news
 from gofer.browser_tools.host import StepOutcome
 from gofer.browser_tools.snapshot.notation import Mask, quoted
-from gofer.browser_tools.snapshot.read import Reading, Zone
+from gofer.browser_tools.snapshot.read import PageContent, Region
 from gofer.browser_tools.tabs.tab import Tab
 from gofer.browser_tools.tabs.tabs import Tabs
 
@@ -15,8 +15,8 @@ _MOST = 8
 def page_said(
     tabs: Tabs,
     tab: Tab,
-    earlier: Reading | None,
-    now: Reading,
+    earlier: PageContent | None,
+    now: PageContent,
     heard: Mapping[str, int],
     files: Sequence[str],
     mask: Mask,
@@ -57,15 +57,17 @@ def _is_progress(text: str) -> bool:
     return text.endswith(("...", "…"))
 
 
-def _unmarked_errors(earlier: Reading | None, now: Reading, news: Mapping[str, int]) -> list[str]:
+def _unmarked_errors(earlier: PageContent | None, now: PageContent, news: Mapping[str, int]) -> list[str]:
     """Red text that has appeared, with words of trouble in it."""
-    old = {line.prose for line in earlier.lines if line.zone & Zone.RED} if earlier else set()
-    red = [line.prose for line in now.lines if line.zone & Zone.RED and not line.zone & (Zone.ERROR | Zone.NOTICE)]
+    old = {line.prose for line in earlier.lines if line.zone & Region.RED} if earlier else set()
+    red = [
+        line.prose for line in now.lines if line.zone & Region.RED and not line.zone & (Region.ERROR | Region.NOTICE)
+    ]
     return [text for text in red if text not in old and text not in news and len(text) < 300 and is_bad_news(0, text)]
 
 
-def _dialog_in(reading: Reading) -> str:
-    return " ".join(line.prose for line in reading.lines if line.zone & Zone.DIALOG and line.prose)
+def _dialog_in(reading: PageContent) -> str:
+    return " ".join(line.prose for line in reading.lines if line.zone & Region.DIALOG and line.prose)
 
 
 def steps_done(outcomes: Sequence[StepOutcome], planned: int, mask: Mask) -> list[str]:

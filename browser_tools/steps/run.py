@@ -7,7 +7,7 @@ from playwright.async_api import Error
 from gofer.browser_tools.commits.receipt import Verdict
 from gofer.browser_tools.commits.response import carriers
 from gofer.browser_tools.steps import download
-from gofer.browser_tools.steps.context import Work
+from gofer.browser_tools.steps.context import StepContext
 from gofer.browser_tools.steps.navigation import VERBS, accepts
 from gofer.browser_tools.steps.pointer import undo_drag
 from gofer.browser_tools.tabs.document import HUNG_S, Gone
@@ -19,7 +19,7 @@ HUNG = f"The page is stuck: its script gave no answer for {HUNG_S:.0f} s. Its ta
 _TRIES = 4
 
 
-async def run_step(work: Work) -> str:
+async def run_step(work: StepContext) -> str:
     """The outcome in words, or a `GoferError`. Either way a commit that left has had its receipt."""
     try:
         first, loads = work.tab, work.tab.loads
@@ -42,7 +42,7 @@ async def run_step(work: Work) -> str:
     raise failure
 
 
-async def _act(work: Work) -> str:
+async def _act(work: StepContext) -> str:
     for _ in range(_TRIES):
         try:
             await undo_drag(work)
@@ -66,7 +66,7 @@ async def _act(work: Work) -> str:
     raise Gone
 
 
-async def _conclude(work: Work, first: Tab, loads: int) -> list[str]:
+async def _conclude(work: StepContext, first: Tab, loads: int) -> list[str]:
     tabs = work.tabs
     calm, remarks = await _come_to_rest(work, loads)
     moved = work.tab is not first or first.loads != loads
@@ -90,7 +90,7 @@ async def _conclude(work: Work, first: Tab, loads: int) -> list[str]:
     return remarks
 
 
-async def _come_to_rest(work: Work, loads: int) -> tuple[Calm | None, list[str]]:
+async def _come_to_rest(work: StepContext, loads: int) -> tuple[Calm | None, list[str]]:
     """Follow the action through held requests, popups and closing tabs. None if a dialog stops the page."""
     tabs, remarks = work.tabs, list[str]()
     for _ in range(20):
@@ -118,7 +118,7 @@ async def _come_to_rest(work: Work, loads: int) -> tuple[Calm | None, list[str]]
     return None, remarks
 
 
-async def _settled(work: Work, loads: int) -> Calm | None:
+async def _settled(work: StepContext, loads: int) -> Calm | None:
     tab, traffic, commits = work.tab, work.tabs.traffic, work.commits
     if work.still and work.following and not (tab.navigating or traffic.pending(commits.acted_at) or commits.underway):
         return None
@@ -141,7 +141,7 @@ async def _settled(work: Work, loads: int) -> Calm | None:
     return calm
 
 
-def _verdict(work: Work, verdict: Verdict) -> str:
+def _verdict(work: StepContext, verdict: Verdict) -> str:
     said = f": {work.quote(verdict.text, 300)}" if verdict.text else ""
     if verdict.refused:
         raise GoferError(f"The site refused it, so it is not confirmed: {verdict.why}{said}", "site")
@@ -150,7 +150,7 @@ def _verdict(work: Work, verdict: Verdict) -> str:
     return f"not confirmed, since {verdict.why}" if verdict.why else f"sent, and the site confirmed it{said}"
 
 
-def _check_page(work: Work) -> None:
+def _check_page(work: StepContext) -> None:
     tab = work.tab
     if (tab.status or 0) >= 400:
         raise GoferError(f"The site answered with HTTP {tab.status}.", "site")

@@ -7,8 +7,8 @@ from typing import Any
 
 from gofer.browser_tools.snapshot.read import asked, frames_to_enter, in_frame
 from gofer.browser_tools.snapshot.refs import ref_in
-from gofer.browser_tools.steps.context import Work
-from gofer.browser_tools.tabs.document import Document, Gone
+from gofer.browser_tools.steps.context import StepContext
+from gofer.browser_tools.tabs.document import FrameDocument, Gone
 from gofer.browser_tools.tabs.settle import THOROUGH_MS, settle
 from gofer.errors import GoferError
 
@@ -23,7 +23,7 @@ _LISTED = 12
 
 @dataclass(frozen=True)
 class Target:
-    document: Document
+    document: FrameDocument
     id: int
     kind: str
     name: str
@@ -44,7 +44,7 @@ class Target:
         return await self.document.call(name, self.id, *arguments)
 
 
-async def locate(work: Work, target: str, verb: str) -> Target:
+async def locate(work: StepContext, target: str, verb: str) -> Target:
     """`verb` decides which controls are preferred; "point" is for the verbs that only need a place."""
     if (number := ref_in(target)) is not None:
         return await _by_ref(work, target, number, verb)
@@ -68,12 +68,12 @@ async def locate(work: Work, target: str, verb: str) -> Target:
 class Patience:
     """Goes on for a moment while the page is idle, and for longer while it is at work."""
 
-    def __init__(self, work: Work, idle: float = IDLE_S, busy: float = BUSY_S) -> None:
+    def __init__(self, work: StepContext, idle: float = IDLE_S, busy: float = BUSY_S) -> None:
         self._work, self._idle = work, idle
         self._active = time.monotonic()
         self._end = self._active + busy
 
-    async def more(self, document: Document | None = None) -> bool:
+    async def more(self, document: FrameDocument | None = None) -> bool:
         work, now = self._work, time.monotonic()
         if now > min(self._end, self._active + self._idle):
             return False
@@ -93,17 +93,19 @@ class Patience:
         return True
 
 
-async def answers(work: Work, name: str, *arguments: object, thorough: bool = True) -> list[tuple[Document, Any]]:
+async def answers(
+    work: StepContext, name: str, *arguments: object, thorough: bool = True
+) -> list[tuple[FrameDocument, Any]]:
     """The answer of each visible frame to one question."""
 
-    async def ask(document: Document, depth: int) -> list[tuple[Document, Any]]:
+    async def ask(document: FrameDocument, depth: int) -> list[tuple[FrameDocument, Any]]:
         answer = await asked(document, name, *arguments, thorough=thorough)
         work.heard(answer["news"])
         frames = frames_to_enter(answer["frames"], depth)
         inner = await asyncio.gather(*(ask_frame(document, each, depth) for each in frames))
         return [(document, answer), *(each for found in inner for each in found)]
 
-    async def ask_frame(document: Document, number: int, depth: int) -> list[tuple[Document, Any]]:
+    async def ask_frame(document: FrameDocument, number: int, depth: int) -> list[tuple[FrameDocument, Any]]:
         async with in_frame(document, number):
             return await ask(await document.child(number), depth + 1)
         return []
@@ -113,7 +115,7 @@ async def answers(work: Work, name: str, *arguments: object, thorough: bool = Tr
     return found
 
 
-async def search(work: Work, name: str, *arguments: object, thorough: bool = True) -> tuple[list[Target], int]:
+async def search(work: StepContext, name: str, *arguments: object, thorough: bool = True) -> tuple[list[Target], int]:
     """The best fits in all frames, and how many there are."""
     ranked = [
         ([Target(document, **each) for each in answer["found"]], answer.get("count", len(answer["found"])))
@@ -127,7 +129,7 @@ async def search(work: Work, name: str, *arguments: object, thorough: bool = Tru
     return targets, sum(count for _, count in best)
 
 
-async def _by_ref(work: Work, ref: str, number: int, verb: str) -> Target:
+async def _by_ref(work: StepContext, ref: str, number: int, verb: str) -> Target:
     document, control = work.refs.control(number) or (None, 0)
     stale = GoferError(f"@{number} is not on the page any more; use a ref from the page as it is now, or a name.")
     if not document or not document.alive or document.tab is not work.tab:
@@ -150,11 +152,11 @@ async def _by_ref(work: Work, ref: str, number: int, verb: str) -> Target:
             raise _disabled(work, target)
 
 
-def _disabled(work: Work, target: Target) -> GoferError:
+def _disabled(work: StepContext, target: Target) -> GoferError:
     return GoferError(f"{work.quote(target.name)} is disabled; the page wants something else done first.", "site")
 
 
-async def _missing(work: Work, name: str, verb: str) -> GoferError:
+async def _missing(work: StepContext, name: str, verb: str) -> GoferError:
     if work.tab.page.url.startswith("chrome-error:"):
         return work.tabs.session.failure(work.tab.asked_for) or GoferError("The page did not load.", "site")
     found = await answers(work, "alternatives", name, verb)
@@ -167,12 +169,12 @@ async def _missing(work: Work, name: str, verb: str) -> GoferError:
     return GoferError(f"{what} on the page is called {work.quote(name)}.{hint}{nearest}")
 
 
-def mention(work: Work, target: Target) -> str:
+def mention(work: StepContext, target: Target) -> str:
     kind = "text" if target.kind == "words" else target.kind
     return f"[{work.refs.of(target.document, target.id)} {kind} {work.quote(target.name, 80)}]"
 
 
-def _list(work: Work, found: list[Target], count: int) -> str:
+def _list(work: StepContext, found: list[Target], count: int) -> str:
     lines = [
         f"\n  {mention(work, each)}" + (f" in {work.quote(each.around, 100)}" * bool(each.around))
         for each in found[:_LISTED]
@@ -182,5 +184,5 @@ def _list(work: Work, found: list[Target], count: int) -> str:
     )
 
 
-def several(work: Work, found: list[Target], what: str) -> GoferError:
+def several(work: StepContext, found: list[Target], what: str) -> GoferError:
     return GoferError(f"The page has {len(found)} {what}; give one as the target:{_list(work, found, len(found))}")

@@ -5,7 +5,7 @@ from datetime import date
 from typing import Any
 
 from gofer.browser_tools.snapshot.notation import key_of
-from gofer.browser_tools.steps.context import Work
+from gofer.browser_tools.steps.context import StepContext
 from gofer.browser_tools.steps.pointer import grab, let_go, move, point_on, press_on
 from gofer.browser_tools.steps.targets import Patience, Target
 from gofer.browser_tools.steps.values import holds
@@ -17,7 +17,7 @@ _MOST_TURNS = 1500
 _MOST_KEYS = 400
 
 
-def unclear(work: Work, target: Target, value: str, offered: list[str], several: bool) -> GoferError:
+def unclear(work: StepContext, target: Target, value: str, offered: list[str], several: bool) -> GoferError:
     name, wanted = work.quote(target.name), work.quote(value)
     if several:
         return GoferError(f"Several options of {name} fit {wanted}: {work.listed(offered)}.")
@@ -26,20 +26,20 @@ def unclear(work: Work, target: Target, value: str, offered: list[str], several:
     return GoferError(f"{name} has no option {wanted}.{others}")
 
 
-def barred(work: Work, target: Target, option: str) -> GoferError:
+def barred(work: StepContext, target: Target, option: str) -> GoferError:
     return GoferError(f"The option {work.quote(option)} of {work.quote(target.name)} is disabled.", "site")
 
 
-async def _key(work: Work, key: str) -> None:
+async def _key(work: StepContext, key: str) -> None:
     with gone_on_error():
         await work.tab.wait(work.tab.page.keyboard.press(key))
 
 
-async def _calm(work: Work, target: Target) -> None:
+async def _calm(work: StepContext, target: Target) -> None:
     await settle(work.tab, work.tabs.traffic, work.started, THOROUGH_MS, target.document)
 
 
-async def pick(work: Work, target: Target, value: str, readonly: bool) -> str:
+async def pick(work: StepContext, target: Target, value: str, readonly: bool) -> str:
     """Open a scripted list, search or scroll it if need be, and click the option."""
     wanted = [value]
     if target.kind == "select":
@@ -66,7 +66,7 @@ async def pick(work: Work, target: Target, value: str, readonly: bool) -> str:
     return "ok" if picked == [value] else f"now {work.listed(picked)}"
 
 
-async def _pick_one(work: Work, target: Target, value: str, readonly: bool) -> str:
+async def _pick_one(work: StepContext, target: Target, value: str, readonly: bool) -> str:
     if not (await target.call("choices", value))["offered"] and not await target.call("stillOpen"):
         await press_on(work, target, deciding=False)
     patience, searched, calm = Patience(work, idle=0.6), False, False
@@ -98,7 +98,7 @@ async def _pick_one(work: Work, target: Target, value: str, readonly: bool) -> s
     raise unclear(work, target, value, offered, several=bool(state["fitting"]))
 
 
-async def _search(work: Work, box: Target, text: str) -> None:
+async def _search(work: StepContext, box: Target, text: str) -> None:
     """The last character is a real key, for lists that listen to nothing else."""
     keyboard = work.tab.page.keyboard
     await box.call("begin")
@@ -107,7 +107,7 @@ async def _search(work: Work, box: Target, text: str) -> None:
         await work.tab.wait(keyboard.type(text[-1:]))
 
 
-async def _take(work: Work, target: Target, state: dict[str, Any]) -> str:
+async def _take(work: StepContext, target: Target, state: dict[str, Any]) -> str:
     option = Target(target.document, **state["fitting"][0])
     work.commits.amend(target.name, option.name)
     work.done = "ok"
@@ -115,7 +115,7 @@ async def _take(work: Work, target: Target, state: dict[str, Any]) -> str:
     return option.name
 
 
-async def take_suggestion(work: Work, target: Target, text: str, expected: bool) -> str | None:
+async def take_suggestion(work: StepContext, target: Target, text: str, expected: bool) -> str | None:
     """After typing: choose the one suggestion that fits. None if there is no list, and the typed text stands."""
     await _calm(work, target)
     state = await target.call("choices", text)
@@ -133,7 +133,7 @@ async def take_suggestion(work: Work, target: Target, text: str, expected: bool)
     return f"typed; its list is open, so click one of {work.listed([each['name'] for each in state['fitting']])}"
 
 
-async def pick_date(work: Work, target: Target, day: date, needed: bool) -> str | None:
+async def pick_date(work: StepContext, target: Target, day: date, needed: bool) -> str | None:
     """Through the field's calendar. None if it opens none."""
     await target.call("beforeOpening")
     await press_on(work, target, deciding=False)
@@ -153,7 +153,7 @@ async def pick_date(work: Work, target: Target, day: date, needed: bool) -> str 
     return None
 
 
-async def _take_day(work: Work, target: Target, cell: Target, day: date) -> str:
+async def _take_day(work: StepContext, target: Target, cell: Target, day: date) -> str:
     if cell.disabled:
         await _key(work, "Escape")
         raise GoferError(f"The calendar of {work.quote(target.name)} does not offer {day}.", "site")
@@ -168,7 +168,7 @@ async def _take_day(work: Work, target: Target, cell: Target, day: date) -> str:
     return f"now {work.quote(shown['value'])}" if shown and shown["value"] != day.isoformat() else "ok"
 
 
-async def slide(work: Work, target: Target, value: str) -> str:
+async def slide(work: StepContext, target: Target, value: str) -> str:
     """Drag the handle, halving the distance, then finish with the arrow keys."""
     if not (number := re.search(r"-?\d+(?:\.\d+)?", value.replace(",", ""))):
         raise GoferError(f"{work.quote(target.name)} is a slider and takes a number.")
@@ -205,7 +205,7 @@ async def slide(work: Work, target: Target, value: str) -> str:
 
 
 async def _drag_slider(
-    work: Work, target: Target, start: tuple[float, float], first: dict[str, Any], wanted: float
+    work: StepContext, target: Target, start: tuple[float, float], first: dict[str, Any], wanted: float
 ) -> int:
     """Returns which of the numbers near the slider is its value."""
 

@@ -51,10 +51,10 @@ def _library() -> str:
     return f'(() => {{ "use strict"; const CHANNEL = "{_CHANNEL}";\n{body}\nreturn {{ {names} }}; }})()'
 
 
-class Document:
+class FrameDocument:
     def __init__(self, tab: Tab, wire: CDPSession, frame_id: str, context: int, library: str) -> None:
         self.tab, self.wire, self.frame_id = tab, wire, frame_id
-        self.owner: tuple[Document, int] | None = None
+        self.owner: tuple[FrameDocument, int] | None = None
         """The document that frames this one, and the frame's number there."""
         self.silent: set[int] = set()
         """Its frames that gave no answer when last asked."""
@@ -62,7 +62,7 @@ class Document:
         self._frame_ids: dict[int, str] = {}
 
     @classmethod
-    async def enter(cls, tab: Tab, wire: CDPSession, frame_id: str) -> Document:
+    async def enter(cls, tab: Tab, wire: CDPSession, frame_id: str) -> FrameDocument:
         world = await tab.send(wire, "Page.createIsolatedWorld", {"frameId": frame_id, "worldName": _CHANNEL})
         context = world["executionContextId"]
         loaded = await tab.send(wire, "Runtime.evaluate", {"expression": _library(), "contextId": context})
@@ -78,7 +78,7 @@ class Document:
         answer = await self._invoke(_CALL, given, patience)
         return json.loads(answer.get("value", "null"))
 
-    async def child(self, number: int) -> Document:
+    async def child(self, number: int) -> FrameDocument:
         """The document in one of this one's frames."""
         if number not in self._frame_ids:
             element = await self._invoke("function (id) { return this.elementOf(id); }", [{"value": number}])

@@ -14,7 +14,7 @@ _BODY_S = 1.0
 
 
 @dataclass
-class Exchange:
+class TrackedRequest:
     request: Request
     started: float = field(default_factory=time.monotonic)
     response: Response | None = None
@@ -35,11 +35,11 @@ class Exchange:
         return re.sub(r"\d+", "", self.request.url)
 
 
-class Traffic:
+class RequestLog:
     def __init__(self, stir: Callable[[], None]) -> None:
         self.endings = 0
         self._stir = stir
-        self._exchanges: dict[Request, Exchange] = {}
+        self._exchanges: dict[Request, TrackedRequest] = {}
         self._endless: set[str] = set()
 
     def follow(self, page: Page) -> None:
@@ -48,10 +48,10 @@ class Traffic:
         page.on("requestfinished", self._ended)
         page.on("requestfailed", self._ended)
 
-    def since(self, moment: float) -> list[Exchange]:
+    def since(self, moment: float) -> list[TrackedRequest]:
         return [exchange for exchange in self._exchanges.values() if exchange.started >= moment]
 
-    def pending(self, moment: float) -> list[Exchange]:
+    def pending(self, moment: float) -> list[TrackedRequest]:
         return [each for each in self.since(moment) if each.open and each.shape not in self._endless]
 
     def give_up(self, moment: float) -> None:
@@ -63,7 +63,7 @@ class Traffic:
 
     def _began(self, request: Request) -> None:
         if request.resource_type in _KINDS:
-            self._exchanges[request] = Exchange(request)
+            self._exchanges[request] = TrackedRequest(request)
             if len(self._exchanges) > _KEPT:
                 del self._exchanges[next(iter(self._exchanges))]
 

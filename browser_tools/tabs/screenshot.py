@@ -12,7 +12,7 @@ from gofer.browser_tools.tabs.tab import Hung, Interrupted, Tab
 _PICTURE_S = 3
 
 
-async def picture_of(tab: Tab, quality: int = 60) -> bytes | None:
+async def screenshot_of(tab: Tab, quality: int = 60) -> bytes | None:
     """None if the tab cannot be drawn just now. It asks the browser, since a held request silences the page."""
     if tab.closed or tab.question:
         return None

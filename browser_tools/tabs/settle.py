@@ -3,8 +3,8 @@
 import time
 from dataclasses import dataclass
 
-from gofer.browser_tools.tabs.document import Document, Gone
-from gofer.browser_tools.tabs.requests import Traffic
+from gofer.browser_tools.tabs.document import FrameDocument, Gone
+from gofer.browser_tools.tabs.requests import RequestLog
 from gofer.browser_tools.tabs.tab import SERVER_S, Tab
 
 QUICK_MS = 0
@@ -30,10 +30,10 @@ class Calm:
 
 async def settle(
     tab: Tab,
-    traffic: Traffic,
+    traffic: RequestLog,
     since: float,
     horizon: int,
-    acted_in: Document | None = None,
+    acted_in: FrameDocument | None = None,
     patience: float = _PATIENCE_S,
 ) -> Calm:
     """Requests that began before `since` are the page's own business."""
@@ -51,7 +51,7 @@ async def settle(
 
 
 async def _settle_document(
-    tab: Tab, traffic: Traffic, since: float, horizon: int, acted_in: Document | None, patience: float
+    tab: Tab, traffic: RequestLog, since: float, horizon: int, acted_in: FrameDocument | None, patience: float
 ) -> Calm:
     top, start = await tab.top(), time.monotonic()
     documents = [top, acted_in] if acted_in and acted_in.alive and acted_in is not top else [top]

@@ -12,13 +12,13 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from playwright.async_api import CDPSession, Dialog, Error, Frame, Page
 
 from gofer.browser_tools.commits.policy import Outgoing
-from gofer.browser_tools.tabs.document import HUNG_S, Document, Gone, gone_on_error
+from gofer.browser_tools.tabs.document import HUNG_S, FrameDocument, Gone, gone_on_error
 from gofer.errors import GoferError
 
 if TYPE_CHECKING:
     from gofer.browser_tools.tabs.tabs import Tabs
 
-Result = TypeVar("Result")
+T = TypeVar("T")
 
 SERVER_S = 60
 # A navigation that was asked for and has not begun by then never will, as for a mailto: link.
@@ -47,7 +47,7 @@ class Held:
 class Tab:
     def __init__(self, page: Page, tabs: Tabs) -> None:
         self.page = page
-        self.documents: dict[str, Document] = {}
+        self.documents: dict[str, FrameDocument] = {}
         self.question: Dialog | None = None
         """An open confirm() or prompt()."""
         self.held: list[Held] = []
@@ -83,7 +83,7 @@ class Tab:
     def navigating(self) -> bool:
         return self._main_id in self._fetching or any(time.monotonic() < end for end in self._asked.values())
 
-    async def wait(self, work: Awaitable[Result], patience: float = HUNG_S) -> Result:
+    async def wait(self, work: Awaitable[T], patience: float = HUNG_S) -> T:
         """Everything that needs the page's answer goes through here, so that nothing waits for ever."""
         task = asyncio.ensure_future(work)
         started = heard = time.monotonic()
@@ -140,19 +140,19 @@ class Tab:
             self._tabs.later(self._main.result()[0].send("Page.stopLoading"))
         raise GoferError(f"The site did not answer within {SERVER_S} s.", "site")
 
-    async def top(self) -> Document:
+    async def top(self) -> FrameDocument:
         wire = await self.wire()
         return await self.document(self._main_id, wire)
 
-    async def document(self, frame_id: str, near: CDPSession) -> Document:
+    async def document(self, frame_id: str, near: CDPSession) -> FrameDocument:
         """`near` is the wire of the frame's parent. A frame in another process has a wire of its own."""
         if frame_id not in self.documents:
             try:
-                entered = await Document.enter(self, near, frame_id)
+                entered = await FrameDocument.enter(self, near, frame_id)
             except Gone:
                 if frame_id == self._main_id:
                     raise
-                entered = await Document.enter(self, await self._wire_of(frame_id), frame_id)
+                entered = await FrameDocument.enter(self, await self._wire_of(frame_id), frame_id)
             if self._tabs.uploaded:
                 await entered.call("noteHandedOver", list(self._tabs.uploaded))
             self.documents.setdefault(frame_id, entered)

@@ -7,10 +7,10 @@ from collections.abc import Awaitable
 from playwright.async_api import Dialog, Download, Page
 
 from gofer.browser_tools.chromium.session import Session
-from gofer.browser_tools.chromium.tasks import start_chore
+from gofer.browser_tools.chromium.tasks import start_task
 from gofer.browser_tools.commits.policy import Watch
 from gofer.browser_tools.tabs.document import probe_script
-from gofer.browser_tools.tabs.requests import Traffic
+from gofer.browser_tools.tabs.requests import RequestLog
 from gofer.browser_tools.tabs.tab import Tab
 
 _ARRIVAL_S = 10
@@ -21,7 +21,7 @@ _AFTERMATH_S = 1.5
 class Tabs:
     def __init__(self, session: Session) -> None:
         self.session = session
-        self.traffic = Traffic(self.stir)
+        self.traffic = RequestLog(self.stir)
         self.popups: list[Page] = []
         self.downloads: list[Download] = []
         self.alerts: list[tuple[str, str]] = []
@@ -109,7 +109,7 @@ class Tabs:
 
     def later(self, work: Awaitable[object]) -> None:
         """Send a command whose answer nobody waits for."""
-        start_chore(work, self._chores)
+        start_task(work, self._chores)
 
     def _adopt(self, page: Page) -> None:
         self._tabs[page] = Tab(page, self)

@@ -23,7 +23,7 @@ _HEADERS = {
 }
 
 
-class Door:
+class AuthMiddleware:
     def __init__(self, app: ASGIApp, access: Access, public_url: str | None) -> None:
         self._app, self._access, self._public_url = app, access, public_url
 

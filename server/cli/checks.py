@@ -24,8 +24,8 @@ from gofer.browser_tools.chromium import launch
 from gofer.errors import GoferError
 from gofer.server.client import call, running_server
 
-Verdict = Literal["ok", "note", "FAIL"]
-Found = tuple[Verdict, str]
+CheckStatus = Literal["ok", "note", "FAIL"]
+Found = tuple[CheckStatus, str]
 
 _PATIENCE_S = 120
 _FULL_MB, _LOW_MB = 200, 1000
@@ -34,7 +34,7 @@ _FULL_MB, _LOW_MB = 200, 1000
 @dataclass(frozen=True)
 class Finding:
     part: str
-    verdict: Verdict
+    verdict: CheckStatus
     text: str
 
 

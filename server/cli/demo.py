@@ -8,21 +8,21 @@ import typer
 
 from gofer.agent.settings import load_settings
 from gofer.errors import GoferError
-from gofer.server.cli.serve import HOST, PORT, Host, Port, leave, serve_until_told
+from gofer.server.cli.serve import HOST, PORT, HostOption, Port, leave, serve_until_told
 
 if TYPE_CHECKING:
-    from gofer.server.address import Site
+    from gofer.server.address import ServerAddress
 
 app = typer.Typer()
 
 
 @app.command()
-def demo(host: Host = HOST, port: Port = PORT) -> None:
+def demo(host: HostOption = HOST, port: Port = PORT) -> None:
     """Serve, with practice sites and a mileage claim to try on them."""
     leave(asyncio.run(_demo(host, port)), "demo")
 
 
-async def _demo(host: str, port: int) -> "Site":
+async def _demo(host: str, port: int) -> "ServerAddress":
     from gofer.fixtures import demo_command, practice_sites
     from gofer.server.serving import on_socket
 

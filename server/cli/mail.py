@@ -13,7 +13,7 @@ from gofer.errors import GoferError
 from gofer.server.cli.common import read_secret, show, with_home
 
 if TYPE_CHECKING:
-    from gofer.agent.mail.accounts import Address
+    from gofer.agent.mail.accounts import ImapAddress
     from gofer.agent.mail.oauth import Grant
 
 app = typer.Typer(help="Mailboxes that Gofer may read over IMAP.", no_args_is_help=True)
@@ -78,7 +78,7 @@ def remove(name: str) -> None:
     with_home(lambda home: Accounts(home).remove(name))
 
 
-def _by_oauth(address: "Address", client_id: str) -> "Grant":
+def _by_oauth(address: "ImapAddress", client_id: str) -> "Grant":
     from gofer.agent.mail import oauth
     from gofer.agent.mail.mailboxes import authority_for
 

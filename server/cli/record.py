@@ -16,7 +16,7 @@ from gofer.server.cli.common import show, with_home
 app = typer.Typer()
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-Turn = Annotated[str, typer.Argument(help="THREAD:N for turn N, or THREAD for its last turn.")]
+TurnOption = Annotated[str, typer.Argument(help="THREAD:N for turn N, or THREAD for its last turn.")]
 
 
 @app.command()
@@ -74,7 +74,7 @@ def stats(thread: str, as_json: AsJson = False) -> None:
 
 
 @app.command()
-def diff(a: Turn, b: Turn) -> None:
+def diff(a: TurnOption, b: TurnOption) -> None:
     """Set two turns side by side, from the first point where they part."""
 
     async def course_of(home: Home, name: str) -> list[str]:

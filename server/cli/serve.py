@@ -13,22 +13,22 @@ from gofer.errors import GoferError
 from gofer.server.cli.common import show_invitation
 
 if TYPE_CHECKING:
-    from gofer.server.address import Site
+    from gofer.server.address import ServerAddress
 
 app = typer.Typer()
 
 HOST, PORT = "0.0.0.0", 8765
-Host = Annotated[str, typer.Option(help="The address to listen on. The default lets phones on this network in.")]
+HostOption = Annotated[str, typer.Option(help="The address to listen on. The default lets phones on this network in.")]
 Port = Annotated[int, typer.Option(help="The port to listen on; 0 picks a free one.")]
 
 
 @app.command()
-def serve(host: Host = HOST, port: Port = PORT) -> None:
+def serve(host: HostOption = HOST, port: Port = PORT) -> None:
     """Serve the phone client and the API."""
     leave(asyncio.run(serve_until_told(load_settings(), host, port)), "serve")
 
 
-async def serve_until_told(settings: Settings, host: str, port: int, offer: str | None = None) -> "Site":
+async def serve_until_told(settings: Settings, host: str, port: int, offer: str | None = None) -> "ServerAddress":
     from gofer.server.client import ask_to_give_way
     from gofer.server.serving import serving
 
@@ -48,13 +48,13 @@ async def serve_until_told(settings: Settings, host: str, port: int, offer: str 
     return site
 
 
-def leave(site: "Site", command: str) -> None:
+def leave(site: "ServerAddress", command: str) -> None:
     if site.restarting:  # In place, so that a service manager sees the same process.
         arguments = ["-m", "gofer.server", command, "--host", site.host, "--port", str(site.port)]
         os.execv(sys.executable, [sys.executable, *arguments])
 
 
-def _remarks(settings: Settings, site: "Site") -> list[str]:
+def _remarks(settings: Settings, site: "ServerAddress") -> list[str]:
     from gofer.browser_tools.chromium.launch import find_browser
 
     model = (

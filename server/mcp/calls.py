@@ -17,11 +17,11 @@ from gofer.agent.threads.thread import Thread
 from gofer.agent.tool import compact_schema
 from gofer.agent.turns.consent import withdraw
 from gofer.errors import GoferError
-from gofer.server.address import Site
+from gofer.server.address import ServerAddress
 
 DEFAULT_THREAD = "mcp"
 
-Ask = Callable[[e.Approval], Awaitable[bool | None]]
+AskClient = Callable[[e.Approval], Awaitable[bool | None]]
 """Puts a commit to the user in the client. None if the client turned out unable to."""
 
 _CLIENT_WAITS_LONGER = 4
@@ -46,7 +46,7 @@ _RUN_TASK = Offer(
 
 
 @dataclass(frozen=True)
-class Outcome:
+class CallOutcome:
     text: str
     ok: bool
     pictures: Sequence[bytes] = ()
@@ -56,12 +56,12 @@ def offered(engine: Engine) -> list[Offer]:
     return [*(Offer(tool.name, tool.description, tool.schema()) for tool in engine.tools.values()), _RUN_TASK]
 
 
-class Desk:
-    def __init__(self, engine: Engine, site: Site) -> None:
+class ClientCalls:
+    def __init__(self, engine: Engine, site: ServerAddress) -> None:
         self.engine, self._site = engine, site
         self._stops = Counter[str]()
 
-    async def call(self, thread_id: str, name: str, arguments: dict[str, Any], ask: Ask | None) -> Outcome:
+    async def call(self, thread_id: str, name: str, arguments: dict[str, Any], ask: AskClient | None) -> CallOutcome:
         """Cancelling this is Stop."""
         try:
             thread, stops = await self.engine.thread(thread_id), self._stops[thread_id]
@@ -70,7 +70,7 @@ class Desk:
                     raise GoferError("Nothing was run: the user stopped the call before this one.")
                 return await self._run(thread, name, arguments, ask)
         except GoferError as error:
-            return Outcome(self.engine.home.vault.mask_all(str(error)), ok=False)
+            return CallOutcome(self.engine.home.vault.mask_all(str(error)), ok=False)
 
     @asynccontextmanager
     async def _place_in(self, thread: Thread) -> AsyncIterator[None]:
@@ -83,7 +83,7 @@ class Desk:
         except TimeoutError:
             raise GoferError(f"Nothing was run: Gofer is still busy in thread {thread.id}. Try again later.") from None
 
-    async def _run(self, thread: Thread, name: str, arguments: dict[str, Any], ask: Ask | None) -> Outcome:
+    async def _run(self, thread: Thread, name: str, arguments: dict[str, Any], ask: AskClient | None) -> CallOutcome:
         home, after, kept, remarks = self.engine.home, thread.state.seq, [*thread.state.unread], list[str]()
         [(sealed,)] = await home.database.rows("SELECT total(sealed) FROM threads WHERE id = ?", [thread.id])
         if sealed:
@@ -100,11 +100,11 @@ class Desk:
         events = await home.record.events(thread.id, after=after, types=_TOLD)
         if any(map(_is_stop, events)):
             if any(isinstance(event, e.Question) for event in events) and remarks:  # It was the desk's own doing.
-                return Outcome(home.vault.mask_all("\n\n".join(remarks)), ok=False)
+                return CallOutcome(home.vault.mask_all("\n\n".join(remarks)), ok=False)
             self._stops[thread.id] += 1
         text, ok, shots = _of_task(events) if name == _RUN_TASK.name else _of_tool([*kept, *events])
         pictures = [picture for shot in shots if (picture := await home.record.blob(shot))]
-        return Outcome(home.vault.mask_all("\n\n".join([*remarks, text])), ok, pictures)
+        return CallOutcome(home.vault.mask_all("\n\n".join([*remarks, text])), ok, pictures)
 
     async def _tool(self, thread: Thread, call: Call) -> None:
         name = "INSERT INTO threads (id, title) VALUES (?, 'MCP client') ON CONFLICT DO NOTHING"
@@ -119,7 +119,7 @@ class Desk:
         await self.engine.say(thread.id, secrets.token_hex(8), text, via="mcp")
         await thread.until(lambda: thread.id not in self.engine.open_turns())
 
-    async def _attend(self, thread: Thread, ask: Ask | None, remarks: list[str]) -> None:
+    async def _attend(self, thread: Thread, ask: AskClient | None, remarks: list[str]) -> None:
         """No call may wait for the user without end."""
         state = thread.state
         while await thread.until(lambda: state.approval or state.question):
@@ -128,11 +128,11 @@ class Desk:
             elif state.question:
                 await self._pass_on(thread, state.question, remarks)
 
-    async def _settle(self, thread: Thread, approval: e.Approval, ask: Ask | None, remarks: list[str]) -> None:
+    async def _settle(self, thread: Thread, approval: e.Approval, ask: AskClient | None, remarks: list[str]) -> None:
         wait_s = self.engine.settings.mcp_wait_s
         why = f"The user did not answer in time, in thread {thread.id}. Ask them to watch for it, then try again."
 
-        async def in_client(ask: Ask) -> bool:
+        async def in_client(ask: AskClient) -> bool:
             if (approve := await ask(approval)) is not None:
                 with suppress(GoferError):  # The phone was quicker.
                     await self.engine.decide(thread.id, approval.id, approve)

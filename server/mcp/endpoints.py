@@ -11,7 +11,7 @@ from starlette.routing import BaseRoute, Route, WebSocketRoute
 from starlette.types import Receive, Scope, Send
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from gofer.server.mcp.calls import DEFAULT_THREAD, Desk
+from gofer.server.mcp.calls import DEFAULT_THREAD, ClientCalls
 
 if TYPE_CHECKING:
     from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
@@ -25,7 +25,7 @@ _SESSION_IDLE_S = 24 * 3600
 class Endpoints:
     """The SDK takes a second to import, so nothing of it is loaded until the first client comes."""
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, desk: ClientCalls) -> None:
         self._desk, self._wanted = desk, asyncio.Event()
         self._loaded: asyncio.Future[tuple[Handlers, StreamableHTTPSessionManager]] = asyncio.Future()
 

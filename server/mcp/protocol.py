@@ -18,7 +18,7 @@ from gofer import __version__
 from gofer.agent.events import Approval, Event, Stepped
 from gofer.agent.threads.summary import approval_text, step_line
 from gofer.agent.tool import picture_type
-from gofer.server.mcp.calls import DEFAULT_THREAD, Desk, Outcome, offered
+from gofer.server.mcp.calls import DEFAULT_THREAD, CallOutcome, ClientCalls, offered
 
 log = logging.getLogger(__name__)
 
@@ -39,7 +39,7 @@ _KEPT_FOR_RETRY = 100
 class _Asking:
     """A call whose client takes a question as a result, and sends the call again with the answer."""
 
-    work: asyncio.Task[Outcome] = field(init=False)
+    work: asyncio.Task[CallOutcome] = field(init=False)
     questions: asyncio.Queue[Approval] = field(default_factory=asyncio.Queue)
     answers: dict[str, asyncio.Future[bool]] = field(default_factory=dict)
 
@@ -53,7 +53,7 @@ class _Asking:
             if not answer.done() and isinstance(response := responses.get(approval), types.ElicitResult):
                 answer.set_result(_approves(response))
 
-    async def news(self) -> Approval | Outcome:
+    async def news(self) -> Approval | CallOutcome:
         question = asyncio.create_task(self.questions.get())
         try:
             await asyncio.wait([self.work, question], return_when=asyncio.FIRST_COMPLETED)
@@ -66,7 +66,7 @@ class _Asking:
 
 
 class Handlers:
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, desk: ClientCalls) -> None:
         self._desk = desk
         self._asking: dict[str, _Asking] = {}
 
@@ -113,7 +113,9 @@ class Handlers:
         name, arguments, can_ask = params.name, params.arguments or {}, _can_ask(request)
         if params.request_state:
             if not (asking := self._asking.pop(params.request_state, None)):
-                return _result(Outcome("Gofer no longer has that call; look at the page before you repeat it.", False))
+                return _result(
+                    CallOutcome("Gofer no longer has that call; look at the page before you repeat it.", False)
+                )
             asking.answer(params.input_responses or {})
         elif can_ask and request.protocol_version in MODERN_PROTOCOL_VERSIONS:
             asking = _Asking()
@@ -121,7 +123,7 @@ class Handlers:
         else:
             return _result(await self._desk.call(thread, name, arguments, elicit if can_ask else None))
         news = await asking.news()
-        return _result(news) if isinstance(news, Outcome) else self._input_required(asking, news)
+        return _result(news) if isinstance(news, CallOutcome) else self._input_required(asking, news)
 
     def _input_required(self, asking: _Asking, approval: Approval) -> types.InputRequiredResult:
         self._asking[state := secrets.token_urlsafe(18)] = asking
@@ -160,7 +162,7 @@ def _question(approval: Approval) -> str:
     return f"Gofer is about to send this: {approval_text(approval)}"
 
 
-def _result(outcome: Outcome) -> types.CallToolResult:
+def _result(outcome: CallOutcome) -> types.CallToolResult:
     pictures = [
         types.ImageContent(
             data=base64.b64encode(picture).decode(),

@@ -7,7 +7,7 @@ from starlette.requests import HTTPConnection
 
 from gofer.agent.engine import Engine
 from gofer.limits import THREAD_ID
-from gofer.server.address import Site
+from gofer.server.address import ServerAddress
 from gofer.server.auth.access import Access
 from gofer.server.feed import Feed
 
@@ -26,7 +26,7 @@ async def _device(connection: HTTPConnection) -> Any:
 Running = Annotated[Engine, _of_app("engine")]
 Admitting = Annotated[Access, _of_app("access")]
 Feeding = Annotated[Feed, _of_app("feed")]
-Serving = Annotated[Site, _of_app("site")]
+Serving = Annotated[ServerAddress, _of_app("site")]
 DeviceId = Annotated[str | None, Depends(_device)]
 """The paired phone that is calling; None for a bearer token."""
 Seq = Annotated[int, Query(ge=0, lt=2**62)]

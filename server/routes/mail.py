@@ -6,7 +6,7 @@ from urllib.parse import quote
 from fastapi import APIRouter
 from pydantic import BaseModel
 
-from gofer.agent.mail.accounts import Address, parse_address
+from gofer.agent.mail.accounts import ImapAddress, parse_address
 from gofer.agent.mail.mailbox import Mailbox
 from gofer.agent.mail.presets import PRESETS
 from gofer.server.routes.dependencies import Running
@@ -23,7 +23,7 @@ class NewMailbox(BaseModel):
     port: int | None = None
     certificate: str | None = None
 
-    def located(self) -> tuple[str, Address]:
+    def located(self) -> tuple[str, ImapAddress]:
         text = self.address.strip()
         if self.host and "://" not in text:
             scheme = "imap" if self.port == 143 else "imaps"

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Query, Request
 from fastapi.responses import PlainTextResponse
 from pydantic import BaseModel
 
-from gofer.agent.engine import Frame
+from gofer.agent.engine import PassingFrame
 from gofer.agent.events import Event
 from gofer.agent.threads.log import prompt_of
 from gofer.agent.threads.state import Fact
@@ -69,7 +69,7 @@ async def events(
 
 
 @router.post("/threads/{thread}/frames")
-async def send_frame(thread: ThreadId, engine: Running, request: Request) -> Frame:
+async def send_frame(thread: ThreadId, engine: Running, request: Request) -> PassingFrame:
     """Takes any frame that the socket takes."""
     return await obey(engine, thread, read_frame(await request.body())) or {}
 

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 import idna
 
-Address = ipaddress.IPv4Address | ipaddress.IPv6Address
+IPAddress = ipaddress.IPv4Address | ipaddress.IPv6Address
 
 PORTS = {"http": 80, "https": 443, "ws": 80, "wss": 443}
 
@@ -31,7 +31,7 @@ _TYPED = re.compile(
 )
 
 
-class Place(NamedTuple):
+class Endpoint(NamedTuple):
     host: str
     port: int
 
@@ -43,7 +43,7 @@ def bracketed(host: str) -> str:
     return f"[{host}]" if ":" in host else host
 
 
-def address_of(host: str) -> Address | None:
+def address_of(host: str) -> IPAddress | None:
     """The address that `host` is, in any spelling that a browser takes: 0x7f.1, 2130706433, ::ffff:7f00:1."""
     try:
         if _NUMBERS.fullmatch(host):
@@ -66,13 +66,13 @@ def canonical(host: str) -> str:
     return str(address_of(host) or host)
 
 
-def place_of(url: str) -> Place | None:
+def endpoint_of(url: str) -> Endpoint | None:
     """Where a web address leads; None for any other scheme. Unlike urllib, a browser ends the host at a backslash."""
     match = _URL.match(re.sub(r"[\t\r\n]", "", url.strip()))
     if not match or match[1].lower() not in PORTS:
         return None
     host, port = canonical(match[2]), int(match[3] or PORTS[match[1].lower()])
-    return Place(host, port) if host and port < 65536 else None
+    return Endpoint(host, port) if host and port < 65536 else None
 
 
 def entry(host: str, port: str | None) -> str:

@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gofer.browser_tools.commits.policy import Outgoing, Watch, acts_by_address
-from gofer.browser_tools.commits.receipt import Answer, Sent, judge, refuses
+from gofer.browser_tools.commits.receipt import NetworkAnswer, Submission, judge, refuses
 from gofer.browser_tools.driver import STEP_HELP
-from gofer.browser_tools.snapshot.read import Line, Reading, Zone
+from gofer.browser_tools.snapshot.read import Line, PageContent, Region
 from gofer.browser_tools.snapshot.refs import Refs
 from gofer.browser_tools.snapshot.render import matching, snapshot
 from gofer.browser_tools.steps.values import as_hinted, holds, holds_secret
@@ -156,45 +156,49 @@ def test_a_secret_is_held_only_whole(wanted, held, password, same):
 @pytest.mark.parametrize(
     ("page", "answer", "outcome"),
     [
-        ("Your payment was not completed.", Answer(200), "refused"),
-        ("Your booking is not confirmed.", Answer(200), "refused"),
-        ("Your claim wasn't submitted.", Answer(200), "refused"),
-        ("Nothing was saved.", Answer(200), "refused"),
-        ("No changes have been saved.", Answer(200), "refused"),
-        ("Die Daten wurden nicht gespeichert.", Answer(200), "refused"),
-        ("Your claim was not filed.\n" + "Our offices. " * 60, Answer(200), "refused"),
-        ("Claim 4411", Answer(422), "refused"),
-        ("Claim 4411", Answer(502), "unclear"),
-        ("Thank you\nYour payment was not completed.", Answer(200), "unclear"),
-        ("Thank you, your claim 4411 was received. We are sorry for the inconvenience.", Answer(200), "confirmed"),
-        ("We are sorry for the inconvenience.\nYour claim 4411 was received.", Answer(200), "confirmed"),
-        ("Your subscription is cancelled. You will no longer be charged.", Answer(200), "confirmed"),
-        ("You're all set. Unfortunately we are unable to answer calls.", Answer(200), "confirmed"),
-        ("Import finished: 12 added, 0 failed.", Answer(200), "confirmed"),
-        ("Your order was received. Unfortunately we could not process the payment.", Answer(200), "unclear"),
-        ("Sorry! The event has been cancelled.", Answer(200), "unclear"),
-        ("This claim has already been submitted.", Answer(200), "refused"),
-        ("Your payment didn't go through.", Answer(200), "refused"),
-        ("Votre demande n'a pas pu être traitée", Answer(200), "refused"),
-        ("Appointment booked. Photo ID is required. Something wrong? Call us.", Answer(200), "confirmed"),
-        ("We weren't able to take your payment", Answer(200), "refused"),
-        ("Down for maintenance", Answer(200), "refused"),
-        ("Claim 4411", Answer(200, doubtful=True), "unclear"),
-        ("Claim 4411", Answer(401, doubtful=True), "unclear"),
-        ("Saved", Answer(200, failed=True, doubtful=True), "unclear"),
-        ("Saved", Answer(200, doubtful=True), "confirmed"),
-        ("Order placed.\nNot registered yet? Join us.", Answer(200), "confirmed"),
-        ("Code sent. If you have not received it, call us.", Answer(200), "confirmed"),
+        ("Your payment was not completed.", NetworkAnswer(200), "refused"),
+        ("Your booking is not confirmed.", NetworkAnswer(200), "refused"),
+        ("Your claim wasn't submitted.", NetworkAnswer(200), "refused"),
+        ("Nothing was saved.", NetworkAnswer(200), "refused"),
+        ("No changes have been saved.", NetworkAnswer(200), "refused"),
+        ("Die Daten wurden nicht gespeichert.", NetworkAnswer(200), "refused"),
+        ("Your claim was not filed.\n" + "Our offices. " * 60, NetworkAnswer(200), "refused"),
+        ("Claim 4411", NetworkAnswer(422), "refused"),
+        ("Claim 4411", NetworkAnswer(502), "unclear"),
+        ("Thank you\nYour payment was not completed.", NetworkAnswer(200), "unclear"),
+        (
+            "Thank you, your claim 4411 was received. We are sorry for the inconvenience.",
+            NetworkAnswer(200),
+            "confirmed",
+        ),
+        ("We are sorry for the inconvenience.\nYour claim 4411 was received.", NetworkAnswer(200), "confirmed"),
+        ("Your subscription is cancelled. You will no longer be charged.", NetworkAnswer(200), "confirmed"),
+        ("You're all set. Unfortunately we are unable to answer calls.", NetworkAnswer(200), "confirmed"),
+        ("Import finished: 12 added, 0 failed.", NetworkAnswer(200), "confirmed"),
+        ("Your order was received. Unfortunately we could not process the payment.", NetworkAnswer(200), "unclear"),
+        ("Sorry! The event has been cancelled.", NetworkAnswer(200), "unclear"),
+        ("This claim has already been submitted.", NetworkAnswer(200), "refused"),
+        ("Your payment didn't go through.", NetworkAnswer(200), "refused"),
+        ("Votre demande n'a pas pu être traitée", NetworkAnswer(200), "refused"),
+        ("Appointment booked. Photo ID is required. Something wrong? Call us.", NetworkAnswer(200), "confirmed"),
+        ("We weren't able to take your payment", NetworkAnswer(200), "refused"),
+        ("Down for maintenance", NetworkAnswer(200), "refused"),
+        ("Claim 4411", NetworkAnswer(200, doubtful=True), "unclear"),
+        ("Claim 4411", NetworkAnswer(401, doubtful=True), "unclear"),
+        ("Saved", NetworkAnswer(200, failed=True, doubtful=True), "unclear"),
+        ("Saved", NetworkAnswer(200, doubtful=True), "confirmed"),
+        ("Order placed.\nNot registered yet? Join us.", NetworkAnswer(200), "confirmed"),
+        ("Code sent. If you have not received it, call us.", NetworkAnswer(200), "confirmed"),
     ],
 )
 def test_only_a_definite_refusal_invites_sending_again(page, answer, outcome):
-    after = Reading("", "", lines=[Line(None, 0, [line]) for line in page.splitlines()])
-    verdict = judge(Sent(None, [], []), after, answer, True, [])
+    after = PageContent("", "", lines=[Line(None, 0, [line]) for line in page.splitlines()])
+    verdict = judge(Submission(None, [], []), after, answer, True, [])
     assert ("refused" if verdict.refused else "unclear" if verdict.why else "confirmed") == outcome
 
 
 def test_finding_on_a_page_ignores_accents():
-    assert "Café" in matching(Reading("", "", lines=[Line(None, 0, ["Café"])]), Refs(), str, "cafe")
+    assert "Café" in matching(PageContent("", "", lines=[Line(None, 0, ["Café"])]), Refs(), str, "cafe")
 
 
 @pytest.mark.parametrize(
@@ -227,14 +231,14 @@ def test_a_json_answer_may_report_failure(body, refused):
 
 @quick
 @given(
-    st.lists(st.tuples(st.sampled_from([0, *Zone]), st.sampled_from([1, 30, 900, 9000]), st.booleans()), max_size=60)
+    st.lists(st.tuples(st.sampled_from([0, *Region]), st.sampled_from([1, 30, 900, 9000]), st.booleans()), max_size=60)
 )
 def test_the_parts_of_a_page_fit_the_budget_and_together_hold_each_line_once(shapes):
     def line(number, zone, words, button):
         control = [{"id": number, "kind": "button", "name": "Go"}] * button
         return Line(None, zone, [f"line{number}x" + " [w]" * words, *control])
 
-    reading, refs, seen = Reading("", "", lines=[line(at, *shape) for at, shape in enumerate(shapes)]), Refs(), []
+    reading, refs, seen = PageContent("", "", lines=[line(at, *shape) for at, shape in enumerate(shapes)]), Refs(), []
     for part in range(1, 1000):
         text = snapshot(reading, refs, str, part)
         assert len(text) <= 19_300
@@ -255,6 +259,6 @@ def test_no_text_or_name_makes_a_control_or_a_line_of_its_own(text, name):
         "options": [name, "x"],
         "limits": [("pattern", name)],
     }
-    written = snapshot(Reading("", "", lines=[Line(None, 0, [f"a{text}", field])]), Refs(), str)
+    written = snapshot(PageContent("", "", lines=[Line(None, 0, [f"a{text}", field])]), Refs(), str)
     assert re.findall(r"[][]", re.sub(r"\\.", "", written)) == ["[", "]"]
     assert len(written.splitlines()) == 1

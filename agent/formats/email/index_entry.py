@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from gofer.agent.formats.charsets import clean, decode
 from gofer.agent.formats.email.body_structure import TextPart
 from gofer.agent.formats.email.headers import header_text, sent_at, split_headers
-from gofer.agent.formats.email.message import read_letter, without_repeats
+from gofer.agent.formats.email.message import read_mail, without_repeats
 from gofer.agent.formats.email.mime import Part, transfer_decoded, with_extension
 from gofer.agent.formats.html.text import Page, decode_html, read_html
 from gofer.errors import GoferError
@@ -42,7 +42,7 @@ def exact_names(mime_headers: Mapping[str, bytes], charset: str | None) -> dict[
 
 
 def names_in(start_of_mail: bytes) -> list[str]:
-    return [file.name for file in read_letter(start_of_mail).files]
+    return [file.name for file in read_mail(start_of_mail).files]
 
 
 def body_texts(mails: Sequence[Sequence[tuple[TextPart, bytes]]]) -> list[str]:
@@ -62,7 +62,7 @@ def _body_text(parts: Sequence[tuple[TextPart, bytes]]) -> str:
             plain += [header_text(split_headers(data)[0].get(name, b"")) for name in _FORWARDED]
         else:
             try:
-                pages += read_letter(data).pages
+                pages += read_mail(data).pages
             except GoferError as refusal:
                 plain.append(str(refusal))
     extra = without_repeats("\n".join(plain), pages, "")

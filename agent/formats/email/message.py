@@ -18,7 +18,7 @@ _LINKS, _LINK_CHARS = 30, 1000
 
 
 @dataclass
-class Letter:
+class MailMessage:
     headers: dict[str, str]
     pages: list[Page] = field(default_factory=list)
     """Its text parts, in order."""
@@ -45,9 +45,9 @@ class Letter:
             self.notes.append(str(refusal))
 
 
-def read_letter(data: bytes) -> Letter:
+def read_mail(data: bytes) -> MailMessage:
     root = parse(data)
-    letter = Letter(_headers(root))
+    letter = MailMessage(_headers(root))
     _Walk(letter).part(root, 0)
     letter.notes = list(dict.fromkeys(letter.notes))
     return letter
@@ -89,7 +89,7 @@ def _charset(part: Part) -> str | None:
 
 
 class _Walk:
-    def __init__(self, letter: Letter) -> None:
+    def __init__(self, letter: MailMessage) -> None:
         self._letter, self._left = letter, PARTS
         self._charset: str | None = None
 

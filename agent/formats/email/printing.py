@@ -5,11 +5,11 @@ import re
 from html import escape
 from urllib.parse import unquote
 
-from gofer.agent.formats.email.message import read_letter
+from gofer.agent.formats.email.message import read_mail
 
 
 def printable(data: bytes) -> str:
-    letter = read_letter(data)
+    letter = read_mail(data)
 
     def embedded(reference: re.Match[str]) -> str:
         kind, picture = letter.pictures.get(unquote(reference[1]), ("", b""))

@@ -18,7 +18,7 @@ _PIXELS = {"": 1, "px": 1, "pt": 1.33, "rem": 16, "cm": 38, "mm": 3.8, "in": 96,
 
 
 @dataclass(frozen=True)
-class Look:
+class Visibility:
     """What an element passes on to its children, any of which may override it. A colour of None is unknown."""
 
     size: float = 16
@@ -91,7 +91,7 @@ def is_gone(style: Style) -> bool:
     )
 
 
-def look_of(tag: str, style: Style, parent: Look) -> Look:
+def visibility_of(tag: str, style: Style, parent: Visibility) -> Visibility:
     if not style and tag not in ("pre", "a"):
         return parent
     size = parent.size
@@ -107,7 +107,7 @@ def look_of(tag: str, style: Style, parent: Look) -> Look:
             background = paint if not paint or len(paint) == 3 else background if paint[3] == 0 else None
     visible = {"hidden": False, "collapse": False, "visible": True}.get(style.get("visibility", ""), parent.visible)
     keeps_lines = parent.keeps_lines or tag == "pre" or style.get("white-space", "").startswith("pre")
-    return Look(size, colour, background, visible, keeps_lines)
+    return Visibility(size, colour, background, visible, keeps_lines)
 
 
 def _length(value: str | None, em: float) -> float | None:

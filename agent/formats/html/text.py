@@ -9,7 +9,7 @@ from itertools import accumulate
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from gofer.agent.formats.charsets import clean, decode
-from gofer.agent.formats.html.styles import Look, Styles, is_gone, look_of
+from gofer.agent.formats.html.styles import Styles, Visibility, is_gone, visibility_of
 from gofer.errors import GoferError
 
 _UNSHOWN = {"head", "script", "style", "template", "title", "svg", "iframe", "object", "select", "noembed", "xml"}
@@ -48,9 +48,9 @@ def read_html(html: str) -> Page:
     hidden: list[str] = []
     links: dict[str, str] = {}
     # A style sheet elsewhere may paint any background.
-    page = Look(background=None) if tree.css_first('link[rel="stylesheet"]') else Look()
+    page = Visibility(background=None) if tree.css_first('link[rel="stylesheet"]') else Visibility()
     # A stack of its own, because mail nests tables deeper than Python recurses. A string closes an element.
-    stack: list[tuple[LexborNode | str, Look]] = [(tree.root, page)] if tree.root else []
+    stack: list[tuple[LexborNode | str, Visibility]] = [(tree.root, page)] if tree.root else []
     opened_links: list[int] = []
     while stack:
         node, look = stack.pop()
@@ -69,7 +69,7 @@ def read_html(html: str) -> Page:
             if is_gone(style) or ("hidden" in attributes and "display" not in style):
                 hidden.append(node.text())
                 continue
-            look = look_of(tag, style, look)
+            look = visibility_of(tag, style, look)
             if tag in ("td", "th"):
                 span = re.fullmatch(r"[1-9]\d?", attributes.get("colspan") or "")
                 shown.append(_CELL)

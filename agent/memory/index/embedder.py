@@ -14,13 +14,13 @@ from gofer.text import one_line
 
 log = logging.getLogger(__name__)
 
-State = Literal["off", "warming", "ready", "unavailable"]
+EmbedderState = Literal["off", "warming", "ready", "unavailable"]
 
 
 class Embedder:
     def __init__(self, name: str) -> None:
         self.name = name
-        self.state: State = "off" if name.strip().lower() in ("none", "off", "") else "warming"
+        self.state: EmbedderState = "off" if name.strip().lower() in ("none", "off", "") else "warming"
         self.progress: float | None = None
         self._problem, self._failed_at = "", 0.0
         self._encoder: Encoder | None = None

@@ -19,7 +19,7 @@ _STATED = re.compile(
 
 
 @dataclass(frozen=True)
-class Secret:
+class SealedText:
     """A fact that was sealed or forgotten, as other texts are compared with it."""
 
     thread: str | None
@@ -30,13 +30,13 @@ class Secret:
     """The codes that give it away alone: long ones, and those that it states ("is X") and does not just mention."""
 
 
-def secret_of(fact: Item) -> Secret:
+def sealed_text_of(fact: Item) -> SealedText:
     whole, bare = wording(fact.text), wording(without_addresses(fact.text))
     stated = wording(", ".join(_STATED.findall(fact.text))).codes
-    return Secret(fact.thread, whole, bare.without(wording(", ".join(bare.codes))), _long_codes(bare) | stated)
+    return SealedText(fact.thread, whole, bare.without(wording(", ".join(bare.codes))), _long_codes(bare) | stated)
 
 
-def repeats(item: Item, said: Wording, secret: Secret) -> bool:
+def repeats(item: Item, said: Wording, secret: SealedText) -> bool:
     """Whether `item`, worded as `said`, gives `secret` away. Raw text is given less doubt."""
     enough = 0.75 if item.kind not in RAW else 0.3 if item.thread == secret.thread else 0.55
     if shared := said.codes & secret.whole.codes:
@@ -68,14 +68,14 @@ class Seals:
     def __init__(self, database: Database, documents: Documents) -> None:
         self._database, self._documents = database, documents
         self._of_documents: dict[int, Wording] = {}
-        self._of_facts: dict[Item, Secret] = {}
+        self._of_facts: dict[Item, SealedText] = {}
 
     async def screen(self, viewer: Viewer, items: Sequence[Item]) -> list[Item]:
         """`items` without those of other threads that repeat a sealed item or document."""
         if not await self._database.rows(_ANY_SEAL):
             return list(items)
         facts = [item_of(row) for row in await self._database.rows("SELECT * FROM memories WHERE sealed")]
-        self._of_facts = {fact: self._of_facts.get(fact) or secret_of(fact) for fact in facts}
+        self._of_facts = {fact: self._of_facts.get(fact) or sealed_text_of(fact) for fact in facts}
         secrets = list(self._of_facts.values())
         documents = await self._sealed_documents()
 

@@ -26,7 +26,7 @@ _PASSAGE_VECTORS = 20_000
 
 
 @dataclass(frozen=True)
-class Hit:
+class ItemHit:
     item: Item
     score: float
     shared: float = 0.0
@@ -39,7 +39,7 @@ def score(cosine: float | None, shared: float) -> float:
     return cosine + 0.3 * (1 - math.exp(-0.5 * max(0, shared - 0.5)))
 
 
-class Search:
+class ItemSearch:
     def __init__(self, store: Store, embedder: Embedder) -> None:
         self.store, self.embedder = store, embedder
         self.vectors: dict[Shelf, Vectors] = {"notes": Vectors(), "passages": Vectors(_PASSAGE_VECTORS)}
@@ -47,7 +47,7 @@ class Search:
 
     async def hits(
         self, viewer: Viewer | None, shelf: Shelf, text: str, vector: Vector | None, floor: float = -1
-    ) -> list[Hit]:
+    ) -> list[ItemHit]:
         """Best first, down to the score `floor`."""
         shared, vectors = await self._shared(shelf, text), self.vectors[shelf]
         candidates = set(heapq.nlargest(_CANDIDATES, shared, key=lambda item: (shared[item], item)))
@@ -59,7 +59,7 @@ class Search:
             return score(None if vector is None or own is None else float(own @ vector), shared[item])
 
         scores = {item: value for item in candidates if (value := scored(item)) >= floor}
-        found = [Hit(item, scores[item.id], shared[item.id]) for item in await self.store.by_ids(viewer, scores)]
+        found = [ItemHit(item, scores[item.id], shared[item.id]) for item in await self.store.by_ids(viewer, scores)]
         return sorted(found, key=lambda hit: (hit.score, hit.item.id), reverse=True)
 
     async def _shared(self, shelf: Shelf, text: str) -> defaultdict[int, float]:

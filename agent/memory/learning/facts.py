@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from gofer.agent.events import Event
-from gofer.agent.memory.index.search import PERHAPS, Hit, Search
+from gofer.agent.memory.index.search import PERHAPS, ItemHit, ItemSearch
 from gofer.agent.memory.index.vectors import Vector
 from gofer.agent.memory.index.words import wording
 from gofer.agent.memory.items import BELIEFS, Item, Viewer
@@ -17,8 +17,8 @@ _RIVALS = 4
 _SOURCES = 8
 
 
-class Beliefs:
-    def __init__(self, search: Search) -> None:
+class Facts:
+    def __init__(self, search: ItemSearch) -> None:
         self._search, self._store = search, search.store
         self._keeping = asyncio.Lock()
 
@@ -51,7 +51,7 @@ class Beliefs:
         hits = await self._search.hits(Viewer(item.thread, outside), "notes", item.text, None, PERHAPS)
         return await asyncio.to_thread(traced, item, events, [hit.item for hit in hits[:_SOURCES]])
 
-    async def _weigh(self, rival: Hit, new: Item, vector: Vector | None) -> bool:
+    async def _weigh(self, rival: ItemHit, new: Item, vector: Vector | None) -> bool:
         old, embedder = rival.item, self._search.embedder
         # The stored vector may include cues, which the classifier was not trained on.
         vectors = embedder.for_classifiers(await embedder.embed(old.text)), embedder.for_classifiers(vector)

@@ -8,10 +8,10 @@ from itertools import islice
 
 from gofer.agent.documents import Documents
 from gofer.agent.events import Answer, Event, Noted, PasswordTyped, Question, Receipt, Said, ToolResult, TurnEnded
-from gofer.agent.memory.index.search import Search
+from gofer.agent.memory.index.search import ItemSearch
 from gofer.agent.memory.index.words import site_of, wording
 from gofer.agent.memory.items import RAW, Item
-from gofer.agent.memory.learning.facts import Beliefs
+from gofer.agent.memory.learning.facts import Facts
 from gofer.agent.memory.learning.passages import cut, fresh_passages, own_words
 from gofer.agent.memory.learning.sources import MEMORY_TOOLS, reading_of
 from gofer.agent.memory.learning.statements import statements
@@ -29,7 +29,9 @@ _DOCUMENT_PASSAGES = 24
 
 
 class Indexer:
-    def __init__(self, home: Home, documents: Documents, search: Search, beliefs: Beliefs, routines: Routines) -> None:
+    def __init__(
+        self, home: Home, documents: Documents, search: ItemSearch, beliefs: Facts, routines: Routines
+    ) -> None:
         self._home, self._documents = home, documents
         self._search, self._store, self._beliefs, self._routines = search, search.store, beliefs, routines
         self.working = asyncio.Lock()

@@ -7,11 +7,11 @@ from dataclasses import replace
 from typing import Literal
 
 from gofer.agent.events import Event, Notice, ToolResult
-from gofer.agent.memory.index.search import Search
+from gofer.agent.memory.index.search import ItemSearch
 from gofer.agent.memory.items import Item, Viewer
 from gofer.agent.memory.learning import cues, extraction
 from gofer.agent.memory.learning.extraction import Learnt
-from gofer.agent.memory.learning.facts import Beliefs
+from gofer.agent.memory.learning.facts import Facts
 from gofer.agent.memory.routines.recipes import named, recipe_of
 from gofer.agent.secrets.codes import without_secret_numbers
 from gofer.agent.storage.home import Home
@@ -20,8 +20,8 @@ from gofer.text import one_line
 
 log = logging.getLogger(__name__)
 
-Purpose = Literal["reflecting", "judging"]
-Ask = Callable[[str, Purpose, str, str], Awaitable[str | None]]
+BackgroundPurpose = Literal["reflecting", "judging"]
+AskModel = Callable[[str, BackgroundPurpose, str, str], Awaitable[str | None]]
 
 _PATIENCE_S = 600
 _PAIRS = 12
@@ -29,7 +29,7 @@ _TYPES = ["said", "noted", "tool_call", "step", "tool_result", "receipt", "quest
 
 
 class Learner:
-    def __init__(self, home: Home, search: Search, beliefs: Beliefs, ask: Ask) -> None:
+    def __init__(self, home: Home, search: ItemSearch, beliefs: Facts, ask: AskModel) -> None:
         self._home, self._search, self._beliefs, self._ask = home, search, beliefs, ask
         self._store, self._database = search.store, home.database
 
@@ -190,7 +190,7 @@ class Learner:
             given = zip(items, cues.cues_in(reply, len(items)), strict=True)
             await self._search.add_cues([replace(item, cues=words) for item, words in given])
 
-    async def _asked(self, thread: str, purpose: Purpose, instructions: str, text: str) -> str | None:
+    async def _asked(self, thread: str, purpose: BackgroundPurpose, instructions: str, text: str) -> str | None:
         """None if the call fails. It is not retried here, since it may have been paid for."""
         try:
             async with asyncio.timeout(_PATIENCE_S):

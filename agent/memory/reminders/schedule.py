@@ -13,7 +13,7 @@ from gofer.agent.memory.reminders import times
 from gofer.agent.storage.home import Home
 from gofer.errors import GoferError
 
-Say = Callable[[str, str, str], Awaitable[object]]
+StartTask = Callable[[str, str, str], Awaitable[object]]
 
 _LATE_AT_MOST = timedelta(days=1)
 # A task waits for its thread's open turn, where it would count as a hint or as the reply to a question.
@@ -24,8 +24,8 @@ def wall_clock() -> datetime:
     return datetime.now(UTC)
 
 
-class Agenda:
-    def __init__(self, home: Home, store: Store, say: Say) -> None:
+class Schedule:
+    def __init__(self, home: Home, store: Store, say: StartTask) -> None:
         self._home, self._store, self._say = home, store, say
         self.clock = wall_clock
         self.firing = asyncio.Lock()

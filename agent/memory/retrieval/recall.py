@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 from gofer.agent.documents import Documents
 from gofer.agent.documents.store import label
 from gofer.agent.formats.words import fold, passage, words_of
-from gofer.agent.memory.index.search import PERHAPS, RELATED, Hit, Search, score
+from gofer.agent.memory.index.search import PERHAPS, RELATED, ItemHit, ItemSearch, score
 from gofer.agent.memory.index.vectors import Vector
 from gofer.agent.memory.index.words import weight
 from gofer.agent.memory.items import Item, Shelf, Viewer
@@ -19,11 +19,13 @@ _FLOOR = PERHAPS - 0.06
 """Lower than for a prompt: here somebody asked."""
 
 
-async def matching(search: Search, viewer: Viewer | None, shelf: Shelf, query: str, vector: Vector | None) -> list[Hit]:
+async def matching(
+    search: ItemSearch, viewer: Viewer | None, shelf: Shelf, query: str, vector: Vector | None
+) -> list[ItemHit]:
     """Best first. A plain scan adds what the word index cannot see: part of a word or number, a single character."""
     # Someone who searches for a word wants the text that has it, whatever else that text is about.
     hits = [
-        Hit(hit.item, max(hit.score, score(None, hit.shared)))
+        ItemHit(hit.item, max(hit.score, score(None, hit.shared)))
         for hit in await search.hits(viewer, shelf, query, vector)
     ]
     hits = [hit for hit in hits if hit.score >= _FLOOR]
@@ -33,11 +35,11 @@ async def matching(search: Search, viewer: Viewer | None, shelf: Shelf, query: s
         scan = " AND ".join("instr(lower(text), lower(?))" for _ in parts)
         kinds = f"+kind {'IN' if shelf == 'passages' else 'NOT IN'} ('passage', 'document')"
         scanned = await search.store.find(viewer, f"{kinds} AND {scan} ORDER BY id DESC LIMIT 10", parts)
-        hits += [Hit(item, PERHAPS) for item in scanned if all(hit.item.id != item.id for hit in hits)]
+        hits += [ItemHit(item, PERHAPS) for item in scanned if all(hit.item.id != item.id for hit in hits)]
     return sorted(hits, key=lambda hit: -hit.score)
 
 
-async def recall(search: Search, documents: Documents, viewer: Viewer, query: str, zone: ZoneInfo) -> str:
+async def recall(search: ItemSearch, documents: Documents, viewer: Viewer, query: str, zone: ZoneInfo) -> str:
     vector = await search.embedder.embed(search.store.mask(query))
     notes = [hit.item for hit in await matching(search, viewer, "notes", query, vector)]
     notes = [item for item in notes if not (item.past and item.data)][:_NOTES]
@@ -64,14 +66,14 @@ def _with_thread(text: str, item: Item, viewer: Viewer) -> str:
     return f"{text} ({'this thread' if item.thread == viewer.thread else f'thread {item.thread}'}, event {item.seq})"
 
 
-async def _asked_at(search: Search, viewer: Viewer) -> int:
+async def _asked_at(search: ItemSearch, viewer: Viewer) -> int:
     """Where the viewer's last answer stands. The messages since are the question, and so no answer to it."""
     sql = "SELECT coalesce(max(seq), 0) FROM events WHERE type IN ('answer', 'turn_ended') AND thread = ?"
     return int((await search.store.database.rows(sql, [viewer.thread]))[0][0])
 
 
 async def _documents(
-    search: Search, documents: Documents, viewer: Viewer, query: str, by_meaning: list[Item], zone: ZoneInfo
+    search: ItemSearch, documents: Documents, viewer: Viewer, query: str, by_meaning: list[Item], zone: ZoneInfo
 ) -> list[str]:
     visible = await documents.visible(thread=viewer.thread, outside=viewer.outside)
     by_word = [hit for hit in await documents.search_among(visible, query, _DOCUMENTS) if hit.share >= 0.5]

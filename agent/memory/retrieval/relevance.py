@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 from gofer.agent.events import Mode
 from gofer.agent.formats.words import fold
-from gofer.agent.memory.index.search import PERHAPS, RELATED, Hit, Search
+from gofer.agent.memory.index.search import PERHAPS, RELATED, ItemHit, ItemSearch
 from gofer.agent.memory.index.vectors import Vector
 from gofer.agent.memory.index.words import URL, site_of
 from gofer.agent.memory.items import BELIEFS, Item, Viewer
@@ -34,8 +34,8 @@ class Perceived:
     text: str = ""
 
 
-class Salience:
-    def __init__(self, search: Search, routines: Routines) -> None:
+class Relevance:
+    def __init__(self, search: ItemSearch, routines: Routines) -> None:
         self._search, self._store, self._routines = search, search.store, routines
 
     async def lines(
@@ -76,7 +76,7 @@ class Salience:
         room = max(UNRELATED - sum(item not in sure for item in related), 0)
         return chosen + _distinct([*chosen, *spare])[len(chosen) :][:room]
 
-    async def _matches(self, viewer: Viewer, message: Perceived) -> list[Hit]:
+    async def _matches(self, viewer: Viewer, message: Perceived) -> list[ItemHit]:
         """A replaced fact gives its place to what replaced it, and follows only if that one does not match."""
         hits = [
             hit
@@ -89,7 +89,7 @@ class Salience:
         matches = []
         for hit in [hit for hit in hits if hit.score >= floor][: 2 * MATCHES]:
             latest = await self._latest(viewer, hit.item)
-            matches.append(Hit(latest, max(hit.score, scores.get(latest.id, 0))))
+            matches.append(ItemHit(latest, max(hit.score, scores.get(latest.id, 0))))
             if latest.id not in scores:
                 matches.append(hit)
         return matches

@@ -10,33 +10,33 @@ import pytest
 
 from gofer.agent.formats import office
 from gofer.agent.formats.read import read
-from gofer.agent.formats.worker import apart
+from gofer.agent.formats.worker import in_subprocess
 from gofer.errors import GoferError
 from tests.support.samples import archive, docx, picture
 
 
 async def test_a_parser_that_hangs_in_c_is_ended_and_the_next_file_is_read():
     with pytest.raises(GoferError, match=r"could not be read within 0\.2 s"):
-        await apart(re.fullmatch, "(a+)+b", "a" * 80, seconds=0.2)
-    assert (await apart(read, "a.txt", b"fine")).text == "fine"
+        await in_subprocess(re.fullmatch, "(a+)+b", "a" * 80, seconds=0.2)
+    assert (await in_subprocess(read, "a.txt", b"fine")).text == "fine"
 
 
 async def test_a_parser_that_crashes_costs_only_its_file():
     with pytest.raises(GoferError, match="could not be read"):
-        await apart(os._exit, 1)
-    assert await apart(os.getpid) != os.getpid()
+        await in_subprocess(os._exit, 1)
+    assert await in_subprocess(os.getpid) != os.getpid()
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the limit")
 async def test_a_parser_cannot_take_all_memory():
     with pytest.raises(GoferError, match="MB of memory"):
-        await apart(bytearray, 4 << 30)
+        await in_subprocess(bytearray, 4 << 30)
 
 
 async def test_stop_ends_a_running_parser():
-    worker = psutil.Process(await apart(os.getpid))
+    worker = psutil.Process(await in_subprocess(os.getpid))
     busy_from = worker.cpu_times().user
-    job = asyncio.create_task(apart(re.fullmatch, "(a+)+b", "a" * 80, seconds=1000))
+    job = asyncio.create_task(in_subprocess(re.fullmatch, "(a+)+b", "a" * 80, seconds=1000))
     while worker.cpu_times().user < busy_from + 0.05:
         await asyncio.sleep(0.01)
     job.cancel()

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from gofer.agent.documents.reading import in_parts
 from gofer.agent.formats.charsets import decode
 from gofer.agent.formats.email.headers import header_text
-from gofer.agent.formats.email.message import read_letter, text_of
+from gofer.agent.formats.email.message import read_mail, text_of
 from gofer.agent.formats.html.text import read_html
 from gofer.agent.formats.words import fold, passage
 from gofer.agent.mail.connection import uid_sets
@@ -31,7 +31,7 @@ def b64(text, charset):
 
 
 def name_of(headers):
-    [file] = read_letter(b"Subject: x\r\n" + headers + b"\r\n\r\ndata").files
+    [file] = read_mail(b"Subject: x\r\n" + headers + b"\r\n\r\ndata").files
     return file.name
 
 
@@ -83,18 +83,18 @@ def test_all_text_parts_are_read_in_order_and_a_second_version_adds_only_what_is
     message = mail(text="Your trip\nGate 7\nPreview line", html="<h1>Your trip</h1><p hidden>Preview line</p>")
     message.add_attachment(b"x", "image", "png", filename="a.png")
     message.add_attachment("After the picture", disposition="inline")
-    text = text_of(read_letter(bytes(message)).pages)
+    text = text_of(read_mail(bytes(message)).pages)
     assert text == "Your trip\n\nOnly in its plain-text version:\nGate 7\n\nAfter the picture"
 
 
 def test_a_forwarded_mail_is_opened_even_if_it_was_sent_in_base64():
     inner = base64.encodebytes(bytes(mail("Inner", files={"t.pdf": b"ticket"})))
-    letter = read_letter(b"Content-Type: message/rfc822\nContent-Transfer-Encoding: base64\n\n" + inner)
+    letter = read_mail(b"Content-Type: message/rfc822\nContent-Transfer-Encoding: base64\n\n" + inner)
     assert [(file.name, file.data) for file in letter.files] == [("t.pdf", b"ticket")]
 
 
 def test_thousands_of_parts_are_cut_off_with_a_note():
-    letter = read_letter(b"Content-Type: multipart/mixed; boundary=b\n\n" + b"--b\n\nx\n" * 50_000)
+    letter = read_mail(b"Content-Type: multipart/mixed; boundary=b\n\n" + b"--b\n\nx\n" * 50_000)
     assert len(letter.pages) == 999 and letter.notes == ["It has more than 1,000 parts; the rest were not read."]
 
 
@@ -107,7 +107,7 @@ def test_what_pythons_mail_library_writes_is_read_back_exactly(subject, text, co
     message = mail(subject, text, files=files)
     for _ in range(forwards):
         message = mail(files={"": message})
-    letter = read_letter(bytes(message).replace(b"\r\n", b"\n") if bare_newlines else bytes(message))
+    letter = read_mail(bytes(message).replace(b"\r\n", b"\n") if bare_newlines else bytes(message))
     assert {file.name: file.data for file in letter.files} == files
     assert text_of(letter.pages).endswith(text) and not letter.notes
 
@@ -149,7 +149,7 @@ def test_a_damaged_mail_always_gives_text_that_can_be_stored(edits):
     data = WHOLE
     for place, removed, junk in edits:
         data = data[:place] + junk + data[place + removed :]
-    letter = read_letter(data)
+    letter = read_mail(data)
     assert (
         "\0"
         not in (letter.head + text_of(letter.pages) + "".join(file.name for file in letter.files)).encode().decode()

@@ -6,7 +6,7 @@ import threading
 import pytest
 
 from gofer.agent.mail import connection, presets, signin
-from gofer.agent.mail.accounts import Address, parse_address
+from gofer.agent.mail.accounts import ImapAddress, parse_address
 from gofer.errors import GoferError
 from tests.support.dovecot import dovecot, free_port
 from tests.support.samples import mail
@@ -87,7 +87,7 @@ async def test_a_refused_password_is_not_tried_again_nor_shown(bare_reader, user
 )  # fmt: skip
 async def test_a_refusal_says_what_the_provider_wants(bare_reader, server, domain, advice):
     with pytest.raises(GoferError, match=f"refused the sign-in.*{advice}"):
-        await bare_reader.mailboxes.add("a", Address(f"ana@{domain}", "127.0.0.1", server.port, False), "wrong")
+        await bare_reader.mailboxes.add("a", ImapAddress(f"ana@{domain}", "127.0.0.1", server.port, False), "wrong")
 
 
 async def test_a_failed_mailbox_is_named_beside_the_hits_of_the_others(reader, user):
@@ -144,7 +144,7 @@ async def test_stopping_a_search_frees_the_connection_for_the_next(bare_reader, 
     ],
 )
 def test_addresses_are_read_as_people_write_them(text, expected):
-    assert parse_address(text) == Address(*expected)
+    assert parse_address(text) == ImapAddress(*expected)
 
 
 @pytest.mark.parametrize(

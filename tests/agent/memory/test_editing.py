@@ -8,7 +8,7 @@ from huggingface_hub import try_to_load_from_cache
 
 from gofer.agent import events as e
 from gofer.agent.memory.editing import Correction
-from gofer.agent.memory.index.seals import repeats, secret_of
+from gofer.agent.memory.index.seals import repeats, sealed_text_of
 from gofer.agent.memory.index.words import wording
 from gofer.agent.memory.items import Item
 from gofer.errors import GoferError
@@ -232,7 +232,7 @@ async def test_a_turn_for_an_outside_client_is_not_shown_what_its_own_thread_sea
     ],
 )
 def test_a_shared_code_is_a_repeat_only_if_it_gives_the_fact_away(fact, text, repeated):
-    secret = secret_of(Item("fact", fact, "user", "one"))
+    secret = sealed_text_of(Item("fact", fact, "user", "one"))
     assert repeats(Item("passage", text, "outside", "other"), wording(text), secret) == repeated
 
 

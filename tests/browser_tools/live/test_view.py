@@ -6,8 +6,8 @@ import pytest
 from PIL import Image
 from pydantic import TypeAdapter
 
-from gofer.browser_tools.live.gestures import Field, Input
-from gofer.browser_tools.live.view import Question, watching
+from gofer.browser_tools.live.gestures import FocusedField, Input
+from gofer.browser_tools.live.view import OpenDialog, watching
 from tests.support.browsers import open_browser
 from tests.support.sites import until
 
@@ -88,7 +88,7 @@ async def test_the_user_signs_in_by_hand_and_no_key_is_logged(session, site, cap
     page = await showing(session, site, f"<iframe src=/form {BIG}></iframe>")
     async with watching(session) as live:
         assert await do(live, "tap", x=600, y=600) is None
-        assert await do(live, "tap", x=50, y=50) == Field("password", [])
+        assert await do(live, "tap", x=50, y=50) == FocusedField("password", [])
         await do(live, "text", text="sésame!x")
         await do(live, "key", key="Backspace")
         await do(live, "key", key="Enter")
@@ -102,7 +102,7 @@ async def test_the_user_signs_in_by_hand_and_no_key_is_logged(session, site, cap
 async def test_a_list_gives_its_options_since_they_are_drawn_outside_the_picture(session, site):
     page = await showing(session, site, f"<select {BIG}><option>Oslo<option disabled>Riga<option>Lima</select>")
     async with watching(session) as live:
-        assert await do(live, "tap", x=50, y=50) == Field("select", ["Oslo", "Lima"])
+        assert await do(live, "tap", x=50, y=50) == FocusedField("select", ["Oslo", "Lima"])
         await do(live, "choose", value="Lima")
     assert await page.input_value("select") == "Lima"
 
@@ -121,7 +121,7 @@ async def test_a_dialog_is_shown_and_answered(session, site):
     page = await showing(session, site, f"<button onclick=\"document.title = prompt('Code?')\" {BIG}>Go</button>")
     async with watching(session) as live:
         await do(live, "tap", x=50, y=50)
-        assert (await seen(live, lambda view: view.dialog)).dialog == Question("prompt", "Code?")
+        assert (await seen(live, lambda view: view.dialog)).dialog == OpenDialog("prompt", "Code?")
         await do(live, "dialog", accept=True, text="4417")
         await seen(live, lambda view: not view.dialog)
     assert await page.title() == "4417"

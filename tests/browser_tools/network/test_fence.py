@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from gofer.browser_tools.network.fence import Fence, hosts_in
 from gofer.errors import GoferError
-from gofer.urls import Place, place_of
+from gofer.urls import Endpoint, endpoint_of
 
 PUBLIC = "93.184.215.14"
 
@@ -67,7 +67,7 @@ def test_every_spelling_of_an_address_is_the_same_place(address, forms):
     first = len(forms) - 1
     numbers = [*address.packed[:first], int.from_bytes(address.packed[first:])]
     host = ".".join(form.format(number) for form, number in zip(forms, numbers, strict=True))
-    assert place_of(f"http://{host}/") == place_of(f"http://[::ffff:{address}]/") == Place(str(address), 80)
+    assert endpoint_of(f"http://{host}/") == endpoint_of(f"http://[::ffff:{address}]/") == Endpoint(str(address), 80)
 
 
 async def test_public_hosts_need_no_naming():
@@ -107,7 +107,7 @@ async def test_a_named_public_host_cannot_turn_private(monkeypatch):
     monkeypatch.setattr("gofer.browser_tools.network.fence._REMEMBER_DNS_S", -1)
     dns = {"shop.example": [PUBLIC, "192.168.1.1"]}
     fence = fence_with(dns, named="shop.example")
-    assert await fence.addresses(Place("shop.example", 80)) == [ipaddress.ip_address(PUBLIC)]
+    assert await fence.addresses(Endpoint("shop.example", 80)) == [ipaddress.ip_address(PUBLIC)]
     dns["shop.example"] = ["192.168.1.1"]
     assert "was a public host" in await fence.refusal("http://shop.example/")
 
@@ -146,7 +146,7 @@ def test_hosts_are_found_as_people_type_them(text, hosts):
 def test_no_text_breaks_the_reading_of_hosts(pieces):
     for host in hosts_in("".join(pieces)):
         assert host and not host.startswith(":")
-    place = place_of("http://" + "".join(pieces))
+    place = endpoint_of("http://" + "".join(pieces))
     assert place is None or place.host
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from gofer.browser_tools.network.fence import Fence
 from gofer.browser_tools.network.gate import Gate
-from gofer.urls import Place
+from gofer.urls import Endpoint
 from tests.support.sites import Request, attachment
 
 
@@ -55,7 +55,7 @@ async def test_a_large_answer_comes_whole_from_the_address_that_works(caller, si
 
 async def test_an_unknown_host_is_named_as_such(caller):
     assert await caller.get("typo.test", 443) is None
-    assert "No host named typo.test" in str(caller.failures[Place("typo.test", 443)])
+    assert "No host named typo.test" in str(caller.failures[Endpoint("typo.test", 443)])
 
 
 async def test_the_machines_proxy_carries_public_hosts_only(caller, site, monkeypatch):
@@ -70,4 +70,4 @@ async def test_the_machines_proxy_carries_public_hosts_only(caller, site, monkey
     assert b"Hello" in await caller.get("both.test", site.port)
     assert site.asked == [("shop.test:443", "Basic YW5hOmFAYg=="), "/", "/"]
     assert await caller.get("barred.test", 443) is None
-    assert "HTTP 403" in str(caller.failures[Place("barred.test", 443)])
+    assert "HTTP 403" in str(caller.failures[Endpoint("barred.test", 443)])

@@ -7,8 +7,8 @@ import pytest
 from gofer.agent.engine import open_engine
 from gofer.agent.events import Said
 from gofer.agent.settings import Settings
-from gofer.server.address import Site
-from gofer.server.mcp.calls import Desk
+from gofer.server.address import ServerAddress
+from gofer.server.mcp.calls import ClientCalls
 
 
 @pytest.fixture
@@ -19,7 +19,7 @@ async def engine(tmp_path):
 
 
 async def test_stop_drops_the_calls_that_wait_but_not_those_that_come_after(engine):
-    desk, thread = Desk(engine, Site("127.0.0.1", 0)), await engine.thread("mcp")
+    desk, thread = ClientCalls(engine, ServerAddress("127.0.0.1", 0)), await engine.thread("mcp")
     asking = asyncio.create_task(desk.call("mcp", "ask", {"question": "Which seat?"}, None))
     await thread.until(lambda: thread.state.question)
     waiting = asyncio.create_task(desk.call("mcp", "list", {"name": "parts", "add": ["bolt"]}, None))
@@ -31,11 +31,11 @@ async def test_stop_drops_the_calls_that_wait_but_not_those_that_come_after(engi
 
 async def test_a_question_goes_to_the_phone_and_fails_at_once_where_there_is_none(engine):
     thread, question = await engine.thread("mcp"), {"question": "Which seat?"}
-    asking = asyncio.create_task(Desk(engine, Site("127.0.0.1", 0)).call("mcp", "ask", question, None))
+    asking = asyncio.create_task(ClientCalls(engine, ServerAddress("127.0.0.1", 0)).call("mcp", "ask", question, None))
     await thread.until(lambda: thread.state.question)
     await engine.say("mcp", "1", "the aisle")
     assert "The user wrote: the aisle" in (await asking).text
-    alone = await Desk(engine, Site("127.0.0.1", 0, temporary=True)).call("mcp", "ask", question, None)
+    alone = await ClientCalls(engine, ServerAddress("127.0.0.1", 0, temporary=True)).call("mcp", "ask", question, None)
     assert not alone.ok
     assert "Stop" not in alone.text
     assert not engine.open_turns()
@@ -43,7 +43,7 @@ async def test_a_question_goes_to_the_phone_and_fails_at_once_where_there_is_non
 
 async def test_a_hint_kept_after_stop_goes_to_the_client_with_its_next_result(engine):
     await (await engine.thread("mcp")).emit(Said(id="1", text="use the other card"))
-    outcome = await Desk(engine, Site("127.0.0.1", 0)).call("mcp", "list", {"name": "parts"}, None)
+    outcome = await ClientCalls(engine, ServerAddress("127.0.0.1", 0)).call("mcp", "list", {"name": "parts"}, None)
     assert "The user wrote: use the other card" in outcome.text
 
 
