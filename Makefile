@@ -5,7 +5,7 @@ BIN := $(CURDIR)/.venv/bin
 export PATH := $(dir $(UV)):$(PATH)
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo serve test test-all lint setup dependencies
+.PHONY: demo serve test test-all test-quick lint setup dependencies
 
 demo: setup
 	$(BIN)/gofer demo $(ARGS)
@@ -14,10 +14,12 @@ serve: setup
 	$(BIN)/gofer serve $(ARGS)
 
 test: setup
-	$(BIN)/pytest -n 2 --dist loadfile -m "not slow" $(ARGS)
-
-test-all: setup
 	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+
+test-all: test
+
+test-quick: setup
+	$(BIN)/pytest -n 2 --dist loadfile -m "not slow" $(ARGS)
 
 lint: dependencies
 	$(BIN)/ruff check .
