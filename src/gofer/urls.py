@@ -1,5 +1,6 @@
-"""Hosts as people type them and as browsers read them."""
+"""Hosts, origins and sites, as people type them and as browsers read them."""
 
+import functools
 import ipaddress
 import re
 import socket
@@ -7,6 +8,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 import idna
+from publicsuffixlist import PublicSuffixList
 
 IPAddress = ipaddress.IPv4Address | ipaddress.IPv6Address
 
@@ -73,6 +75,33 @@ def endpoint_of(url: str) -> Endpoint | None:
         return None
     host, port = canonical(match[2]), int(match[3] or PORTS[match[1].lower()])
     return Endpoint(host, port) if host and port < 65536 else None
+
+
+def origin_of(url: str) -> str | None:
+    """Such as `https://mail.example.com`. A port is named only if it is not the scheme's own."""
+    if not (endpoint := endpoint_of(url)):
+        return None
+    scheme = "".join(url.partition(":")[0].lower().split())
+    return f"{scheme}://{bracketed(endpoint.host) if endpoint.port == PORTS[scheme] else endpoint}"
+
+
+def host_of(url: str) -> str | None:
+    """The origin as a person would name it: without its scheme or `www.`."""
+    origin = origin_of(url)
+    return origin and origin.partition("://")[2].removeprefix("www.")
+
+
+def site_of(url: str) -> str | None:
+    """The domain that one owner registers, such as `example.co.uk`. A host that has none counts with its port."""
+    if not (endpoint := endpoint_of(url)):
+        return None
+    domain = None if address_of(endpoint.host) else _suffixes().privatesuffix(endpoint.host)
+    return domain or host_of(url)
+
+
+@functools.cache
+def _suffixes() -> PublicSuffixList:
+    return PublicSuffixList()
 
 
 def entry(host: str, port: str | None) -> str:

@@ -1,0 +1,23 @@
+import pytest
+
+from gofer.urls import host_of, origin_of, site_of
+
+
+@pytest.mark.parametrize(
+    ("url", "origin", "host", "site"),
+    [
+        ("https://www.Airline.co.uk/a?b", "https://www.airline.co.uk", "airline.co.uk", "airline.co.uk"),
+        ("https://api.tracker.co.uk:443", "https://api.tracker.co.uk", "api.tracker.co.uk", "tracker.co.uk"),
+        ("http://ana.github.io:81/", "http://ana.github.io:81", "ana.github.io:81", "ana.github.io"),
+        ("https://straße.example/", "https://xn--strae-oqa.example", "xn--strae-oqa.example", "xn--strae-oqa.example"),
+        ("https://bank.example@shop.example/", "https://shop.example", "shop.example", "shop.example"),
+        ("https://shop.example\\@bank.example/", "https://shop.example", "shop.example", "shop.example"),
+        ("http://127.0.0.1:8080/x", "http://127.0.0.1:8080", "127.0.0.1:8080", "127.0.0.1:8080"),
+        ("ws://localhost:9/", "ws://localhost:9", "localhost:9", "localhost:9"),
+        ("http://[::1]/", "http://[::1]", "[::1]", "[::1]"),
+        ("about:blank", None, None, None),
+        ("", None, None, None),
+    ],
+)
+def test_an_address_has_one_origin_host_and_site(url, origin, host, site):
+    assert (origin_of(url), host_of(url), site_of(url)) == (origin, host, site)
