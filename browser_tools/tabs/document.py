@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 import contextlib
-import functools
 import json
-import re
-import secrets
 from collections.abc import Iterator
-from importlib.resources import files
 from typing import TYPE_CHECKING, Any
 
 from playwright.async_api import CDPSession, Error
 
+from gofer.browser_tools.page.script import CHANNEL, library_script
 from gofer.errors import GoferError
 
 if TYPE_CHECKING:
@@ -20,35 +17,11 @@ if TYPE_CHECKING:
 
 HUNG_S = 10.0
 
-# A fixed name would let a page recognise Gofer.
-_CHANNEL = f"c{secrets.token_hex(6)}"
-_PARTS = (
-    "dom sight watch controls names menus walk reading find pointer wording forms intent fields lists calendar files"
-)
 _CALL = "async function (name, ...given) { return JSON.stringify(await this[name](...given)); }"
 
 
 class Gone(Exception):
     """The document was replaced or its tab closed."""
-
-
-def _source(part: str) -> str:
-    """Each new document is sent all of it. Without comments and in ASCII, that takes half the time."""
-    text = files("gofer.browser_tools").joinpath("page", f"{part}.js").read_text(encoding="utf-8")
-    bare = re.sub(r"(?ms)^ *(//[^\n]*|/\*\*.*?\*/)$|^ +", "", text)
-    return re.sub(r"[^\0-\x7f]+", lambda run: json.dumps(run[0])[1:-1], bare)
-
-
-@functools.cache
-def probe_script() -> str:
-    return _source("probe").replace("CHANNEL", _CHANNEL)
-
-
-@functools.cache
-def _library() -> str:
-    body = "\n".join(map(_source, _PARTS.split()))
-    names = ", ".join(re.findall(r"^(?:async )?function (\w+)", body, re.MULTILINE))
-    return f'(() => {{ "use strict"; const CHANNEL = "{_CHANNEL}";\n{body}\nreturn {{ {names} }}; }})()'
 
 
 class FrameDocument:
@@ -63,9 +36,9 @@ class FrameDocument:
 
     @classmethod
     async def enter(cls, tab: Tab, wire: CDPSession, frame_id: str) -> FrameDocument:
-        world = await tab.send(wire, "Page.createIsolatedWorld", {"frameId": frame_id, "worldName": _CHANNEL})
+        world = await tab.send(wire, "Page.createIsolatedWorld", {"frameId": frame_id, "worldName": CHANNEL})
         context = world["executionContextId"]
-        loaded = await tab.send(wire, "Runtime.evaluate", {"expression": _library(), "contextId": context})
+        loaded = await tab.send(wire, "Runtime.evaluate", {"expression": library_script(), "contextId": context})
         return cls(tab, wire, frame_id, context, _result(loaded)["objectId"])
 
     @property

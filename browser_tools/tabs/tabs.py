@@ -9,7 +9,7 @@ from playwright.async_api import Dialog, Download, Page
 from gofer.browser_tools.chromium.session import Session
 from gofer.browser_tools.chromium.tasks import start_task
 from gofer.browser_tools.commits.policy import Watch
-from gofer.browser_tools.tabs.document import probe_script
+from gofer.browser_tools.page.script import probe_script
 from gofer.browser_tools.tabs.requests import RequestLog
 from gofer.browser_tools.tabs.tab import Tab
 

@@ -1,0 +1,1 @@
+"""The JavaScript that Gofer runs inside pages."""
