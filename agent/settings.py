@@ -1,7 +1,6 @@
 """Settings: each is a `GOFER_` variable and a key of `config.toml` in the home folder. The variable wins."""
 
 import os
-import re
 import tomllib
 from pathlib import Path
 from typing import Annotated, Any
@@ -11,7 +10,6 @@ from platformdirs import user_data_path
 from pydantic import BeforeValidator, Field, ValidationError
 from pydantic_settings import BaseSettings, NoDecode, PydanticBaseSettingsSource, SettingsConfigDict
 
-from gofer.agent.formats.charsets import encoding_of
 from gofer.agent.storage.home import make_private_folder
 from gofer.errors import GoferError
 
@@ -19,16 +17,6 @@ from gofer.errors import GoferError
 def _split(value: object) -> object:
     return value.replace(",", " ").split() if isinstance(value, str) else value
 
-
-_WINDOWS_PATH = "put a path with backslashes in single quotes, as in 'C:\\Tools\\chrome.exe'"
-# What a line that is no TOML contains, and what to do about it. The line is never shown, as it may hold a key.
-_ADVICE = {
-    r"^\{\\rtf": "it was saved as rich text; save it as plain text",
-    r"^\s*```": "delete the lines that start with ```",
-    "[“”„‘’«»]": 'replace the curly quotes with straight ones (")',
-    r'".*\\': _WINDOWS_PATH,
-    "": 'write each setting once, as name = "value", with text in straight quotes',
-}
 
 Words = Annotated[list[str], NoDecode, BeforeValidator(_split)]
 
@@ -112,36 +100,15 @@ def _changed(home: Path, changes: dict[str, Any]) -> dict[str, Any]:
 
 
 def _stored(file: Path) -> dict[str, Any]:
-    text = _text_of(file)
     try:
-        table = tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
-        place = re.search(r"at line (\d+)", str(error))
-        line = text.split("\n")[int(place[1]) - 1 if place else -1]
-        advice = next(advice for sign, advice in _ADVICE.items() if re.search(sign, line))
-        raise GoferError(f"{file} cannot be read. {error}: {advice}.") from None
-    for key, value in table.items():
-        if isinstance(value, dict):
-            raise GoferError(f"Delete the line [{key}] from {file}: it has no sections.")
-        if isinstance(value, str) and re.search(r"[\b\t\n\f\r]", value) and re.match(r"[A-Za-z]:[\\\0-\x1f]", value):
-            raise GoferError(f"{key} in {file} is wrong: {_WINDOWS_PATH}.")
-    # An empty value is unset, as an empty variable is.
-    return {key.lower().replace("-", "_").removeprefix("gofer_"): value for key, value in table.items() if value != ""}
-
-
-def _text_of(file: Path) -> str:
-    try:
-        data = file.read_bytes()
+        table = tomllib.loads(file.read_text(encoding="utf-8-sig"))  # Notepad may start the file with a BOM.
     except (FileNotFoundError, NotADirectoryError):
-        return ""
+        return {}
     except OSError as error:
         raise GoferError(f"{file} cannot be read: {error.strerror}.") from None
-    # A legacy encoding could only be guessed, and a wrong guess would change a path or a key unnoticed.
-    encoding = encoding_of(data)
-    try:
-        text = data.decode(encoding if encoding.startswith("utf") else "utf-8")
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise GoferError(f"{file} cannot be read: line {line} is not UTF-8; save the file as UTF-8.") from None
-    # Text copied from a web page has no-break spaces.
-    return re.sub(r"\r\n?", "\n", text).replace("\xa0", " ")
+    except UnicodeDecodeError:
+        raise GoferError(f"{file} is not UTF-8; save it as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:  # It gives the line's number but not the line, which may hold a key.
+        raise GoferError(f'{file} is not valid TOML: {error}. Write each setting as name = "value".') from None
+    # An empty value is unset, as an empty variable is.
+    return {key.lower().replace("-", "_").removeprefix("gofer_"): value for key, value in table.items() if value != ""}

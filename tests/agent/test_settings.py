@@ -7,7 +7,7 @@ from gofer.errors import GoferError
 CONFIG = 'model = "openai:größe"\nquiet_s = 2\nallow_hosts = "nas.local, 10.0.0.5:8080"\n'
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_the_config_is_read_as_editors_save_it(tmp_path, encoding, newline):
     (tmp_path / "config.toml").write_text(CONFIG, encoding=encoding, newline=newline)
@@ -15,8 +15,16 @@ def test_the_config_is_read_as_editors_save_it(tmp_path, encoding, newline):
     assert (settings.model, settings.allow_hosts) == ("openai:größe", ["nas.local", "10.0.0.5:8080"])
 
 
-def test_pasted_spaces_are_spaces_and_an_empty_value_is_unset(tmp_path):
-    (tmp_path / "config.toml").write_text('quiet_s\xa0=\xa02\nmodel_sees = ""\ntoken = ""', encoding="utf-8")
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+def test_a_config_in_another_encoding_is_refused_and_kept(tmp_path, encoding):
+    (tmp_path / "config.toml").write_text(CONFIG, encoding=encoding)
+    with pytest.raises(GoferError, match="is not UTF-8; save it as UTF-8"):
+        save_settings(tmp_path, {"model": "google:g"})
+    assert (tmp_path / "config.toml").read_text(encoding=encoding) == CONFIG
+
+
+def test_an_empty_value_is_unset(tmp_path):
+    (tmp_path / "config.toml").write_text('quiet_s = 2\nmodel_sees = ""\ntoken = ""', encoding="utf-8")
     settings = load_settings(tmp_path)
     assert (settings.quiet_s, settings.model_sees, settings.token) == (2, None, None)
 
@@ -34,15 +42,13 @@ def test_the_variable_wins_and_is_never_saved(tmp_path, monkeypatch):
     [
         ("quiet_s = 'soon'", "quiet_s in .* is wrong"),
         ("modle = 'x'", "modle .* is no setting"),
-        ("model = x", "line 1.*straight quotes"),
-        ("quiet_s = 2\nmodel_key = “hunter2”", "line 2.*curly quotes"),
-        ('model_key = "hunter2”', "curly quotes"),
-        ('browser = "C:\\Program Files\\chrome.exe"', "line 1.*single quotes"),
-        ('browser = "D:\\tools\\browser.exe"', "browser .*single quotes"),
-        ("```toml\nquiet_s = 2\n```", "line 1.*```"),
-        ("{\\rtf1\\ansi quiet_s = 2}", "rich text"),
-        ("quiet_s = 2\n# Gr\udcf6\udcdfe", "line 2 is not UTF-8"),
-        ("[gofer]\nquiet_s = 2", r"\[gofer\].*no sections"),
+        ("model = x", "line 1, column 9"),
+        ("quiet_s = 2\nmodel_key = “hunter2”", "line 2, column 13"),
+        ('model_key = "hunter2”', "Unterminated string"),
+        ('model_key\xa0= "hunter2"', "line 1, column 10"),
+        ('browser = "C:\\Program Files\\chrome.exe"', "Unescaped.*line 1"),
+        ("```toml\nquiet_s = 2\n```", "not valid TOML.*line 1"),
+        ('[gofer]\nmodel_key = "hunter2"', "gofer in .* is no setting"),
     ],
 )
 def test_a_wrong_config_names_the_place(tmp_path, config, told):
