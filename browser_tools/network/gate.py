@@ -1,7 +1,7 @@
 """A SOCKS5 proxy inside Gofer: the browser's only way out.
 
 Every connection of every frame, worker and redirect comes through here by name. The gate resolves the name and
-connects to the very address that the fence checked, so a second DNS answer changes nothing.
+connects to the same address that the fence checked, so a second DNS answer changes nothing.
 """
 
 import asyncio
@@ -11,7 +11,7 @@ import secrets
 from collections.abc import Callable
 
 from gofer.browser_tools.network.fence import Fence, is_public
-from gofer.browser_tools.network.upstream import Stream, first_to_answer, proxy_for, through_proxy
+from gofer.browser_tools.network.upstream import Stream, connect_directly, connect_through, proxy_for
 from gofer.errors import GoferError
 from gofer.urls import Endpoint, bracketed, canonical
 
@@ -33,7 +33,7 @@ class Gate:
         self._fence = fence
         self._report = report
         self._server: asyncio.Server | None = None
-        self._passing: set[asyncio.Task[None]] = set()
+        self._connections: set[asyncio.Task[None]] = set()
 
     async def open(self, at: Endpoint | None = None) -> str:
         """Listen on loopback, or for browsers that know this machine as `at`. Returns the proxy's address."""
@@ -53,16 +53,16 @@ class Gate:
         if self._server:
             self._server.close()
             self._server = None
-        for task in self._passing:
+        for task in self._connections:
             task.cancel()
-        await asyncio.gather(*self._passing, return_exceptions=True)
+        await asyncio.gather(*self._connections, return_exceptions=True)
 
     def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        task = asyncio.create_task(self._pass(reader, writer))
-        self._passing.add(task)
-        task.add_done_callback(self._passing.discard)
+        task = asyncio.create_task(self._serve(reader, writer))
+        self._connections.add(task)
+        task.add_done_callback(self._connections.discard)
 
-    async def _pass(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         with contextlib.closing(writer), contextlib.suppress(OSError, asyncio.IncompleteReadError):
             async with asyncio.timeout(_CONNECT_S):
                 place = await _read_request(reader, writer)
@@ -91,12 +91,17 @@ class Gate:
             raise GoferError(f"No host named {place.host} was found; check its spelling and the network.", "site")
         try:
             async with asyncio.timeout(_CONNECT_S):
-                return await (through_proxy(proxy, place) if proxy else first_to_answer(addresses, place.port))
+                return await (connect_through(proxy, place) if proxy else connect_directly(addresses, place.port))
         except OSError as error:
-            reason = os.strerror(error.errno).lower() if error.errno else f"no answer in {_CONNECT_S} s"
-            raise GoferError(
-                f"{place} cannot be reached ({reason}); check the address, or try later.", "site"
-            ) from None
+            message = f"{place} cannot be reached ({_reason(error)}); check the address, or try later."
+            raise GoferError(message, "site") from None
+
+
+def _reason(error: OSError) -> str:
+    if error.errno:
+        return os.strerror(error.errno).lower()
+    # There is no one error number when several addresses failed in different ways.
+    return f"no answer in {_CONNECT_S} s" if isinstance(error, TimeoutError) else "none of its addresses accepts"
 
 
 async def _read_request(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> Endpoint:

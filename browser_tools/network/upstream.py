@@ -1,11 +1,13 @@
 """How the gate connects: straight to a checked address, or through the proxy that this machine is set to use."""
 
 import asyncio
-import base64
-import contextlib
 import socket
 import urllib.request
-from urllib.parse import unquote, urlsplit
+from urllib.parse import urlsplit
+
+from aiohappyeyeballs import AddrInfoType, start_connection
+from python_socks import ProxyError
+from python_socks.async_.asyncio import Proxy
 
 from gofer.errors import GoferError
 from gofer.urls import Endpoint, IPAddress
@@ -13,28 +15,16 @@ from gofer.urls import Endpoint, IPAddress
 Stream = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 
 _NEXT_ADDRESS_S = 0.25
+_FAMILIES = {4: socket.AF_INET, 6: socket.AF_INET6}
 
 
-async def first_to_answer(addresses: list[IPAddress], port: int) -> Stream:
-    """Start on the next address when one fails or is slow, as browsers do: many networks have IPv6 in name only."""
-    first = [address for address in addresses if address.version == addresses[0].version]
-    waiting = [first[0], *(address for address in addresses if address not in first), *first[1:]]
-    trying: set[asyncio.Task[Stream]] = set()
-    try:
-        while True:
-            if waiting:
-                connecting = asyncio.open_connection(str(waiting.pop(0)), port, flags=socket.AI_NUMERICHOST)
-                trying.add(asyncio.create_task(connecting))
-            patience = _NEXT_ADDRESS_S if waiting else None
-            done, _ = await asyncio.wait(trying, timeout=patience, return_when=asyncio.FIRST_COMPLETED)
-            for attempt in done:
-                trying.remove(attempt)
-                if not attempt.exception() or not (trying or waiting):
-                    return attempt.result()
-    finally:
-        for attempt in trying:
-            if not attempt.cancel() and not attempt.exception():
-                attempt.result()[1].close()
+async def connect_directly(addresses: list[IPAddress], port: int) -> Stream:
+    """To the first of `addresses` that answers. No name is looked up, so no other address can be reached."""
+    candidates: list[AddrInfoType] = [
+        (_FAMILIES[address.version], socket.SOCK_STREAM, socket.IPPROTO_TCP, "", (str(address), port))
+        for address in addresses
+    ]
+    return await asyncio.open_connection(sock=await start_connection(candidates, happy_eyeballs_delay=_NEXT_ADDRESS_S))
 
 
 def proxy_for(place: Endpoint) -> str | None:
@@ -44,22 +34,20 @@ def proxy_for(place: Endpoint) -> str | None:
     return proxy if "://" in proxy else f"http://{proxy}"
 
 
-async def through_proxy(proxy: str, place: Endpoint) -> Stream:
-    with contextlib.ExitStack() as unless_granted:
-        try:
-            parts = urlsplit(proxy)
-            if parts.scheme != "http":
-                raise ValueError
-            reader, writer = await asyncio.open_connection(parts.hostname, parts.port or 80)
-            unless_granted.callback(writer.close)
-            login = base64.b64encode(unquote(f"{parts.username}:{parts.password or ''}").encode()).decode()
-            signed = f"Proxy-Authorization: Basic {login}\r\n" if parts.username else ""
-            writer.write(f"CONNECT {place} HTTP/1.1\r\nHost: {place}\r\n{signed}\r\n".encode())
-            status = int((await reader.readuntil(b"\r\n\r\n"))[9:12])
-        except (OSError, ValueError, EOFError, asyncio.LimitOverrunError):
-            message = "This machine's proxy cannot be used; set HTTPS_PROXY and HTTP_PROXY to a working http:// one."
-            raise GoferError(message, "browser") from None
-        if status != 200:
-            raise GoferError(f"This machine's proxy refused to connect to {place} (HTTP {status}).", "site")
-        unless_granted.pop_all()
-        return reader, writer
+async def connect_through(proxy: str, place: Endpoint) -> Stream:
+    try:
+        connected = await Proxy.from_url(_in_full(proxy), rdns=True).connect(place.host, place.port)
+    except (ProxyError, OSError, ValueError) as error:
+        if isinstance(error, ProxyError) and error.error_code:
+            status = f"{'HTTP' if proxy.startswith('http') else 'SOCKS'} {int(error.error_code)}"
+            raise GoferError(f"This machine's proxy refused to connect to {place} ({status}).", "site") from None
+        message = "This machine's proxy cannot be used; set HTTPS_PROXY and HTTP_PROXY to a working http:// one."
+        raise GoferError(message, "browser") from None
+    return await asyncio.open_connection(sock=connected)
+
+
+def _in_full(proxy: str) -> str:
+    """python-socks needs the port written out, and sends a user name only if a password follows it."""
+    parts = urlsplit(proxy)
+    login = f"{parts.username}:{parts.password or ''}@" if parts.username else ""
+    return f"{parts.scheme}://{login}{parts.netloc.rpartition('@')[2]}{'' if parts.port else ':80'}"

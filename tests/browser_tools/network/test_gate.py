@@ -6,6 +6,7 @@ import pytest
 from gofer.browser_tools.network.fence import Fence
 from gofer.browser_tools.network.gate import Gate
 from gofer.urls import Endpoint
+from tests.support.machines import free_port
 from tests.support.sites import Request, attachment
 
 
@@ -56,6 +57,19 @@ async def test_a_large_answer_comes_whole_from_the_address_that_works(caller, si
 async def test_an_unknown_host_is_named_as_such(caller):
     assert await caller.get("typo.test", 443) is None
     assert "No host named typo.test" in str(caller.failures[Endpoint("typo.test", 443)])
+
+
+async def test_a_closed_port_is_named_as_such(caller):
+    assert await caller.get("127.0.0.1", port := free_port()) is None
+    assert "(connection refused)" in str(caller.failures[Endpoint("127.0.0.1", port)])
+
+
+@pytest.mark.parametrize("proxy", ["http://ana:sesame@127.0.0.1:{}", "https://127.0.0.1:{}", "http://127.0.0.1:x"])
+async def test_a_proxy_that_cannot_be_used_is_named_without_its_password(caller, monkeypatch, proxy):
+    monkeypatch.setattr("urllib.request.getproxies", lambda: {"https": proxy.format(free_port())})
+    assert await caller.get("shop.test", 443) is None
+    told = str(caller.failures[Endpoint("shop.test", 443)])
+    assert "proxy cannot be used" in told and "sesame" not in told
 
 
 async def test_the_machines_proxy_carries_public_hosts_only(caller, site, monkeypatch):
