@@ -15,7 +15,7 @@ from gofer.browser_tools.chromium.launch import reason_of
 from gofer.errors import GoferError
 from gofer.limits import check_file_size
 
-_LOOK_S = 0.2
+_POLL_S = 0.2
 _STALLED_S = 60
 _SLICE = 4 << 20
 _READ_SLICE = """(input, [start, end]) => new Promise((resolve, reject) => {
@@ -35,15 +35,17 @@ class Progress:
 
 
 class Downloads:
-    def __init__(self, *, over_cdp: bool) -> None:
-        self._over_cdp = over_cdp
+    def __init__(self, *, streamed: bool) -> None:
+        """`streamed`: whether a Playwright server sends the files. Otherwise Playwright only knows their paths."""
+        self.browser_pid: int | None = None
+        self._streamed = streamed
         self._running: dict[str, Progress] = {}
 
     async def follow(self, cdp: CDPSession) -> None:
-        """Playwright tells nothing of a download until its end, and one past the limit may never end."""
+        """Track sizes here: Playwright reports only a download's end, and one past the limit may never end."""
         cdp.on("Browser.downloadWillBegin", self._begun)
         cdp.on("Browser.downloadProgress", self._progressed)
-        # The events are for the whole browser, but asking for them sets one context's behaviour: so, a spare one's.
+        # The events cover the whole browser, but asking for them changes one context, so a spare one is used.
         spare = await cdp.send("Target.createBrowserContext")
         await cdp.send("Browser.setDownloadBehavior", spare | {"behavior": "deny", "eventsEnabled": True})
         await cdp.send("Target.disposeBrowserContext", spare)
@@ -64,21 +66,29 @@ class Downloads:
         try:
             if await self._failure(download):
                 raise GoferError(f"The download of {name} broke off; try it again.", "site")
-            # Over CDP, Playwright takes a shared disk for granted.
-            if self._over_cdp and not (await download.path()).exists():
-                data = await _read_in_browser(download)
-            else:
-                data = await _read_streamed(download)
+            if self._streamed or (path := await download.path()).exists():
+                data = await _read_copy(download)
+            else:  # The browser is on another machine, or has a /tmp of its own, as a snap has.
+                try:
+                    data = await _read_in_browser(download)
+                finally:
+                    self._delete_private(path)
             await download.delete()
         except Error as error:
             message = f"{name} could not be taken from the browser ({reason_of(error.message)}); try it again."
             raise GoferError(message, "browser") from None
         return data
 
+    def _delete_private(self, path: Path) -> None:
+        """Playwright cannot delete a file that it does not see. Linux shows a process's own mounts under /proc."""
+        if self.browser_pid:
+            with contextlib.suppress(OSError):
+                Path(f"/proc/{self.browser_pid}/root{path}").unlink()
+
     async def _failure(self, download: Download) -> str | None:
         ending = asyncio.create_task(download.failure())
         try:
-            while not (await asyncio.wait([ending], timeout=_LOOK_S))[0]:
+            while not (await asyncio.wait([ending], timeout=_POLL_S))[0]:
                 for progress in self._running.values():
                     if progress.url == download.url:
                         check_file_size(download.suggested_filename, progress.size)
@@ -88,10 +98,10 @@ class Downloads:
         finally:
             if ending.cancel():
                 with contextlib.suppress(Error, TimeoutError):
-                    await asyncio.wait_for(download.cancel(), _LOOK_S)
+                    await asyncio.wait_for(download.cancel(), _POLL_S)
 
 
-async def _read_streamed(download: Download) -> bytes:
+async def _read_copy(download: Download) -> bytes:
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "download")
         await download.save_as(file)

@@ -1,4 +1,4 @@
-"""One run of one browser, local or remote, from its start to its death."""
+"""One run of one browser, local or remote, from its start to its end."""
 
 import asyncio
 import contextlib
@@ -34,9 +34,9 @@ T = TypeVar("T")
 
 VIEWPORT: ViewportSize = {"width": 1280, "height": 900}
 ANSWER_S = 5
-"""How long a browser that is already suspect may take over a question that needs no page."""
+"""How long a browser that seems hung may take to answer a request that needs no page."""
 PATIENCE_S = 60
-"""How long any other may. A busy machine is no reason to lose every tab."""
+"""How long any other browser may take. It is long, since giving a browser up loses every tab."""
 
 # A remote browser was started without our flags, so its UDP would go around the fence.
 _NO_UDP = "for (const name of ['RTCPeerConnection', 'webkitRTCPeerConnection', 'WebTransport']) delete globalThis[name]"
@@ -60,7 +60,7 @@ class Instance:
         self.profiles: dict[str, Profile] = {}
         self.checkpoint: Checkpoint | None = None
         self.sandboxed: bool | None = None
-        self.downloads = Downloads(over_cdp=speaks_cdp(source.url or ""))
+        self.downloads = Downloads(streamed=bool(source.url and not speaks_cdp(source.url)))
         self._source = source
         self._fence = fence
         self._report = report
@@ -68,18 +68,18 @@ class Instance:
         self._gate_url = ""
         self._pid: int | None = None
         self._given_up = False
-        self._making = asyncio.Lock()
-        self._undo = contextlib.AsyncExitStack()
+        self._profile_lock = asyncio.Lock()
+        self._cleanup = contextlib.AsyncExitStack()
 
     async def start(self) -> None:
         playwright = await async_playwright().start()
-        self._undo.push_async_callback(playwright.stop)
-        self._undo.push_async_callback(self._gate.close)
+        self._cleanup.push_async_callback(playwright.stop)
+        self._cleanup.push_async_callback(self._gate.close)
         if self._source.url:
             self.browser = await connect(playwright, self._source.url)
         else:
             self.browser, self.sandboxed = await launch(playwright, self._source.path)
-        self._undo.push_async_callback(self._end_browser)
+        self._cleanup.push_async_callback(self._end_browser)
         self.cdp = await self.browser.new_browser_cdp_session()
         await self.downloads.follow(self.cdp)
         if self._source.url:
@@ -89,9 +89,10 @@ class Instance:
             self._gate_url = await self._gate.open()
             processes = (await self.cdp.send("SystemInfo.getProcessInfo"))["processInfo"]
             self._pid = next(process["id"] for process in processes if process["type"] == "browser")
+            self.downloads.browser_pid = self._pid
 
     async def _fence_remote(self, url: str) -> None:
-        at = _gate_place(self._source.gate) if self._source.gate not in (None, "off") else None
+        at = _gate_endpoint(self._source.gate) if self._source.gate not in (None, "off") else None
         # A browser behind a loopback address may be on this machine, or at the far end of a tunnel.
         if at or (_is_loopback(url) and self._source.gate is None):
             self._gate_url = await self._gate.open(at)
@@ -122,7 +123,7 @@ class Instance:
             self._given_up = True
 
     async def watched(self, work: Awaitable[T]) -> T:
-        """Wait for `work`: long on a slow machine, but on a hung browser no longer than it takes to tell."""
+        """Wait for `work` up to PATIENCE_S, but stop as soon as the browser is found to be hung."""
         task = asyncio.ensure_future(work)
         try:
             async with asyncio.timeout(PATIENCE_S):
@@ -135,23 +136,23 @@ class Instance:
             task.cancel()
 
     async def profile(self, name: str, logins: Logins) -> Profile:
-        async with self._making:
+        async with self._profile_lock:
             if name not in self.profiles:
-                state = _parsed(await logins.load(name))
-                self.profiles[name] = Profile(name, await self._signed_in(state), logins, state)
+                state = _parse_state(await logins.load(name))
+                self.profiles[name] = Profile(name, await self._context_with_logins(state), logins, state)
             return self.profiles[name]
 
-    async def _signed_in(self, state: Any) -> BrowserContext:
+    async def _context_with_logins(self, state: Any) -> BrowserContext:
         try:
             context = await self._context(storage_state=state)
         except Error:
-            context = await self._salvaged(state)
+            context = await self._context_with_valid_cookies(state)
         if self._source.url:
             await context.add_init_script(_NO_UDP)
         return context
 
-    async def _salvaged(self, state: Any) -> BrowserContext:
-        """One cookie that this browser will not take back must not cost the others."""
+    async def _context_with_valid_cookies(self, state: Any) -> BrowserContext:
+        """Adds the cookies one by one, so that one which the browser rejects does not lose the others."""
         try:
             context = await self._context(storage_state=state | {"cookies": []})
         except Error:
@@ -183,7 +184,7 @@ class Instance:
     async def close(self) -> None:
         for profile in self.profiles.values():
             profile.abandon()
-        await self._undo.aclose()
+        await self._cleanup.aclose()
 
     async def _end_browser(self) -> None:
         if self.alive:
@@ -194,7 +195,7 @@ class Instance:
                 os.kill(self._pid, getattr(signal, "SIGKILL", signal.SIGTERM))
 
 
-def _gate_place(setting: str | None) -> Endpoint:
+def _gate_endpoint(setting: str | None) -> Endpoint:
     place = endpoint_of(f"http://{setting}")
     if not place or not str(setting).endswith(f":{place.port}"):
         raise GoferError(
@@ -209,6 +210,6 @@ def _is_loopback(url: str) -> bool:
     return address.is_loopback if address else host == "localhost"
 
 
-def _parsed(state: str | None) -> dict[str, Any]:
+def _parse_state(state: str | None) -> dict[str, Any]:
     empty: dict[str, Any] = {"cookies": [], "origins": []}
     return empty | json.loads(state) if state else empty

@@ -27,7 +27,7 @@ _CONNECT_MS = 15_000
 _KEEP_TRYING_S = 3
 
 _FEATURES_OFF = (
-    # Describes each form that it sees to Google, over the page's own way out.
+    # Sends a description of each form to Google, through the page's proxy.
     "AutofillServerCommunication",
     # The address bar's suggestions: two hidden pages for each window.
     "WebUIOmniboxPopup", "WebUIOmniboxAimPopup",
@@ -41,7 +41,7 @@ _FEATURES_OFF = (
 
 FLAGS = (
     f"--disable-features={','.join(_FEATURES_OFF)}",
-    # Pages leave through the gate, which resolves for them. So only Chromium's own calls home find no host.
+    # Pages leave through the gate, which resolves for them. So this blocks only Chromium's own requests.
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--no-proxy-server",
     # UDP would go around the gate.
@@ -163,7 +163,7 @@ async def _connect(playwright: Playwright, url: str) -> Browser:
 
 
 def reason_of(message: str) -> str:
-    """The one telling line of Playwright's long error."""
+    """The cause, in one line, from Playwright's long error."""
     if versions := re.search(r"server version: (\S+).*client version: (\S+)", message, re.S):
         return f"it runs Playwright {versions[1]} and Gofer needs {versions[2]}"
     if library := re.search(r"error while loading shared libraries: [^:]+", message):
