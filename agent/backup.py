@@ -103,7 +103,7 @@ def _unpack(file: Path, folder: Path) -> None:
 async def _end_open_turns(path: Path) -> None:
     """They went on after the backup, so resuming one could file something a second time."""
     async with open_home(path) as home:
-        for (name,) in await home.database.rows("SELECT id FROM threads WHERE turn_open"):
+        for name in await home.threads.with_open_turn():
             await (thread := Thread(home, name)).load()
             ending = TurnEnded(outcome="interrupted", text=_CUT_OFF, cause="gofer")
             await thread.emit(*loose_ends(thread.state, "restart"), ending)

@@ -160,8 +160,7 @@ class CallHost:
         said = await record.events(thread, types=["said"], last=200)
         if any(isinstance(message, Said) and value in message.text for message in said):
             await record.append(thread, PasswordTyped(id=typed, origin=origin))
-            retitle = "UPDATE threads SET title = replace(title, ?, '[password]') WHERE id = ?"
-            await self._home.database.execute(retitle, [value, thread])
+            await self._home.threads.hide_in_title(thread, value)
 
     async def approve(self, commit: Commit, picture: bytes | None) -> None:
         await self._context.user.approve(commit, picture)

@@ -3,9 +3,9 @@
 import re
 
 from gofer.agent.events import Mode
-from gofer.agent.memory.index.vectors import Vector
-from gofer.agent.memory.index.words import is_latin
 from gofer.models.mode import tiebreak
+from gofer.models.network import Floats
+from gofer.models.script import is_latin
 
 _STOP = (
     r"stop|stop (?:it|that|now|right now|everything|here)|halt|abort|cancel(?: that)?|never ?mind|forget it|enough"
@@ -41,7 +41,7 @@ def by_rule(text: str, goal: str | None, turn_open: bool) -> Mode | None:
     return "steers" if not is_latin(text) or (len(text) < 80 and _GO_ON.fullmatch(text)) else None
 
 
-def mode_of(text: str, vector: Vector | None, goal: str | None, turn_open: bool) -> Mode:
+def mode_of(text: str, vector: Floats | None, goal: str | None, turn_open: bool) -> Mode:
     if mode := by_rule(text, goal, turn_open):
         return mode
     mode = tiebreak(text, goal or "", vector)

@@ -10,8 +10,8 @@ from pathlib import Path
 from gofer.agent.documents import Documents
 from gofer.agent.memory import Memory
 from gofer.agent.memory.items import Item
-from gofer.agent.settings import Settings
 from gofer.agent.storage.home import open_home
+from gofer.models.encoder import MINILM
 from gofer.models.training import examples
 
 WORDINGS = ("oblique", "everyday")
@@ -72,7 +72,7 @@ def memories(asked: Sequence[str], count: int) -> list[str]:
     return found
 
 
-async def _no_model(*_: object) -> None:
+async def nothing(*_: object) -> None:
     return None
 
 
@@ -81,7 +81,7 @@ async def holding(texts: Sequence[str], cued: Mapping[str, str], folder: Path | 
     """A memory with these facts stored, not yet running."""
     with tempfile.TemporaryDirectory() as scratch:
         async with open_home(folder or Path(scratch)) as home:
-            memory = Memory(home, Settings(home=home.path), Documents(home), _no_model, _no_model)
+            memory = Memory(home, MINILM, Documents(home), nothing)
             items = [Item("fact", text, "user", None, cues=cued.get(text)) for text in texts]
             for start in range(0, len(items), 5000):
                 await memory.store.add(*items[start : start + 5000])

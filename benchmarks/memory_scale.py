@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import psutil
 
-from benchmarks.memories import cues, holding, memories, questions, routine_facts
+from benchmarks.memories import cues, holding, memories, nothing, questions, routine_facts
 from gofer.agent.memory import Memory
 from gofer.agent.memory.index.vectors import Vector, pack
 from gofer.models.encoder import MINILM, Encoder
@@ -41,9 +41,9 @@ async def give_vectors(memory: Memory, known: dict[str, Vector]) -> None:
 async def assemble(memory: Memory, messages: list[str]) -> str:
     walls, cpus, sizes = [], [], []
     for message in messages:
-        perceived = await memory.perceive(message, goal=None, turn_open=False)
+        query = await memory.query_for(message)
         wall, cpu = time.perf_counter(), time.process_time()
-        sizes.append(len(await memory.salient("asking", [perceived], url="https://shop.example/")))
+        sizes.append(len(await memory.relevant("asking", [query], url="https://shop.example/")))
         walls.append((time.perf_counter() - wall) * 1000)
         cpus.append((time.process_time() - cpu) * 1000)
     return (
@@ -56,8 +56,8 @@ async def assemble(memory: Memory, messages: list[str]) -> str:
 async def measure(count: int, known: dict[str, Vector], folder: Path) -> None:
     async with holding(memories(list(ASKED.values()), count), CUES, folder) as memory:
         await give_vectors(memory, known)
-        async with memory.running():
-            await memory.settled()
+        async with memory.background.running(nothing):
+            await memory.background.settled()
             for name, messages in (("questions", list(ASKED)), ("common words", COMMON)):
                 print(f"{count:>7,} memories, {name}: {await assemble(memory, messages)}")
 

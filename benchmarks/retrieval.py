@@ -8,7 +8,7 @@ import statistics
 import sys
 from dataclasses import replace
 
-from benchmarks.memories import WORDINGS, cues, holding, lines, memories, questions
+from benchmarks.memories import WORDINGS, cues, holding, lines, memories, nothing, questions
 from gofer.agent.memory import Memory
 
 _WAYS = {"both": {}, "words alone": {"vectors": False}, "vectors alone": {"words": False}}
@@ -18,9 +18,9 @@ async def figures(
     memory: Memory, asked: dict[str, str], *, words: bool = True, vectors: bool = True
 ) -> dict[str, float]:
     async def prompt(message: str) -> str:
-        whole = await memory.perceive(message, goal=None, turn_open=False)
+        whole = await memory.query_for(message)
         given = replace(whole, text=whole.text if words else "", vector=whole.vector if vectors else None)
-        return await memory.salient("asking", [given], url=None)
+        return await memory.relevant("asking", [given], url=None)
 
     prompts = {question: await prompt(question) for question in asked}
     unrelated = [len((await prompt(message)).splitlines()) for message in lines("unrelated")]
@@ -35,8 +35,8 @@ async def figures(
 async def main(split: str) -> None:
     facts = list(questions(split, "oblique").values())
     for title, cued in (("with cues", cues()), ("without cues, as with no model", {})):
-        async with holding(memories(facts, 1000), cued) as memory, memory.running():
-            await memory.settled()
+        async with holding(memories(facts, 1000), cued) as memory, memory.background.running(nothing):
+            await memory.background.settled()
             for wording in WORDINGS:
                 print(f"{len(facts)} {wording} {split} questions, {title}")
                 for name, way in _WAYS.items():

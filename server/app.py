@@ -1,4 +1,4 @@
-"""The web application: the API and the phone client, behind the door."""
+"""The web application: the API and the phone client, with authentication in front."""
 
 import mimetypes
 from collections.abc import AsyncIterator
@@ -60,8 +60,8 @@ mimetypes.add_type("text/javascript", ".js")
 mimetypes.add_type("application/manifest+json", ".webmanifest")
 
 
-def create_app(engine: Engine, access: Access, site: ServerAddress) -> FastAPI:
-    feed, notifier, mcp = Feed(engine), Notifier(engine.home), Endpoints(ClientCalls(engine, site))
+def create_app(engine: Engine, access: Access, address: ServerAddress) -> FastAPI:
+    feed, notifier, mcp = Feed(engine), Notifier(engine.services.home), Endpoints(ClientCalls(engine, address))
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
@@ -78,7 +78,7 @@ def create_app(engine: Engine, access: Access, site: ServerAddress) -> FastAPI:
         docs_url=None,
         redoc_url=None,
     )
-    app.state.engine, app.state.access, app.state.site, app.state.feed = engine, access, site, feed
+    app.state.engine, app.state.access, app.state.address, app.state.feed = engine, access, address, feed
     app.state.notifier = notifier
     for router in ROUTERS:
         app.include_router(router)
@@ -87,7 +87,7 @@ def create_app(engine: Engine, access: Access, site: ServerAddress) -> FastAPI:
     app.add_exception_handler(GoferError, _refused)
     app.add_exception_handler(RequestValidationError, _refused)
     app.add_middleware(GZipMiddleware, compresslevel=6)
-    app.add_middleware(AuthMiddleware, access=access, public_url=site.public_url)
+    app.add_middleware(AuthMiddleware, access=access, public_url=address.public_url)
     return app
 
 

@@ -92,5 +92,5 @@ async def _temporary_server(settings: Settings, started: asyncio.Future[Contact]
             return bool(served.feed.sockets) or not all(state.open for state in served.engine.open_turns().values())
 
         started.set_result(served.contact)
-        while not served.site.leaving.is_set() and (not finished.is_set() or relied_on()):
+        while not served.address.leaving.is_set() and (not finished.is_set() or relied_on()):
             await asyncio.sleep(0.1)

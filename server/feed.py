@@ -6,8 +6,9 @@ from collections import deque
 from collections.abc import AsyncGenerator, Iterator
 from contextlib import contextmanager
 
-from gofer.agent.engine import Engine, PassingFrame
+from gofer.agent.engine import Engine
 from gofer.agent.events import Event
+from gofer.agent.turns.passing import PassingFrame
 
 _BACKLOG = 500
 
@@ -38,7 +39,7 @@ class Feed:
 
     @contextmanager
     def following(self) -> Iterator[None]:
-        with self._engine.home.record.listening(self._stored), self._engine.streaming(self._passing):
+        with self._engine.services.home.record.listening(self._stored), self._engine.frames.listening(self._passing):
             yield
 
     async def frames(self, thread: str, after: int) -> AsyncGenerator[str]:
@@ -49,7 +50,7 @@ class Feed:
             while True:
                 if reader.behind:
                     reader.behind = False
-                    async for event in self._engine.home.record.replay(thread, sent or after):
+                    async for event in self._engine.services.home.record.replay(thread, sent or after):
                         sent = event.seq
                         yield event.model_dump_json()
                 elif reader.waiting:

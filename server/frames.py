@@ -6,7 +6,8 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictStr, TypeAdapter, ValidationError
 
-from gofer.agent.engine import Engine, PassingFrame
+from gofer.agent.engine import Engine
+from gofer.agent.turns.passing import PassingFrame
 from gofer.errors import GoferError
 
 

@@ -97,17 +97,14 @@ class Notifier:
 
     async def subscribe(self, device: str, subscription: Subscription) -> None:
         _check(subscription)
-        await self._home.database.execute(
-            "INSERT OR REPLACE INTO push_subscriptions VALUES (?, ?, ?)",
-            [device, subscription.endpoint, self._home.cipher.encrypt(subscription.model_dump_json())],
-        )
+        await self._home.devices.subscribe(device, subscription.endpoint, subscription.model_dump_json())
 
     async def unsubscribe(self, device: str) -> None:
-        await self._home.database.execute("DELETE FROM push_subscriptions WHERE device = ?", [device])
+        await self._home.devices.unsubscribe(device)
 
     async def subscriptions(self) -> dict[str, Subscription]:
-        rows = await self._home.database.rows("SELECT device, encrypted FROM push_subscriptions")
-        return {device: Subscription.model_validate_json(self._home.cipher.decrypt(data)) for device, data in rows}
+        stored = await self._home.devices.subscriptions()
+        return {device: Subscription.model_validate_json(text) for device, text in stored.items()}
 
     async def send(self, device: str, message: dict[str, str]) -> None:
         if not (subscription := (await self.subscriptions()).get(device)):
@@ -157,21 +154,21 @@ class Notifier:
 
     async def _message(self, thread: str, event: e.Event) -> dict[str, str] | None:
         home = self._home
-        rows = await home.database.rows("SELECT title, sealed FROM threads WHERE id = ?", [thread])
+        info = await home.threads.get(thread)
         answers = await home.record.events(thread, turn=event.turn, types=["answer"], last=1)
         from_mcp = await home.record.events(thread, turn=event.turn, types=["said"], first=1)
-        if not rows or (isinstance(event, e.TurnEnded) and any(getattr(m, "via", "") == "mcp" for m in from_mcp)):
+        if not info or (isinstance(event, e.TurnEnded) and any(getattr(m, "via", "") == "mcp" for m in from_mcp)):
             return None
         await home.vault.refresh()
         answer = getattr(answers[0], "text", "") if answers else ""
         unfiled = isinstance(event, e.TurnEnded) and event.outcome == "done" and event.filed is None
         title, text = headline(event, answer, unfiled and await self._used_only_memory(thread, event.turn))
-        about, text = (home.vault.mask_all(part) for part in (rows[0]["title"], text))
+        about, text = (home.vault.mask_all(part) for part in (info.title, text))
         body = f"{one_line(text, 240)}\n{one_line(about, 60)}".strip()
         return {
             "title": title,
             # A lock screen is no place for a sealed thread's words.
-            "body": "In a sealed thread." if rows[0]["sealed"] else body,
+            "body": "In a sealed thread." if info.sealed else body,
             # A thread's latest news replaces the earlier; a reminder is replaced by nothing.
             "tag": f"{thread} {event.seq}" if isinstance(event, e.Reminder) else thread,
             "link": f"/#/t/{thread}",
@@ -187,7 +184,7 @@ class Notifier:
         if not (stored := await home.preference("push_key")):
             number = ec.generate_private_key(ec.SECP256R1()).private_numbers().private_value
             encrypted = home.cipher.encrypt(str(number)).decode()
-            await home.database.execute("INSERT OR IGNORE INTO preferences VALUES ('push_key', ?)", [encrypted])
+            await home.set_preference_once("push_key", encrypted)
             return await self._private_key()
         return ec.derive_private_key(int(home.cipher.decrypt(stored.encode())), ec.SECP256R1())
 

@@ -23,12 +23,12 @@ from gofer.server.feed import Feed
 class Served:
     engine: Engine
     access: Access
-    site: ServerAddress
+    address: ServerAddress
     feed: Feed
 
     @property
     def contact(self) -> Contact:
-        return Contact(self.site.local_url, self.access.local_token)
+        return Contact(self.address.local_url, self.access.local_token)
 
 
 @asynccontextmanager
@@ -37,11 +37,11 @@ async def serving(
 ) -> AsyncIterator[Served]:
     async with open_engine(settings) as engine:
         with listen(host, port) as listener:
-            site = ServerAddress(host, listener.getsockname()[1], settings.public_url, offer, temporary)
-            engine.browser.fence.own_ports.add(site.port)
-            access = await open_access(engine.home, settings.token)
-            app = create_app(engine, access, site)
-            served = Served(engine, access, site, app.state.feed)
+            address = ServerAddress(host, listener.getsockname()[1], settings.public_url, offer, temporary)
+            engine.services.browser.fence.own_ports.add(address.port)
+            access = await open_access(engine.services.home, settings.token)
+            app = create_app(engine, access, address)
+            served = Served(engine, access, address, app.state.feed)
             async with app.state.notifier.running(), engine.running():
                 if not temporary:
                     await engine.resume()
@@ -57,7 +57,7 @@ async def serving(
 
 
 async def _warm(engine: Engine) -> None:
-    for model in engine.models.values():
+    for model in engine.services.config.models.values():
         with suppress(GoferError):  # The turn that needs it will say what is wrong.
             await model.warm()
     freeze_heap()

@@ -1,4 +1,4 @@
-"""One streamed request through pydantic-ai. Slow to import, so only `pins` loads it, when a model is first used."""
+"""One streamed request through pydantic-ai. Slow to import: only `configured` loads it, when a model is first used."""
 
 import json
 from collections.abc import Callable
@@ -15,9 +15,9 @@ from pydantic_ai.providers import infer_provider_class
 from pydantic_ai.settings import ModelSettings
 from pydantic_ai.tools import ToolDefinition
 
+from gofer.agent.llm.repetition import rambles
 from gofer.agent.llm.types import Call, PassingError, Prompt, Reply
 from gofer.agent.tool import picture_type
-from gofer.agent.turns.guards import rambles
 from gofer.errors import GoferError
 from gofer.text import one_line, storable
 

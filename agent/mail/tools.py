@@ -55,13 +55,13 @@ def mail_tools(mailboxes: Mailboxes, pdf_of: Callable[[str], Awaitable[bytes]]) 
     async def mail_read(context: Context, arguments: MailRead) -> Result:
         ref = arguments.id.strip(" []\"'\n").lower()
         data, place = await _download(mailboxes, ref)
-        letter = await in_subprocess(read_mail, data)
-        subject, sender = letter.headers.get("Subject", "(no subject)"), letter.headers.get("From", "nobody")
-        origin = f'mail "{clip(subject, 120)}" from {clip(sender, 100)}, {letter.headers.get("Date", "undated")[:40]}'
-        lines = [letter.head, f"In: {place}", *(f"Note: {note}" for note in letter.notes)]
-        lines += ["", part_of(text_of(letter.pages) or "(no text)", arguments.part)]
-        if letter.files and arguments.part == 1:
-            told, _ = await hold_enclosed(mailboxes.home.database, context, letter.files, origin)
+        mail = await in_subprocess(read_mail, data)
+        subject, sender = mail.headers.get("Subject", "(no subject)"), mail.headers.get("From", "nobody")
+        origin = f'mail "{clip(subject, 120)}" from {clip(sender, 100)}, {mail.headers.get("Date", "undated")[:40]}'
+        lines = [mail.head, f"In: {place}", *(f"Note: {note}" for note in mail.notes)]
+        lines += ["", part_of(text_of(mail.pages) or "(no text)", arguments.part)]
+        if mail.files and arguments.part == 1:
+            told, _ = await hold_enclosed(mailboxes.home.database, context, mail.files, origin)
             lines += ["", told]
         held = ""
         if arguments.hold:

@@ -1,6 +1,6 @@
 """What the threads meant: facts, traits, lessons, routines, reminders and lists, and the search over them."""
 
-from gofer.agent.memory.retrieval.relevance import Perceived
+from gofer.agent.memory.retrieval.relevance import MemoryQuery
 from gofer.agent.memory.service import Memory
 
-__all__ = ["Memory", "Perceived"]
+__all__ = ["Memory", "MemoryQuery"]

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from gofer.agent.memory.index.seals import repeats, sealed_text_of
 from gofer.agent.memory.index.search import ItemSearch
 from gofer.agent.memory.index.words import terms, wording
-from gofer.agent.memory.items import BELIEFS, RAW, Item, Kind
+from gofer.agent.memory.items import FACT_KINDS, RAW, Item, Kind
 from gofer.agent.memory.learning.facts import Facts
 from gofer.agent.memory.learning.indexer import Indexer
 from gofer.agent.memory.learning.learner import Learner
@@ -49,10 +49,10 @@ def list_name(name: str) -> str:
 
 class Editor:
     def __init__(
-        self, search: ItemSearch, beliefs: Facts, agenda: Schedule, indexer: Indexer, learner: Learner
+        self, search: ItemSearch, facts: Facts, schedule: Schedule, indexer: Indexer, learner: Learner
     ) -> None:
         self._search, self._store = search, search.store
-        self._beliefs, self._agenda, self._indexer, self._learner = beliefs, agenda, indexer, learner
+        self._facts, self._schedule, self._indexer, self._learner = facts, schedule, indexer, learner
 
     async def browse(self, kinds: Sequence[Kind], query: str, before: int | None, limit: int) -> list[Item]:
         """Newest first, or with a query best first. No kinds means all but raw text."""
@@ -80,10 +80,15 @@ class Editor:
         await self._indexer.catch_up()
         return await self.described(await self._store.find(None, "kind NOT IN (?, ?) ORDER BY id", RAW))
 
+    async def plans_of(self, thread: str) -> list[Item]:
+        """What is still ahead, and would be deleted with the thread."""
+        where = "thread = ? AND kind IN ('reminder', 'task', 'goal', 'entry', 'routine')"
+        return [item for item in await self._store.find(None, where, [thread]) if not item.past]
+
     async def add(self, addition: Addition) -> Item:
         item = Item(addition.kind, without_passwords(addition.text), "user", None, confidence=1.0)
-        if item.kind in BELIEFS:
-            return (await self._beliefs.keep(item, as_written=True))[0] or item
+        if item.kind in FACT_KINDS:
+            return (await self._facts.keep(item, as_written=True))[0] or item
         if item.kind == "entry" and not list_name(addition.name):
             raise GoferError("An entry needs the name of its list.")
         item = replace(item, name=list_name(addition.name)) if item.kind == "entry" else replace(item, tense="planned")
@@ -92,12 +97,12 @@ class Editor:
     async def correct(self, number: int, change: Correction) -> Item:
         """A fact's old words go as in `forget`, or `recall` would bring them back beside the new ones."""
         await self._indexer.catch_up()
-        async with self._indexer.working, self._agenda.firing:
+        async with self._indexer.working, self._schedule.firing:
             if not (found := await self._store.by_ids(None, [number])):
                 raise GoferError("That item is no longer in memory.")
             item = await self._changed(found[0], change)
             await self._store.rewrite(item)
-            if item.kind in BELIEFS and item.text != found[0].text:
+            if item.kind in FACT_KINDS and item.text != found[0].text:
                 now = wording(item.text)
                 stale = [raw.id for raw in await self._echoes(found[0]) if not now.codes & wording(raw.text).codes]
                 await self._store.delete(stale)
@@ -111,29 +116,29 @@ class Editor:
             item = named(item, change.name) if item.kind == "routine" else replace(item, name=list_name(change.name))
         if change.sealed is not None:
             item = replace(item, sealed=change.sealed)
-        if change.core is not None and item.kind in BELIEFS:
+        if change.core is not None and item.kind in FACT_KINDS:
             item = replace(item, core=change.core)
         if change.past is not None and not item.due:
             item = replace(item, tense="held") if change.past else replace(item, tense="holds", replaced_by=None)
         if change.due and item.due:
-            item = await self._agenda.timed(item, change.due, item.repeat)
+            item = await self._schedule.timed(item, change.due, item.repeat)
         return item
 
     async def forget(self, item: Item) -> None:
         """Its copies go too, and the passages through which `recall` would still find it. The record stays as it is."""
         await self._indexer.catch_up()
-        async with self._indexer.working, self._agenda.firing:
-            gone = [item, *await self._copies(item), *(await self._echoes(item) if item.kind in BELIEFS else [])]
+        async with self._indexer.working, self._schedule.firing:
+            gone = [item, *await self._copies(item), *(await self._echoes(item) if item.kind in FACT_KINDS else [])]
             await self._store.delete([each.id for each in gone])
-        await self._settle([each for each in gone if each.kind in BELIEFS])
+        await self._settle([each for each in gone if each.kind in FACT_KINDS])
 
     async def _copies(self, item: Item) -> list[Item]:
         """The same fact from other threads, or the earlier versions of a routine, which would else take its place."""
-        if item.kind not in BELIEFS:
+        if item.kind not in FACT_KINDS:
             earlier = "WITH RECURSIVE v(id) AS (SELECT ? UNION SELECT m.id FROM memories m, v WHERE replaced_by = v.id)"
             return await self._store.find(None, f"id IN ({earlier} SELECT id FROM v)", [item.id])
         said, hits = wording(item.text), await self._search.hits(None, "notes", item.text, None)
-        return [hit.item for hit in hits if hit.item.kind in BELIEFS and wording(hit.item.text).same_as(said)]
+        return [hit.item for hit in hits if hit.item.kind in FACT_KINDS and wording(hit.item.text).same_as(said)]
 
     async def _echoes(self, item: Item) -> list[Item]:
         secret = sealed_text_of(item)
@@ -148,8 +153,3 @@ class Editor:
             if item.thread:
                 await self._learner.pass_over(item.thread, item.seq)
         await self._search.purge()
-
-    async def seal_thread(self, thread: str, sealed: bool) -> None:
-        """A thread can be sealed before its first message."""
-        sql = "INSERT INTO threads (id, sealed) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET sealed = ?2"
-        await self._store.database.execute(sql, [thread, sealed])

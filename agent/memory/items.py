@@ -15,7 +15,7 @@ Origin = Literal["user", "gofer", "outside"]
 Tense = Literal["holds", "held", "planned"]
 Shelf = Literal["notes", "passages"]
 
-BELIEFS: tuple[Kind, ...] = ("fact", "decision", "trait")
+FACT_KINDS: tuple[Kind, ...] = ("fact", "decision", "trait")
 RAW: tuple[Kind, ...] = ("passage", "document")
 
 

@@ -2,30 +2,36 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import groupby
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict
 
+from gofer.agent.documents import Documents
 from gofer.agent.events import Event
 from gofer.agent.formats.words import fold
-from gofer.agent.memory.editing import TEXT_CHARS, list_name
+from gofer.agent.memory.background import Background
+from gofer.agent.memory.editing import TEXT_CHARS, Editor, list_name
+from gofer.agent.memory.index.search import ItemSearch
+from gofer.agent.memory.index.store import Store
 from gofer.agent.memory.index.words import wording
 from gofer.agent.memory.items import RAW, Item, Viewer, id_in
+from gofer.agent.memory.learning.facts import Facts
+from gofer.agent.memory.learning.indexer import Indexer
 from gofer.agent.memory.learning.sources import attributed, in_users_words
+from gofer.agent.memory.reminders.schedule import Schedule
 from gofer.agent.memory.retrieval.lines import line, list_line
 from gofer.agent.memory.retrieval.recall import recall
+from gofer.agent.memory.routines.library import Routines
 from gofer.agent.memory.routines.recipes import recipe_of
 from gofer.agent.memory.routines.replay import replay, values_for
 from gofer.agent.secrets.codes import UNKEPT, without_passwords
+from gofer.agent.storage.home import Home
 from gofer.agent.tool import Context, Result, Tool
 from gofer.browser_tools.step import Step
 from gofer.errors import GoferError
 from gofer.text import one_line, storable
-
-if TYPE_CHECKING:
-    from gofer.agent.memory.service import Memory
 
 RunSteps = Callable[[Context, list[Step]], Awaitable[Result]]
 Texts = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value or [])]
@@ -74,9 +80,19 @@ class Routine(Given):
     reuse: bool | None = None
 
 
-class Tools:
-    def __init__(self, memory: "Memory", act: RunSteps) -> None:
-        self._memory, self._store, self._act = memory, memory.store, act
+@dataclass(frozen=True)
+class MemoryTools:
+    home: Home
+    documents: Documents
+    store: Store
+    search: ItemSearch
+    facts: Facts
+    schedule: Schedule
+    routines: Routines
+    indexer: Indexer
+    editor: Editor
+    background: Background
+    act: RunSteps
 
     def all(self) -> list[Tool[Any]]:
         return [
@@ -103,14 +119,14 @@ class Tools:
     async def recall(self, context: Context, given: Recall) -> Result:
         if not given.query.strip():
             raise GoferError("Give recall some words to search for.")
-        await self._memory.up_to_date()
+        await self.background.up_to_date()
         query = storable(given.query[:2000])
-        return Result(await recall(self._memory.search, self._memory.documents, _viewer(context), query, context.zone))
+        return Result(await recall(self.search, self.documents, _viewer(context), query, context.zone))
 
     async def remember(self, context: Context, given: Remember) -> Result:
         item, _ = await self._sourced(context, Item("fact", given.text, "gofer", context.thread))
-        kept, replaced = await self._memory.beliefs.keep(item, as_written=True, outside=context.outside)
-        self._memory.wake()
+        kept, replaced = await self.facts.keep(item, as_written=True, outside=context.outside)
+        self.background.wake()
         if not kept:
             raise GoferError("This thread was deleted, so nothing was kept.")
         notes = [f"Remembered as {kept.ref}."]
@@ -122,16 +138,14 @@ class Tools:
         return Result(" ".join(notes))
 
     async def forget(self, context: Context, given: Forget) -> Result:
-        await self._memory.indexer.catch_up()
+        await self.indexer.catch_up()
         if (number := id_in(given.what)) is not None and given.what.strip(" [").startswith("m"):
-            candidates = await self._store.by_ids(_viewer(context), [number])
+            candidates = await self.store.by_ids(_viewer(context), [number])
         else:
-            candidates = [
-                hit.item for hit in await self._memory.search.hits(_viewer(context), "notes", given.what, None)
-            ]
+            candidates = [hit.item for hit in await self.search.hits(_viewer(context), "notes", given.what, None)]
         if not (item := _the_one(given.what, candidates, context)):
             return Result("Memory has no such item; nothing changed.")
-        await self._memory.ownership.forget(item)
+        await self.editor.forget(item)
         return Result(f"Forgot {item.ref}.")
 
     async def remind(self, context: Context, given: Remind) -> Result:
@@ -141,8 +155,8 @@ class Tools:
         # A task comes back as the user's own message, so no page may word it.
         if given.run and item.origin == "outside" and not in_users_words(item.text, events):
             raise GoferError("A scheduled task must be in the user's own words. Use those, or set a plain reminder.")
-        item = await self._memory.agenda.set(item, given.at, given.repeat)
-        self._memory.wake()
+        item = await self.schedule.set(item, given.at, given.repeat)
+        self.background.wake()
         return Result(f"Set ({context.zone.key}): {line(item, context.zone)}")
 
     async def listing(self, context: Context, given: Listing) -> Result:
@@ -163,29 +177,29 @@ class Tools:
         wanted = [(await self._sourced(context, replace(new, text=text)))[0] for text in texts.values()]
         for _, item in unwanted:
             if item:
-                await self._memory.ownership.forget(item)
-        await self._store.add(*wanted)
-        self._memory.wake()
+                await self.editor.forget(item)
+        await self.store.add(*wanted)
+        self.background.wake()
         absent = [f"{one_line(text, 80)!r} was not there." for text, item in unwanted if not item]
         return Result("\n".join([*absent, *_shown(await self._listed(context, name), context)]))
 
     async def routine(self, context: Context, given: Routine) -> Result:
-        await self._memory.indexer.catch_up()
-        routine = await self._memory.routines.named(_viewer(context), given.name)
-        recipe, sign_in = recipe_of(routine), await self._memory.routines.sign_in_for(_viewer(context), routine)
+        await self.indexer.catch_up()
+        routine = await self.routines.named(_viewer(context), given.name)
+        recipe, sign_in = recipe_of(routine), await self.routines.sign_in_for(_viewer(context), routine)
         spelled = {name: Step(do="fill", value=value).value or "" for name, value in _scalars(given.values).items()}
         values = values_for(recipe, sign_in, spelled, bool(given.reuse))
-        return await replay(lambda steps: self._act(context, steps), recipe, sign_in, values)
+        return await replay(lambda steps: self.act(context, steps), recipe, sign_in, values)
 
     async def reflect(self, context: Context, given: Given) -> Result:
-        await self._memory.reflect(context.thread)
+        await self.background.reflect(context.thread)
         return Result("The lessons will be shown in this thread once the turn has ended.")
 
     async def _listed(self, context: Context, name: str) -> list[Item]:
         if name in _BUILT_IN:
-            return await self._store.find(_viewer(context), _BUILT_IN[name])
+            return await self.store.find(_viewer(context), _BUILT_IN[name])
         where = "kind = 'entry' AND ? IN ('', name) ORDER BY name, id"
-        entries = await self._store.find(_viewer(context), where, [name])
+        entries = await self.store.find(_viewer(context), where, [name])
         return entries if name else [item for each in _BUILT_IN for item in await self._listed(context, each)] + entries
 
     async def _sourced(self, context: Context, item: Item) -> tuple[Item, list[Event]]:
@@ -194,14 +208,14 @@ class Tools:
             raise GoferError("The text is empty; nothing was kept.")
         if len(item.text) > TEXT_CHARS:
             raise GoferError(f"That is over the limit of {TEXT_CHARS:,} characters for one memory; nothing was kept.")
-        home = self._memory.home
+        home = self.home
         await home.vault.refresh()
         if not (events := await home.record.events(context.thread, types=["said"], last=20)):
-            await home.database.execute("INSERT OR IGNORE INTO threads (id) VALUES (?)", [context.thread])
+            await home.threads.create(context.thread)
         events += await home.record.events(context.thread, types=["tool_call", "tool_result", "receipt"], last=40)
         item = replace(item, text=without_passwords(storable(item.text).strip()))
         item = await asyncio.to_thread(attributed, item, events, outside=context.outside)
-        return await self._memory.beliefs.traced(item, events, outside=context.outside), events
+        return await self.facts.traced(item, events, outside=context.outside), events
 
 
 def _viewer(context: Context) -> Viewer:

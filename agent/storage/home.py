@@ -11,7 +11,10 @@ from tzlocal import get_localzone
 
 from gofer.agent.storage.cipher import Cipher
 from gofer.agent.storage.database import Database, open_database
+from gofer.agent.storage.devices import Devices
 from gofer.agent.storage.record import Record
+from gofer.agent.storage.threads import Threads
+from gofer.agent.storage.trust import Trust
 from gofer.agent.storage.vault import Vault
 from gofer.errors import GoferError
 
@@ -27,6 +30,9 @@ class Home:
     record: Record
     cipher: Cipher
     vault: Vault
+    threads: Threads
+    devices: Devices
+    trust: Trust
 
     async def preference(self, name: str) -> str | None:
         rows = await self.database.rows("SELECT value FROM preferences WHERE name = ?", [name])
@@ -34,6 +40,10 @@ class Home:
 
     async def set_preference(self, name: str, value: str) -> None:
         await self.database.execute("INSERT OR REPLACE INTO preferences VALUES (?, ?)", [name, value])
+
+    async def set_preference_once(self, name: str, value: str) -> None:
+        """Of two callers that race, the first one's value stays."""
+        await self.database.execute("INSERT OR IGNORE INTO preferences VALUES (?, ?)", [name, value])
 
     async def zone(self) -> ZoneInfo:
         """The time zone that a phone last reported, else this machine's."""
@@ -82,4 +92,5 @@ async def open_home(path: Path) -> AsyncIterator[Home]:
         cipher = Cipher(path / "key")
         vault = Vault(database, cipher)
         await vault.refresh()
-        yield Home(path, database, Record(database), cipher, vault)
+        threads = Threads(database, vault.mask_all)
+        yield Home(path, database, Record(database), cipher, vault, threads, Devices(database, cipher), Trust(database))

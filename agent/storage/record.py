@@ -11,8 +11,9 @@ from functools import cached_property
 from pydantic import ValidationError
 
 from gofer import __version__
-from gofer.agent.events import EVENT, Event, ModelCall, ToolResult, TurnEnded, TurnStarted, Unreadable
+from gofer.agent.events import EVENT, Event, ModelCall, Receipt, Sending, ToolResult, TurnEnded, TurnStarted, Unreadable
 from gofer.agent.storage.database import Connection, Database
+from gofer.agent.storage.threads import advance, delete_thread
 
 AGED_OUT = "[aged out]"
 _INLINE_CHARS = 1000
@@ -102,6 +103,24 @@ class Record:
         rows = await self.database.rows("SELECT data FROM blobs WHERE hash = ?", [digest])
         return rows[0]["data"] if rows else None
 
+    async def blob_of(self, thread: str, digest: str) -> bytes | None:
+        """None also if `thread` does not use it."""
+        sql = "SELECT data FROM blob_uses JOIN blobs USING (hash) WHERE hash = ? AND thread = ?"
+        return next((data for (data,) in await self.database.rows(sql, [digest, thread])), None)
+
+    async def last_sending(self, fingerprint: str) -> tuple[Sending, Receipt | None] | None:
+        """The latest commit with this fingerprint in any thread, and its receipt."""
+        rows = await self.database.rows(
+            "SELECT thread, json FROM events WHERE type = 'sending' AND json_valid(json) AND instr(json, ?) "
+            "ORDER BY rowid DESC LIMIT 1",
+            [f'"fingerprint":"{fingerprint}"'],
+        )
+        if not rows:
+            return None
+        sending = Sending.model_validate_json(rows[0]["json"])
+        after = await self.events(rows[0]["thread"], after=sending.seq, types=["receipt"], first=1)
+        return sending, next((r for r in after if isinstance(r, Receipt) and r.approval == sending.approval), None)
+
     async def text(self, digest: str) -> str:
         data = await self.blob(digest)
         return AGED_OUT if data is None else data.decode()
@@ -115,7 +134,7 @@ class Record:
                 "AND NOT EXISTS (SELECT 1 FROM blob_uses WHERE hash = blobs.hash AND thread != ?1)",
                 [thread],
             )
-            connection.execute("DELETE FROM threads WHERE id = ?", [thread])
+            delete_thread(connection, thread)
 
         await self.database.transact(work)
         await self.database.scrub()
@@ -131,12 +150,7 @@ def _append(connection: Connection, thread: str, events: Sequence[Event], blobs:
     starts = any(isinstance(event, TurnStarted) for event in events)
     ends = not starts and any(isinstance(event, TurnEnded) for event in events)
     usd = sum(event.usd or 0 for event in events if isinstance(event, ModelCall))
-    [(last_seq, turn)] = connection.execute(
-        "INSERT INTO threads (id, last_seq, last_turn, turn_open, usd, updated_at) VALUES (?1, ?2, ?3, ?3, ?5, ?6) "
-        "ON CONFLICT DO UPDATE SET last_seq = last_seq + ?2, last_turn = last_turn + ?3, "
-        "turn_open = (turn_open OR ?3) AND NOT ?4, usd = usd + ?5, updated_at = ?6 RETURNING last_seq, last_turn",
-        [thread, len(events), starts, ends, usd, at],
-    ).fetchall()
+    last_seq, turn = advance(connection, thread, len(events), starts, ends, usd, at)
     stamped = [
         event.model_copy(update={"seq": seq, "turn": event.turn or turn, "at": at, "version": __version__})
         for seq, event in enumerate(events, last_seq - len(events) + 1)

@@ -10,6 +10,7 @@ import pyotp
 from gofer.agent.secrets.detect import masker
 from gofer.agent.storage.cipher import Cipher
 from gofer.agent.storage.database import Database
+from gofer.agent.storage.threads import create_thread
 from gofer.errors import GoferError
 
 _PLACEHOLDER = re.compile(r"\{\{\s*secret:\s*([^{}]*?)\s*\}\}")
@@ -115,7 +116,7 @@ class Vault:
                 return str(row["id"])
         encrypted = self._cipher.encrypt(password)
         typed_id = hashlib.sha256(encrypted).hexdigest()[:12]
-        await self._database.execute("INSERT OR IGNORE INTO threads (id) VALUES (?)", [thread])
+        await create_thread(self._database, thread)
         await self._database.execute("INSERT INTO typed_passwords VALUES (?, ?, ?)", [typed_id, thread, encrypted])
         await self.refresh()
         return typed_id

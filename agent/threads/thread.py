@@ -40,9 +40,8 @@ class Thread:
             before = tail[0].seq if tail else 0
             for event in [*await record.events(self.id, before=before, types=_LASTING, last=_LASTING_KEPT), *tail]:
                 state.apply(event)
-            rows = await self.home.database.rows("SELECT last_turn, turn_open FROM threads WHERE id = ?", [self.id])
-            for turn, is_open in rows:  # These hold even if the events that say so are damaged.
-                state.turn, state.open = turn, bool(is_open)
+            if position := await self.home.threads.position(self.id):  # It holds even if events are damaged.
+                state.turn, state.open = position.turn, position.open
             self.state, missed, self._while_loading = state, self._while_loading, None
             for event in missed:
                 self.follow(event)

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from gofer.agent.events import Approval, Decided, Question, Receipt, Sending
 from gofer.agent.storage.home import Home
-from gofer.agent.storage.record import Blob, now
+from gofer.agent.storage.record import Blob
 from gofer.agent.storage.vault import origin_of
 from gofer.agent.threads.state import Sent, State
 from gofer.agent.threads.thread import Thread, masked
@@ -17,8 +17,27 @@ from gofer.browser_tools.host import Commit, SiteReply
 from gofer.errors import GoferError
 from gofer.text import digest
 
-UNREAD = "Not sent: the user has just written. Read their message first."
-UNANSWERED = "Not sent: it needs the user's approval, and none was given. Do not try it again unless they ask."
+
+class UserRefused(GoferError):
+    def __init__(self) -> None:
+        super().__init__("Not sent: the user refused. Do not try it again unless they ask.")
+
+
+class UnreadMessage(GoferError):
+    def __init__(self) -> None:
+        super().__init__("Not sent: the user has just written. Read their message first.")
+
+
+class Unanswered(GoferError):
+    def __init__(self) -> None:
+        super().__init__(
+            "Not sent: it needs the user's approval, and none was given. Do not try it again unless they ask."
+        )
+
+
+class AlreadySent(GoferError):
+    def __init__(self, warning: str | None) -> None:
+        super().__init__(f"Not sent. {warning}")
 
 
 class ThreadUser:
@@ -30,7 +49,9 @@ class ThreadUser:
 
     async def approve(self, commit: Commit, picture: bytes | None) -> None:
         thread, state = self._thread, self._thread.state
-        earlier = await _last_sending(thread.home, fingerprint(commit))
+        # In any thread: the same claim asked for twice is still filed twice.
+        found = await thread.home.record.last_sending(fingerprint(commit))
+        earlier = Sent(*found) if found else None
         standing = await self._standing_answer(commit, earlier)
         blobs = [Blob(picture)] if picture else []
         approval = Approval(
@@ -45,21 +66,20 @@ class ThreadUser:
         )
         async with thread.lock:
             if state.unread:
-                raise GoferError(UNREAD)
+                raise UnreadMessage
             decided = [] if standing is None else [Decided(approval=approval.id, approve=standing, by="standing")]
             await thread.emit(*voided(state), masked(approval, thread.home.vault.mask_all), *decided, blobs=blobs)
         await self._wait(lambda: not state.approval)
         if not state.approved:
-            reasons = {"correction": UNREAD, "standing": f"Not sent. {approval.warning}", "void": UNANSWERED}
-            refused = "Not sent: the user refused. Do not try it again unless they ask."
-            raise GoferError(reasons.get(state.decision.by if state.decision else "user", refused))
+            raise _refusal(approval, state.decision)
 
     async def sending(self, commit: Commit) -> None:
         async with self._thread.lock:
             state = self._thread.state
-            if state.unread or not state.approved:
-                raise GoferError(UNREAD if state.unread else "Not sent: it has no approval.")
-            approved = state.approved
+            if state.unread:
+                raise UnreadMessage
+            if not (approved := state.approved):
+                raise GoferError("Not sent: it has no approval.")
             await self._thread.emit(
                 Sending(approval=approved.id, url=approved.url, action=approved.action, fingerprint=fingerprint(commit))
             )
@@ -104,8 +124,7 @@ class ThreadUser:
             return not (earlier.unknown or (earlier.confirmed and again and has_values))
         if earlier or not commit.url.startswith("http"):
             return None
-        query = "SELECT 1 FROM standing_approvals WHERE origin = ?"
-        return True if await self._thread.home.database.rows(query, [origin_of(commit.url)]) else None
+        return True if origin_of(commit.url) in await self._thread.home.trust.standing_approvals() else None
 
 
 async def decide(thread: Thread, approval: str, approve: bool, always: bool) -> None:
@@ -114,8 +133,7 @@ async def decide(thread: Thread, approval: str, approve: bool, always: bool) -> 
         if not waiting or waiting.id != approval:
             raise GoferError("That approval no longer waits for an answer.")
         if approve and always:
-            insert = "INSERT OR IGNORE INTO standing_approvals VALUES (?, ?)"
-            await thread.home.database.execute(insert, [origin_of(waiting.url), now()])
+            await thread.home.trust.approve_always(origin_of(waiting.url))
         await thread.emit(Decided(approval=approval, approve=approve, by="user"))
 
 
@@ -141,18 +159,15 @@ def fingerprint(commit: Commit) -> str:
     return digest(url.netloc, url.path, json.dumps([values, sorted(commit.files)], sort_keys=True))
 
 
-async def _last_sending(home: Home, mark: str) -> Sent | None:
-    """In any thread: the same claim asked for twice is still filed twice."""
-    rows = await home.database.rows(
-        "SELECT thread, json FROM events WHERE type = 'sending' AND json_valid(json) AND instr(json, ?) "
-        "ORDER BY rowid DESC LIMIT 1",
-        [f'"fingerprint":"{mark}"'],
-    )
-    if not rows:
-        return None
-    sending = Sending.model_validate_json(rows[0]["json"])
-    after = await home.record.events(rows[0]["thread"], after=sending.seq, types=["receipt"], first=1)
-    return Sent(sending, next((r for r in after if isinstance(r, Receipt) and r.approval == sending.approval), None))
+def _refusal(approval: Approval, decision: Decided | None) -> GoferError:
+    match decision:
+        case Decided(by="correction"):
+            return UnreadMessage()
+        case Decided(by="standing"):
+            return AlreadySent(approval.warning)
+        case Decided(by="void"):
+            return Unanswered()
+    return UserRefused()
 
 
 async def _warning(home: Home, earlier: Sent) -> str:

@@ -1,4 +1,4 @@
-"""Telling dithering from work. Each guard gives one nudge; if the dithering goes on, the turn ends `stuck`."""
+"""Noticing that the model makes no progress. It gets one nudge; if that does not help, the turn ends `stuck`."""
 
 import re
 
@@ -9,7 +9,6 @@ from gofer.agent.threads.state import State
 
 _REPEATS_BEFORE_NUDGE = 2
 _ROUNDS_AFTER_NUDGE = 2
-_ECHO_CHARS, _ECHOES, _LONGEST_REPLY = 200, 4, 100_000
 
 _NUDGES = {
     "repeat": "You are repeating yourself: your last calls gave what you already had. Use what is shown, "
@@ -54,12 +53,6 @@ def announces(text: str) -> bool:
     ending = sentences[-2:] if len(sentences) <= 2 else sentences[-1:]
     planned = any(_PLAN.search(sentence) and not _LATER.search(sentence) for sentence in ending)
     return (planned and not sentences[-1].endswith("?")) or bool(_CALL_AS_TEXT.search(text))
-
-
-def rambles(text: str) -> bool:
-    if len(text) < _ECHO_CHARS * _ECHOES:
-        return False
-    return len(text) > _LONGEST_REPLY or text[-8000:].count(text[-_ECHO_CHARS:]) >= _ECHOES
 
 
 def fault_of(reply: Reply) -> str | None:

@@ -2,22 +2,23 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Coroutine
 from typing import Any, Literal, TypeVar
 
 from gofer.agent.events import Decided, Event, Heard, Notice, Said, ToolResult, TurnEnded, TurnStarted
+from gofer.agent.llm.types import Call
 from gofer.agent.threads import summary
 from gofer.agent.threads.state import Sent, State
 from gofer.agent.threads.thread import Thread
-from gofer.agent.tool import User
 from gofer.agent.turns.consent import ThreadUser, voided
+from gofer.agent.turns.loop import Turn
+from gofer.agent.turns.mcp_call import run_outside_call
+from gofer.agent.turns.passing import PassingFrames
+from gofer.agent.turns.services import TurnServices
 from gofer.errors import GoferError
 from gofer.text import counted, one_line
 
 log = logging.getLogger(__name__)
-
-RunTurn = Callable[[Thread, User, bool], Awaitable[TurnEnded]]
-"""Runs a turn. The flag says that it was resumed and its page must be opened again."""
 
 _STEP_GRACE_S = 20
 
@@ -25,11 +26,9 @@ T = TypeVar("T")
 
 
 class Job:
-    def __init__(
-        self, thread: Thread, work: RunTurn, slots: asyncio.Semaphore, complain: Callable[[GoferError], None]
-    ) -> None:
+    def __init__(self, thread: Thread, services: TurnServices, slots: asyncio.Semaphore, frames: PassingFrames) -> None:
         self.thread = thread
-        self._work, self._slots, self._complain = work, slots, complain
+        self._services, self._slots, self._frames = services, slots, frames
         self._task: asyncio.Task[None] | None = None
         self._stop = asyncio.Event()
         self._stopped_at = 0
@@ -48,7 +47,7 @@ class Job:
             await self.thread.emit(said, *corrected, *([] if state.open or self._task else [TurnStarted()]))
             self._start(resumed=left_open)
 
-    async def call(self, run: Callable[[User], Coroutine[Any, Any, None]]) -> None:
+    async def call(self, call: Call) -> None:
         """An outside client's tool call: it owns the thread as a turn does, but is none, and is never resumed."""
         async with self.thread.lock:
             state = self.thread.state
@@ -57,7 +56,7 @@ class Job:
             cut = [summary.ending(state, "interrupted", "Gofer was shut down during this turn.")] if state.open else []
             if left := [*_call_ends(state, "restart"), *cut]:
                 await self.thread.emit(*left)
-            self._task = task = asyncio.create_task(self._own_call(run), name=f"call in {self.thread.id}")
+            self._task = task = asyncio.create_task(self._own_call(call), name=f"call in {self.thread.id}")
         await asyncio.wait([task])
         if not task.cancelled():
             task.result()
@@ -100,10 +99,11 @@ class Job:
             await self._close(await self._until_stopped(self._turn(resumed)))
             resumed = False
 
-    async def _own_call(self, run: Callable[[User], Coroutine[Any, Any, None]]) -> None:
+    async def _own_call(self, call: Call) -> None:
         thread, state, began = self.thread, self.thread.state, self.thread.state.seq
         try:
-            await self._until_stopped(run(ThreadUser(thread, self._step_boundary)))
+            user = ThreadUser(thread, self._step_boundary)
+            await self._until_stopped(run_outside_call(thread, self._services.tools, self._services.pages, user, call))
         finally:
             async with thread.lock:
                 events = _call_ends(state, "stop" if self._stop.is_set() else "restart")
@@ -140,13 +140,17 @@ class Job:
                 await thread.emit(Notice(kind="waiting", text="Waiting for other turns to finish."))
             browsed = any(each.steps and each.call.turn == state.turn for each in state.exchanges)
             async with self._slots:
-                user = ThreadUser(thread, self._step_boundary)
-                return await self._work(thread, user, resumed and browsed and not state.answer)
+                self._services.config.reload()
+                turn = Turn(self._services, thread, ThreadUser(thread, self._step_boundary), self._stream)
+                return await turn.run(reopen_page=resumed and browsed and not state.answer)
         except GoferError as error:
             return summary.ending(state, "failed", str(error), error.cause)
         except Exception as error:
             log.exception("The turn in thread %s failed", thread.id)
             return summary.ending(state, "failed", f"A fault in Gofer: {one_line(repr(error), 300)}", "gofer")
+
+    def _stream(self, text: str) -> None:
+        self._frames.send(self.thread.id, {"type": "delta", "text": text})
 
     async def _step_boundary(self) -> None:
         if self._suspending:
@@ -166,7 +170,7 @@ class Job:
                     self.thread.wake()
                 return
             except GoferError as error:
-                self._complain(error)
+                self._frames.send(self.thread.id, {"type": "error", "text": str(error), "cause": error.cause})
                 await asyncio.sleep(pause := min(pause * 2, 10))
 
     def _last_events(self, ending: TurnEnded | None) -> list[Event]:

@@ -1,4 +1,4 @@
-"""One turn: perceive, reason, act, until an answer has stood through the quiet window."""
+"""One turn: read new messages, ask the model, run its calls; until an answer has stood through the quiet window."""
 
 import asyncio
 import re
@@ -9,7 +9,8 @@ from urllib.parse import urlsplit
 from gofer.agent.events import Answer, Event, Heard, ModelCall, Notice, ToolCall, ToolResult, TurnEnded
 from gofer.agent.llm.configured import attempts, call_model
 from gofer.agent.llm.types import Call, Model, Reply
-from gofer.agent.memory import Perceived
+from gofer.agent.memory import MemoryQuery
+from gofer.agent.message_mode import mode_of
 from gofer.agent.plain_commands.step_reader import StepReader
 from gofer.agent.prompt.build import Surroundings, build_prompt, last_round
 from gofer.agent.prompt.instructions import offers
@@ -18,49 +19,50 @@ from gofer.agent.threads.thread import Thread
 from gofer.agent.tool import Context, User
 from gofer.agent.turns import guards
 from gofer.agent.turns.calls import run_call
-from gofer.agent.turns.services import Services
+from gofer.agent.turns.services import TurnServices
 
 
 class Turn:
-    def __init__(self, services: Services, thread: Thread, user: User, on_text: Callable[[str], None]) -> None:
+    def __init__(self, services: TurnServices, thread: Thread, user: User, on_text: Callable[[str], None]) -> None:
         self._services, self._thread, self._user, self._on_text = services, thread, user, on_text
-        self._state, self._settings, self._home = thread.state, services.settings, services.home
-        self._model: Model = services.models.get("acting") or StepReader(thread.state)
+        self._state, self._settings, self._home = thread.state, services.config.settings, thread.home
+        self._model: Model = services.config.models.get("acting") or StepReader(thread.state)
         self._offers = offers(list(services.tools.values()))
-        self._perceived: list[Perceived] = []
+        self._queries: list[MemoryQuery] = []
         self._memory: tuple[tuple[int, str], str] | None = None
         self._gists: dict[str, str] = {}
         self._in_prompt: frozenset[str] = frozenset()
 
     async def run(self, reopen_page: bool) -> TurnEnded:
         thread, state = self._thread, self._state
-        await self._services.browsing.restore(thread.id, state)
+        await self._services.pages.restore(thread.id, state)
         if reopen_page:
             await run_call(thread, self._services.tools, await self._context(), Call("look", {}), by="gofer")
         while True:
             if state.answer and not await thread.until(lambda: state.unread, self._settings.quiet_s):
                 return summary.answered(state)
-            await self._perceive()
+            await self._read_messages()
             if why := guards.why_stuck(state, self._settings):
                 return summary.stuck(state, why)
             try:
                 async with asyncio.timeout(guards.seconds_left(state, self._settings)):
-                    reply = await self._reason()
+                    reply = await self._ask_model()
             except TimeoutError:
                 return summary.stuck(state, guards.out_of_time(self._settings))
             await self._act(reply)
 
-    async def _perceive(self) -> None:
+    async def _read_messages(self) -> None:
         state = self._state
         while state.unread:
             said = state.unread[0]
             goal = state.goal or (state.request.said.text if state.request else None)
             mid_turn = bool(state.said_this_turn)
-            perceived = await self._services.memory.perceive(said.text, goal=goal, turn_open=mid_turn)
-            self._perceived = [*self._perceived[-2:], perceived]
-            await self._thread.emit(Heard(message=said.seq, mode=perceived.mode))
+            query = await self._services.memory.query_for(said.text)
+            mode = await asyncio.to_thread(mode_of, said.text, query.classifier_vector, goal, mid_turn)
+            self._queries = [*self._queries[-2:], query]
+            await self._thread.emit(Heard(message=said.seq, mode=mode))
 
-    async def _reason(self) -> Reply:
+    async def _ask_model(self) -> Reply:
         """The prompt is built anew for each attempt, since a hint may have come during the pause."""
         async for attempt in attempts():
             if attempt.retry_state.attempt_number == 2:
@@ -68,7 +70,7 @@ class Turn:
             with attempt:
                 around = await self._surroundings()
                 while self._state.unread:
-                    await self._perceive()
+                    await self._read_messages()
                     around = await self._surroundings()
                 prompt, in_prompt = build_prompt(self._state, around)
                 # The step reader passes results on to the user, who sees no prompt.
@@ -116,28 +118,28 @@ class Turn:
         return Surroundings(
             now=datetime.now(await self._home.zone()),
             tools=self._offers,
-            memory=await self._salient(),
+            memory=await self._relevant_memory(),
             mailboxes=await services.mailboxes.names(),
             secrets=[
                 f"{{{{secret:{secret.name}}}}} ({'code' if secret.totp else 'password'} for {secret.origin})"
                 for secret in self._home.vault.secrets
             ],
             gists=self._gists,
-            page_is_open=services.browsing.is_open(self._thread.id),
+            page_is_open=services.pages.is_open(self._thread.id),
             pictures=[picture for picture in pictures if picture],
             mask=self._home.vault.mask,
         )
 
-    async def _salient(self) -> str:
+    async def _relevant_memory(self) -> str:
         """Looked up again only for a new message or another site."""
         state, memory = self._state, self._services.memory
         if not state.messages:
             return ""
-        if not self._perceived:  # The turn was resumed.
-            self._perceived = [await memory.perceive(state.messages[-1].said.text, goal=None, turn_open=False)]
+        if not self._queries:  # The turn was resumed.
+            self._queries = [await memory.query_for(state.messages[-1].said.text)]
         occasion = (state.messages[-1].seq, urlsplit(state.url or "").netloc)
         if not self._memory or self._memory[0] != occasion:
-            text = await memory.salient(self._thread.id, self._perceived, url=state.url, outside=self._outside)
+            text = await memory.relevant(self._thread.id, self._queries, url=state.url, outside=self._outside)
             self._memory = occasion, text
         return self._memory[1]
 

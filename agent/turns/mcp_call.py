@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Mapping
 from itertools import takewhile
 from typing import Any
 
@@ -9,22 +10,24 @@ from gofer.agent.events import Stepped
 from gofer.agent.llm.types import Call
 from gofer.agent.threads.state import State
 from gofer.agent.threads.thread import Thread
-from gofer.agent.tool import Context, User
+from gofer.agent.tool import Context, Tool, User
 from gofer.agent.turns.calls import run_call
-from gofer.agent.turns.services import Services
+from gofer.agent.turns.services import OpenPages
 from gofer.browser_tools.snapshot.refs import ref_in
 
 _ON_THE_PAGE = ("act", "look", "routine", "ask")
 _CONTROL = re.compile(r'(?<!\\)\[@(\d+) [^"\]]*(?:"((?:[^"\\]|\\.)*)")?')
 
 
-async def run_outside_call(services: Services, thread: Thread, user: User, call: Call) -> None:
-    home, state, tools = services.home, thread.state, services.tools
+async def run_outside_call(
+    thread: Thread, tools: Mapping[str, Tool[Any]], pages: OpenPages, user: User, call: Call
+) -> None:
+    home, state = thread.home, thread.state
     await home.vault.refresh()
     context = Context(thread.id, thread.files, await home.zone(), user, sees=True, outside=True)
     steps = _steps_of(call)
-    if call.name in _ON_THE_PAGE and state.url and not services.browsing.is_open(thread.id):
-        await services.browsing.restore(thread.id, state)
+    if call.name in _ON_THE_PAGE and state.url and not pages.is_open(thread.id):
+        await pages.restore(thread.id, state)
         if not (steps and steps[0].get("do") == "goto"):
             seen, entered = _pages_seen(state), _entered(state)
             again = Call("act", {"steps": entered}) if entered else Call("look", {})

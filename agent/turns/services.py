@@ -1,28 +1,35 @@
-"""What a turn works with."""
+"""What a turn needs from the rest of Gofer."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
-from gofer.agent.browsing import Browsing
-from gofer.agent.documents import Documents
-from gofer.agent.events import Purpose
-from gofer.agent.llm.configured import PinnedModel
-from gofer.agent.mail import Mailboxes
-from gofer.agent.memory import Memory
-from gofer.agent.settings import Settings
-from gofer.agent.storage.home import Home
+from gofer.agent.llm.config import Config
+from gofer.agent.memory import MemoryQuery
+from gofer.agent.threads.state import State
 from gofer.agent.tool import Tool
-from gofer.browser_tools.chromium.browser import Browser
 
 
-@dataclass
-class Services:
-    home: Home
-    settings: Settings
-    models: dict[Purpose, PinnedModel]
-    browser: Browser
-    browsing: Browsing
-    documents: Documents
-    mailboxes: Mailboxes
-    memory: Memory
-    tools: dict[str, Tool[Any]]
+class OpenPages(Protocol):
+    def is_open(self, thread: str) -> bool: ...
+
+    async def restore(self, thread: str, state: State) -> None: ...
+
+
+class MemoryLookup(Protocol):
+    async def query_for(self, text: str) -> MemoryQuery: ...
+
+    async def relevant(self, thread: str, queries: Sequence[MemoryQuery], *, url: str | None, outside: bool) -> str: ...
+
+
+class MailboxNames(Protocol):
+    async def names(self) -> list[str]: ...
+
+
+@dataclass(frozen=True)
+class TurnServices:
+    config: Config
+    tools: Mapping[str, Tool[Any]]
+    pages: OpenPages
+    memory: MemoryLookup
+    mailboxes: MailboxNames

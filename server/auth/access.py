@@ -44,14 +44,12 @@ class Access:
         return any(_same(token, known) for known in self._tokens)
 
     async def device_of(self, cookie: str) -> str | None:
-        database = self._home.database
-        rows = await database.rows("SELECT id, seen_at FROM devices WHERE token_hash = ?", [_hashed(cookie)])
-        if not rows:
+        if not (device := await self._home.devices.with_token(_hashed(cookie))):
             return None
-        if rows[0]["seen_at"][:13] != now()[:13]:  # To the hour, so that a request seldom costs a write.
+        if device.seen_at[:13] != now()[:13]:  # To the hour, so that a request seldom costs a write.
             with suppress(GoferError):  # A full disk must not lock the user out.
-                await database.execute("UPDATE devices SET seen_at = ? WHERE id = ?", [now(), rows[0]["id"]])
-        return str(rows[0]["id"])
+                await self._home.devices.mark_seen(device.id)
+        return device.id
 
     def invite(self) -> Invitation:
         letters = "".join(secrets.choice(_CODE_LETTERS) for _ in range(8))
@@ -70,11 +68,11 @@ class Access:
 
     async def revoke(self, device: str) -> bool:
         """Forget a phone and cut what it has open."""
-        removed = await self._home.database.execute("DELETE FROM devices WHERE id = ? RETURNING id", [device])
+        removed = await self._home.devices.remove(device)
         for owner, cut in list(self._on_revoke):
             if owner == device:
                 cut()
-        return bool(removed)
+        return removed
 
     @contextmanager
     def until_revoked(self, device: str, cut: Callable[[], object]) -> Iterator[None]:
@@ -91,9 +89,7 @@ class Access:
             raise GoferError("That pairing code is wrong, used or expired. Run `gofer pair` for a new one.")
         self._invitations.remove(matching[0])
         cookie = secrets.token_urlsafe(32)
-        await self._home.database.execute(
-            "INSERT INTO devices VALUES (?1, ?2, ?3, ?4, ?4)", [secrets.token_hex(6), _hashed(cookie), name, now()]
-        )
+        await self._home.devices.add(secrets.token_hex(6), _hashed(cookie), name)
         return cookie
 
     def _limit_tries(self) -> None:

@@ -24,8 +24,7 @@ def threads() -> None:
     """List the threads, the latest first."""
 
     async def lines(home: Home) -> list[str]:
-        rows = await home.database.rows("SELECT * FROM threads WHERE last_seq ORDER BY updated_at DESC")
-        return [f"{row['updated_at'][:16]}Z  {row['id']}  {home.vault.mask_all(row['title'])}" for row in rows]
+        return [f"{thread.updated_at[:16]}Z  {thread.id}  {thread.title}" for thread in await home.threads.all()]
 
     for line in with_home(lines):
         show(line)
@@ -93,6 +92,6 @@ def diff(a: TurnOption, b: TurnOption) -> None:
 
 
 async def _last_turn(home: Home, thread: str) -> int:
-    if not (rows := await home.database.rows("SELECT last_turn FROM threads WHERE id = ? AND last_seq", [thread])):
+    if not (position := await home.threads.position(thread)) or not position.seq:
         raise GoferError(f"There is no thread {thread!r} in {home.path}; `gofer threads` lists them.")
-    return int(rows[0]["last_turn"])
+    return position.turn

@@ -34,36 +34,36 @@ async def serve_until_told(settings: Settings, host: str, port: int, offer: str 
 
     ask_to_give_way(settings.home)
     async with serving(settings, host, port, offer) as served:
-        site, loop = served.site, asyncio.get_running_loop()
+        address, loop = served.address, asyncio.get_running_loop()
         for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, lambda *_: loop.call_soon_threadsafe(site.leaving.set))
-        print(f"Gofer is at {site.phone_url}")
-        for line in _remarks(settings, site):
+            signal.signal(number, lambda *_: loop.call_soon_threadsafe(address.leaving.set))
+        print(f"Gofer is at {address.phone_url}")
+        for line in _remarks(settings, address):
             print(line)
         invitation = served.access.invite()
-        show_invitation(f"{site.phone_url}/pair/{invitation.token}", invitation.code)
-        await site.leaving.wait()
+        show_invitation(f"{address.phone_url}/pair/{invitation.token}", invitation.code)
+        await address.leaving.wait()
         if served.engine.open_turns():
             print("Leaving once the steps in flight have ended. Open turns resume at the next start.", flush=True)
-    return site
+    return address
 
 
-def leave(site: "ServerAddress", command: str) -> None:
-    if site.restarting:  # In place, so that a service manager sees the same process.
-        arguments = ["-m", "gofer.server", command, "--host", site.host, "--port", str(site.port)]
+def leave(address: "ServerAddress", command: str) -> None:
+    if address.restarting:  # In place, so that a service manager sees the same process.
+        arguments = ["-m", "gofer.server", command, "--host", address.host, "--port", str(address.port)]
         os.execv(sys.executable, [sys.executable, *arguments])
 
 
-def _remarks(settings: Settings, site: "ServerAddress") -> list[str]:
+def _remarks(settings: Settings, address: "ServerAddress") -> list[str]:
     from gofer.browser_tools.chromium.launch import find_browser
 
     model = (
         f"Model: {settings.model}" if settings.model else "No model is set, so only plain commands work: `gofer setup`."
     )
     reach = "On a phone on the same network (if it does not load, let this port through the firewall):"
-    if site.public_url:
+    if address.public_url:
         reach = "On your phone:"
-    elif "//127." in site.phone_url or "//localhost" in site.phone_url:
+    elif "//127." in address.phone_url or "//localhost" in address.phone_url:
         reach = (
             "Only this machine can reach that address; for a phone, use --host 0.0.0.0 on a network. To sign in here:"
         )

@@ -53,12 +53,13 @@ class CallOutcome:
 
 
 def offered(engine: Engine) -> list[Offer]:
-    return [*(Offer(tool.name, tool.description, tool.schema()) for tool in engine.tools.values()), _RUN_TASK]
+    return [*(Offer(tool.name, tool.description, tool.schema()) for tool in engine.services.tools.values()), _RUN_TASK]
 
 
 class ClientCalls:
-    def __init__(self, engine: Engine, site: ServerAddress) -> None:
-        self.engine, self._site = engine, site
+    def __init__(self, engine: Engine, address: ServerAddress) -> None:
+        self.engine, self._address = engine, address
+        self._home, self._config = engine.services.home, engine.services.config
         self._stops = Counter[str]()
 
     async def call(self, thread_id: str, name: str, arguments: dict[str, Any], ask: AskClient | None) -> CallOutcome:
@@ -70,13 +71,13 @@ class ClientCalls:
                     raise GoferError("Nothing was run: the user stopped the call before this one.")
                 return await self._run(thread, name, arguments, ask)
         except GoferError as error:
-            return CallOutcome(self.engine.home.vault.mask_all(str(error)), ok=False)
+            return CallOutcome(self._home.vault.mask_all(str(error)), ok=False)
 
     @asynccontextmanager
     async def _place_in(self, thread: Thread) -> AsyncIterator[None]:
         """Calls share one page, so they take turns, with each other and with the user's own errands."""
         try:
-            async with asyncio.timeout(self.engine.settings.mcp_wait_s) as limit, thread.outside:
+            async with asyncio.timeout(self._config.settings.mcp_wait_s) as limit, thread.outside:
                 await thread.until(lambda: thread.id not in self.engine.open_turns())
                 limit.reschedule(None)
                 yield
@@ -84,9 +85,8 @@ class ClientCalls:
             raise GoferError(f"Nothing was run: Gofer is still busy in thread {thread.id}. Try again later.") from None
 
     async def _run(self, thread: Thread, name: str, arguments: dict[str, Any], ask: AskClient | None) -> CallOutcome:
-        home, after, kept, remarks = self.engine.home, thread.state.seq, [*thread.state.unread], list[str]()
-        [(sealed,)] = await home.database.rows("SELECT total(sealed) FROM threads WHERE id = ?", [thread.id])
-        if sealed:
+        home, after, kept, remarks = self._home, thread.state.seq, [*thread.state.unread], list[str]()
+        if (info := await home.threads.get(thread.id)) and info.sealed:
             raise GoferError(f"The user has sealed thread {thread.id}, so no outside client may work in it.")
         work = self._task(thread, arguments) if name == _RUN_TASK.name else self._tool(thread, Call(name, arguments))
         attending = asyncio.create_task(self._attend(thread, ask, remarks))
@@ -99,7 +99,9 @@ class ClientCalls:
             attending.cancel()
         events = await home.record.events(thread.id, after=after, types=_TOLD)
         if any(map(_is_stop, events)):
-            if any(isinstance(event, e.Question) for event in events) and remarks:  # It was the desk's own doing.
+            if (
+                any(isinstance(event, e.Question) for event in events) and remarks
+            ):  # `_pass_on` stopped it, not the user.
                 return CallOutcome(home.vault.mask_all("\n\n".join(remarks)), ok=False)
             self._stops[thread.id] += 1
         text, ok, shots = _of_task(events) if name == _RUN_TASK.name else _of_tool([*kept, *events])
@@ -107,8 +109,7 @@ class ClientCalls:
         return CallOutcome(home.vault.mask_all("\n\n".join([*remarks, text])), ok, pictures)
 
     async def _tool(self, thread: Thread, call: Call) -> None:
-        name = "INSERT INTO threads (id, title) VALUES (?, 'MCP client') ON CONFLICT DO NOTHING"
-        await self.engine.home.database.execute(name, [thread.id])
+        await self._home.threads.create(thread.id, "MCP client")
         await self.engine.call_from_outside(thread.id, call)
 
     async def _task(self, thread: Thread, arguments: dict[str, Any]) -> None:
@@ -129,7 +130,7 @@ class ClientCalls:
                 await self._pass_on(thread, state.question, remarks)
 
     async def _settle(self, thread: Thread, approval: e.Approval, ask: AskClient | None, remarks: list[str]) -> None:
-        wait_s = self.engine.settings.mcp_wait_s
+        wait_s = self._config.settings.mcp_wait_s
         why = f"The user did not answer in time, in thread {thread.id}. Ask them to watch for it, then try again."
 
         async def in_client(ask: AskClient) -> bool:
@@ -161,7 +162,7 @@ class ClientCalls:
         """A task's question is the client's to answer. `ask` and a take-over are for the user."""
         state, for_user = thread.state, question.take_over or not thread.state.open
         if for_user and await self._has_phone():
-            await thread.until(lambda: state.question != question, self.engine.settings.mcp_wait_s)
+            await thread.until(lambda: state.question != question, self._config.settings.mcp_wait_s)
         if state.question == question:
             choices = f" ({' / '.join(question.choices)})" if question.choices else ""
             lead = "No answer came from a phone; ask the user" if for_user else "Answer with run_task. Gofer asks"
@@ -171,8 +172,8 @@ class ClientCalls:
 
     async def _has_phone(self) -> bool:
         """Or a script with the token, which may stand in for one."""
-        paired = await self.engine.home.database.rows("SELECT 1 FROM devices LIMIT 1")
-        return not self._site.temporary and bool(paired or self.engine.settings.token)
+        paired = await self._home.devices.all()
+        return not self._address.temporary and bool(paired or self._config.settings.token)
 
 
 def _is_stop(event: e.Event) -> bool:

@@ -25,8 +25,8 @@ _SESSION_IDLE_S = 24 * 3600
 class Endpoints:
     """The SDK takes a second to import, so nothing of it is loaded until the first client comes."""
 
-    def __init__(self, desk: ClientCalls) -> None:
-        self._desk, self._wanted = desk, asyncio.Event()
+    def __init__(self, calls: ClientCalls) -> None:
+        self._calls, self._wanted = calls, asyncio.Event()
         self._loaded: asyncio.Future[tuple[Handlers, StreamableHTTPSessionManager]] = asyncio.Future()
 
     def routes(self) -> list[BaseRoute]:
@@ -66,7 +66,7 @@ class Endpoints:
 
         from gofer.server.mcp.protocol import Handlers
 
-        handlers = Handlers(self._desk)
+        handlers = Handlers(self._calls)
         sessions = StreamableHTTPSessionManager(handlers.server(), session_idle_timeout=_SESSION_IDLE_S)
         async with sessions.run():
             self._loaded.set_result((handlers, sessions))

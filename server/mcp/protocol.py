@@ -1,4 +1,4 @@
-"""The desk as an MCP server. It speaks both eras of the protocol, which differ in how a server asks the user."""
+"""The MCP server. It speaks both eras of the protocol, which differ in how a server asks the user."""
 
 import asyncio
 import base64
@@ -66,8 +66,8 @@ class _Asking:
 
 
 class Handlers:
-    def __init__(self, desk: ClientCalls) -> None:
-        self._desk = desk
+    def __init__(self, calls: ClientCalls) -> None:
+        self._calls = calls
         self._asking: dict[str, _Asking] = {}
 
     def server(self, thread: str | None = None) -> Server[Any]:
@@ -96,7 +96,7 @@ class Handlers:
                     input_schema=offer.parameters,
                     annotations=types.ToolAnnotations(read_only_hint=offer.name in _READ_ONLY),
                 )
-                for offer in offered(self._desk.engine)
+                for offer in offered(self._calls.engine)
             ]
         )
 
@@ -119,9 +119,9 @@ class Handlers:
             asking.answer(params.input_responses or {})
         elif can_ask and request.protocol_version in MODERN_PROTOCOL_VERSIONS:
             asking = _Asking()
-            asking.work = asyncio.create_task(self._desk.call(thread, name, arguments, asking.ask))
+            asking.work = asyncio.create_task(self._calls.call(thread, name, arguments, asking.ask))
         else:
-            return _result(await self._desk.call(thread, name, arguments, elicit if can_ask else None))
+            return _result(await self._calls.call(thread, name, arguments, elicit if can_ask else None))
         news = await asking.news()
         return _result(news) if isinstance(news, CallOutcome) else self._input_required(asking, news)
 
@@ -142,7 +142,7 @@ class Handlers:
             if where == thread and isinstance(event, Stepped):
                 steps.put_nowait(event)
 
-        with self._desk.engine.home.record.listening(follow), suppress(MCPError):
+        with self._calls.engine.services.home.record.listening(follow), suppress(MCPError):
             while stepped := await steps.get():
                 await request.session.report_progress(stepped.seq, message=step_line(stepped.step))
 

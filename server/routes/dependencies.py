@@ -5,7 +5,12 @@ from typing import Annotated, Any
 from fastapi import Depends, Path, Query
 from starlette.requests import HTTPConnection
 
+from gofer.agent.documents import Documents
 from gofer.agent.engine import Engine
+from gofer.agent.llm.config import Config
+from gofer.agent.mail import Mailboxes
+from gofer.agent.memory import Memory
+from gofer.agent.storage.home import Home
 from gofer.limits import THREAD_ID
 from gofer.server.address import ServerAddress
 from gofer.server.auth.access import Access
@@ -19,14 +24,26 @@ def _of_app(name: str) -> Any:
     return Depends(dependency)
 
 
+def _service(name: str) -> Any:
+    async def dependency(connection: HTTPConnection) -> Any:
+        return getattr(connection.app.state.engine.services, name)
+
+    return Depends(dependency)
+
+
 async def _device(connection: HTTPConnection) -> Any:
     return connection.state.device
 
 
-Running = Annotated[Engine, _of_app("engine")]
-Admitting = Annotated[Access, _of_app("access")]
-Feeding = Annotated[Feed, _of_app("feed")]
-Serving = Annotated[ServerAddress, _of_app("site")]
+EngineDep = Annotated[Engine, _of_app("engine")]
+HomeDep = Annotated[Home, _service("home")]
+ConfigDep = Annotated[Config, _service("config")]
+DocumentsDep = Annotated[Documents, _service("documents")]
+MailboxesDep = Annotated[Mailboxes, _service("mailboxes")]
+MemoryDep = Annotated[Memory, _service("memory")]
+AccessDep = Annotated[Access, _of_app("access")]
+FeedDep = Annotated[Feed, _of_app("feed")]
+AddressDep = Annotated[ServerAddress, _of_app("address")]
 DeviceId = Annotated[str | None, Depends(_device)]
 """The paired phone that is calling; None for a bearer token."""
 Seq = Annotated[int, Query(ge=0, lt=2**62)]

@@ -5,7 +5,11 @@ from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from gofer.server.auth.access import INVITATION_S
-from gofer.server.routes.dependencies import Admitting, DeviceId, Running
+from gofer.server.routes.dependencies import (
+    AccessDep,
+    DeviceId,
+    HomeDep,
+)
 
 router = APIRouter(prefix="/api")
 
@@ -30,17 +34,16 @@ class Pairing(BaseModel):
 
 
 @router.get("/devices")
-async def devices(engine: Running, device: DeviceId) -> list[Device]:
-    rows = await engine.home.database.rows("SELECT id, name, paired_at, seen_at FROM devices ORDER BY paired_at")
-    return [Device(**row, current=row["id"] == device) for row in rows]
+async def devices(home: HomeDep, device: DeviceId) -> list[Device]:
+    return [Device(**vars(each), current=each.id == device) for each in await home.devices.all()]
 
 
 @router.post("/devices/pairing")
-async def pair_another(access: Admitting, address: Address) -> Pairing:
+async def pair_another(access: AccessDep, address: Address) -> Pairing:
     invitation = access.invite()
     return Pairing(code=invitation.code, qr=segno.make_qr(f"{address.origin}/pair/{invitation.token}").png_data_uri())
 
 
 @router.delete("/devices/{device}", status_code=204)
-async def revoke(access: Admitting, device: str) -> None:
+async def revoke(access: AccessDep, device: str) -> None:
     await access.revoke(device)

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Path, Query, Response
 from pydantic import BaseModel
 
-from gofer.server.routes.dependencies import Running
+from gofer.server.routes.dependencies import DocumentsDep
 from gofer.server.routes.files import file_response, missing
 
 router = APIRouter(prefix="/api")
@@ -21,26 +21,28 @@ class Seal(BaseModel):
 
 @router.get("/documents")
 async def documents(
-    engine: Running, q: Annotated[str, Query(max_length=1000)] = "", limit: Annotated[int, Query(ge=1, le=1000)] = 100
+    store: DocumentsDep,
+    q: Annotated[str, Query(max_length=1000)] = "",
+    limit: Annotated[int, Query(ge=1, le=1000)] = 100,
 ) -> list[dict[str, Any]]:
     """Newest first, or with `q` the best matches first."""
-    kept = await engine.documents.kept()
+    kept = await store.kept()
     if not q.strip():
         return [asdict(document) | {"passage": None} for document in kept[:limit]]
     by_id = {document.id: document for document in kept}
-    hits = await engine.documents.search_among(kept, q, limit)
+    hits = await store.search_among(kept, q, limit)
     return [asdict(by_id[hit.id]) | {"passage": hit.passage} for hit in hits]
 
 
 @router.get("/documents/{number}/file")
-async def document_file(engine: Running, number: DocumentId, save: bool = False) -> Response:
-    if not (document := await engine.documents.get(number)):
+async def document_file(documents: DocumentsDep, number: DocumentId, save: bool = False) -> Response:
+    if not (document := await documents.get(number)):
         return missing(_GONE)
-    return file_response(document.name, (await engine.documents.file(document)).data, save)
+    return file_response(document.name, (await documents.file(document)).data, save)
 
 
 @router.patch("/documents/{number}", response_model=None)
-async def seal_document(engine: Running, number: DocumentId, seal: Seal) -> dict[str, Any] | Response:
-    await engine.documents.seal(number, seal.sealed)
-    document = await engine.documents.get(number)
+async def seal_document(documents: DocumentsDep, number: DocumentId, seal: Seal) -> dict[str, Any] | Response:
+    await documents.seal(number, seal.sealed)
+    document = await documents.get(number)
     return asdict(document) | {"passage": None} if document else missing(_GONE)

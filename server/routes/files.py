@@ -10,7 +10,11 @@ from starlette.requests import ClientDisconnect
 from gofer.agent.events import FileHeld
 from gofer.errors import GoferError
 from gofer.limits import check_file_size
-from gofer.server.routes.dependencies import Running, ThreadId
+from gofer.server.routes.dependencies import (
+    EngineDep,
+    HomeDep,
+    ThreadId,
+)
 
 router = APIRouter(prefix="/api")
 
@@ -58,12 +62,12 @@ def missing(sentence: str) -> Response:
 
 
 @router.get("/threads/{thread}/files")
-async def held_files(engine: Running, thread: ThreadId) -> list[FileHeld]:
+async def held_files(engine: EngineDep, thread: ThreadId) -> list[FileHeld]:
     return await engine.files(thread).all()
 
 
 @router.post("/threads/{thread}/files")
-async def attach(engine: Running, thread: ThreadId, name: str, request: Request) -> FileHeld:
+async def attach(engine: EngineDep, thread: ThreadId, name: str, request: Request) -> FileHeld:
     """The request's body is the file."""
     check_file_size(name, int(request.headers.get("content-length", 0)))
     data = bytearray()
@@ -79,7 +83,7 @@ async def attach(engine: Running, thread: ThreadId, name: str, request: Request)
 
 
 @router.get("/threads/{thread}/files/{name}")
-async def held_file(engine: Running, thread: ThreadId, name: str, save: bool = False) -> Response:
+async def held_file(engine: EngineDep, thread: ThreadId, name: str, save: bool = False) -> Response:
     files = engine.files(thread)
     if not (file := await files.find(name)):
         return missing(f"This thread holds no file named {name}.")
@@ -87,11 +91,9 @@ async def held_file(engine: Running, thread: ThreadId, name: str, save: bool = F
 
 
 @router.get("/threads/{thread}/pictures/{digest}")
-async def picture(engine: Running, thread: ThreadId, digest: str) -> Response:
-    rows = await engine.home.database.rows(
-        "SELECT data FROM blob_uses JOIN blobs USING (hash) WHERE hash = ? AND thread = ?", [digest, thread]
-    )
+async def picture(home: HomeDep, thread: ThreadId, digest: str) -> Response:
+    data = await home.record.blob_of(thread, digest)
     # Prompts and pages are blobs too, and are not served here.
-    if not rows or not (_shown_as("", rows[0]["data"]) or "").startswith("image/"):
+    if not data or not (_shown_as("", data) or "").startswith("image/"):
         return missing("This thread has no such picture; it may have aged out.")
-    return file_response("picture", rows[0]["data"])
+    return file_response("picture", data)

@@ -13,14 +13,19 @@ from pydantic import BaseModel, Field
 
 from gofer.agent import events as e
 from gofer.agent.storage.home import Home
-from gofer.server.routes.dependencies import Running, Seq, ThreadId
+from gofer.agent.storage.threads import ThreadInfo
+from gofer.server.routes.dependencies import (
+    EngineDep,
+    HomeDep,
+    Seq,
+    ThreadId,
+)
 from gofer.server.routes.files import attachment_header, missing
-from gofer.text import clip, in_strings, one_line, storable
+from gofer.text import clip, in_strings, one_line
 
 router = APIRouter(prefix="/api")
 
 _RESULT_CHARS = 300
-_HITS = 50
 # Long values of an event that the timeline has no use for.
 _BULKY = {"prompt", "read", "previews", "pictures", "notes"}
 # Begins the id of the message that the app sends when the user hands the page back.
@@ -31,40 +36,35 @@ class Title(BaseModel):
     title: str = Field(pattern=r"\S")
 
 
-async def summary(home: Home, thread: str) -> dict[str, Any]:
-    """A thread that has no message yet has an empty one."""
-    rows = await home.database.rows("SELECT title, sealed, usd, updated_at FROM threads WHERE id = ?", [thread])
-    title, sealed, usd, updated_at = rows[0] if rows else ("", False, 0, "")
-    title = home.vault.mask_all(title)
-    return {"id": thread, "title": title, "sealed": bool(sealed), "usd": usd, "updated_at": updated_at}
+def _summary(info: ThreadInfo) -> dict[str, Any]:
+    return {"id": info.id, "title": info.title, "sealed": info.sealed, "usd": info.usd, "updated_at": info.updated_at}
 
 
 @router.get("/threads/{thread}")
-async def one_thread(engine: Running, thread: ThreadId) -> dict[str, Any]:
-    return await summary(engine.home, thread)
+async def one_thread(home: HomeDep, thread: ThreadId) -> dict[str, Any]:
+    return _summary(await home.threads.get(thread) or ThreadInfo(thread))
 
 
 @router.patch("/threads/{thread}", status_code=204)
-async def rename(engine: Running, thread: ThreadId, given: Title) -> None:
-    title = one_line(engine.home.vault.mask_all(storable(given.title.strip())), 120)
-    await engine.home.database.execute("UPDATE threads SET title = ? WHERE id = ?", [title, thread])
+async def rename(home: HomeDep, thread: ThreadId, given: Title) -> None:
+    await home.threads.rename(thread, given.title)
 
 
 @router.delete("/threads/{thread}", status_code=204)
-async def delete(engine: Running, thread: ThreadId) -> None:
+async def delete(engine: EngineDep, thread: ThreadId) -> None:
     await engine.delete(thread)
 
 
 @router.get("/threads/{thread}/timeline")
 async def timeline(
-    engine: Running,
+    home: HomeDep,
     thread: ThreadId,
     after: Seq = 0,
     before: Seq = 0,
     limit: Annotated[int, Query(ge=1, le=1000)] = 200,
 ) -> list[dict[str, Any]]:
     """The last `limit` events in the range, without the pages and mails that tools read."""
-    events = await engine.home.record.events(thread, after=after, before=before or None, last=limit)
+    events = await home.record.events(thread, after=after, before=before or None, last=limit)
     return [
         event.model_dump(exclude=_BULKY)
         | ({"text": clip(event.text, _RESULT_CHARS)} if isinstance(event, e.ToolResult) else {})
@@ -73,41 +73,13 @@ async def timeline(
 
 
 @router.get("/search")
-async def search(engine: Running, q: Annotated[str, Query(max_length=200)]) -> list[dict[str, Any]]:
+async def search(home: HomeDep, q: Annotated[str, Query(max_length=200)]) -> list[dict[str, Any]]:
     """Threads that have all the words in their title or in one message, answer or receipt; the latest first."""
-    home, words = engine.home, unicodedata.normalize("NFC", q).replace("\0", " ").split()
+    words = unicodedata.normalize("NFC", q).replace("\0", " ").split()
     if not words:
         return []
     await home.vault.refresh()
-    has_all = " AND ".join(f"text GLOB ?{number}" for number in range(1, len(words) + 1))
-    rows = await home.database.rows(
-        f"""
-        SELECT id, passage FROM (
-            SELECT id, updated_at, title AS text, (
-                SELECT text FROM (
-                    SELECT iif(json_valid(json), json_extract(json, '$.text'), '') AS text
-                    FROM events INDEXED BY events_by_type
-                    WHERE type IN ('said', 'answer', 'receipt', 'reminder') AND thread = threads.id
-                ) WHERE {has_all} LIMIT 1
-            ) AS passage FROM threads WHERE last_seq
-        ) WHERE passage IS NOT NULL OR ({has_all}) ORDER BY updated_at DESC LIMIT {_HITS}
-        """,
-        [_in_any_case(word) for word in words],
-    )
-    return [
-        await summary(home, thread) | {"passage": _around(home.vault.mask_all(passage or ""), words[0])}
-        for thread, passage in rows
-    ]
-
-
-def _in_any_case(word: str) -> str:
-    """A GLOB pattern. LIKE ignores case only in ASCII."""
-
-    def either(char: str) -> str:
-        cases = "".join({case for case in (char, char.lower(), char.upper()) if len(case) == 1})
-        return f"[{cases}]" if len(cases) > 1 or char in "*?[" else char
-
-    return f"*{''.join(map(either, word))}*"
+    return [_summary(info) | {"passage": _around(text, words[0])} for info, text in await home.threads.search(words)]
 
 
 def _around(text: str, word: str) -> str:
@@ -117,14 +89,12 @@ def _around(text: str, word: str) -> str:
 
 
 @router.get("/threads/{thread}/export")
-async def export(engine: Running, thread: ThreadId, form: Literal["md", "jsonl"] = "md") -> Response:
+async def export(home: HomeDep, thread: ThreadId, form: Literal["md", "jsonl"] = "md") -> Response:
     """The conversation as Markdown, or the whole record with one event to a line. Passwords are masked in both."""
-    home = engine.home
     await home.vault.refresh()
-    about = await summary(home, thread)
-    if not about["updated_at"]:
+    if not (info := await home.threads.get(thread)) or not info.updated_at:
         return missing("There is no such thread.")
-    lines = _record_lines(home, thread) if form == "jsonl" else _conversation(home, thread, about["title"])
+    lines = _record_lines(home, thread) if form == "jsonl" else _conversation(home, thread, info.title)
     return StreamingResponse(
         lines,
         media_type="application/x-ndjson" if form == "jsonl" else "text/markdown",

@@ -17,7 +17,10 @@ from gofer.agent.engine import Engine
 from gofer.browser_tools.live.gestures import Fit, Input
 from gofer.browser_tools.live.view import Live, View, watching
 from gofer.errors import GoferError
-from gofer.server.routes.dependencies import Running, ThreadId
+from gofer.server.routes.dependencies import (
+    EngineDep,
+    ThreadId,
+)
 
 router = APIRouter(prefix="/api")
 
@@ -32,7 +35,7 @@ _MESSAGE: TypeAdapter[Shown | Input] = TypeAdapter(Shown | Input)
 
 
 @router.websocket("/threads/{thread}/live")
-async def live_view(socket: WebSocket, thread: ThreadId, engine: Running) -> None:
+async def live_view(socket: WebSocket, thread: ThreadId, engine: EngineDep) -> None:
     shown = asyncio.Event()
     inputs: asyncio.Queue[Input | None] = asyncio.Queue(1000)
 
@@ -53,7 +56,7 @@ async def live_view(socket: WebSocket, thread: ThreadId, engine: Running) -> Non
 
     await socket.accept()
     await engine.state(thread)  # A session is let go of with its thread, so the engine must know the thread.
-    session, touched = engine.browser.session(thread), False
+    session, touched = engine.services.browser.session(thread), False
     async with watching(session) as live, asyncio.TaskGroup() as tasks:
         passing = [tasks.create_task(work(live)) for work in (pass_views, pass_inputs)]
         while (message := await socket.receive())["type"] == "websocket.receive":
@@ -76,7 +79,7 @@ def _read(text: str) -> Shown | Input | None:
 
 
 def _packed(view: View, engine: Engine) -> bytes:
-    url = view.url and engine.home.vault.mask_all(view.url)
+    url = view.url and engine.services.home.vault.mask_all(view.url)
     head = {"url": url, "width": view.width, "height": view.height, "dialog": view.dialog and asdict(view.dialog)}
     return json.dumps(head).encode() + b"\n" + (view.jpeg or b"")
 

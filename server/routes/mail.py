@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from gofer.agent.mail.accounts import ImapAddress, parse_address
 from gofer.agent.mail.mailbox import Mailbox
 from gofer.agent.mail.presets import PRESETS
-from gofer.server.routes.dependencies import Running
+from gofer.server.routes.dependencies import MailboxesDep
 
 router = APIRouter(prefix="/api")
 
@@ -53,8 +53,8 @@ async def _shown(mailbox: Mailbox) -> dict[str, Any]:
 
 
 @router.get("/mailboxes")
-async def mailboxes(engine: Running) -> list[dict[str, Any]]:
-    return [await _shown(mailbox) for mailbox in await engine.mailboxes.all()]
+async def mailboxes(store: MailboxesDep) -> list[dict[str, Any]]:
+    return [await _shown(mailbox) for mailbox in await store.all()]
 
 
 @router.get("/mailboxes/presets")
@@ -77,28 +77,28 @@ async def presets() -> list[dict[str, Any]]:
 
 
 @router.post("/mailboxes")
-async def add_mailbox(engine: Running, new: WithPassword) -> dict[str, Any]:
+async def add_mailbox(mailboxes: MailboxesDep, new: WithPassword) -> dict[str, Any]:
     """Stored only if the sign-in works."""
-    return await _shown(await engine.mailboxes.add(*new.located(), new.password))
+    return await _shown(await mailboxes.add(*new.located(), new.password))
 
 
 @router.post("/mailboxes/oauth")
-async def begin_oauth(engine: Running, new: WithClient) -> dict[str, Any]:
-    key, flow = await engine.mailboxes.begin_oauth(*new.located(), new.client_id, new.client_secret)
+async def begin_oauth(mailboxes: MailboxesDep, new: WithClient) -> dict[str, Any]:
+    key, flow = await mailboxes.begin_oauth(*new.located(), new.client_id, new.client_secret)
     return {"flow": key, "url": flow.url, "code": flow.code, "interval": flow.interval}
 
 
 @router.post("/mailboxes/{name}/check")
-async def check_mailbox(engine: Running, name: str) -> dict[str, str | None]:
-    return {"problem": next(iter((await engine.mailboxes.check(name)).values()))}
+async def check_mailbox(mailboxes: MailboxesDep, name: str) -> dict[str, str | None]:
+    return {"problem": next(iter((await mailboxes.check(name)).values()))}
 
 
 @router.post("/mailboxes/oauth/{flow}")
-async def finish_oauth(engine: Running, flow: str, consent: Consent) -> dict[str, Any]:
-    mailbox = await engine.mailboxes.finish_oauth(flow, consent.pasted)
+async def finish_oauth(mailboxes: MailboxesDep, flow: str, consent: Consent) -> dict[str, Any]:
+    mailbox = await mailboxes.finish_oauth(flow, consent.pasted)
     return {"done": mailbox is not None, "mailbox": mailbox and await _shown(mailbox)}
 
 
 @router.delete("/mailboxes/{name}", status_code=204)
-async def remove_mailbox(engine: Running, name: str) -> None:
-    await engine.mailboxes.remove(name)
+async def remove_mailbox(mailboxes: MailboxesDep, name: str) -> None:
+    await mailboxes.remove(name)

@@ -8,7 +8,10 @@ from pydantic import BaseModel, Field
 
 from gofer.errors import GoferError
 from gofer.server.auth.access import INVITATION_S, Access, TooManyTries
-from gofer.server.routes.dependencies import Admitting, Serving
+from gofer.server.routes.dependencies import (
+    AccessDep,
+    AddressDep,
+)
 
 router = APIRouter()
 
@@ -26,13 +29,13 @@ class Invited(BaseModel):
 
 
 @router.post("/api/invitations")
-async def invite(access: Admitting, site: Serving) -> Invited:
+async def invite(access: AccessDep, address: AddressDep) -> Invited:
     invitation = access.invite()
-    return Invited(link=f"{site.phone_url}/pair/{invitation.token}", code=invitation.code, seconds=INVITATION_S)
+    return Invited(link=f"{address.phone_url}/pair/{invitation.token}", code=invitation.code, seconds=INVITATION_S)
 
 
 @router.get("/pair/{token}")
-async def pair_by_link(token: str, request: Request, access: Admitting) -> Response:
+async def pair_by_link(token: str, request: Request, access: AccessDep) -> Response:
     response = RedirectResponse("/", 303, {"Cache-Control": "no-store"})
     if await access.device_of(request.cookies.get(access.cookie, "")):
         return response
@@ -46,7 +49,7 @@ async def pair_by_link(token: str, request: Request, access: Admitting) -> Respo
 
 
 @router.post("/api/pair", status_code=204)
-async def pair_by_code(typed: TypedCode, request: Request, response: Response, access: Admitting) -> None:
+async def pair_by_code(typed: TypedCode, request: Request, response: Response, access: AccessDep) -> None:
     keep_signed_in(request, response, access, await access.pair_by_code(typed.code, _device_name(request)))
 
 

@@ -7,8 +7,11 @@ from pydantic import BaseModel
 
 from gofer.errors import GoferError
 from gofer.server.push import Notifier, Subscription
-from gofer.server.routes.dependencies import DeviceId, Running, ThreadId
-from gofer.server.routes.reminders import mark_seen
+from gofer.server.routes.dependencies import (
+    DeviceId,
+    HomeDep,
+    ThreadId,
+)
 
 router = APIRouter(prefix="/api")
 
@@ -24,7 +27,7 @@ async def _paired(device: DeviceId) -> str:
     return device
 
 
-Notifying = Annotated[Notifier, Depends(_notifier)]
+NotifierDep = Annotated[Notifier, Depends(_notifier)]
 Phone = Annotated[str, Depends(_paired)]
 
 
@@ -33,27 +36,27 @@ class Seen(BaseModel):
 
 
 @router.get("/push")
-async def push_settings(notifier: Notifying, device: Phone) -> dict[str, str | None]:
+async def push_settings(notifier: NotifierDep, device: Phone) -> dict[str, str | None]:
     subscription = (await notifier.subscriptions()).get(device)
     return {"key": await notifier.public_key(), "endpoint": subscription.endpoint if subscription else None}
 
 
 @router.put("/push", status_code=204)
-async def subscribe(notifier: Notifying, device: Phone, subscription: Subscription) -> None:
+async def subscribe(notifier: NotifierDep, device: Phone, subscription: Subscription) -> None:
     await notifier.subscribe(device, subscription)
 
 
 @router.delete("/push", status_code=204)
-async def unsubscribe(notifier: Notifying, device: Phone) -> None:
+async def unsubscribe(notifier: NotifierDep, device: Phone) -> None:
     await notifier.unsubscribe(device)
 
 
 @router.post("/push/test", status_code=204)
-async def try_push(notifier: Notifying, device: Phone) -> None:
+async def try_push(notifier: NotifierDep, device: Phone) -> None:
     await notifier.send(device, {"title": "Gofer", "body": "Notifications work.", "tag": "test", "link": "/"})
 
 
 @router.post("/threads/{thread}/seen", status_code=204)
-async def seen(engine: Running, notifier: Notifying, thread: ThreadId, given: Seen) -> None:
+async def seen(home: HomeDep, notifier: NotifierDep, thread: ThreadId, given: Seen) -> None:
     notifier.seen(thread, given.seq)
-    await mark_seen(engine.home, thread, max(0, min(given.seq, 2**62)))
+    await home.threads.mark_reminders_seen(thread, max(0, min(given.seq, 2**62)))

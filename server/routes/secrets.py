@@ -4,7 +4,7 @@ from fastapi import APIRouter
 from pydantic import BaseModel
 
 from gofer.agent.storage.vault import Secret
-from gofer.server.routes.dependencies import Running
+from gofer.server.routes.dependencies import HomeDep
 
 router = APIRouter(prefix="/api")
 
@@ -24,32 +24,31 @@ class TypedSecret(BaseModel):
 
 
 @router.get("/secrets")
-async def secrets(engine: Running) -> list[Secret]:
-    await engine.home.vault.refresh()
-    return sorted(engine.home.vault.secrets, key=lambda secret: secret.name.casefold())
+async def secrets(home: HomeDep) -> list[Secret]:
+    await home.vault.refresh()
+    return sorted(home.vault.secrets, key=lambda secret: secret.name.casefold())
 
 
 @router.post("/secrets")
-async def add_secret(engine: Running, secret: NewSecret) -> Secret:
-    return await engine.home.vault.add(secret.name, secret.site, secret.value, secret.totp)
+async def add_secret(home: HomeDep, secret: NewSecret) -> Secret:
+    return await home.vault.add(secret.name, secret.site, secret.value, secret.totp)
 
 
 @router.post("/secrets/typed")
-async def keep_typed(engine: Running, typed: TypedSecret) -> Secret:
-    return await engine.home.vault.keep_typed(typed.id, typed.name, typed.site)
+async def keep_typed(home: HomeDep, typed: TypedSecret) -> Secret:
+    return await home.vault.keep_typed(typed.id, typed.name, typed.site)
 
 
 @router.delete("/secrets/{name}", status_code=204)
-async def remove_secret(engine: Running, name: str) -> None:
-    await engine.home.vault.remove(name)
+async def remove_secret(home: HomeDep, name: str) -> None:
+    await home.vault.remove(name)
 
 
 @router.get("/standing-approvals")
-async def standing_approvals(engine: Running) -> list[dict[str, str]]:
-    rows = await engine.home.database.rows("SELECT origin, at FROM standing_approvals ORDER BY origin")
-    return [dict(row) for row in rows]
+async def standing_approvals(home: HomeDep) -> list[dict[str, str]]:
+    return [{"origin": origin, "at": at} for origin, at in (await home.trust.standing_approvals()).items()]
 
 
 @router.delete("/standing-approvals", status_code=204)
-async def revoke_standing_approval(engine: Running, origin: str) -> None:
-    await engine.home.database.execute("DELETE FROM standing_approvals WHERE origin = ?", [origin])
+async def revoke_standing_approval(home: HomeDep, origin: str) -> None:
+    await home.trust.revoke(origin)

@@ -6,9 +6,9 @@ from fastapi import APIRouter
 from pydantic import BaseModel, ConfigDict, Field
 
 from gofer.agent.llm.configured import route
-from gofer.agent.settings import Settings, save_settings
+from gofer.agent.settings import Settings
 from gofer.errors import GoferError
-from gofer.server.routes.dependencies import Running
+from gofer.server.routes.dependencies import ConfigDep
 
 router = APIRouter(prefix="/api")
 
@@ -37,29 +37,28 @@ _NAMES = {*Models.model_fields, *Limits.model_fields}
 
 
 @router.get("/settings")
-async def settings(engine: Running) -> dict[str, object]:
-    engine.reload_settings()
-    shown = engine.settings.model_dump(include=_NAMES - {"model_key"})
-    return shown | {"has_key": bool(engine.settings.model_key), "fixed": _fixed()}
+async def settings(config: ConfigDep) -> dict[str, object]:
+    config.reload()
+    shown = config.settings.model_dump(include=_NAMES - {"model_key"})
+    return shown | {"has_key": bool(config.settings.model_key), "fixed": _fixed()}
 
 
 @router.put("/settings/models", status_code=204)
-async def pin_models(engine: Running, models: Models) -> None:
-    engine.reload_settings()
+async def pin_models(config: ConfigDep, models: Models) -> None:
+    config.reload()
     changes = {name: value or None for name, value in _changes(models).items()}
     # A stored key must not follow the model to a server that it was not given for.
-    before, after = _server(engine.settings), _server(engine.settings.model_copy(update=changes))
+    before, after = _server(config.settings), _server(config.settings.model_copy(update=changes))
     if before != after:
         if before and after and "model_key" in _fixed():
             raise GoferError("GOFER_MODEL_KEY is set where Gofer runs, so its provider can be changed only there.")
         changes.setdefault("model_key", None)
-    await engine.pin_models(changes)
+    await config.pin_models(changes)
 
 
 @router.put("/settings/limits", status_code=204)
-async def set_limits(engine: Running, limits: Limits) -> None:
-    save_settings(engine.home.path, _changes(limits))
-    engine.reload_settings()
+async def set_limits(config: ConfigDep, limits: Limits) -> None:
+    config.save(_changes(limits))
 
 
 def _fixed() -> list[str]:

@@ -9,14 +9,18 @@ from fastapi import APIRouter, Query, WebSocket, WebSocketDisconnect
 
 from gofer.errors import GoferError
 from gofer.server.frames import error_frame, obey, read_frame
-from gofer.server.routes.dependencies import Feeding, Running, ThreadId
+from gofer.server.routes.dependencies import (
+    EngineDep,
+    FeedDep,
+    ThreadId,
+)
 
 router = APIRouter()
 
 
 @router.websocket("/ws/{thread}")
 async def thread_socket(
-    socket: WebSocket, thread: ThreadId, engine: Running, feed: Feeding, after: Annotated[int, Query(lt=2**62)] = 0
+    socket: WebSocket, thread: ThreadId, engine: EngineDep, feed: FeedDep, after: Annotated[int, Query(lt=2**62)] = 0
 ) -> None:
     async def send(text: str) -> None:
         with suppress(WebSocketDisconnect, RuntimeError):  # The loop below hears of it, and ends.

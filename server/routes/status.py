@@ -8,7 +8,16 @@ from pydantic import BaseModel
 
 from gofer import __version__
 from gofer.agent.threads.state import State
-from gofer.server.routes.dependencies import Admitting, DeviceId, Feeding, Running, Serving
+from gofer.server.routes.dependencies import (
+    AccessDep,
+    AddressDep,
+    ConfigDep,
+    DeviceId,
+    EngineDep,
+    FeedDep,
+    HomeDep,
+    MemoryDep,
+)
 from gofer.server.routes.pairing import keep_signed_in
 
 router = APIRouter()
@@ -49,47 +58,53 @@ class Restart(BaseModel):
 
 
 @router.get("/healthz")
-async def health(engine: Running) -> Health:
-    return Health(warming=engine.memory.warming)
+async def health(memory: MemoryDep) -> Health:
+    return Health(warming=memory.warming)
 
 
 @router.get("/api/me")
 async def me(
-    engine: Running, site: Serving, access: Admitting, device: DeviceId, request: Request, response: Response
+    config: ConfigDep,
+    memory: MemoryDep,
+    address: AddressDep,
+    access: AccessDep,
+    device: DeviceId,
+    request: Request,
+    response: Response,
 ) -> Me:
     if device:  # A phone in use never expires.
         keep_signed_in(request, response, access, request.cookies[access.cookie])
-    engine.reload_settings()
-    return Me(version=__version__, model=engine.settings.model, offer=site.offer, warming=engine.memory.warming)
+    config.reload()
+    return Me(version=__version__, model=config.settings.model, offer=address.offer, warming=memory.warming)
 
 
 @router.put("/api/me", status_code=204)
-async def report_zone(phone: Zone, engine: Running) -> None:
-    await engine.home.set_zone(phone.zone)
+async def report_zone(phone: Zone, home: HomeDep) -> None:
+    await home.set_zone(phone.zone)
 
 
 @router.get("/api/status")
-async def status(engine: Running, site: Serving, feed: Feeding) -> Status:
+async def status(engine: EngineDep, config: ConfigDep, address: AddressDep, feed: FeedDep) -> Status:
     return Status(
         version=__version__,
         pid=os.getpid(),
-        started_at=site.started_at,
-        url=site.phone_url,
-        temporary=site.temporary,
-        models={purpose: model.name for purpose, model in engine.models.items()},
+        started_at=address.started_at,
+        url=address.phone_url,
+        temporary=address.temporary,
+        models={purpose: model.name for purpose, model in config.models.items()},
         turns={thread: _doing(state) for thread, state in engine.open_turns().items()},
         sockets=feed.sockets,
-        browser=engine.browser.status(),
+        browser=engine.services.browser.status(),
     )
 
 
 @router.post("/api/restart")
-async def restart(engine: Running, site: Serving) -> Restart:
+async def restart(engine: EngineDep, address: AddressDep) -> Restart:
     """Restarts only if no turn is open. A temporary server leaves instead."""
     turns = {thread: _doing(state) for thread, state in engine.open_turns().items()}
     if not turns:
-        site.restarting = True
-        site.leaving.set()
+        address.restarting = True
+        address.leaving.set()
     return Restart(restarting=not turns, turns=turns)
 
 

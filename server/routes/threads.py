@@ -6,14 +6,18 @@ from fastapi import APIRouter, Query, Request
 from fastapi.responses import PlainTextResponse
 from pydantic import BaseModel
 
-from gofer.agent.engine import PassingFrame
 from gofer.agent.events import Event
 from gofer.agent.threads.log import prompt_of
 from gofer.agent.threads.state import Fact
 from gofer.agent.threads.stats import Stats, stats_of
+from gofer.agent.turns.passing import PassingFrame
 from gofer.server.frames import obey, read_frame
-from gofer.server.routes import reminders
-from gofer.server.routes.dependencies import Running, Seq, ThreadId
+from gofer.server.routes.dependencies import (
+    EngineDep,
+    HomeDep,
+    Seq,
+    ThreadId,
+)
 
 router = APIRouter(prefix="/api")
 
@@ -31,6 +35,12 @@ class Listed(BaseModel):
     sealed: bool
 
 
+class Unseen(BaseModel):
+    thread: str
+    seq: int
+    text: str
+
+
 class WorkingState(BaseModel):
     goal: str | None
     facts: list[Fact]
@@ -40,43 +50,38 @@ class WorkingState(BaseModel):
 
 
 @router.get("/threads")
-async def threads(engine: Running) -> list[Listed]:
+async def threads(engine: EngineDep, home: HomeDep) -> list[Listed]:
     waiting = {thread for thread, state in engine.open_turns().items() if state.approval or state.question}
-    rows = await engine.home.database.rows(
-        "SELECT id, title, updated_at, turn_open AS open, usd, sealed FROM threads "
-        "WHERE last_seq ORDER BY updated_at DESC"
-    )
-    mask = engine.home.vault.mask_all
-    unseen = {reminder.thread: reminder.text for reminder in await reminders.unseen(engine.home)}
+    unseen = {thread: text for thread, _, text in await home.threads.unseen_reminders()}
     return [
-        Listed(**dict(row, title=mask(row["title"])), waiting=row["id"] in waiting, reminder=unseen.get(row["id"]))
-        for row in rows
+        Listed(**vars(info), waiting=info.id in waiting, reminder=unseen.get(info.id))
+        for info in await home.threads.all()
     ]
 
 
 @router.get("/unseen-reminders")
-async def unseen_reminders(engine: Running) -> list[reminders.Unseen]:
+async def unseen_reminders(home: HomeDep) -> list[Unseen]:
     """Of the reminders that have fired and that no phone has shown, each thread's latest; the oldest first."""
-    return await reminders.unseen(engine.home)
+    return [Unseen(thread=thread, seq=seq, text=text) for thread, seq, text in await home.threads.unseen_reminders()]
 
 
 @router.get("/threads/{thread}/events")
 async def events(
-    thread: ThreadId, engine: Running, before: Seq = 0, limit: Annotated[int, Query(gt=0, le=1000)] = 200
+    thread: ThreadId, home: HomeDep, before: Seq = 0, limit: Annotated[int, Query(gt=0, le=1000)] = 200
 ) -> list[Event]:
     """The last `limit` events, or the last below `before`, in order."""
-    return await engine.home.record.events(thread, before=before or None, last=limit)
+    return await home.record.events(thread, before=before or None, last=limit)
 
 
 @router.post("/threads/{thread}/frames")
-async def send_frame(thread: ThreadId, engine: Running, request: Request) -> PassingFrame:
+async def send_frame(thread: ThreadId, engine: EngineDep, request: Request) -> PassingFrame:
     """Takes any frame that the socket takes."""
     return await obey(engine, thread, read_frame(await request.body())) or {}
 
 
 @router.get("/threads/{thread}/state")
-async def working_state(thread: ThreadId, engine: Running) -> WorkingState:
-    state, mask = await engine.state(thread), engine.home.vault.mask_all
+async def working_state(thread: ThreadId, engine: EngineDep, home: HomeDep) -> WorkingState:
+    state, mask = await engine.state(thread), home.vault.mask_all
     goal = state.goal or (state.request and state.request.said.text)
     return WorkingState(
         goal=mask(goal) if goal else None,
@@ -88,11 +93,11 @@ async def working_state(thread: ThreadId, engine: Running) -> WorkingState:
 
 
 @router.get("/threads/{thread}/prompts/{seq}", response_class=PlainTextResponse)
-async def prompt(thread: ThreadId, seq: int, engine: Running) -> str:
+async def prompt(thread: ThreadId, seq: int, home: HomeDep) -> str:
     """The exact prompt of the `model_call` event with that seq."""
-    return engine.home.vault.mask(await prompt_of(engine.home.record, thread, seq))
+    return home.vault.mask(await prompt_of(home.record, thread, seq))
 
 
 @router.get("/threads/{thread}/stats")
-async def stats(thread: ThreadId, engine: Running) -> Stats:
-    return await stats_of(engine.home.record.replay(thread))
+async def stats(thread: ThreadId, home: HomeDep) -> Stats:
+    return await stats_of(home.record.replay(thread))

@@ -56,7 +56,7 @@ def published():
 async def current():
     with tempfile.TemporaryDirectory() as folder:
         async with open_engine(Settings(home=Path(folder), embedding_model="none")) as engine:
-            app = create_app(engine, await open_access(engine.home, None), ServerAddress("127.0.0.1", 0))
+            app = create_app(engine, await open_access(engine.services.home, None), ServerAddress("127.0.0.1", 0))
             tools = {offer.name: offer.parameters for offer in offered(engine)}
     documents = app.openapi(), _protocol(), tools, _commands(typer.main.get_command(cli.app), "gofer"), _settings()
     return json.loads(json.dumps(dict(zip(NAMES, documents, strict=True))))

@@ -22,7 +22,6 @@ from gofer.agent.documents import Documents
 from gofer.agent.events import Approval, Decided, Question, Said, TurnEnded
 from gofer.agent.memory import Memory
 from gofer.agent.memory.items import Item
-from gofer.agent.settings import Settings
 from gofer.agent.storage.home import open_home
 from gofer.server.push import Notifier, Subscription
 from tests.support.http import LocalServer, QuietHandler
@@ -168,7 +167,7 @@ async def only_the_unseen_is_pushed(home, service):
 def test_a_reminder_missed_while_gofer_was_off_is_pushed_at_the_start(tmp_path, service):
     async def set_reminder(home, service):
         await home.record.append("missed", Said(id="1", text="remind me"))
-        memory = Memory(home, Settings(home=home.path, embedding_model="none"), Documents(home), None, None)
+        memory = Memory(home, "none", Documents(home), None)
         due = "2020-01-01T09:00:00.000+00:00"
         await memory.store.add(Item("reminder", "Claim the second leg", "user", "missed", tense="planned", due=due))
 

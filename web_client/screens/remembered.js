@@ -77,14 +77,14 @@ export function edit(item, title) {
   const due = was ? h("input", { className: "input", type: "datetime-local", required: true, value: was }) : null;
   const save = () =>
     change({ text: text.value.trim(), due: due && due.value !== was ? new Date(due.value).toISOString() : undefined });
-  const belief = ["fact", "decision", "trait"].includes(item.kind);
+  const isFact = ["fact", "decision", "trait"].includes(item.kind);
   return sheet(title, (done) => [
     help(provenance(item)),
     form("Save", () => save().then(done), field("Text", text), due && field("When", due)),
     group("", [
       sourceRow(item),
       item.kind === "trait" && toggle("Always in mind", "Known in every errand", item.core, (core) => change({ core })),
-      belief && toggle("No longer true", "Kept, marked as past", item.past, (past) => change({ past })),
+      isFact && toggle("No longer true", "Kept, marked as past", item.past, (past) => change({ past })),
       sealRow(item),
       forgetRow(item, done),
     ]),

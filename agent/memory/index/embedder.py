@@ -8,8 +8,9 @@ from concurrent.futures import Future
 from typing import Literal
 
 from gofer.agent.memory.index.vectors import Vector
-from gofer.agent.memory.index.words import URL, is_latin
+from gofer.agent.memory.index.words import URL
 from gofer.models.encoder import MINILM, Encoder
+from gofer.models.script import is_latin
 from gofer.text import one_line
 
 log = logging.getLogger(__name__)

@@ -7,7 +7,7 @@ from typing import Any
 
 from gofer.agent.memory.index.seals import Seals
 from gofer.agent.memory.index.words import terms
-from gofer.agent.memory.items import BELIEFS, Item, Shelf, Viewer, item_of
+from gofer.agent.memory.items import FACT_KINDS, Item, Shelf, Viewer, item_of
 from gofer.agent.storage.database import Connection
 from gofer.agent.storage.home import Home
 from gofer.agent.storage.record import now
@@ -133,7 +133,7 @@ class Store:
 
 
 def _keep_replaced(connection: Connection, going: str, parameter: str) -> None:
-    """What the items that match `going` replaced passes to their successors. With none, a belief still stays past.
+    """What the items that match `going` replaced passes to their successors. With none, a fact still stays past.
 
     The earlier version of a routine or sign-in did work, so with no successor it serves again.
     """
@@ -145,7 +145,7 @@ def _keep_replaced(connection: Connection, going: str, parameter: str) -> None:
     ).fetchall():
         pass
     sql = f"UPDATE memories SET tense = 'held' WHERE {left}) AND +kind IN (?, ?, ?)"
-    connection.execute(sql, [parameter, *BELIEFS])
+    connection.execute(sql, [parameter, *FACT_KINDS])
 
 
 def _index(connection: Connection, items: Sequence[Item]) -> None:

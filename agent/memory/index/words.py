@@ -91,11 +91,6 @@ def without_addresses(text: str) -> str:
     return _MAIL.sub(" ", text)
 
 
-def is_latin(text: str) -> bool:
-    letters = [char for char in text[:2000] if char.isalpha()]
-    return 2 * sum(char < "\u0250" for char in letters) > len(letters)
-
-
 def site_of(url: str) -> str | None:
     match = URL.match(url)
     return match[1].rpartition("@")[2].lower().removeprefix("www.").rstrip(".,;:") if match else None

@@ -12,12 +12,13 @@ from zoneinfo import ZoneInfo
 from pydantic import BaseModel, Field, ValidationError
 
 from gofer.agent import events as e
-from gofer.agent.memory.index.words import is_latin, sentences, site_of, terms, wording
+from gofer.agent.memory.index.words import sentences, site_of, terms, wording
 from gofer.agent.memory.items import Item, Tense
 from gofer.agent.memory.learning.sources import MEMORY_TOOLS, attributed, reading_of
 from gofer.agent.memory.learning.statements import statements
 from gofer.agent.memory.routines.recipes import without_secret
 from gofer.agent.secrets.codes import holds_secret, without_passwords, without_secret_numbers
+from gofer.models.script import is_latin
 from gofer.text import one_line
 
 LONG_TURN = 12

@@ -8,7 +8,7 @@ from gofer.agent.events import Event
 from gofer.agent.memory.index.search import PERHAPS, ItemHit, ItemSearch
 from gofer.agent.memory.index.vectors import Vector
 from gofer.agent.memory.index.words import wording
-from gofer.agent.memory.items import BELIEFS, Item, Viewer
+from gofer.agent.memory.items import FACT_KINDS, Item, Viewer
 from gofer.agent.memory.learning.sources import traced
 from gofer.agent.memory.learning.statements import is_core
 from gofer.models.contradiction import contradiction
@@ -37,7 +37,7 @@ class Facts:
         async with self._keeping:
             vector = await self._search.embedder.embed(item.text)
             hits = await self._search.hits(Viewer(item.thread, outside), "notes", item.text, vector)
-            near = [hit.item for hit in hits if hit.item.kind in BELIEFS and not hit.item.replaced_by]
+            near = [hit.item for hit in hits if hit.item.kind in FACT_KINDS and not hit.item.replaced_by]
             if known := next((old for old in near if _says_it(old, item, as_written)), None):
                 return known, []
             if not (stored := await self._store.add(item)):
@@ -78,6 +78,6 @@ def _says_it(old: Item, new: Item, as_written: bool) -> bool:
 
 def _may_replace(new: Item, old: Item) -> bool:
     """No page or mail overrules the user, and what was only ever history overrules nothing."""
-    if old.kind not in BELIEFS or old.past or new.past or (new.origin == "outside" and old.origin != "outside"):
+    if old.kind not in FACT_KINDS or old.past or new.past or (new.origin == "outside" and old.origin != "outside"):
         return False
     return not wording(new.text).same_as(wording(old.text))

@@ -29,11 +29,9 @@ _DOCUMENT_PASSAGES = 24
 
 
 class Indexer:
-    def __init__(
-        self, home: Home, documents: Documents, search: ItemSearch, beliefs: Facts, routines: Routines
-    ) -> None:
+    def __init__(self, home: Home, documents: Documents, search: ItemSearch, facts: Facts, routines: Routines) -> None:
         self._home, self._documents = home, documents
-        self._search, self._store, self._beliefs, self._routines = search, search.store, beliefs, routines
+        self._search, self._store, self._facts, self._routines = search, search.store, facts, routines
         self.working = asyncio.Lock()
 
     async def behind(self) -> list[str]:
@@ -123,7 +121,7 @@ class Indexer:
         match event:
             case Said(via="user"):
                 for statement in statements(self._store.mask(without_passwords(event.text))):
-                    await self._beliefs.keep(Item("fact", statement, "user", thread, event.seq, event.at))
+                    await self._facts.keep(Item("fact", statement, "user", thread, event.seq, event.at))
             case Receipt(confirmed=False) if event.text.strip() and (event.status or 0) < 500:
                 site, text = (
                     site_of(event.url),

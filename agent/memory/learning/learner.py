@@ -29,8 +29,8 @@ _TYPES = ["said", "noted", "tool_call", "step", "tool_result", "receipt", "quest
 
 
 class Learner:
-    def __init__(self, home: Home, search: ItemSearch, beliefs: Facts, ask: AskModel) -> None:
-        self._home, self._search, self._beliefs, self._ask = home, search, beliefs, ask
+    def __init__(self, home: Home, search: ItemSearch, facts: Facts, ask: AskModel) -> None:
+        self._home, self._search, self._facts, self._ask = home, search, facts, ask
         self._store, self._database = search.store, home.database
 
     async def waiting(self) -> list[str]:
@@ -98,7 +98,7 @@ class Learner:
             return
         facts = learnt.facts if learnt else await asyncio.to_thread(extraction.noted_facts, thread, events)
         for fact in facts:
-            await self._beliefs.keep(await self._beliefs.traced(fact, events))
+            await self._facts.keep(await self._facts.traced(fact, events))
         await self._keep_lessons(learnt.lessons if learnt and reflect else [])
 
     async def _reflect_on_demand(self, thread: str) -> None:

@@ -14,6 +14,7 @@ from gofer.agent.storage.home import Home
 from gofer.errors import GoferError
 
 StartTask = Callable[[str, str, str], Awaitable[object]]
+"""Takes a thread, a message's id and its text."""
 
 _LATE_AT_MOST = timedelta(days=1)
 # A task waits for its thread's open turn, where it would count as a hint or as the reply to a question.
@@ -25,8 +26,8 @@ def wall_clock() -> datetime:
 
 
 class Schedule:
-    def __init__(self, home: Home, store: Store, say: StartTask) -> None:
-        self._home, self._store, self._say = home, store, say
+    def __init__(self, home: Home, store: Store) -> None:
+        self._home, self._store = home, store
         self.clock = wall_clock
         self.firing = asyncio.Lock()
 
@@ -50,7 +51,7 @@ class Schedule:
         found = await self._store.find(None, same, [item.thread, item.kind, item.text, item.due, item.repeat])
         return (found or await self._store.add(item))[0]
 
-    async def fire_due(self) -> float | None:
+    async def fire_due(self, start_task: StartTask) -> float | None:
         """Returns the seconds until the next is due.
 
         Firing comes first and marking second. After a crash between them it is fired again under the same id, which
@@ -60,7 +61,7 @@ class Schedule:
             zone, now = await self._home.zone(), self.clock()
             await self._follow_zone(zone, now)
             for item in await self._store.find(None, f"due <= ? AND {_READY} ORDER BY due", [times.stored(now)]):
-                await self._fire(item)
+                await self._fire(item, start_task)
                 await self._advance(item, zone, now)
         upcoming = await self._store.find(None, f"due IS NOT NULL AND {_READY} ORDER BY due LIMIT 1")
         return (datetime.fromisoformat(upcoming[0].due or "") - self.clock()).total_seconds() if upcoming else None
@@ -72,7 +73,7 @@ class Schedule:
             if (moved := times.stored(times.in_zone(local_due, zone))) != due:
                 await self._store.database.execute("UPDATE memories SET due = ? WHERE id = ?", [moved, number])
 
-    async def _fire(self, item: Item) -> None:
+    async def _fire(self, item: Item, start_task: StartTask) -> None:
         assert item.thread
         assert item.due
         occurrence = f"{item.ref}-{datetime.fromisoformat(item.due):%Y%m%dT%H%M%S}"
@@ -80,7 +81,7 @@ class Schedule:
             await self._home.record.append(item.thread, Reminder(id=occurrence, text=item.text))
             return
         try:
-            await self._say(item.thread, occurrence, item.text)
+            await start_task(item.thread, occurrence, item.text)
         except GoferError as error:
             text = f"This task could not be started: {item.text}\n{error}"
             await self._home.record.append(item.thread, Reminder(id=occurrence, text=text))

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from gofer.agent.events import Mode
 from gofer.agent.formats.words import fold
 from gofer.agent.memory.index.search import PERHAPS, RELATED, ItemHit, ItemSearch
 from gofer.agent.memory.index.vectors import Vector
 from gofer.agent.memory.index.words import URL, site_of
-from gofer.agent.memory.items import BELIEFS, Item, Viewer
+from gofer.agent.memory.items import FACT_KINDS, Item, Viewer
 from gofer.agent.memory.reminders import times
 from gofer.agent.memory.retrieval.lines import line, list_line
 from gofer.agent.memory.routines.library import Routines
@@ -28,10 +27,13 @@ _SOON = timedelta(hours=24)
 
 
 @dataclass(frozen=True)
-class Perceived:
-    mode: Mode
+class MemoryQuery:
+    """A message, embedded once for every use."""
+
+    text: str
     vector: Vector | None
-    text: str = ""
+    classifier_vector: Vector | None
+    """Set only if it comes from the model that the classifiers were trained on."""
 
 
 class Relevance:
@@ -39,7 +41,7 @@ class Relevance:
         self._search, self._store, self._routines = search, search.store, routines
 
     async def lines(
-        self, viewer: Viewer, messages: Sequence[Perceived], url: str | None, now: datetime, zone: ZoneInfo
+        self, viewer: Viewer, messages: Sequence[MemoryQuery], url: str | None, now: datetime, zone: ZoneInfo
     ) -> list[str]:
         """The most needed first. What does not fit the budget is left out whole."""
         chosen = await self.items(viewer, messages, url, now)
@@ -52,7 +54,9 @@ class Relevance:
                 room -= len(text) + 1
         return kept
 
-    async def items(self, viewer: Viewer, messages: Sequence[Perceived], url: str | None, now: datetime) -> list[Item]:
+    async def items(
+        self, viewer: Viewer, messages: Sequence[MemoryQuery], url: str | None, now: datetime
+    ) -> list[Item]:
         core = await self._store.find(
             viewer, "core AND replaced_by IS NULL AND tense != 'held' ORDER BY id DESC LIMIT 4"
         )
@@ -76,13 +80,13 @@ class Relevance:
         room = max(UNRELATED - sum(item not in sure for item in related), 0)
         return chosen + _distinct([*chosen, *spare])[len(chosen) :][:room]
 
-    async def _matches(self, viewer: Viewer, message: Perceived) -> list[ItemHit]:
+    async def _matches(self, viewer: Viewer, message: MemoryQuery) -> list[ItemHit]:
         """A replaced fact gives its place to what replaced it, and follows only if that one does not match."""
         hits = [
             hit
             for hit in await self._search.hits(viewer, "notes", message.text, message.vector, PERHAPS)
-            if not (hit.item.thread == viewer.thread and hit.item.kind in BELIEFS and hit.item.text in message.text)
-            and not (hit.item.past and hit.item.kind not in BELIEFS)
+            if not (hit.item.thread == viewer.thread and hit.item.kind in FACT_KINDS and hit.item.text in message.text)
+            and not (hit.item.past and hit.item.kind not in FACT_KINDS)
         ]
         scores = {hit.item.id: hit.score for hit in hits}
         floor = min(max(scores.values(), default=0) - _BEHIND_THE_BEST, RELATED)

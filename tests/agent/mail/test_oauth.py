@@ -93,7 +93,7 @@ def provider(servers, monkeypatch):
 async def api(bare_reader):
     app = FastAPI()
     app.include_router(mail_routes.router)
-    app.state.engine = SimpleNamespace(mailboxes=bare_reader.mailboxes)
+    app.state.engine = SimpleNamespace(services=SimpleNamespace(mailboxes=bare_reader.mailboxes))
     async with httpx2.AsyncClient(transport=httpx2.ASGITransport(app), base_url="http://gofer.test/api") as client:
         yield client
 

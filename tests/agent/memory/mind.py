@@ -9,7 +9,6 @@ from gofer.agent import events as e
 from gofer.agent.documents import Documents
 from gofer.agent.memory import Memory
 from gofer.agent.memory.learning import cues
-from gofer.agent.settings import Settings
 from gofer.agent.storage.files import HeldFiles
 from gofer.agent.storage.home import open_home
 from gofer.agent.tool import Context
@@ -50,8 +49,7 @@ class Mind:
         self.home, self.model, self.asked, self.tasks = home, model, [], []
         self.cued, self.cues = [], lambda notes: "{}"
         self.documents = Documents(home)
-        settings = Settings(home=home.path, embedding_model=embedding_model)
-        self.memory = Memory(home, settings, self.documents, self._ask, self._say)
+        self.memory = Memory(home, embedding_model, self.documents, self._ask)
         self.tools = {tool.name: tool for tool in self.memory.tools(None)}
 
     async def _ask(self, thread, purpose, instructions, text):
@@ -64,7 +62,7 @@ class Mind:
         reply = self.model(purpose, text)
         return reply if isinstance(reply, str) else await reply
 
-    async def _say(self, thread, id, text):
+    async def start_task(self, thread, id, text):
         self.tasks += await self.home.record.append(thread, e.Said(id=id, text=text, via="schedule"))
 
     async def begin(self, thread, text, *events):
@@ -73,7 +71,7 @@ class Mind:
     async def end(self, thread, answer="Done.", outcome="done", wait=True):
         await self.home.record.append(thread, e.Answer(text=answer), e.TurnEnded(outcome=outcome, text=answer))
         if wait:
-            await self.memory.settled()
+            await self.memory.background.settled()
 
     async def turn(self, thread, text, *events, **ending):
         await self.begin(thread, text, *events)
@@ -93,12 +91,10 @@ class Mind:
         return await self.call(thread, "recall", outside, query=query)
 
     async def prompt(self, message, thread="asking", url=None):
-        return await self.memory.salient(
-            thread, [await self.memory.perceive(message, goal=None, turn_open=False)], url=url
-        )
+        return await self.memory.relevant(thread, [await self.memory.query_for(message)], url=url)
 
     async def items(self, *kinds):
-        return await self.memory.ownership.browse(kinds, "", None, 1000)
+        return await self.memory.editor.browse(kinds, "", None, 1000)
 
     def files(self, thread):
         return HeldFiles(self.home.record, thread)
@@ -111,6 +107,6 @@ class Mind:
 async def minding(path, embedding_model="none", model=None):
     async with open_home(path) as home:
         mind = Mind(home, embedding_model, model)
-        async with mind.memory.running():
-            await mind.memory.settled()
+        async with mind.memory.background.running(mind.start_task):
+            await mind.memory.background.settled()
             yield mind

@@ -65,7 +65,7 @@ async def test_no_trace_is_left_of_threads_that_were_interleaved_with_others(min
         thread = rng.choice(threads)
         words = " ".join(f"{thread}{rng.randrange(999)}" for _ in range(rng.randrange(3, 200)))
         await mind.turn(thread, f"My code {number} is {thread}.", *read("Page", words), wait=number % 15 == 0)
-    await mind.memory.settled()
+    await mind.memory.background.settled()
     for thread in threads:
         assert thread.encode() in mind.on_disk()
         await mind.memory.delete_thread(thread)
@@ -83,7 +83,7 @@ async def test_a_thread_that_is_deleted_while_it_is_being_distilled_stays_gone(m
     await mind.turn("private", "look", *read("Clinic", "Zyxwell"), wait=False)
     await begun.wait()
     await mind.memory.delete_thread("private")
-    await mind.memory.settled()
+    await mind.memory.background.settled()
     assert await mind.home.database.rows("SELECT * FROM threads") == []
 
 
@@ -97,21 +97,21 @@ async def test_an_answer_that_came_from_memory_does_not_outlive_its_source(mind)
 
 async def test_a_sealed_thread_reaches_nobody_else_until_it_is_unsealed(mind):
     await fill_thread(mind, "private")
-    await mind.memory.ownership.seal_thread("private", True)
+    await mind.home.threads.seal("private", True)
     seen = await everywhere(mind, "Zyxwell quokka therapist")
     assert "Zyxwell" not in seen
     assert "shop.example" not in seen
     with pytest.raises(GoferError, match="There are: none"):
         await mind.call("asking", "routine", name="Order")
     assert "Zyxwell" in await mind.recall("therapist", "private")
-    await mind.memory.ownership.seal_thread("private", False)
+    await mind.home.threads.seal("private", False)
     assert "Zyxwell" in await mind.prompt("my therapist")
 
 
 async def test_a_sealed_thread_is_not_sent_to_the_model_and_replaces_nothing(mind):
     mind.model = lambda *_: "{}"
     await mind.remember("open", "My therapist is Ann")
-    await mind.memory.ownership.seal_thread("private", True)
+    await mind.home.threads.seal("private", True)
     await fill_thread(mind, "private")
     assert [asked for asked in mind.asked if asked[0] == "reflecting"] == []
     assert mind.cued == ["1. My therapist is Ann"]
@@ -138,7 +138,7 @@ async def test_sealing_or_forgetting_a_fact_covers_its_message_and_holds_after_a
         await mind.remember("other", "The boiler is a Vaillant")
         [fact] = [item for item in await mind.items() if "Zyxwell" in item.text]
         if how == "seal":
-            await mind.memory.ownership.correct(fact.id, Correction(sealed=True))
+            await mind.memory.editor.correct(fact.id, Correction(sealed=True))
         else:
             assert await mind.call("other", "forget", what="therapist") == f"Forgot {fact.ref}."
             assert "nothing changed" in await mind.call("other", "forget", what=fact.ref)
@@ -179,7 +179,7 @@ async def test_forgetting_by_words_that_fit_several_items_changes_nothing(mind):
 async def test_a_correction_takes_the_place_of_the_old_words(mind):
     await mind.call("one", "remember", text="The plumber is Zyxwell")
     [item] = await mind.items()
-    await mind.memory.ownership.correct(item.id, Correction(text="The electrician is Dana"))
+    await mind.memory.editor.correct(item.id, Correction(text="The electrician is Dana"))
     assert await mind.prompt("call the plumber") == ""
     assert "the user said" in await mind.prompt("call the electrician")
     assert b"zyxwel" not in mind.on_disk()
@@ -200,9 +200,7 @@ async def test_passwords_and_vault_values_reach_no_part_of_memory(mind):
     await mind.end("t")
     tables = ("memories", "notes_words", "passages_words")
     stored = [tuple(row) for table in tables for row in await mind.home.database.rows(f"SELECT * FROM {table}")]
-    everything = repr(
-        [stored, mind.asked, await mind.memory.ownership.export(), await everywhere(mind, "password key")]
-    )
+    everything = repr([stored, mind.asked, await mind.memory.editor.export(), await everywhere(mind, "password key")])
     assert "quokka" in everything
     assert [word for word in ("otter", "walnut", "mill9") if word in everything] == []
 
@@ -210,10 +208,10 @@ async def test_passwords_and_vault_values_reach_no_part_of_memory(mind):
 async def test_a_turn_for_an_outside_client_is_not_shown_what_its_own_thread_sealed(mind):
     await mind.remember("mcp", "The safe combination is 77-31-90")
     [fact] = await mind.items()
-    await mind.memory.ownership.correct(fact.id, Correction(sealed=True))
-    asked = [await mind.memory.perceive("what is the safe combination?", goal=None, turn_open=False)]
-    assert fact.text in await mind.memory.salient("mcp", asked, url=None)
-    assert await mind.memory.salient("mcp", asked, url=None, outside=True) == ""
+    await mind.memory.editor.correct(fact.id, Correction(sealed=True))
+    asked = [await mind.memory.query_for("what is the safe combination?")]
+    assert fact.text in await mind.memory.relevant("mcp", asked, url=None)
+    assert await mind.memory.relevant("mcp", asked, url=None, outside=True) == ""
 
 
 @pytest.mark.parametrize(
@@ -244,9 +242,9 @@ async def test_what_only_shares_a_mail_address_is_neither_hidden_nor_removed(min
     await mind.remember("gym", text := f"The gym newsletter goes to {address}")
     [fact] = await mind.items("fact")
     if how == "forget":
-        await mind.memory.ownership.forget(fact)
+        await mind.memory.editor.forget(fact)
     elif how == "seal":
-        await mind.memory.ownership.correct(fact.id, Correction(sealed=True))
+        await mind.memory.editor.correct(fact.id, Correction(sealed=True))
     else:
         await mind.files("gym").hold("gym.txt", text.encode(), "upload")
         await mind.documents.seal((await mind.documents.kept())[0].id, True)
@@ -259,7 +257,7 @@ async def test_what_only_shares_a_mail_address_is_neither_hidden_nor_removed(min
 async def test_a_replaced_fact_stays_past_when_what_replaced_it_goes(mind, how):
     async def remove(thread):
         [fact] = [item for item in await mind.items() if item.thread == thread]
-        await (mind.memory.delete_thread(thread) if how == "delete" else mind.memory.ownership.forget(fact))
+        await (mind.memory.delete_thread(thread) if how == "delete" else mind.memory.editor.forget(fact))
 
     for thread, number in (("a", "11111"), ("b", "now 22222"), ("c", "now 33333")):
         await mind.remember(thread, f"My member number is {number}")
@@ -268,7 +266,7 @@ async def test_a_replaced_fact_stays_past_when_what_replaced_it_goes(mind, how):
     assert (latest.past, first.replaced_by) == (False, latest.id)
     await remove("c")
     assert [item.past for item in await mind.items()] == [True]
-    await mind.memory.ownership.correct(first.id, Correction(past=False))
+    await mind.memory.editor.correct(first.id, Correction(past=False))
     assert [item.past for item in await mind.items()] == [False]
 
 
@@ -296,6 +294,6 @@ async def test_pins_and_card_numbers_are_kept_only_when_memory_is_told_to(mind, 
 async def test_recall_gives_a_corrected_fact_without_its_old_value(mind):
     await mind.remember("gym", "My locker code is 55120")
     [fact] = await mind.items("fact")
-    await mind.memory.ownership.correct(fact.id, Correction(text="My locker code is 77341"))
+    await mind.memory.editor.correct(fact.id, Correction(text="My locker code is 77341"))
     found = await mind.recall("locker code")
     assert ("77341" in found, "55120" in found) == (True, False)

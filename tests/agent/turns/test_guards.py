@@ -2,7 +2,8 @@ import itertools
 
 import pytest
 
-from gofer.agent.turns.guards import announces, rambles
+from gofer.agent.llm.repetition import rambles
+from gofer.agent.turns.guards import announces
 from tests.support.model import act, call
 
 SETTINGS = {"max_rounds": 40}

@@ -1,4 +1,4 @@
-"""The desk and the engine in process, where a test can tell that a call is waiting for its place."""
+"""Client calls and the engine in one process, where a test can tell that a call is waiting for its place."""
 
 import asyncio
 
@@ -19,14 +19,14 @@ async def engine(tmp_path):
 
 
 async def test_stop_drops_the_calls_that_wait_but_not_those_that_come_after(engine):
-    desk, thread = ClientCalls(engine, ServerAddress("127.0.0.1", 0)), await engine.thread("mcp")
-    asking = asyncio.create_task(desk.call("mcp", "ask", {"question": "Which seat?"}, None))
+    calls, thread = ClientCalls(engine, ServerAddress("127.0.0.1", 0)), await engine.thread("mcp")
+    asking = asyncio.create_task(calls.call("mcp", "ask", {"question": "Which seat?"}, None))
     await thread.until(lambda: thread.state.question)
-    waiting = asyncio.create_task(desk.call("mcp", "list", {"name": "parts", "add": ["bolt"]}, None))
+    waiting = asyncio.create_task(calls.call("mcp", "list", {"name": "parts", "add": ["bolt"]}, None))
     await engine.stop("mcp")
     assert "pressed Stop" in (await asking).text
     assert "Nothing was run" in (await waiting).text
-    assert "nothing on it" in (await desk.call("mcp", "list", {"name": "parts"}, None)).text
+    assert "nothing on it" in (await calls.call("mcp", "list", {"name": "parts"}, None)).text
 
 
 async def test_a_question_goes_to_the_phone_and_fails_at_once_where_there_is_none(engine):
@@ -52,5 +52,5 @@ async def test_a_message_that_meets_a_deletion_starts_the_thread_afresh(engine):
     await asyncio.gather(engine.delete("old"), engine.say("old", "2", "help"))
     thread = await engine.thread("old")
     assert await thread.until(lambda: not engine.open_turns(), 60)
-    events = await engine.home.record.events("old", types=["said", "turn_ended"])
+    events = await engine.services.home.record.events("old", types=["said", "turn_ended"])
     assert [getattr(event, "id", "ended") for event in events] == ["2", "ended"]

@@ -58,7 +58,7 @@ async def test_cues_go_with_the_text_they_were_written_for(mind):
     await mind.remember("car", FACT)
     assert b"roadside" in mind.on_disk()
     [item] = await mind.items("fact")
-    await mind.memory.ownership.correct(item.id, Correction(text="The bicycle is insured with Redwing."))
+    await mind.memory.editor.correct(item.id, Correction(text="The bicycle is insured with Redwing."))
     assert await mind.prompt("stranded at the roadside") == ""
     assert b"roadside" not in mind.on_disk()
 

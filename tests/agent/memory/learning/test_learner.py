@@ -27,7 +27,7 @@ async def test_a_turn_is_distilled_once_into_facts_with_source_and_tense(mind):
     trait = {"text": "The user always wants an aisle seat.", "kind": "trait", "confidence": 0.95}
     mind.model = replying(facts=[{"text": FACT, "tense": "held"}, trait])
     await mind.turn("trip", "Find the booking. As ever, aisle seat, I always want that", *BOOKING)
-    await mind.memory.settled()
+    await mind.memory.background.settled()
     kept = {item.text: (item.kind, item.origin, item.seq, item.tense) for item in await mind.items()}
     assert kept == {FACT: ("fact", "outside", 4, "held"), trait["text"]: ("trait", "user", 2, "holds")}
     assert len(mind.asked) == 1
@@ -141,7 +141,7 @@ async def test_reflection_on_demand_waits_for_the_turn_and_reports_in_the_thread
     mind.model = model
     await mind.begin("tax", "reflect", *failed_steps(1))
     await mind.call("tax", "reflect")
-    await mind.memory.settled()
+    await mind.memory.background.settled()
     assert mind.asked == []
     await mind.end("tax")
     [notice] = await mind.home.record.events("tax", types=["notice"])

@@ -13,8 +13,8 @@ OSLO = ZoneInfo("Europe/Oslo")
 
 async def at(mind, moment):
     """Set the wall clock, and return what has fired so far."""
-    mind.memory.agenda.clock = lambda: datetime.fromisoformat(moment)
-    await mind.memory.settled()
+    mind.memory.schedule.clock = lambda: datetime.fromisoformat(moment)
+    await mind.memory.background.settled()
     return [event.text for event in await mind.home.record.events("t", types=["reminder"])]
 
 
@@ -75,9 +75,9 @@ async def test_each_days_occurrence_fires_once_when_the_phone_changes_zone(mind,
     fired = []
     for hour in range(2, 42, 3):
         moment = datetime(2031, 2, 1, tzinfo=UTC) + timedelta(hours=hour)
-        async with mind.memory.agenda.firing:
+        async with mind.memory.schedule.firing:
             await mind.home.set_zone(away if hour >= arrival else home)
-            mind.memory.agenda.clock = lambda moment=moment: moment
+            mind.memory.schedule.clock = lambda moment=moment: moment
         fired += [hour] * (len(await at(mind, moment.isoformat())) - len(fired))
     assert fired == hours
 

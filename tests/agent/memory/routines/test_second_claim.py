@@ -51,8 +51,8 @@ def clock_at(moment):
     return [
         sys.executable,
         "-c",
-        "import datetime, runpy, gofer.agent.memory.reminders.schedule as agenda;"
-        f"agenda.wall_clock = lambda: datetime.datetime.fromisoformat({moment!r});"
+        "import datetime, runpy, gofer.agent.memory.reminders.schedule as schedule;"
+        f"schedule.wall_clock = lambda: datetime.datetime.fromisoformat({moment!r});"
         "runpy.run_module('gofer.server', run_name='__main__')",
     ]
 

@@ -1,0 +1,44 @@
+"""The long-lived parts of a running Gofer, and the tools that they offer."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from gofer.agent.browsing import Browsing, browser_for
+from gofer.agent.documents import Documents, file_tools
+from gofer.agent.llm.background import ask_model
+from gofer.agent.llm.config import Config
+from gofer.agent.mail import Mailboxes, mail_tools
+from gofer.agent.memory import Memory
+from gofer.agent.settings import Settings
+from gofer.agent.storage.home import Home
+from gofer.agent.storage.logins import StoredLogins
+from gofer.agent.tool import Tool
+from gofer.browser_tools.chromium.browser import Browser
+
+
+@dataclass(frozen=True)
+class Services:
+    home: Home
+    config: Config
+    browser: Browser
+    browsing: Browsing
+    documents: Documents
+    mailboxes: Mailboxes
+    memory: Memory
+    tools: Mapping[str, Tool[Any]]
+
+
+def build_services(home: Home, settings: Settings) -> Services:
+    config, browser = Config(settings), browser_for(settings, StoredLogins(home))
+    documents, mailboxes = Documents(home), Mailboxes(home)
+    browsing = Browsing(home, browser, documents)
+    memory = Memory(home, settings.embedding_model, documents, partial(ask_model, home, config))
+    tools = [
+        *browsing.tools(),
+        *file_tools(documents),
+        *mail_tools(mailboxes, browser.pdf_of),
+        *memory.tools(browsing.act),
+    ]
+    return Services(home, config, browser, browsing, documents, mailboxes, memory, {tool.name: tool for tool in tools})

@@ -1,0 +1,172 @@
+"""The `threads` table. No other module writes it. Titles and passages are masked on their way in and out."""
+
+import json
+import sqlite3
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from gofer.agent.storage.database import Connection, Database
+from gofer.text import one_line, storable
+
+_SEARCH_HITS = 50
+_INFO = "id, title, sealed, last_turn, turn_open, usd, updated_at"
+_POSITIONS = "SELECT id, last_seq, last_turn, turn_open, usd FROM threads WHERE id IN (SELECT value FROM json_each(?))"
+
+
+@dataclass(frozen=True)
+class ThreadInfo:
+    id: str
+    title: str = ""
+    sealed: bool = False
+    last_turn: int = 0
+    open: bool = False
+    usd: float = 0
+    updated_at: str = ""
+    """Empty until it has an event."""
+
+
+@dataclass(frozen=True)
+class Position:
+    """How far a thread's record has come."""
+
+    seq: int = 0
+    turn: int = 0
+    open: bool = False
+    usd: float = 0
+
+
+class Threads:
+    def __init__(self, database: Database, mask: Callable[[str], str]) -> None:
+        self._database, self._mask = database, mask
+
+    async def get(self, thread: str) -> ThreadInfo | None:
+        return next(iter(await self._select("id = ?", [thread])), None)
+
+    async def all(self) -> list[ThreadInfo]:
+        """Those that have an event, the latest first."""
+        return await self._select("last_seq ORDER BY updated_at DESC")
+
+    async def position(self, thread: str) -> Position | None:
+        rows = await self._database.rows(_POSITIONS, [json.dumps([thread])])
+        return next((Position(seq, turn, bool(is_open), usd) for _, seq, turn, is_open, usd in rows), None)
+
+    async def with_open_turn(self) -> list[str]:
+        return [thread for (thread,) in await self._database.rows("SELECT id FROM threads WHERE turn_open")]
+
+    async def with_unfinished_call(self) -> list[str]:
+        """Those whose last tool call has no result although no turn is open: an MCP client's call was cut off."""
+        rows = await self._database.rows(
+            """SELECT id FROM threads WHERE NOT turn_open
+            AND (SELECT max(seq) FROM events WHERE type = 'tool_call' AND thread = threads.id)
+            > coalesce((SELECT max(seq) FROM events WHERE type = 'tool_result' AND thread = threads.id), 0)"""
+        )
+        return [thread for (thread,) in rows]
+
+    async def search(self, words: list[str]) -> list[tuple[ThreadInfo, str]]:
+        """Those with all the words in their title or in one event's text, the latest first, each with that text."""
+        has_all = " AND ".join(f"text GLOB ?{number}" for number in range(1, len(words) + 1))
+        rows = await self._database.rows(
+            f"""
+            SELECT {_INFO}, passage FROM (
+                SELECT *, title AS text, (
+                    SELECT text FROM (
+                        SELECT iif(json_valid(json), json_extract(json, '$.text'), '') AS text
+                        FROM events INDEXED BY events_by_type
+                        WHERE type IN ('said', 'answer', 'receipt', 'reminder') AND thread = threads.id
+                    ) WHERE {has_all} LIMIT 1
+                ) AS passage FROM threads WHERE last_seq
+            ) WHERE passage IS NOT NULL OR ({has_all}) ORDER BY updated_at DESC LIMIT {_SEARCH_HITS}
+            """,
+            [_in_any_case(word) for word in words],
+        )
+        mask = self._mask
+        return [(_info(row, mask), mask(row["passage"] or "")) for row in rows]
+
+    async def unseen_reminders(self) -> list[tuple[str, int, str]]:
+        """The thread, seq and text of each thread's latest reminder, if no phone has shown it; the oldest first."""
+        rows = await self._database.rows(
+            """
+            SELECT thread, seq, iif(json_valid(json), json_extract(json, '$.text'), '') FROM (
+                SELECT thread, max(seq) AS seq, rowid AS place FROM events WHERE type = 'reminder' GROUP BY thread
+            ) JOIN events USING (thread, seq) JOIN threads ON threads.id = thread
+            WHERE seq > reminder_seen ORDER BY place
+            """
+        )
+        mask = self._mask
+        return [(thread, seq, one_line(mask(text or ""), 200)) for thread, seq, text in rows]
+
+    async def mark_reminders_seen(self, thread: str, seq: int) -> None:
+        await self._database.execute(
+            "UPDATE threads SET reminder_seen = max(reminder_seen, min(?, last_seq)) WHERE id = ?", [seq, thread]
+        )
+
+    async def create(self, thread: str, title: str = "") -> None:
+        """One that exists is left as it is."""
+        await create_thread(self._database, thread, title)
+
+    async def title_after(self, thread: str, message: str) -> None:
+        """Give the thread the start of `message` as its title, unless it has one."""
+        await self._database.execute(
+            "INSERT INTO threads (id, title) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET title = ?2 WHERE title = ''",
+            [thread, await self._title(message, 80)],
+        )
+
+    async def rename(self, thread: str, title: str) -> None:
+        await self._database.execute(
+            "UPDATE threads SET title = ? WHERE id = ?", [await self._title(title, 120), thread]
+        )
+
+    async def hide_in_title(self, thread: str, password: str) -> None:
+        sql = "UPDATE threads SET title = replace(title, ?, '[password]') WHERE id = ?"
+        await self._database.execute(sql, [password, thread])
+
+    async def seal(self, thread: str, sealed: bool) -> None:
+        """A thread can be sealed before its first message."""
+        sql = "INSERT INTO threads (id, sealed) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET sealed = ?2"
+        await self._database.execute(sql, [thread, sealed])
+
+    async def _title(self, text: str, chars: int) -> str:
+        mask = self._mask
+        return one_line(mask(storable(text.strip())), chars)
+
+    async def _select(self, where: str, parameters: Sequence[object] = ()) -> list[ThreadInfo]:
+        rows = await self._database.rows(f"SELECT {_INFO} FROM threads WHERE {where}", parameters)
+        mask = self._mask
+        return [_info(row, mask) for row in rows]
+
+
+async def create_thread(database: Database, thread: str, title: str = "") -> None:
+    await database.execute("INSERT OR IGNORE INTO threads (id, title) VALUES (?, ?)", [thread, title])
+
+
+def advance(
+    connection: Connection, thread: str, count: int, starts: bool, ends: bool, usd: float, at: str
+) -> tuple[int, int]:
+    """Count `count` more events. Returns the last seq and turn."""
+    [(seq, turn)] = connection.execute(
+        "INSERT INTO threads (id, last_seq, last_turn, turn_open, usd, updated_at) VALUES (?1, ?2, ?3, ?3, ?5, ?6) "
+        "ON CONFLICT DO UPDATE SET last_seq = last_seq + ?2, last_turn = last_turn + ?3, "
+        "turn_open = (turn_open OR ?3) AND NOT ?4, usd = usd + ?5, updated_at = ?6 RETURNING last_seq, last_turn",
+        [thread, count, starts, ends, usd, at],
+    ).fetchall()
+    return seq, turn
+
+
+def delete_thread(connection: Connection, thread: str) -> None:
+    """Every row that was derived from it goes too."""
+    connection.execute("DELETE FROM threads WHERE id = ?", [thread])
+
+
+def _info(row: sqlite3.Row, mask: Callable[[str], str]) -> ThreadInfo:
+    thread, title, sealed, last_turn, is_open, usd, updated_at = row[:7]
+    return ThreadInfo(thread, mask(title), bool(sealed), last_turn, bool(is_open), usd, updated_at)
+
+
+def _in_any_case(word: str) -> str:
+    """A GLOB pattern. LIKE ignores case only in ASCII."""
+
+    def either(char: str) -> str:
+        cases = "".join({case for case in (char, char.lower(), char.upper()) if len(case) == 1})
+        return f"[{cases}]" if len(cases) > 1 or char in "*?[" else char
+
+    return f"*{''.join(map(either, word))}*"
