@@ -14,13 +14,13 @@ from gofer.agent.storage.home import Home
 from gofer.agent.threads.state import State
 from gofer.agent.threads.thread import masked
 from gofer.agent.tool import Context, Read, Result, Tool
-from gofer.browser_tools.chromium.browser import Browser, Logins
+from gofer.browser_tools.browser import Browser, Logins
 from gofer.browser_tools.chromium.profile import DEFAULT
-from gofer.browser_tools.chromium.session import Session
 from gofer.browser_tools.driver import STEP_HELP, Driver
 from gofer.browser_tools.host import Commit, File, PageView, SiteReply, StepOutcome
 from gofer.browser_tools.network.fence import Fence
 from gofer.browser_tools.step import Step
+from gofer.browser_tools.tabs.session import Session
 from gofer.errors import GoferError
 
 

@@ -15,7 +15,7 @@ from gofer.agent.settings import Settings
 from gofer.agent.storage.home import Home
 from gofer.agent.storage.logins import StoredLogins
 from gofer.agent.tool import Tool
-from gofer.browser_tools.chromium.browser import Browser
+from gofer.browser_tools.browser import Browser
 
 
 @dataclass(frozen=True)

@@ -4,22 +4,21 @@ import asyncio
 from collections.abc import Sequence
 
 from gofer.browser_tools.chromium.profile import DEFAULT
-from gofer.browser_tools.chromium.session import Session
-from gofer.browser_tools.commits.guard import Commits
+from gofer.browser_tools.commits.guard import Guard
 from gofer.browser_tools.host import BatchResult, Host, PageView, StepOutcome
 from gofer.browser_tools.snapshot.notation import Mask, Notation, quoted, remark
 from gofer.browser_tools.snapshot.read import PageContent, read_tab
 from gofer.browser_tools.snapshot.refs import Refs
 from gofer.browser_tools.snapshot.render import gist, matching, snapshot
 from gofer.browser_tools.step import Step
-from gofer.browser_tools.steps.context import StepContext
+from gofer.browser_tools.steps.context import Progress, StepContext
 from gofer.browser_tools.steps.report import page_said, steps_done
 from gofer.browser_tools.steps.run import HUNG, run_step
 from gofer.browser_tools.tabs.document import Gone
 from gofer.browser_tools.tabs.screenshot import screenshot_of
+from gofer.browser_tools.tabs.session import Session
 from gofer.browser_tools.tabs.settle import THOROUGH_MS
 from gofer.browser_tools.tabs.tab import Hung, Interrupted, Tab
-from gofer.browser_tools.tabs.tabs import Tabs
 from gofer.errors import GoferError
 
 MOST_STEPS = 200
@@ -42,40 +41,40 @@ click, hover and drag also take "x,y" of the screenshot as target. commit=true m
 
 class Driver:
     def __init__(self, session: Session) -> None:
-        self._tabs = Tabs(session)
+        self._session, self._activity = session, session.activity
         self._refs = Refs()
-        self._commits = Commits()
-        self._turn = asyncio.Lock()
+        self._guard = Guard(session)
+        self._lock = asyncio.Lock()
 
     async def act(self, steps: Sequence[Step], host: Host) -> BatchResult:
         if len(steps) > MOST_STEPS:
             raise GoferError(f"A batch has {MOST_STEPS} steps at most; split it.")
-        async with self._turn:
-            earlier = self._commits.last_reading
-            news: dict[str, int] = {}
+        async with self._lock:
+            earlier = self._guard.last_reading
             outcomes: list[StepOutcome] = []
             files: list[str] = []
             if steps and steps[0].do == "goto" and "://" in (steps[0].value or ""):
-                self._tabs.session.reopen_at(None)
-            self._tabs.attend()
-            self._tabs.traffic.forget_before(self._commits.acted_at)
-            self._commits.underway = None
+                self._session.reopen_at(None)
+            # Tabs that opened since the last batch are listed, but nobody asked for them.
+            self._activity.popups, self._activity.notices = [], {}
+            self._activity.requests.forget_before(self._guard.acted_at)
+            self._guard.begin_batch()
             try:
                 for at, step in enumerate(steps):
                     following = steps[at + 1] if at + 1 < len(steps) else None
-                    work = StepContext(
-                        step, following, await self._tabs.current(), self._tabs, host, self._refs, self._commits, news
-                    )
-                    outcomes.append(await _outcome(work))
-                    files += [name for name, _ in work.files]
+                    progress = Progress(await self._session.tab())
+                    context = StepContext(step, following, self._session, host, self._refs, self._guard, progress)
+                    outcomes.append(await _outcome(context))
+                    files += [name for name, _ in context.progress.files]
                     await host.stepped(outcomes[-1])
                     if not outcomes[-1].ok:
                         break
             finally:
-                self._tabs.leave(cut_short=len(outcomes) < len(steps) or not all(each.ok for each in outcomes))
+                self._activity.downloading = False
+                self._guard.end_batch(cut_short=len(outcomes) < len(steps) or not all(each.ok for each in outcomes))
             tab, reading = await self._read(THOROUGH_MS)
             ok = all(each.ok for each in outcomes)
-            said = page_said(self._tabs, tab, earlier if ok else None, reading, news, files, host.mask)
+            said = page_said(self._session, tab, earlier if ok else None, reading, files, host.mask)
             report = "\n".join([*said, *steps_done(outcomes, len(steps), host.mask)])
             text = snapshot(reading, self._refs, host.mask)
             return BatchResult(
@@ -83,17 +82,17 @@ class Driver:
             )
 
     async def look(self, host: Host, find: str | None = None, part: int = 1, whole: bool = False) -> PageView:
-        async with self._turn:
+        async with self._lock:
             tab, reading = await self._read(0)
             if find and find.strip():
                 text = matching(reading, self._refs, host.mask, find, part)
             else:
                 text = snapshot(reading, self._refs, host.mask, part, whole)
-            notes = [remark(Notation([], host.mask).plain(note)) for note in self._tabs.session.take_notes()]
+            notes = [remark(Notation([], host.mask).plain(note)) for note in self._session.take_notes()]
             return self._view(tab, reading, "\n".join([*notes, text]), host.mask)
 
     async def screenshot(self) -> bytes:
-        picture = await screenshot_of(await self._tabs.current(), quality=85)
+        picture = await screenshot_of(await self._session.tab(), quality=85)
         if not picture:
             raise GoferError("The page cannot be pictured just now; a dialog may be open.", "browser")
         return picture
@@ -101,14 +100,14 @@ class Driver:
     async def _read(self, horizon: int) -> tuple[Tab, PageContent]:
         self._refs.forget_closed()
         for _ in range(3):
-            tab = await self._tabs.current()
+            tab = await self._session.tab()
             try:
-                reading = self._commits.last_reading = await read_tab(tab, horizon)
+                reading = self._guard.last_reading = await read_tab(tab, horizon)
             except Interrupted:
                 return tab, PageContent(tab.page.url, tab.title)
             except Hung:
-                await self._tabs.session.replace_tab()
-                self._tabs.alerts.append(("stuck", HUNG))
+                await self._session.replace_tab()
+                self._activity.alerts.append(("stuck", HUNG))
             except Gone:
                 continue
             else:
@@ -117,14 +116,14 @@ class Driver:
         raise GoferError("The browser's tab keeps closing, so the page cannot be read.", "browser")
 
     def _view(self, tab: Tab, reading: PageContent, text: str, mask: Mask) -> PageView:
-        plain, session = Notation([], mask).plain, self._tabs.session
+        plain, session = Notation([], mask).plain, self._session
         url = mask(reading.url or tab.asked_for)
         facts = [plain(reading.title, 120), plain(url, 200), f"HTTP {tab.status}" * ((tab.status or 0) >= 400)]
         facts.append(f"profile {session.profile}" * (session.profile != DEFAULT))
         head = [remark(" | ".join(filter(None, facts)))]
         head += [remark(f"tabs: {self._tab_list(tab, mask)}")] * (len(session.pages) > 1)
-        head += [remark(note) for kind, note in self._tabs.alerts if kind == "stuck"]
-        self._tabs.alerts = [each for each in self._tabs.alerts if each[0] != "stuck"]
+        head += [remark(note) for kind, note in self._activity.alerts if kind == "stuck"]
+        self._activity.alerts = [each for each in self._activity.alerts if each[0] != "stuck"]
         if question := tab.question:
             text = remark(
                 f"a {question.type} dialog asks {quoted(question.message, mask, 1000)}: answer with a dialog step"
@@ -134,23 +133,23 @@ class Driver:
         return PageView(url, mask(reading.title)[:200], "\n".join([*head, text]), gist(reading, mask), session.profile)
 
     def _tab_list(self, current: Tab, mask: Mask) -> str:
-        tabs = self._tabs.session.tabs
+        tabs = self._session.tabs
         several = len({tab.profile for tab in tabs.values()}) > 1
         return ", ".join(
             f"{at} {'(this)' if page is current.page else quoted(title, mask, 30)}"
             + f" in profile {tabs[page].profile.name}" * several
-            for at, (page, title) in enumerate(zip(tabs, self._tabs.titles(), strict=True), 1)
+            for at, (page, title) in enumerate(zip(tabs, self._session.titles(), strict=True), 1)
         )
 
 
-async def _outcome(work: StepContext) -> StepOutcome:
+async def _outcome(context: StepContext) -> StepOutcome:
     try:
-        ok, text, cause = True, await run_step(work), None
+        ok, text, cause = True, await run_step(context), None
     except GoferError as error:
-        ok, text, cause = False, "; ".join([str(error), *(line for _, line in work.files)]), error.cause
-    step, mask = work.step, work.host.mask
-    named = {"target": work.names.get((step.target or "").strip(), step.target)}
+        ok, text, cause = False, "; ".join([str(error), *(line for _, line in context.progress.files)]), error.cause
+    step, mask = context.step, context.host.mask
+    named = {"target": context.progress.names.get((step.target or "").strip(), step.target)}
     if step.do == "drag":
-        named["value"] = work.names.get((step.value or "").strip(), step.value)
+        named["value"] = context.progress.names.get((step.value or "").strip(), step.value)
     step = step.model_copy(update={key: value and mask(value) for key, value in named.items()})
-    return StepOutcome(step, ok, mask(text), mask(work.tabs.session.url or ""), cause)
+    return StepOutcome(step, ok, mask(text), mask(context.session.url or ""), cause)

@@ -4,11 +4,12 @@ import asyncio
 import contextlib
 import json
 import logging
-import re
 import time
 from typing import Any, Protocol
 
 from playwright.async_api import BrowserContext, Error, Page
+
+from gofer.urls import origin_of
 
 log = logging.getLogger(__name__)
 
@@ -35,11 +36,6 @@ class Logins(Protocol):
     async def save(self, profile: str, state: str) -> None: ...
 
 
-def _stored_origin(url: str) -> str | None:
-    match = re.match(r"(https?://)(?:[^/]*@)?([^/]+)", url)
-    return match[1] + match[2] if match else None
-
-
 class Profile:
     def __init__(self, name: str, context: BrowserContext, logins: Logins, state: dict[str, Any]) -> None:
         self.name = name
@@ -61,7 +57,7 @@ class Profile:
 
     def touch(self, url: str) -> None:
         """Logins may be about to change at `url`: save them soon, off anybody's path."""
-        if origin := _stored_origin(url):
+        if origin := origin_of(url):
             self._visited.add(origin)
             self._touched_at = time.monotonic()
             self._due = self._due or asyncio.create_task(self._save_soon())
@@ -81,7 +77,7 @@ class Profile:
         """Save cookies and the storage of open sites. `thorough` adds that of sites since left, which takes a tab."""
         try:
             async with asyncio.timeout(_BROWSER_S):
-                pages = {origin: page for page in self.context.pages if (origin := _stored_origin(page.url))}
+                pages = {origin: page for page in self.context.pages if (origin := origin_of(page.url))}
                 await asyncio.gather(*(self._read(page, _BUSY_PAGE_S) for page in pages.values()))
                 await self._store()
                 if thorough:
@@ -90,7 +86,7 @@ class Profile:
             log.debug("The browser went away before the logins of profile %s were read", self.name)
 
     async def _read(self, page: Page, seconds: float) -> None:
-        expected = _stored_origin(page.url)
+        expected = origin_of(page.url)
         try:
             origin, items = await asyncio.wait_for(page.evaluate(_READ_STORAGE), seconds)
         except (Error, TimeoutError, TypeError, ValueError):
@@ -99,7 +95,7 @@ class Profile:
             self._keep(origin, items)
 
     def _left(self) -> set[str]:
-        return self._visited - {_stored_origin(page.url) for page in self.context.pages}
+        return self._visited - {origin_of(page.url) for page in self.context.pages}
 
     async def _read_left(self) -> None:
         """Playwright's storage_state would load every site ever visited, and waits for ever on a hung tab."""

@@ -9,6 +9,8 @@ from functools import cached_property
 from typing import Literal
 from urllib.parse import parse_qsl, unquote_plus, urlsplit
 
+from gofer.urls import site_of
+
 Stakes = Literal["commit", "asks", "acts", "free", "plain"]
 
 
@@ -154,10 +156,6 @@ class Watch:
             self.stakes == "acts" and site_of(request.url) == site_of(self.url) and not _HARMLESS.search(request.route)
         )
         return not request.only_reads and (acts or request.names_a_change or request.carries(self.typed))
-
-
-def site_of(url: str) -> list[str]:
-    return (urlsplit(url).hostname or "").split(".")[-2:]
 
 
 def acts_by_address(url: str) -> bool:

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from playwright.async_api import Error
 
-from gofer.browser_tools.commits.policy import Outgoing, acts_by_address, site_of
+from gofer.browser_tools.commits.policy import Outgoing, acts_by_address
 from gofer.browser_tools.commits.receipt import NetworkAnswer, refuses
 from gofer.browser_tools.tabs.requests import TrackedRequest
+from gofer.urls import site_of
 
 _BODY_BYTES = 100_000
 

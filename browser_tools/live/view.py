@@ -12,8 +12,8 @@ from playwright.async_api import CDPSession, Error, Page, ViewportSize
 from tenacity import AsyncRetrying, retry_if_exception_message, wait_fixed
 
 from gofer.browser_tools.chromium.instance import VIEWPORT
-from gofer.browser_tools.chromium.session import Session
 from gofer.browser_tools.live.gestures import DialogAnswer, Fit, FocusedField, Input, focused_field, perform
+from gofer.browser_tools.tabs.session import Session
 from gofer.errors import GoferError
 
 _QUALITY = 60
@@ -61,6 +61,7 @@ class Live:
         self._page: Page | None = None
         self._cdp: CDPSession | None = None
         self._fit: ViewportSize | None = None
+        self._casting = asyncio.Lock()
         self._known = set(session.tabs)
         self._touched_at = -_POPUP_S * 1.0
 
@@ -82,9 +83,9 @@ class Live:
                 if isinstance(given, Fit):
                     self._fit = {"width": given.width, "height": given.height} if given.width and given.height else None
                     await self._resize(page)
-                elif isinstance(given, DialogAnswer) and tab.dialog:
-                    await (tab.dialog.accept(given.text) if given.accept else tab.dialog.dismiss())
-                elif not tab.dialog:
+                elif isinstance(given, DialogAnswer) and tab.question:
+                    await (tab.question.accept(given.text) if given.accept else tab.question.dismiss())
+                elif not tab.question:
                     return await self._until_dialog(page, given)
         except (Error, TimeoutError):
             # Playwright's own words would repeat what was typed.
@@ -133,7 +134,7 @@ class Live:
 
     def _describe(self) -> None:
         tab = self._session.tabs.get(self._page) if self._page else None
-        dialog = OpenDialog(tab.dialog.type, tab.dialog.message[:2000]) if tab and tab.dialog else None
+        dialog = OpenDialog(tab.question.type, tab.question.message[:2000]) if tab and tab.question else None
         view = replace(self._view, url=tab.url, dialog=dialog) if tab else View()
         if view != self._view or not tab:
             self._show(view)
@@ -146,7 +147,7 @@ class Live:
             async with asyncio.timeout(_INPUT_S):
                 self._cdp = cdp = await page.context.new_cdp_session(page)
                 cdp.on("Page.screencastFrame", lambda frame: self._take(cdp, page, frame))
-                await _cast(cdp)
+                await self._cast(cdp)
                 await page.bring_to_front()
                 if self._fit:
                     await self._resize(page)
@@ -155,8 +156,17 @@ class Live:
         await page.set_viewport_size(self._fit or VIEWPORT)
         # A busy browser drops the frame of the new size, and a still page makes no other until asked afresh.
         if page is self._page and (cdp := self._cdp):
-            await cdp.send("Page.stopScreencast")
-            await _cast(cdp)
+            await self._cast(cdp)
+
+    async def _cast(self, cdp: CDPSession) -> None:
+        """Start the frames afresh. The browser refuses a second start, so callers take turns."""
+        # Both commands are refused for the moment in which a tab passes from one document to the next.
+        changing = retry_if_exception_message(match=".*Not attached")
+        async with self._casting:
+            async for attempt in AsyncRetrying(retry=changing, wait=wait_fixed(0.03)):
+                with attempt:
+                    await cdp.send("Page.stopScreencast")
+                    await cdp.send("Page.startScreencast", {"format": "jpeg", "quality": _QUALITY})
 
     async def _take(self, cdp: CDPSession, page: Page, frame: dict[str, Any]) -> None:
         if cdp is self._cdp:
@@ -179,10 +189,3 @@ class Live:
     def _show(self, view: View) -> None:
         self._view = view
         self._fresh.set()
-
-
-async def _cast(cdp: CDPSession) -> None:
-    # Refused for the moment in which a tab passes from one document to the next.
-    async for attempt in AsyncRetrying(retry=retry_if_exception_message(match=".*Not attached"), wait=wait_fixed(0.03)):
-        with attempt:
-            await cdp.send("Page.startScreencast", {"format": "jpeg", "quality": _QUALITY})

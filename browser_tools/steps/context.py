@@ -1,57 +1,87 @@
-"""What a step has to hand while it runs."""
-
-from __future__ import annotations
+"""What a verb is given, and what it returns."""
 
 import time
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
+from gofer.browser_tools.commits.guard import Guard, Intent
 from gofer.browser_tools.host import Host
 from gofer.browser_tools.snapshot.notation import quoted
 from gofer.browser_tools.snapshot.refs import Refs
 from gofer.browser_tools.step import Step
+from gofer.browser_tools.tabs.activity import Activity
 from gofer.browser_tools.tabs.document import FrameDocument
+from gofer.browser_tools.tabs.session import Session
 from gofer.browser_tools.tabs.tab import Tab
-from gofer.browser_tools.tabs.tabs import Tabs
 from gofer.errors import GoferError
 
-if TYPE_CHECKING:
-    from gofer.browser_tools.commits.guard import Commits
+
+@dataclass(frozen=True)
+class Done:
+    """A verb's outcome."""
+
+    text: str = "ok"
+    changes: int | None = None
+    """How often the document had changed before the action, for a step that should say if it changed nothing."""
+    still: bool = False
+    """The action is known to have set nothing going."""
 
 
 @dataclass
+class Progress:
+    """How far a step has come. This is needed also when its verb never returns, as when the page goes away."""
+
+    tab: Tab
+    acted: bool = False
+    """The deciding action has begun, so the step must not be tried again."""
+    document: FrameDocument | None = None
+    names: dict[str, str] = field(default_factory=dict)
+    """For each ref that the step used, a name that would do as well."""
+    files: list[tuple[str, str]] = field(default_factory=list)
+    """The name of each download, and the host's line about it."""
+
+    def act(self, document: FrameDocument | None = None) -> None:
+        """Call just before the deciding action."""
+        self.acted, self.document = True, document or self.document
+
+
+@dataclass(frozen=True)
 class StepContext:
     step: Step
     following: Step | None
-    tab: Tab
-    tabs: Tabs
+    session: Session
     host: Host
     refs: Refs
-    commits: Commits
-    news: dict[str, int]
-    """What the page has told the user during this batch, with its zone. Much of it is soon gone again."""
+    guard: Guard
+    progress: Progress
     started: float = field(default_factory=time.monotonic)
-    done: str | None = None
-    """The outcome so far. Set just before the deciding action, since the page may go away or stop right after it."""
-    names: dict[str, str] = field(default_factory=dict)
-    """For each ref that the step used, a name that would do as well."""
-    acted_in: FrameDocument | None = None
-    changes: int | None = None
-    """How often `acted_in` had changed before the action, for a step that should say if it changed nothing."""
-    still: bool = False
-    """The action is known to have set nothing going."""
-    files: list[tuple[str, str]] = field(default_factory=list)
-    """The name of each download, and the host's line about it."""
+
+    @property
+    def tab(self) -> Tab:
+        return self.progress.tab
+
+    @property
+    def activity(self) -> Activity:
+        return self.session.activity
+
+    async def follow_tab(self) -> None:
+        """Go on in the session's current tab."""
+        self.progress.tab = await self.session.tab()
+
+    async def clear(
+        self, intent: Intent, verb: str, again: Callable[[], Awaitable[Intent]] | None = None, deciding: bool = True
+    ) -> bool:
+        """Call before any action. True if it is a commit that was approved."""
+        if intent.objections and not self.guard.sending:
+            raise GoferError(f"Nothing was sent: the form refuses {self.listed(intent.objections, 12, 200)}.", "site")
+        return await self.guard.clear(self.tab, self.host, intent, verb, again, self.step.commit and deciding)
 
     def quote(self, text: str, size: int = 120) -> str:
         return quoted(text, self.host.mask, size)
 
-    def listed(self, names: list[str], most: int = 25, size: int = 60) -> str:
+    def listed(self, names: Sequence[str], most: int = 25, size: int = 60) -> str:
         more = f" and {len(names) - most} more" if len(names) > most else ""
         return ", ".join(self.quote(name, size) for name in names[:most]) + more
-
-    def heard(self, news: list[tuple[int, str]]) -> None:
-        self.news.update({text: zone for zone, text in news})
 
     def needs(self, what: str | None, name: str) -> str:
         if not what or not what.strip():

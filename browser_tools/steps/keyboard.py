@@ -7,10 +7,11 @@ from playwright.async_api import Error
 
 from gofer.browser_tools.commits.guard import Intent
 from gofer.browser_tools.snapshot.notation import key_of
-from gofer.browser_tools.steps.context import StepContext
+from gofer.browser_tools.steps.context import Done, StepContext
 from gofer.browser_tools.steps.pointer import revealed
 from gofer.browser_tools.steps.targets import Target, locate
 from gofer.browser_tools.tabs.document import FrameDocument, Gone
+from gofer.browser_tools.tabs.tab import Interrupted
 from gofer.errors import GoferError
 
 _MOST_PRESSES = 200
@@ -22,65 +23,67 @@ _KEYS = {
 }  # fmt: skip
 
 
-async def press(work: StepContext) -> str:
-    named, spelled = (work.step.target, work.step.value) if work.step.value else (None, work.step.target)
-    key, times = _key_in("Space" if spelled == " " else work.needs(spelled, "a key as its value"))
-    target = await revealed(work, await locate(work, named, "press")) if named else None
-    return await _press_all(work, target, key, times)
+async def press(context: StepContext) -> Done:
+    named, spelled = (context.step.target, context.step.value) if context.step.value else (None, context.step.target)
+    key, times = _key_in("Space" if spelled == " " else context.needs(spelled, "a key as its value"))
+    target = await revealed(context, await locate(context, named, "press")) if named else None
+    return await _press_all(context, target, [key] * times, {})
 
 
-async def type_at_focus(work: StepContext, text: str) -> str:
+async def type_at_focus(context: StepContext, text: str) -> Done:
     """For a page that listens to keys and has no field, such as a terminal. Nothing can be read back."""
     if len(text) > _MOST_PRESSES:
         raise GoferError(f"Without a target, fill types {_MOST_PRESSES} characters at most.")
     keys = [{"\n": "Enter", "\t": "Tab"}.get(character, character) for character in text]
-    runs = {run.start(): run[0] for run in re.finditer(r"[^\n\t]+", text)}
-    for at, key in enumerate(keys):
-        if work.commits.underway:
-            break
-        # Tab and Enter move the focus, so each run between them may go into a password field.
-        if at in runs and (focus := (await _intended(work, None, key))[1])["password"]:
-            await work.host.typed_password(runs[at], focus["origin"])
-        await _press(work, None, key, left=len(keys) - at - 1)
-    return work.done or "ok"
+    # Tab and Enter move the focus, so each run between them may go into a password field.
+    return await _press_all(context, None, keys, {run.start(): run[0] for run in re.finditer(r"[^\n\t]+", text)})
 
 
-async def _press_all(work: StepContext, target: Target | None, key: str, times: int) -> str:
-    for left in reversed(range(times)):
-        # One approval covers one key.
-        if work.commits.underway:
-            break
-        await _press(work, target, key, left)
-        target = None
-    return work.done or "ok"
+async def _press_all(context: StepContext, target: Target | None, keys: list[str], runs: dict[int, str]) -> Done:
+    """`runs` has each stretch of text by the place of its first key. One approval covers one key."""
+    left, changes = len(keys), None
+    try:
+        for at, key in enumerate(keys):
+            if context.guard.sending:
+                break
+            if at in runs and (focus := (await _intended(context, None, key))[1])["password"]:
+                await context.host.typed_password(runs[at], focus["origin"])
+            before = await _clear(context, None if at else target, key)
+            left, changes = left - 1, before if not at and key in ("Enter", "Escape") else changes
+            await _press(context, key)
+    except (Gone, Interrupted):
+        if not context.progress.acted:
+            raise
+    return Done(f"stopped early, with {left} of its keys not pressed" if left else "ok", changes)
 
 
-async def _intended(work: StepContext, target: Target | None, key: str) -> tuple[FrameDocument, dict[str, Any]]:
-    document, control = (target.document, target.id) if target else (await work.tab.top(), None)
+async def _intended(context: StepContext, target: Target | None, key: str) -> tuple[FrameDocument, dict[str, Any]]:
+    document, control = (target.document, target.id) if target else (await context.tab.top(), None)
     while "frame" in (answer := await document.call("intentOfKey", control, key)):
         document, control = await document.child(answer["frame"]), None
     return document, answer
 
 
-async def _press(work: StepContext, target: Target | None, key: str, left: int) -> None:
-    """`left` keys are to follow, unless this one commits or the page goes away."""
+async def _clear(context: StepContext, target: Target | None, key: str) -> int:
+    """Returns how often the document has changed so far."""
 
     async def again() -> Intent:
-        return Intent(**(await _intended(work, target, key))[1]["intent"])
+        return Intent(**(await _intended(context, target, key))[1]["intent"])
 
-    document, answer = await _intended(work, target, key)
-    await work.commits.clear(work, Intent(**answer["intent"]), f"press {key} for", again)
-    if work.done is None and key in ("Enter", "Escape"):
-        work.changes = answer["changes"]
-    work.done = f"stopped early, with {left} of its keys not pressed" if left else "ok"
-    work.acted_in = document
-    keyboard = work.tab.page.keyboard
+    document, answer = await _intended(context, target, key)
+    await context.clear(Intent(**answer["intent"]), f"press {key} for", again)
+    context.progress.act(document)
+    return int(answer["changes"])
+
+
+async def _press(context: StepContext, key: str) -> None:
+    keyboard = context.tab.page.keyboard
     try:
-        await work.tab.wait(keyboard.type(key) if len(key) == 1 else keyboard.press(key))
+        await context.tab.wait(keyboard.type(key) if len(key) == 1 else keyboard.press(key))
     except Error as error:
         if "Unknown key" not in error.message:
             raise Gone from None
-        raise GoferError(f"{work.quote(key)} is no key, such as Enter or Control+a; fill types text.") from None
+        raise GoferError(f"{context.quote(key)} is no key, such as Enter or Control+a; fill types text.") from None
 
 
 def _key_in(spelled: str) -> tuple[str, int]:

@@ -11,9 +11,10 @@ from typing import Any, Literal
 from playwright.async_api import Mouse
 
 from gofer.browser_tools.commits.guard import Intent
-from gofer.browser_tools.steps.context import StepContext
+from gofer.browser_tools.steps.context import Done, StepContext
 from gofer.browser_tools.steps.targets import Patience, Target, locate, mention, search
 from gofer.browser_tools.tabs.document import FrameDocument, Gone, gone_on_error
+from gofer.browser_tools.tabs.tab import Interrupted
 from gofer.errors import GoferError
 
 Point = tuple[float, float]
@@ -27,67 +28,67 @@ _FAR = 10**7
 _UNIT_CHARS = 7
 
 
-async def click(work: StepContext) -> str:
+async def click(context: StepContext) -> Done:
     target, how = (
-        work.needs(work.step.target or work.step.value, "a target"),
-        work.step.value if work.step.target else "",
+        context.needs(context.step.target or context.step.value, "a target"),
+        context.step.value if context.step.target else "",
     )
-    if point := await _point_meant(work, target):
-        return await _click_at(work, point, how or "")
-    found = await revealed(work, await locate(work, target, "click"))
-    await press_on(work, found, how=how or "")
-    return work.done or "ok"
+    if point := await _point_meant(context, target):
+        return await _click_at(context, point, how or "")
+    found = await revealed(context, await locate(context, target, "click"))
+    return Done(changes=await press_on(context, found, how=how or ""))
 
 
-async def revealed(work: StepContext, target: Target) -> Target:
+async def revealed(context: StepContext, target: Target) -> Target:
     """Open the menus on the way to an item of a closed one. Some open under the pointer, the rest at a click."""
     for _ in range(_DEEPEST_MENU):
         if not (opener := await target.call("openerFor") if target.opener else None):
             return target
         opening = Target(target.document, **opener)
-        await move(work, await point_on(work, opening))
+        await move(context, await point_on(context, opening))
         if not await target.call("appears", 350 if opening.address else 0):
-            await press_on(work, opening, deciding=False)
+            await press_on(context, opening, deciding=False)
             await target.call("appears", 1000)
-    raise GoferError(f"The menu that holds {work.quote(target.name)} did not open.", "site")
+    raise GoferError(f"The menu that holds {context.quote(target.name)} did not open.", "site")
 
 
 async def press_on(
-    work: StepContext, target: Target, *, deciding: bool = True, how: str = "", choosing: bool = False
-) -> None:
-    """Click. `deciding` is false on the way to a step's real action.
+    context: StepContext, target: Target, *, deciding: bool = True, how: str = "", choosing: bool = False
+) -> int:
+    """Click, and return how often the document had changed before.
 
-    With `choosing`, the target is an option, whose words say nothing of what the click does.
+    `deciding` is false on the way to a step's real action. With `choosing`, the target is an option, whose words
+    say nothing of what the click does.
     """
     approved = False
     for _ in range(5):
-        aim = await _aim(work, target, clicking=True)
+        aim = await _aim(context, target, clicking=True)
         if not (approved or (choosing and not aim["intent"]["submits"])):
 
             async def again() -> Intent:
                 nonlocal aim
-                aim = await _aim(work, target, clicking=True)
+                aim = await _aim(context, target, clicking=True)
                 return Intent(**aim["intent"])
 
-            approved = await work.commits.clear(work, Intent(**aim["intent"]), "click", again, deciding)
+            approved = await context.clear(Intent(**aim["intent"]), "click", again, deciding)
         if deciding:
-            work.done, work.acted_in, work.changes = work.done or "ok", target.document, aim["changes"]
-        await _press_button(work, aim["point"], how, once=approved or aim["intent"]["stakes"] == "asks")
+            context.progress.act(target.document)
+        await _press_button(context, aim["point"], how, once=approved or aim["intent"]["stakes"] == "asks")
         landed = await target.document.call("landed")
         # An approved click is repeated only if it is known to have been swallowed.
         if landed or (landed is None and (approved or not aim["routed"])):
-            return
+            return int(aim["changes"])
         await target.document.call("walk")
-    raise GoferError(f"{work.quote(target.name)} keeps moving away from under the pointer.", "site")
+    raise GoferError(f"{context.quote(target.name)} keeps moving away from under the pointer.", "site")
 
 
-async def point_on(work: StepContext, target: Target) -> Point:
-    point: Point = (await _aim(work, target, clicking=False))["point"]
+async def point_on(context: StepContext, target: Target) -> Point:
+    point: Point = (await _aim(context, target, clicking=False))["point"]
     return point
 
 
-async def _aim(work: StepContext, target: Target, clicking: bool) -> dict[str, Any]:
-    patience = Patience(work, idle=0.6, busy=4)
+async def _aim(context: StepContext, target: Target, clicking: bool) -> dict[str, Any]:
+    patience = Patience(context, idle=0.6, busy=4)
     while True:
         document, aim = target.document, await target.call("aim", clicking)
         reached, routed = aim, False
@@ -100,43 +101,45 @@ async def _aim(work: StepContext, target: Target, clicking: bool) -> dict[str, A
         if "cover" not in reached:
             raise Gone
         if not await patience.more():
-            raise covered(work, target, document, reached["cover"])
+            raise covered(context, target, document, reached["cover"])
         await document.call("walk")
 
 
-def covered(work: StepContext, target: Target, document: FrameDocument, cover: dict[str, Any]) -> GoferError:
-    buttons = ", ".join(mention(work, Target(document, **each)) for each in cover["buttons"])
+def covered(context: StepContext, target: Target, document: FrameDocument, cover: dict[str, Any]) -> GoferError:
+    buttons = ", ".join(mention(context, Target(document, **each)) for each in cover["buttons"])
     remedy = f"It has {buttons}" if buttons else "Close that first; press Escape often does."
-    return GoferError(f"{work.quote(target.name)} is covered by {work.quote(cover['text'], 200)}. {remedy}", "site")
+    return GoferError(
+        f"{context.quote(target.name)} is covered by {context.quote(cover['text'], 200)}. {remedy}", "site"
+    )
 
 
-async def _press_button(work: StepContext, point: Point, how: str, once: bool) -> None:
+async def _press_button(context: StepContext, point: Point, how: str, once: bool) -> None:
     """With `once`, a double click is only its last press, so that a button acts one time."""
     words = set(re.findall(r"[a-z]+", how.lower()))
     keys = [key for word, key in _HELD_KEYS.items() if word in words]
     button: Button = "right" if "right" in words else "middle" if "middle" in words else "left"
     count = 3 if "triple" in words else 2 if words & {"double", "dblclick"} else 1
-    page = work.tab.page
+    page = context.tab.page
     with gone_on_error():
         try:
             for key in keys:
-                await work.tab.wait(page.keyboard.down(key))
+                await context.tab.wait(page.keyboard.down(key))
             if once and count > 1:
-                await move(work, point)
-                await work.tab.wait(_last_press(page.mouse, button, count))
+                await move(context, point)
+                await context.tab.wait(_last_press(page.mouse, button, count))
             else:
-                await work.tab.wait(page.mouse.click(*point, button=button, click_count=count))
+                await context.tab.wait(page.mouse.click(*point, button=button, click_count=count))
         finally:
             for key in keys:
-                work.tabs.later(page.keyboard.up(key))
+                context.activity.later(page.keyboard.up(key))
 
 
 async def _last_press(mouse: Mouse, button: Button, count: int) -> None:
     await asyncio.gather(mouse.down(button=button, click_count=count), mouse.up(button=button, click_count=count))
 
 
-async def _under(work: StepContext, point: Point) -> tuple[FrameDocument, dict[str, Any]]:
-    document, (x, y) = await work.tab.top(), point
+async def _under(context: StepContext, point: Point) -> tuple[FrameDocument, dict[str, Any]]:
+    document, (x, y) = await context.tab.top(), point
     while (hit := await document.call("atPoint", x, y)) and "frame" in hit:
         document, x, y = await document.child(hit["frame"]), hit["x"], hit["y"]
     if not hit:
@@ -144,24 +147,25 @@ async def _under(work: StepContext, point: Point) -> tuple[FrameDocument, dict[s
     return document, hit
 
 
-async def _click_at(work: StepContext, point: Point, how: str) -> str:
+async def _click_at(context: StepContext, point: Point, how: str) -> Done:
     async def again() -> Intent:
-        return Intent(**(await _under(work, point))[1]["intent"])
+        return Intent(**(await _under(context, point))[1]["intent"])
 
-    document, hit = await _under(work, point)
-    approved = await work.commits.clear(work, Intent(**hit["intent"]), "click", again)
-    work.done, work.acted_in = f"on {work.quote(hit['name'])}" if hit["name"] else "ok", document
-    await _press_button(work, point, how, once=approved or hit["intent"]["stakes"] == "asks")
-    return work.done
+    document, hit = await _under(context, point)
+    approved = await context.clear(Intent(**hit["intent"]), "click", again)
+    context.progress.act(document)
+    with contextlib.suppress(Gone, Interrupted):
+        await _press_button(context, point, how, once=approved or hit["intent"]["stakes"] == "asks")
+    return Done(f"on {context.quote(hit['name'])}") if hit["name"] else Done()
 
 
-async def _point_meant(work: StepContext, target: str) -> Point | None:
+async def _point_meant(context: StepContext, target: str) -> Point | None:
     """None for a name. "1,250" is one if the page has a control or a figure that says so, and "1,000" always is."""
     match = re.fullmatch(_POINT, target.strip())
     if not match or re.fullmatch(r"0\d+", match[2]):
         return None
     if re.fullmatch(r"[\d.]+,[\d.]+", target):
-        for each in (await search(work, "find", target, "click", thorough=False))[0]:
+        for each in (await search(context, "find", target, "click", thorough=False))[0]:
             says_it = re.search(rf"(?<![\d.,]){re.escape(target)}(?![.,]?\d)", each.name)
             # A sentence that holds it may well be speaking of a place.
             if says_it and (each.kind != "words" or len(each.name) <= len(target) + _UNIT_CHARS):
@@ -169,70 +173,70 @@ async def _point_meant(work: StepContext, target: str) -> Point | None:
     return float(match[1]), float(match[2])
 
 
-async def _place(work: StepContext, target: str) -> Point:
-    point = await _point_meant(work, target)
-    return point or await point_on(work, await revealed(work, await locate(work, target, "point")))
+async def _place(context: StepContext, target: str) -> Point:
+    point = await _point_meant(context, target)
+    return point or await point_on(context, await revealed(context, await locate(context, target, "point")))
 
 
-async def move(work: StepContext, point: Point, steps: int = 1) -> None:
+async def move(context: StepContext, point: Point, steps: int = 1) -> None:
     with gone_on_error():
-        await work.tab.wait(work.tab.page.mouse.move(*point, steps=steps))
+        await context.tab.wait(context.tab.page.mouse.move(*point, steps=steps))
 
 
-async def hover(work: StepContext) -> str:
-    point = await _place(work, work.needs(work.step.target, "a target"))
-    under = Intent(**(await _under(work, point))[1]["intent"])
-    await work.commits.clear(work, replace(under, stakes="plain", objections=()), "hover over", None)
-    work.done = "ok"
-    await move(work, (point[0] - 1, point[1]))
-    await move(work, point)
-    return work.done
+async def hover(context: StepContext) -> Done:
+    point = await _place(context, context.needs(context.step.target, "a target"))
+    under = Intent(**(await _under(context, point))[1]["intent"])
+    await context.clear(replace(under, stakes="plain", objections=()), "hover over")
+    context.progress.act()
+    await move(context, (point[0] - 1, point[1]))
+    await move(context, point)
+    return Done()
 
 
-async def grab(work: StepContext, point: Point) -> None:
-    await move(work, point)
-    work.tab.dragging_from = point
+async def grab(context: StepContext, point: Point) -> None:
+    await move(context, point)
+    context.tab.dragging_from = point
     with gone_on_error():
-        await work.tab.wait(work.tab.page.mouse.down())
+        await context.tab.wait(context.tab.page.mouse.down())
 
 
-async def let_go(work: StepContext) -> None:
-    work.tab.dragging_from = None
+async def let_go(context: StepContext) -> None:
+    context.tab.dragging_from = None
     with gone_on_error():
-        await work.tab.wait(work.tab.page.mouse.up())
+        await context.tab.wait(context.tab.page.mouse.up())
 
 
-async def undo_drag(work: StepContext) -> None:
+async def undo_drag(context: StepContext) -> None:
     """A drag that Stop cut short still has the button down. It is let go where it began."""
-    if start := work.tab.dragging_from:
+    if start := context.tab.dragging_from:
         with contextlib.suppress(Gone):
-            await move(work, start)
-            await let_go(work)
+            await move(context, start)
+            await let_go(context)
 
 
-async def drag(work: StepContext) -> str:
-    source, to = work.needs(work.step.target, "a target"), (work.step.value or "").strip()
+async def drag(context: StepContext) -> Done:
+    source, to = context.needs(context.step.target, "a target"), (context.step.value or "").strip()
     if not to:
-        return f"selected {work.quote(await (await locate(work, source, 'point')).call('selectText'))}"
+        return Done(f"selected {context.quote(await (await locate(context, source, 'point')).call('selectText'))}")
     by_points = re.fullmatch(rf"(?:{_POINT}[\s;]*)+", to)
-    goal = None if by_points else await locate(work, to, "point")
+    goal = None if by_points else await locate(context, to, "point")
     if goal:
         await goal.call("middleOf", True)
-    start = await _place(work, source)
-    path = [await _drop_point(work, goal, start)] if goal else _path(start, re.findall(_POINT, to))
+    start = await _place(context, source)
+    path = [await _drop_point(context, goal, start)] if goal else _path(start, re.findall(_POINT, to))
     # A press and release on one control is a click on it.
-    pressed = Intent(**(await _under(work, start))[1]["intent"])
-    await work.commits.clear(work, pressed, "drag", None)
-    await grab(work, start)
-    await _trace(work, start, path)
-    work.done = "ok"
-    await let_go(work)
-    return work.done
+    pressed = Intent(**(await _under(context, start))[1]["intent"])
+    await context.clear(pressed, "drag")
+    await grab(context, start)
+    await _trace(context, start, path)
+    context.progress.act()
+    await let_go(context)
+    return Done()
 
 
-async def _drop_point(work: StepContext, goal: Target, start: Point) -> Point:
+async def _drop_point(context: StepContext, goal: Target, start: Point) -> Point:
     middle = await goal.call("middleOf", False)
-    end = await point_on(work, goal) if goal.document.owner else (middle["x"], middle["y"])
+    end = await point_on(context, goal) if goal.document.owner else (middle["x"], middle["y"])
     # Lists that reorder take a drop just past an item's middle as a drop in its place.
     return _towards(end, start, -min(3, middle["size"] / 8))
 
@@ -251,30 +255,30 @@ def _towards(start: Point, end: Point, distance: float) -> Point:
     return (start[0] + (end[0] - start[0]) * share, start[1] + (end[1] - start[1]) * share)
 
 
-async def _trace(work: StepContext, start: Point, path: Sequence[Point]) -> None:
+async def _trace(context: StepContext, start: Point, path: Sequence[Point]) -> None:
     """Scripts begin a drag only after a few pixels, and look at where it is at intervals."""
-    top = await work.tab.top()
-    await move(work, _towards(start, path[0], min(6, math.dist(start, path[0]))), steps=2)
+    top = await context.tab.top()
+    await move(context, _towards(start, path[0], min(6, math.dist(start, path[0]))), steps=2)
     await top.call("rest", 30)
     for begin, end in zip([start, *path], path, strict=False):
-        await move(work, end, steps=max(1, min(14, int(math.dist(begin, end) / 8))))
+        await move(context, end, steps=max(1, min(14, int(math.dist(begin, end) / 8))))
     await top.call("rest", 70)
-    await move(work, path[-1])
+    await move(context, path[-1])
 
 
-async def scroll(work: StepContext) -> str:
-    named, how = work.step.target, (work.step.value or "").strip().lower()
+async def scroll(context: StepContext) -> Done:
+    named, how = context.step.target, (context.step.value or "").strip().lower()
     if named and not how and named.lower() in ("up", "down", "left", "right", "top", "bottom"):
         how = named.lower()
         named = None
-    target = await locate(work, named, "point") if named else None
-    work.done = "ok"
+    target = await locate(context, named, "point") if named else None
+    context.progress.act()
     if target and not how:
-        await point_on(work, target)
-        return "in view"
+        await point_on(context, target)
+        return Done("in view")
     way = -1 if re.search(r"up|top|left|start|^-", how) else 1
     pixels = _FAR if re.search(r"top|bottom|end|start", how) else int(next(iter(re.findall(r"\d{1,7}", how)), 0))
-    document = target.document if target else await work.tab.top()
+    document = target.document if target else await context.tab.top()
     sideways = bool(re.search("left|right", how))
     moved = await document.call("scrollPane", target and target.id, sideways, 0 if pixels else way, way * pixels)
-    return f"now {moved['percent']}% along" if moved["moved"] else "nothing moved: it is at that end already"
+    return Done(f"now {moved['percent']}% along" if moved["moved"] else "nothing moved: it is at that end already")

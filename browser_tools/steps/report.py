@@ -6,18 +6,17 @@ from gofer.browser_tools.commits.receipt import is_bad_news
 from gofer.browser_tools.host import StepOutcome
 from gofer.browser_tools.snapshot.notation import Mask, quoted
 from gofer.browser_tools.snapshot.read import PageContent, Region
+from gofer.browser_tools.tabs.session import Session
 from gofer.browser_tools.tabs.tab import Tab
-from gofer.browser_tools.tabs.tabs import Tabs
 
 _MOST = 8
 
 
 def page_said(
-    tabs: Tabs,
+    session: Session,
     tab: Tab,
     earlier: PageContent | None,
     now: PageContent,
-    heard: Mapping[str, int],
     files: Sequence[str],
     mask: Mask,
 ) -> list[str]:
@@ -26,7 +25,11 @@ def page_said(
     old = {text for _, text in earlier.news} if earlier and same_page else set()
     showing = {text: zone for zone, text in now.news}
     # An error that has been dealt with, or whose page was left, would only mislead.
-    passed = {text: zone for text, zone in heard.items() if not is_bad_news(zone, text) and not _is_progress(text)}
+    passed = {
+        text: zone
+        for text, zone in tab.activity.notices.items()
+        if not is_bad_news(zone, text) and not _is_progress(text)
+    }
     if earlier:
         passed = {text: zone for text, zone in passed.items() if (zone, text) not in earlier.news}
     news = {text: zone for text, zone in (passed | showing).items() if text not in old}
@@ -36,13 +39,13 @@ def page_said(
     def listed(texts: Sequence[str]) -> str:
         return ", ".join(quoted(text, mask, 300) for text in texts[:_MOST]) + " and more" * (len(texts) > _MOST)
 
-    lines = [f"Error on the page: {listed(errors)}"] * bool(errors) + tabs.session.take_notes()
-    for kind, text in tabs.alerts:
+    lines = [f"Error on the page: {listed(errors)}"] * bool(errors) + session.take_notes()
+    for kind, text in tab.activity.alerts:
         if kind == "alert":
             lines.append(f"An alert was accepted: {quoted(text, mask, 500)}")
         elif kind == "beforeunload":
             lines.append("The page's warning about leaving it (beforeunload) was accepted.")
-    tabs.alerts = [each for each in tabs.alerts if each[0] == "stuck"]
+    tab.activity.alerts = [each for each in tab.activity.alerts if each[0] == "stuck"]
     if question := tab.question:
         lines.append(
             f"A {question.type} dialog is open and waits for a dialog step: {quoted(question.message, mask, 500)}"

@@ -44,63 +44,65 @@ class Target:
         return await self.document.call(name, self.id, *arguments)
 
 
-async def locate(work: StepContext, target: str, verb: str) -> Target:
+async def locate(context: StepContext, target: str, verb: str) -> Target:
     """`verb` decides which controls are preferred; "point" is for the verbs that only need a place."""
     if (number := ref_in(target)) is not None:
-        return await _by_ref(work, target, number, verb)
+        return await _by_ref(context, target, number, verb)
     name = target[1:-1] if target[0] + target[-1] in ("[]", '""') and len(target) > 2 else target
-    patience, settled = Patience(work), False
+    patience, settled = Patience(context), False
     while True:
-        found, count = await search(work, "find", name, verb, thorough=settled)
+        found, count = await search(context, "find", name, verb, thorough=settled)
         sure = count == 1 and not (found[0].disabled and verb != "point")
         if sure and (settled or found[0].rank[0] <= _WHOLE):
             return found[0]
         if not settled:
             # A loose fit or a twin may be what is left of the last page, with the right one about to come.
-            await settle(work.tab, work.tabs.traffic, work.commits.acted_at, THOROUGH_MS if found else 0)
+            await settle(context.tab, context.guard.acted_at, THOROUGH_MS if found else 0)
             settled = True
         elif count > 1:
-            raise GoferError(f"{count} controls fit {work.quote(name)}; use the ref of one:{_list(work, found, count)}")
+            raise GoferError(
+                f"{count} controls fit {context.quote(name)}; use the ref of one:{_list(context, found, count)}"
+            )
         elif not await patience.more():
-            raise _disabled(work, found[0]) if found else await _missing(work, name, verb)
+            raise _disabled(context, found[0]) if found else await _missing(context, name, verb)
 
 
 class Patience:
     """Goes on for a moment while the page is idle, and for longer while it is at work."""
 
-    def __init__(self, work: StepContext, idle: float = IDLE_S, busy: float = BUSY_S) -> None:
-        self._work, self._idle = work, idle
+    def __init__(self, context: StepContext, idle: float = IDLE_S, busy: float = BUSY_S) -> None:
+        self._work, self._idle = context, idle
         self._active = time.monotonic()
         self._end = self._active + busy
 
     async def more(self, document: FrameDocument | None = None) -> bool:
-        work, now = self._work, time.monotonic()
+        context, now = self._work, time.monotonic()
         if now > min(self._end, self._active + self._idle):
             return False
         try:
-            expecting = (await (document or await work.tab.top()).call("change", 150))["expecting"]
+            expecting = (await (document or await context.tab.top()).call("change", 150))["expecting"]
         except Gone:
-            work.tab.check()
+            context.tab.check()
             if document:
                 raise
             expecting = True
         if (
             expecting
-            or work.tab.navigating
-            or any(each.open for each in work.tabs.traffic.since(work.commits.acted_at))
+            or context.tab.navigating
+            or any(each.open for each in context.activity.requests.since(context.guard.acted_at))
         ):
             self._active = time.monotonic()
         return True
 
 
 async def answers(
-    work: StepContext, name: str, *arguments: object, thorough: bool = True
+    context: StepContext, name: str, *arguments: object, thorough: bool = True
 ) -> list[tuple[FrameDocument, Any]]:
     """The answer of each visible frame to one question."""
 
     async def ask(document: FrameDocument, depth: int) -> list[tuple[FrameDocument, Any]]:
         answer = await asked(document, name, *arguments, thorough=thorough)
-        work.heard(answer["news"])
+        context.activity.add_notices(answer["news"])
         frames = frames_to_enter(answer["frames"], depth)
         inner = await asyncio.gather(*(ask_frame(document, each, depth) for each in frames))
         return [(document, answer), *(each for found in inner for each in found)]
@@ -110,16 +112,18 @@ async def answers(
             return await ask(await document.child(number), depth + 1)
         return []
 
-    found = await ask(await work.tab.top(), 0)
-    work.tab.check()
+    found = await ask(await context.tab.top(), 0)
+    context.tab.check()
     return found
 
 
-async def search(work: StepContext, name: str, *arguments: object, thorough: bool = True) -> tuple[list[Target], int]:
+async def search(
+    context: StepContext, name: str, *arguments: object, thorough: bool = True
+) -> tuple[list[Target], int]:
     """The best fits in all frames, and how many there are."""
     ranked = [
         ([Target(document, **each) for each in answer["found"]], answer.get("count", len(answer["found"])))
-        for document, answer in await answers(work, name, *arguments, thorough=thorough)
+        for document, answer in await answers(context, name, *arguments, thorough=thorough)
         if answer["found"]
     ]
     best = [(found, count) for found, count in ranked if found[0].rank == min(each[0].rank for each, _ in ranked)]
@@ -129,54 +133,54 @@ async def search(work: StepContext, name: str, *arguments: object, thorough: boo
     return targets, sum(count for _, count in best)
 
 
-async def _by_ref(work: StepContext, ref: str, number: int, verb: str) -> Target:
-    document, control = work.refs.control(number) or (None, 0)
+async def _by_ref(context: StepContext, ref: str, number: int, verb: str) -> Target:
+    document, control = context.refs.control(number) or (None, 0)
     stale = GoferError(f"@{number} is not on the page any more; use a ref from the page as it is now, or a name.")
-    if not document or not document.alive or document.tab is not work.tab:
+    if not document or not document.alive or document.tab is not context.tab:
         raise stale
-    patience = Patience(work)
+    patience = Patience(context)
     while True:
         try:
             answer = await document.call("findAgain", control, verb)
         except Gone:
             raise stale from None
-        work.heard(answer["news"])
+        context.activity.add_notices(answer["news"])
         if not answer["found"]:
             raise stale
         target = Target(document, **answer["found"][0])
-        around = " ".join(work.host.mask(target.around).split()[:6])
-        work.names[ref] = (f"{target.name} in {around}" if target.twinned else target.name) or ref
+        around = " ".join(context.host.mask(target.around).split()[:6])
+        context.progress.names[ref] = (f"{target.name} in {around}" if target.twinned else target.name) or ref
         if not target.disabled or verb == "point":
             return target
         if not await patience.more():
-            raise _disabled(work, target)
+            raise _disabled(context, target)
 
 
-def _disabled(work: StepContext, target: Target) -> GoferError:
-    return GoferError(f"{work.quote(target.name)} is disabled; the page wants something else done first.", "site")
+def _disabled(context: StepContext, target: Target) -> GoferError:
+    return GoferError(f"{context.quote(target.name)} is disabled; the page wants something else done first.", "site")
 
 
-async def _missing(work: StepContext, name: str, verb: str) -> GoferError:
-    if work.tab.page.url.startswith("chrome-error:"):
-        return work.tabs.session.failure(work.tab.asked_for) or GoferError("The page did not load.", "site")
-    found = await answers(work, "alternatives", name, verb)
+async def _missing(context: StepContext, name: str, verb: str) -> GoferError:
+    if context.tab.page.url.startswith("chrome-error:"):
+        return context.session.failure(context.tab.asked_for) or GoferError("The page did not load.", "site")
+    found = await answers(context, "alternatives", name, verb)
     others = sorted(
         (Target(document, **each) for document, answer in found for each in answer["found"]), key=lambda each: each.rank
     )
     what = {"fill": "No field", "upload": "No file field or button"}.get(verb, "No control or text")
     hint = f" To use a ref, write @{name}." if name.isdigit() else ""
-    nearest = f" The nearest: {', '.join(mention(work, each) for each in others[:8])}" if others else ""
-    return GoferError(f"{what} on the page is called {work.quote(name)}.{hint}{nearest}")
+    nearest = f" The nearest: {', '.join(mention(context, each) for each in others[:8])}" if others else ""
+    return GoferError(f"{what} on the page is called {context.quote(name)}.{hint}{nearest}")
 
 
-def mention(work: StepContext, target: Target) -> str:
+def mention(context: StepContext, target: Target) -> str:
     kind = "text" if target.kind == "words" else target.kind
-    return f"[{work.refs.of(target.document, target.id)} {kind} {work.quote(target.name, 80)}]"
+    return f"[{context.refs.of(target.document, target.id)} {kind} {context.quote(target.name, 80)}]"
 
 
-def _list(work: StepContext, found: list[Target], count: int) -> str:
+def _list(context: StepContext, found: list[Target], count: int) -> str:
     lines = [
-        f"\n  {mention(work, each)}" + (f" in {work.quote(each.around, 100)}" * bool(each.around))
+        f"\n  {mention(context, each)}" + (f" in {context.quote(each.around, 100)}" * bool(each.around))
         for each in found[:_LISTED]
     ]
     return "".join(lines) + f"\n  and {count - len(lines)} more: narrow it as NAME in NEARBY TEXT" * (
@@ -184,5 +188,5 @@ def _list(work: StepContext, found: list[Target], count: int) -> str:
     )
 
 
-def several(work: StepContext, found: list[Target], what: str) -> GoferError:
-    return GoferError(f"The page has {len(found)} {what}; give one as the target:{_list(work, found, len(found))}")
+def several(context: StepContext, found: list[Target], what: str) -> GoferError:
+    return GoferError(f"The page has {len(found)} {what}; give one as the target:{_list(context, found, len(found))}")

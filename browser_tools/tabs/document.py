@@ -5,15 +5,12 @@ from __future__ import annotations
 import contextlib
 import json
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from playwright.async_api import CDPSession, Error
 
 from gofer.browser_tools.page.script import CHANNEL, library_script
 from gofer.errors import GoferError
-
-if TYPE_CHECKING:
-    from gofer.browser_tools.tabs.tab import Tab
 
 HUNG_S = 10.0
 
@@ -24,8 +21,25 @@ class Gone(Exception):
     """The document was replaced or its tab closed."""
 
 
+class Frames(Protocol):
+    """What a document needs of its tab."""
+
+    documents: dict[str, FrameDocument]
+
+    @property
+    def closed(self) -> bool: ...
+
+    def check(self) -> None: ...
+
+    async def send(
+        self, wire: CDPSession, method: str, arguments: dict[str, Any], patience: float = HUNG_S
+    ) -> dict[str, Any]: ...
+
+    async def document(self, frame_id: str, near: CDPSession) -> FrameDocument: ...
+
+
 class FrameDocument:
-    def __init__(self, tab: Tab, wire: CDPSession, frame_id: str, context: int, library: str) -> None:
+    def __init__(self, tab: Frames, wire: CDPSession, frame_id: str, context: int, library: str) -> None:
         self.tab, self.wire, self.frame_id = tab, wire, frame_id
         self.owner: tuple[FrameDocument, int] | None = None
         """The document that frames this one, and the frame's number there."""
@@ -35,7 +49,7 @@ class FrameDocument:
         self._frame_ids: dict[int, str] = {}
 
     @classmethod
-    async def enter(cls, tab: Tab, wire: CDPSession, frame_id: str) -> FrameDocument:
+    async def enter(cls, tab: Frames, wire: CDPSession, frame_id: str) -> FrameDocument:
         world = await tab.send(wire, "Page.createIsolatedWorld", {"frameId": frame_id, "worldName": CHANNEL})
         context = world["executionContextId"]
         loaded = await tab.send(wire, "Runtime.evaluate", {"expression": library_script(), "contextId": context})

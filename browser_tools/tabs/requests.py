@@ -4,6 +4,7 @@ import re
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Literal
 
 from playwright.async_api import Page, Request, Response
 
@@ -11,6 +12,22 @@ _KINDS = {"document", "xhr", "fetch", "script"}
 _KEPT = 400
 # A body that keeps coming for longer than this is a stream.
 _BODY_S = 1.0
+
+
+@dataclass(frozen=True)
+class PausedRequest:
+    """A request that is about to leave the browser."""
+
+    method: str
+    url: str
+    navigates: bool
+    body: str | None
+    """None if the browser does not show it, as with files."""
+    is_new: bool = True
+    """False for the next hop of a redirect, and for a page that `back` takes from the cache."""
+
+
+Screen = Callable[[PausedRequest], Literal["pass", "hold", "drop"]]
 
 
 @dataclass
@@ -36,10 +53,10 @@ class TrackedRequest:
 
 
 class RequestLog:
-    def __init__(self, stir: Callable[[], None]) -> None:
+    def __init__(self, notify: Callable[[], None]) -> None:
         self.endings = 0
-        self._stir = stir
-        self._exchanges: dict[Request, TrackedRequest] = {}
+        self._notify = notify
+        self._tracked: dict[Request, TrackedRequest] = {}
         self._endless: set[str] = set()
 
     def follow(self, page: Page) -> None:
@@ -49,7 +66,7 @@ class RequestLog:
         page.on("requestfailed", self._ended)
 
     def since(self, moment: float) -> list[TrackedRequest]:
-        return [exchange for exchange in self._exchanges.values() if exchange.started >= moment]
+        return [tracked for tracked in self._tracked.values() if tracked.started >= moment]
 
     def pending(self, moment: float) -> list[TrackedRequest]:
         return [each for each in self.since(moment) if each.open and each.shape not in self._endless]
@@ -59,21 +76,21 @@ class RequestLog:
         self._endless.update(each.shape for each in self.pending(moment) if each.request.resource_type != "document")
 
     def forget_before(self, moment: float) -> None:
-        self._exchanges = {each.request: each for each in self.since(moment)}
+        self._tracked = {each.request: each for each in self.since(moment)}
 
     def _began(self, request: Request) -> None:
         if request.resource_type in _KINDS:
-            self._exchanges[request] = TrackedRequest(request)
-            if len(self._exchanges) > _KEPT:
-                del self._exchanges[next(iter(self._exchanges))]
+            self._tracked[request] = TrackedRequest(request)
+            if len(self._tracked) > _KEPT:
+                del self._tracked[next(iter(self._tracked))]
 
     def _answered(self, response: Response) -> None:
-        if exchange := self._exchanges.get(response.request):
-            exchange.response, exchange.answered = response, time.monotonic()
-            self._stir()
+        if tracked := self._tracked.get(response.request):
+            tracked.response, tracked.answered = response, time.monotonic()
+            self._notify()
 
     def _ended(self, request: Request) -> None:
-        if exchange := self._exchanges.get(request):
-            exchange.ended = True
-            self.endings += exchange.shape not in self._endless
-            self._stir()
+        if tracked := self._tracked.get(request):
+            tracked.ended = True
+            self.endings += tracked.shape not in self._endless
+            self._notify()

@@ -4,7 +4,6 @@ import time
 from dataclasses import dataclass
 
 from gofer.browser_tools.tabs.document import FrameDocument, Gone
-from gofer.browser_tools.tabs.requests import RequestLog
 from gofer.browser_tools.tabs.tab import SERVER_S, Tab
 
 QUICK_MS = 0
@@ -30,7 +29,6 @@ class Calm:
 
 async def settle(
     tab: Tab,
-    traffic: RequestLog,
     since: float,
     horizon: int,
     acted_in: FrameDocument | None = None,
@@ -41,7 +39,7 @@ async def settle(
         if not await tab.until(lambda: not tab.navigating, SERVER_S):
             await tab.stop_loading()
         try:
-            calm = await _settle_document(tab, traffic, since, horizon, acted_in, patience)
+            calm = await _settle_document(tab, since, horizon, acted_in, patience)
         except Gone:
             tab.check()
             continue
@@ -51,13 +49,13 @@ async def settle(
 
 
 async def _settle_document(
-    tab: Tab, traffic: RequestLog, since: float, horizon: int, acted_in: FrameDocument | None, patience: float
+    tab: Tab, since: float, horizon: int, acted_in: FrameDocument | None, patience: float
 ) -> Calm:
-    top, start = await tab.top(), time.monotonic()
+    top, start, requests = await tab.top(), time.monotonic(), tab.activity.requests
     documents = [top, acted_in] if acted_in and acted_in.alive and acted_in is not top else [top]
     rounds = 0
     while True:
-        endings, states = traffic.endings, []
+        endings, states = requests.endings, []
         for document in documents:
             left = max(start + min(patience, _PATIENCE_S) - time.monotonic(), 0.05)
             states.append(await document.call("calm", horizon, left * 1000))
@@ -70,8 +68,8 @@ async def _settle_document(
         if states[0]["parsing"] and waited < _PARSING_S:
             continue
         # An answer that came while the page was being looked at may not have been drawn yet.
-        if not traffic.pending(since) and (traffic.endings == endings or rounds > 4):
+        if not requests.pending(since) and (requests.endings == endings or rounds > 4):
             return calm
-        if waited >= patience or not await tab.until(lambda: not traffic.pending(since), patience - waited):
-            traffic.give_up(since)
+        if waited >= patience or not await tab.until(lambda: not requests.pending(since), patience - waited):
+            requests.give_up(since)
             return Calm(calm.changes, expecting=True)

@@ -1,22 +1,20 @@
 """A tab as steps need it: its documents, what it is loading, its dialogs, and a bound on every wait for it."""
 
-from __future__ import annotations
-
 import asyncio
 import contextlib
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from playwright.async_api import CDPSession, Dialog, Error, Frame, Page
 
-from gofer.browser_tools.commits.policy import Outgoing
+from gofer.browser_tools.chromium.instance import Instance
+from gofer.browser_tools.chromium.profile import Profile
+from gofer.browser_tools.tabs.activity import Activity
 from gofer.browser_tools.tabs.document import HUNG_S, FrameDocument, Gone, gone_on_error
+from gofer.browser_tools.tabs.requests import PausedRequest, Screen
 from gofer.errors import GoferError
-
-if TYPE_CHECKING:
-    from gofer.browser_tools.tabs.tabs import Tabs
 
 T = TypeVar("T")
 
@@ -41,12 +39,14 @@ class Hung(Exception):
 class Held:
     wire: CDPSession
     id: str
-    request: Outgoing
+    request: PausedRequest
 
 
 class Tab:
-    def __init__(self, page: Page, tabs: Tabs) -> None:
-        self.page = page
+    def __init__(self, page: Page, instance: Instance, profile: Profile, activity: Activity, screen: Screen) -> None:
+        self.page, self.instance, self.profile, self.activity = page, instance, profile, activity
+        self.url = page.url
+        """The last address that loaded, which an error page does not replace."""
         self.documents: dict[str, FrameDocument] = {}
         self.question: Dialog | None = None
         """An open confirm() or prompt()."""
@@ -64,16 +64,12 @@ class Tab:
         self.chooser: tuple[str, CDPSession, int] | None = None
         """The frame, wire and node of the file field that last asked for a file."""
         self.dragging_from: tuple[float, float] | None = None
-        self._tabs = tabs
+        self._screen = screen
         self._main: asyncio.Task[tuple[CDPSession, str]] | None = None
         self._wires: dict[Frame, tuple[CDPSession, str]] = {}
         self._asked: dict[str, float] = {}
         self._fetching: set[str] = set()
         self._main_id = ""
-        page.on("dialog", self._dialog_opened)
-        page.on("dialogclosed", self._dialog_closed)
-        page.on("crash", self._crashed)
-        page.on("close", lambda _: tabs.stir())
 
     @property
     def closed(self) -> bool:
@@ -92,7 +88,7 @@ class Tab:
                 self.check()
                 # The browser keeps questions to a page back while that page's successor is being fetched.
                 fetching = bool(self._fetching)
-                either: list[asyncio.Future[Any]] = [task, self._tabs.stirred]
+                either: list[asyncio.Future[Any]] = [task, self.activity.next_event]
                 await asyncio.wait(either, timeout=0.5, return_when=asyncio.FIRST_COMPLETED)
                 now = time.monotonic()
                 heard = now if fetching and patience >= HUNG_S else heard
@@ -111,7 +107,7 @@ class Tab:
             self.check()
             if (left := end - time.monotonic()) <= 0:
                 return False
-            await asyncio.wait([self._tabs.stirred], timeout=min(left, 0.1))
+            await asyncio.wait([self.activity.next_event], timeout=min(left, 0.1))
         return True
 
     def check(self) -> None:
@@ -137,7 +133,7 @@ class Tab:
     async def stop_loading(self) -> None:
         self._fetching.clear()
         if self._main and self._main.done():
-            self._tabs.later(self._main.result()[0].send("Page.stopLoading"))
+            self.activity.later(self._main.result()[0].send("Page.stopLoading"))
         raise GoferError(f"The site did not answer within {SERVER_S} s.", "site")
 
     async def top(self) -> FrameDocument:
@@ -153,8 +149,8 @@ class Tab:
                 if frame_id == self._main_id:
                     raise
                 entered = await FrameDocument.enter(self, await self._wire_of(frame_id), frame_id)
-            if self._tabs.uploaded:
-                await entered.call("noteHandedOver", list(self._tabs.uploaded))
+            if self.activity.uploaded:
+                await entered.call("noteHandedOver", list(self.activity.uploaded))
             self.documents.setdefault(frame_id, entered)
         return self.documents[frame_id]
 
@@ -176,13 +172,13 @@ class Tab:
         wire.on("Page.frameDetached", lambda event: self._replaced(event["frameId"]))
         wire.on("Page.frameStoppedLoading", lambda event: self._arrived(event["frameId"]))
         wire.on("Page.navigatedWithinDocument", self._moved_within)
-        wire.on("Page.windowOpen", lambda _: self._tabs.expect_popup())
+        wire.on("Page.windowOpen", lambda _: self.activity.expect_popup())
         wire.on("Page.fileChooserOpened", lambda event: self._chooser_opened(wire, event))
         if isinstance(target, Frame):
             wire.on("close", lambda _: self._unwired(target))
         # These are answered by the page's process, which may be stuck. Later commands queue behind them anyway.
-        self._tabs.later(wire.send("Page.enable"))
-        self._tabs.later(wire.send("Page.setInterceptFileChooserDialog", {"enabled": True}))
+        self.activity.later(wire.send("Page.enable"))
+        self.activity.later(wire.send("Page.setInterceptFileChooserDialog", {"enabled": True}))
         answers = await asyncio.gather(
             wire.send("Target.getTargetInfo"), wire.send("Fetch.enable", {"patterns": _PAUSED})
         )
@@ -205,24 +201,20 @@ class Tab:
             self._fetching.add(event["frameId"])
             self.asked_for = sent["url"] if whole_page else self.asked_for
         body = sent.get("postData", None if sent.get("hasPostData") else "")
-        held = Held(wire, event["requestId"], Outgoing(sent["method"], sent["url"], navigates, body))
-        watch = self._tabs.watch
         cached = whole_page and sent["method"] == "POST" and sent["url"] == self.returning_to
         if whole_page:
             self.returning_to = None
-        if not (watch and watch.holds(held.request)) or "redirectedRequestId" in event or cached:
-            self.release(held, True)
-        elif self._tabs.attended:
+        is_new = not (cached or "redirectedRequestId" in event)
+        held = Held(wire, event["requestId"], PausedRequest(sent["method"], sent["url"], navigates, body, is_new))
+        if (fate := self._screen(held.request)) == "hold":
             self.held.append(held)
         else:
-            self.release(held, False)
-        self._tabs.stir()
+            self.release(held, go=fate == "pass")
+        self.activity.notify()
 
     def release(self, held: Held, go: bool) -> None:
-        if go and held.request.navigates and held.request.method == "GET" and self._tabs.committing:
-            self._tabs.session.spend(held.request.url)
         how = ("Fetch.continueRequest", {}) if go else ("Fetch.failRequest", {"errorReason": "Aborted"})
-        self._tabs.later(held.wire.send(how[0], {"requestId": held.id} | how[1]))
+        self.activity.later(held.wire.send(how[0], {"requestId": held.id} | how[1]))
 
     def _answered(self, wire: CDPSession, event: dict[str, Any]) -> None:
         status, headers = event.get("responseStatusCode", 0), event.get("responseHeaders", [])
@@ -231,29 +223,29 @@ class Tab:
         # The browser's viewer keeps a file to itself, and one that answers a POST cannot be asked for again.
         kind = named.get("content-type", "text/html")
         wanted = (
-            "html" not in kind if self._tabs.downloading else "pdf" in kind and event["request"]["method"] == "POST"
+            "html" not in kind if self.activity.downloading else "pdf" in kind and event["request"]["method"] == "POST"
         )
         if wanted and status == 200:
             name = named.get("content-disposition", "").partition(";")[2]
             others = [header for header in headers if header["name"].lower() != "content-disposition"]
             attachment = {"name": "Content-Disposition", "value": f"attachment;{name}"}
             change = {"responseCode": status, "responseHeaders": [*others, attachment]}
-        self._tabs.later(wire.send("Fetch.continueResponse", {"requestId": event["requestId"]} | change))
+        self.activity.later(wire.send("Fetch.continueResponse", {"requestId": event["requestId"]} | change))
         if not (300 <= status < 400 and "location" in named):
             self._fetching.discard(event["frameId"])
             self._asked[event["frameId"]] = time.monotonic() + _BEGIN_S
             if change or named.get("content-disposition", "").lower().startswith("attachment"):
-                self._tabs.expect_download()
+                self.activity.expect_download()
             elif event["frameId"] == self._main_id:
                 self.status = status or None
-        self._tabs.stir()
+        self.activity.notify()
 
     def _navigation_asked(self, event: dict[str, Any]) -> None:
         self.returning_to = None
         if event["disposition"] == "currentTab":
             self._asked[event["frameId"]] = time.monotonic() + _BEGIN_S
         elif event["disposition"] != "download":
-            self._tabs.expect_popup()
+            self.activity.expect_popup()
 
     def _replaced(self, frame_id: str) -> None:
         self.documents.pop(frame_id, None)
@@ -263,25 +255,9 @@ class Tab:
     def _arrived(self, frame_id: str) -> None:
         self._asked.pop(frame_id, None)
         self._fetching.discard(frame_id)
-        self._tabs.stir()
+        self.activity.notify()
 
     def _chooser_opened(self, wire: CDPSession, event: dict[str, Any]) -> None:
         if "backendNodeId" in event:
             self.chooser = (event["frameId"], wire, event["backendNodeId"])
-            self._tabs.stir()
-
-    def _dialog_opened(self, dialog: Dialog) -> None:
-        if dialog.type in ("confirm", "prompt"):
-            self.question = dialog
-        else:
-            self._tabs.told(dialog)
-            self._tabs.later(dialog.accept())
-        self._tabs.stir()
-
-    def _dialog_closed(self, dialog: Dialog) -> None:
-        if dialog is self.question:
-            self.question = None
-
-    def _crashed(self, _: Page) -> None:
-        self.crashed = True
-        self._tabs.stir()
+            self.activity.notify()

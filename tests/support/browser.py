@@ -9,7 +9,7 @@ from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass, field
 from urllib.parse import parse_qsl, urlsplit
 
-from gofer.browser_tools.chromium.browser import Browser
+from gofer.browser_tools.browser import Browser
 from gofer.browser_tools.driver import Driver
 from gofer.browser_tools.host import File
 from gofer.browser_tools.network.fence import Fence

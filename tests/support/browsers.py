@@ -12,7 +12,7 @@ from pathlib import Path
 import psutil
 
 from gofer.agent.settings import Settings
-from gofer.browser_tools.chromium.browser import Browser
+from gofer.browser_tools.browser import Browser
 from gofer.browser_tools.chromium.launch import find_browser
 from gofer.browser_tools.network.fence import Fence
 from tests.support.outside import ROOT

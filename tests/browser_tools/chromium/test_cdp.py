@@ -62,4 +62,4 @@ async def test_the_endpoints_own_tabs_are_not_fenced(distant, site):
         page = await instance.browser.contexts[0].new_page()
         return (await page.goto(site.url)).status
 
-    assert await browser.run(visit) == 200
+    assert await browser._supervisor.run(visit) == 200

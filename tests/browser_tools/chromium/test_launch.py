@@ -1,7 +1,7 @@
 import pytest
 
+from gofer.browser_tools.browser import Browser
 from gofer.browser_tools.chromium import launch
-from gofer.browser_tools.chromium.browser import Browser
 from gofer.browser_tools.network.fence import Fence
 from gofer.errors import GoferError
 from tests.support.browsers import KeptLogins, chromium, open_browser

@@ -119,27 +119,23 @@ async def test_a_page_stuck_in_a_loop_gives_way_to_a_blank_tab_and_other_threads
 
 
 async def test_a_popup_that_closes_hands_back_to_its_opener(session, site):
-    hooked = []
-    session.on_tab(hooked.append)
     page = await session.page()
     await page.goto(site.url)
     await page.evaluate("() => { open('/popup') }")
-    await until(lambda: len(hooked) == 2)
-    session.switch(hooked[1])
-    await hooked[1].close()
+    await until(lambda: len(session.pages) == 2)
+    session.switch(popup := session.pages[1])
+    await popup.close()
     assert await session.page() is page
     assert session.take_notes() == []
 
 
 async def test_a_flood_of_popups_is_bounded(session, site, monkeypatch):
-    monkeypatch.setattr("gofer.browser_tools.chromium.session.MOST_TABS", 2)
-    hooked = []
-    session.on_tab(hooked.append)
+    monkeypatch.setattr("gofer.browser_tools.tabs.session.MOST_TABS", 2)
     page = await session.page()
     await page.evaluate("for (let n = 0; n < 3; n++) open()")
-    await until(lambda: len(hooked) == 4)
+    await until(lambda: len(session.activity.popups) == 3)
     assert await session.page() is page
-    assert session.pages == [page, hooked[-1]]
+    assert session.pages == [page, session.activity.popups[-1]]
 
 
 async def test_stop_while_a_tab_opens_leaves_one_tab(session):
@@ -221,7 +217,7 @@ async def test_a_killed_browser_is_replaced_with_its_logins(shared, session, sit
 
 
 async def test_a_frozen_browser_is_replaced_without_loading_a_commit_again(session, site, monkeypatch):
-    monkeypatch.setattr("gofer.browser_tools.chromium.session.ANSWER_S", 0.1)
+    monkeypatch.setattr("gofer.browser_tools.tabs.session.ANSWER_S", 0.1)
     await (await session.page()).goto(f"{site.url}/pay?now")
     session.spend(session.url)
     process = chromium_process()

@@ -6,7 +6,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from gofer.browser_tools.chromium.browser import Browser
+from gofer.browser_tools.browser import Browser
 from gofer.browser_tools.network.fence import Fence
 from tests.support.browsers import KeptLogins, chromium
 from tests.support.machines import can_make_namespaces, private_folder

@@ -422,7 +422,7 @@ async def test_a_request_for_something_else_confirms_nothing(visitor, site, call
 async def test_an_approval_releases_only_the_requests_that_it_showed_and_each_once(visitor, site):
     async def meanwhile(_):
         await visitor.js("void drop(2)")
-        tab = await visitor.driver._tabs.current()
+        tab = await visitor.driver._session.tab()
         await visitor.until(lambda: any(each.request.url.endswith("/2") for each in tab.held))
 
     await visitor.open("""<button onclick="drop(1); drop(1)">Tidy</button>

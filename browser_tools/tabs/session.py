@@ -1,28 +1,27 @@
 """One thread's tabs. Whatever became of them or of the browser, `page()` gives a working one."""
 
-from __future__ import annotations
-
 import asyncio
 import contextlib
 import re
 import time
 import weakref
 from collections.abc import Callable, Coroutine
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from playwright.async_api import Dialog, Download, Error, Page, Request, Response, WebSocket
 
 from gofer.browser_tools.chromium.instance import ANSWER_S, Instance
 from gofer.browser_tools.chromium.profile import DEFAULT, Profile
 from gofer.browser_tools.chromium.request_leak import free_ended_requests
+from gofer.browser_tools.chromium.supervisor import Supervisor
 from gofer.browser_tools.chromium.tasks import start_task
 from gofer.browser_tools.network.fence import Blocked
+from gofer.browser_tools.page.script import probe_script
+from gofer.browser_tools.tabs.activity import Activity
+from gofer.browser_tools.tabs.requests import Screen
+from gofer.browser_tools.tabs.tab import Tab
 from gofer.errors import GoferError
 from gofer.urls import Endpoint, endpoint_of, without_fragment
-
-if TYPE_CHECKING:
-    from gofer.browser_tools.chromium.browser import Browser
 
 MOST_TABS = 12
 _MOST_NOTES = 5
@@ -30,30 +29,22 @@ _CLOSE_S = 2
 _REOPEN_MS = 20_000
 
 
-@dataclass
-class TabRecord:
-    instance: Instance
-    profile: Profile
-    url: str = "about:blank"
-    """The last address that loaded, which an error page does not replace."""
-    dialog: Dialog | None = None
-
-
 class Session:
-    def __init__(self, browser: Browser) -> None:
-        self.fence = browser.fence
+    def __init__(self, supervisor: Supervisor) -> None:
+        self.fence = supervisor.fence
+        self.activity = Activity()
+        self.screen: Screen = lambda _: "pass"
+        """Decides on each request that is about to leave a tab."""
         self.profile = DEFAULT
         self.current: Page | None = None
-        self.tabs: dict[Page, TabRecord] = {}
+        self.tabs: dict[Page, Tab] = {}
         self.used_at = time.monotonic()
         self.watchers: set[Callable[[], None]] = set()
         """Called when the current tab, its address or its dialog changes."""
         self.guarded_until = 0.0
-        """Until then, what the page sends is taken for the doing of a step that was cut short, and is dropped."""
-        self._browser = browser
+        """Until then the page's writes are dropped, since a step that was cut short may have caused them."""
+        self._supervisor = supervisor
         self._spent: set[str] = set()
-        self._hooks: list[Callable[[Page], None]] = []
-        self._scripts: list[str] = []
         self._notes: list[str] = []
         self._reopen: str | None = None
         self._loss: str | None = None
@@ -61,7 +52,7 @@ class Session:
         self._redirected: dict[Endpoint | None, GoferError | None] = {}
         self._opening = asyncio.Lock()
         self._making = asyncio.Lock()
-        self._chores: set[asyncio.Task[None]] = set()
+        self._tasks: set[asyncio.Task[None]] = set()
 
     @property
     def pages(self) -> list[Page]:
@@ -71,15 +62,8 @@ class Session:
     def url(self) -> str | None:
         return self.current.url if self.current else None
 
-    def on_tab(self, hook: Callable[[Page], None]) -> None:
-        """Call `hook` with each tab, popups too, as soon as it exists."""
-        self._hooks.append(hook)
-        for page in self.tabs:
-            hook(page)
-
-    def add_script(self, script: str) -> None:
-        """Run `script` first in every document of tabs opened from now on, and of their frames and popups."""
-        self._scripts.append(script)
+    def titles(self) -> list[str]:
+        return [tab.title or page.url for page, tab in self.tabs.items()]
 
     def reopen_at(self, url: str | None) -> None:
         if not self.current:
@@ -98,23 +82,26 @@ class Session:
 
     def failure(self, url: str) -> GoferError | None:
         """Why the last attempt to reach the host of `url`, or the host that it redirected to, failed."""
-        place = endpoint_of(url)
-        return self._browser.failures.get(place) or self._redirected.get(place) if place else None
+        endpoint = endpoint_of(url)
+        return self._supervisor.failures.get(endpoint) or self._redirected.get(endpoint) if endpoint else None
 
     async def was_lost(self, page: Page) -> bool:
         """Whether a tab that is gone went with its browser. A page that closes itself looks the same at first."""
-        await self._browser.check()
+        await self._supervisor.check()
         return page in self._lost
 
     async def page(self) -> Page:
         self.used_at = time.monotonic()
-        if self._chores:
-            await asyncio.wait(self._chores, timeout=_CLOSE_S)
+        if self._tasks:
+            await asyncio.wait(self._tasks, timeout=_CLOSE_S)
         async with self._opening:
             while not self.current or self._reopen or self._loss:
-                await (self._come_back(self.current) if self.current else self._browser.run(self._open))
+                await (self._come_back(self.current) if self.current else self._supervisor.run(self._open))
             self.tabs[self.current].profile.touch(self.current.url)
             return self.current
+
+    async def tab(self) -> Tab:
+        return self.tabs[await self.page()]
 
     def switch(self, page: Page | None) -> None:
         if page in self.tabs:
@@ -140,7 +127,7 @@ class Session:
             self.switch(None)
             self._reopen = self._loss = None
             if not await _close(page):
-                await self._browser.check(ANSWER_S)
+                await self._supervisor.check(ANSWER_S)
             if not tab.instance.alive:
                 self._lost.add(page)
                 self._reopen, self._loss = tab.url, "The browser stopped answering and was replaced"
@@ -149,7 +136,7 @@ class Session:
         await asyncio.gather(*(profile.save() for profile in {tab.profile for tab in self.tabs.values()}))
 
     async def download_bytes(self, download: Download) -> bytes:
-        return await self._browser.downloads().read(download)
+        return await self._supervisor.downloads().read(download)
 
     async def close(self) -> None:
         """Close the tabs. The next `page()` comes back to the current address."""
@@ -170,10 +157,9 @@ class Session:
         # This outlives a caller that was stopped, so the next caller may find its tab made already.
         async with self._making:
             if not self.current:
-                profile = await instance.profile(self.profile, self._browser.logins)
-                for script in self._scripts:
-                    await profile.add_script(script)
-                self._adopt(await profile.context.new_page(), TabRecord(instance, profile))
+                profile = await instance.profile(self.profile, self._supervisor.logins)
+                await profile.add_script(probe_script())
+                self._adopt(await profile.context.new_page(), instance, profile)
                 self.switch(self._last_tab())
 
     async def _come_back(self, page: Page) -> None:
@@ -189,32 +175,33 @@ class Session:
             now = "Its page was loaded afresh" if loaded and page is self.current else "This is a fresh tab"
             self._note(f"{loss}. {now}: logins and held files are kept, but what was typed in it is gone.")
 
-    def _adopt(self, page: Page, tab: TabRecord) -> None:
-        self.tabs[page] = tab
+    def _adopt(self, page: Page, instance: Instance, profile: Profile) -> None:
+        tab = self.tabs[page] = Tab(page, instance, profile, self.activity, lambda request: self.screen(request))
+        self.activity.requests.follow(page)
+        page.on("download", self.activity.add_download)
         page.on("popup", lambda popup: self._popped_up(popup, tab))
         page.on("close", lambda _: self._closed(page, tab))
-        page.on("crash", self._crashed)
+        page.on("crash", lambda _: self._crashed(page, tab))
         page.on("framenavigated", lambda _: self._navigated(page, tab))
-        page.on("dialog", lambda dialog: self._show(tab, dialog))
-        page.on("dialogclosed", lambda _: self._show(tab, None))
+        page.on("dialog", lambda dialog: self._dialog_opened(tab, dialog))
+        page.on("dialogclosed", lambda dialog: self._dialog_closed(tab, dialog))
         page.on("requestfailed", self._request_failed)
         page.on("websocket", self._socket_opened)
         free_ended_requests(page)
         if tab.instance.checkpoint:
-            page.on("response", lambda response: self._chore(self._verify(page, tab, response)))
-        for hook in self._hooks:
-            hook(page)
+            page.on("response", lambda response: self._start(self._verify(page, tab, response)))
 
-    def _popped_up(self, popup: Page, opener: TabRecord) -> None:
-        self._adopt(popup, TabRecord(opener.instance, opener.profile, popup.url))
+    def _popped_up(self, popup: Page, opener: Tab) -> None:
+        self._adopt(popup, opener.instance, opener.profile)
+        self.activity.add_popup(popup)
         opener.profile.touch(popup.url)
         if len(self.tabs) > MOST_TABS:
             oldest = next(page for page in self.tabs if page is not self.current)
             self._drop(oldest)
-            self._chore(_close(oldest))
+            self._start(_close(oldest))
             self._note(f"A thread keeps {MOST_TABS} tabs at most, so the oldest was closed.")
         if popup.url.startswith("chrome-error:"):
-            self._chore(self._explain(popup))
+            self._start(self._explain(popup))
         self._tell_watchers()
 
     async def _explain(self, popup: Page) -> None:
@@ -225,14 +212,15 @@ class Session:
             self._note(str(failure))
         await cdp.detach()
 
-    def _closed(self, page: Page, tab: TabRecord) -> None:
+    def _closed(self, page: Page, tab: Tab) -> None:
+        self.activity.notify()
         if page is self.current:
             # A dying browser closes its tabs one by one: the first to go must not hand over to the next.
-            self._chore(self._after_close(page, tab))
+            self._start(self._after_close(page, tab))
         else:
             self._drop(page)
 
-    async def _after_close(self, page: Page, tab: TabRecord) -> None:
+    async def _after_close(self, page: Page, tab: Tab) -> None:
         await tab.instance.check()
         if not tab.instance.alive and page in self.tabs:
             self.lose_tabs()
@@ -240,13 +228,14 @@ class Session:
             self._note("The last tab closed; this is a fresh one.")
         self._drop(page)
 
-    def _crashed(self, page: Page) -> None:
-        current = self.tabs[page] if page is self.current else None
+    def _crashed(self, page: Page, tab: Tab) -> None:
+        tab.crashed, current = True, page is self.current
+        self.activity.notify()
         self._drop(page)
         if current:
             self.switch(None)
-            self._reopen, self._loss = current.url, "The tab crashed"
-        self._chore(_close(page))
+            self._reopen, self._loss = tab.url, "The tab crashed"
+        self._start(_close(page))
 
     def _drop(self, page: Page) -> None:
         if self.tabs.pop(page, None) and page is self.current:
@@ -255,20 +244,30 @@ class Session:
     def _last_tab(self) -> Page | None:
         return next((page for page, tab in reversed(self.tabs.items()) if tab.profile.name == self.profile), None)
 
-    def _navigated(self, page: Page, tab: TabRecord) -> None:
+    def _navigated(self, page: Page, tab: Tab) -> None:
         if page.url != tab.url and not page.url.startswith("chrome-error:"):
             tab.profile.touch(tab.url)
             tab.profile.touch(page.url)
             tab.url = page.url
         self._tell_watchers()
 
-    def _show(self, tab: TabRecord, dialog: Dialog | None) -> None:
-        tab.dialog = dialog
+    def _dialog_opened(self, tab: Tab, dialog: Dialog) -> None:
+        if dialog.type in ("confirm", "prompt"):
+            tab.question = dialog
+        else:
+            self.activity.add_alert(dialog)
+            self.activity.later(dialog.accept())
+        self.activity.notify()
+        self._tell_watchers()
+
+    def _dialog_closed(self, tab: Tab, dialog: Dialog) -> None:
+        if dialog is tab.question:
+            tab.question = None
         self._tell_watchers()
 
     def _request_failed(self, request: Request) -> None:
-        place = endpoint_of(request.url)
-        failure = self._browser.failures.get(place) if place else None
+        endpoint = endpoint_of(request.url)
+        failure = self._supervisor.failures.get(endpoint) if endpoint else None
         whole_page = request.is_navigation_request() and not request.frame.parent_frame
         # A picture or advert that is down is not worth the model's attention.
         if failure and (whole_page or isinstance(failure, Blocked)):
@@ -285,15 +284,15 @@ class Session:
 
         socket.on("socketerror", refused)
 
-    async def _verify(self, page: Page, tab: TabRecord, response: Response) -> None:
+    async def _verify(self, page: Page, tab: Tab, response: Response) -> None:
         if tab.instance.checkpoint and (refused := await tab.instance.checkpoint.verify(response)):
             self._note(str(refused))
             self._drop(page)
             await _close(page)
 
-    def _chore(self, work: Coroutine[Any, Any, object]) -> None:
+    def _start(self, work: Coroutine[Any, Any, object]) -> None:
         """Start work that `page()` waits for."""
-        start_task(work, self._chores)
+        start_task(work, self._tasks)
 
     def _note(self, text: str) -> None:
         if text not in self._notes:

@@ -1,66 +1,43 @@
-"""The browser that all threads share. It starts when needed, and another takes its place when it dies."""
+"""Keeping one browser running: it starts when needed, and is replaced when it dies."""
 
 import asyncio
 import logging
 import time
-from collections.abc import Awaitable, Callable, Collection
+from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
 
 from playwright.async_api import Error
 
 from gofer.browser_tools.chromium.downloads import Downloads
 from gofer.browser_tools.chromium.instance import ANSWER_S, PATIENCE_S, Instance, Source
-from gofer.browser_tools.chromium.launch import reason_of, shown
+from gofer.browser_tools.chromium.launch import reason_of
 from gofer.browser_tools.chromium.profile import Logins
-from gofer.browser_tools.chromium.session import Session
-from gofer.browser_tools.network.checkpoint import NOWHERE
 from gofer.browser_tools.network.fence import Fence
 from gofer.errors import GoferError
 from gofer.urls import Endpoint
 
-__all__ = ["Browser", "Logins"]
-
 log = logging.getLogger(__name__)
-
 T = TypeVar("T")
 
-_PULSE_S = 1
+_CHECK_EVERY_S = 1
 _MOST_FAILURES = 500
 
 
-class Browser:
-    def __init__(
-        self, *, path: str | None, url: str | None, fence: Fence, logins: Logins, gate: str | None = None
-    ) -> None:
-        self.fence = fence
-        self.logins = logins
-        self.source = Source(path, url, gate)
+class Supervisor:
+    def __init__(self, source: Source, fence: Fence, logins: Logins, on_end: Callable[[], None]) -> None:
+        self.source, self.fence, self.logins = source, fence, logins
         self.failures: dict[Endpoint, GoferError] = {}
-        """Why the last attempt to reach a place failed. The browser itself reports only a code."""
-        self._sessions: dict[str, Session] = {}
+        """Why the last attempt to reach a host failed. The browser itself reports only a code."""
+        self._on_end = on_end
         self._instance: Instance | None = None
         self._changing = asyncio.Lock()
         self._jobs: set[asyncio.Task[Any]] = set()
-        self._pulse: asyncio.Task[None] | None = None
+        self._monitoring: asyncio.Task[None] | None = None
         self._used_at = time.monotonic()
 
-    def session(self, key: str) -> Session:
-        if key not in self._sessions:
-            self._sessions[key] = Session(self)
-        return self._sessions[key]
-
-    async def pdf_of(self, html: str) -> bytes:
-        """Print `html` with no script and no network."""
-
-        async def printed(instance: Instance) -> bytes:
-            async with instance.scratch(java_script_enabled=False, proxy=NOWHERE) as context:
-                await context.route("**", lambda route: route.abort("aborted"))
-                page = await context.new_page()
-                await page.set_content(html)
-                margin: Any = dict.fromkeys(("top", "right", "bottom", "left"), "15mm")
-                return await page.pdf(format="A4", print_background=True, margin=margin)
-
-        return await self.run(printed)
+    @property
+    def instance(self) -> Instance | None:
+        return self._instance if self._instance and self._instance.alive else None
 
     def downloads(self) -> Downloads:
         if not self._instance:
@@ -83,14 +60,14 @@ class Browser:
     async def _run(self, job: Callable[[Instance], Awaitable[T]]) -> T:
         for _ in range(2):
             try:
-                instance = await self._living()
+                instance = await self._started()
                 return await instance.watched(job(instance))
             except (Error, TimeoutError) as error:
                 reason = reason_of(str(error)) or "it did not answer"
                 await self.check()
         raise GoferError(f"The browser failed twice ({reason}); check that its machine has memory to spare.", "browser")
 
-    async def _living(self) -> Instance:
+    async def _started(self) -> Instance:
         async with self._changing:
             if self._instance and not self._instance.alive:
                 await self._end()
@@ -102,13 +79,13 @@ class Browser:
                     await instance.close()
                     raise
                 self._instance = instance
-                self._pulse = asyncio.create_task(self._feel_pulse(instance))
+                self._monitoring = asyncio.create_task(self._monitor(instance))
             return self._instance
 
-    async def _feel_pulse(self, instance: Instance) -> None:
-        """Nothing tells of the death of Playwright's own process, or of a network that drops everything."""
+    async def _monitor(self, instance: Instance) -> None:
+        """No event comes when Playwright's own process dies or the network goes silent, so the browser is polled."""
         while instance.alive:
-            await asyncio.sleep(_PULSE_S)
+            await asyncio.sleep(_CHECK_EVERY_S)
             await instance.check()
         await self.check()
 
@@ -123,10 +100,9 @@ class Browser:
     async def _end(self) -> None:
         if instance := self._instance:
             self._instance = None
-            if self._pulse and self._pulse is not asyncio.current_task():
-                self._pulse.cancel()
-            for session in self._sessions.values():
-                session.lose_tabs()
+            if self._monitoring and self._monitoring is not asyncio.current_task():
+                self._monitoring.cancel()
+            self._on_end()
             await asyncio.shield(instance.close())
 
     def _report(self, place: Endpoint, failure: GoferError | None) -> None:
@@ -136,19 +112,10 @@ class Browser:
         if len(self.failures) > _MOST_FAILURES:
             del self.failures[next(iter(self.failures))]
 
-    async def release(self, key: str) -> None:
-        if session := self._sessions.pop(key, None):
-            await session.close()
-
-    async def close_idle(self, seconds: float, keep: Collection[str] = ()) -> None:
-        """Close tabs unused for that long, unless watched or in `keep`; then the browser, if it has none left."""
-        since = time.monotonic() - seconds
-        for key, session in list(self._sessions.items()):
-            if session.used_at <= since and key not in keep and not session.watchers:
-                await session.close()
+    async def end_if_unused(self, since: float, has_tabs: Callable[[], bool]) -> None:
         await self._save_logins()
         async with self._changing:
-            if self._used_at <= since and not self._jobs and not any(each.pages for each in self._sessions.values()):
+            if self._used_at <= since and not self._jobs and not has_tabs():
                 await self._end()
 
     async def close(self) -> None:
@@ -161,17 +128,5 @@ class Browser:
             await self._end()
 
     async def _save_logins(self) -> None:
-        if self._instance and self._instance.alive:
-            await asyncio.gather(*(profile.save(thorough=True) for profile in self._instance.profiles.values()))
-
-    def status(self) -> dict[str, Any]:
-        instance = self._instance if self._instance and self._instance.alive else None
-        return {
-            "running": instance is not None,
-            "remote": shown(self.source.url) if self.source.url else None,
-            "version": instance and instance.browser.version,
-            "sandbox": instance and instance.sandboxed,
-            "fence": instance and ("checkpoint" if instance.checkpoint else "gate"),
-            "profiles": sorted(instance.profiles) if instance else [],
-            "tabs": sum(len(session.pages) for session in self._sessions.values()),
-        }
+        if instance := self.instance:
+            await asyncio.gather(*(profile.save(thorough=True) for profile in instance.profiles.values()))

@@ -1,0 +1,148 @@
+"""`upload`. Bytes go through the page's script, so the browser needs no shared disk."""
+
+import base64
+import contextlib
+import mimetypes
+import re
+from typing import Any
+
+from gofer.browser_tools.commits.guard import Intent
+from gofer.browser_tools.commits.receipt import fresh_lines, is_bad_news
+from gofer.browser_tools.host import File
+from gofer.browser_tools.snapshot.read import PageContent, read_tab
+from gofer.browser_tools.steps.context import Done, StepContext
+from gofer.browser_tools.steps.pointer import press_on, revealed
+from gofer.browser_tools.steps.targets import Patience, Target, locate, search, several
+from gofer.browser_tools.tabs.document import FrameDocument, Gone
+from gofer.browser_tools.tabs.settle import THOROUGH_MS, settle
+from gofer.browser_tools.tabs.tab import Interrupted
+from gofer.errors import GoferError
+
+_PART = 1 << 20
+_CHOOSER_S = 0.7
+_UPLOAD_S = 300
+# How long a page may go on saying that it is uploading once its requests are over.
+_SHOWN_S = 15
+_BEGIN_S = 2
+
+
+class _Refused(Exception):
+    """The page did not take the file."""
+
+
+async def upload(context: StepContext) -> Done:
+    named, target_name = (
+        (context.step.value, context.step.target) if context.step.value else (context.step.target, None)
+    )
+    file = await context.host.held(context.needs(named, "the name of a held file as its value"))
+    target = await revealed(
+        context, await locate(context, target_name, "upload") if target_name else await _only_taker(context)
+    )
+    document, taker = await _taker_of(context, target)
+    if not _accepts(taker["accept"], file):
+        kinds, name = context.quote(taker["accept"]), context.quote(file.name)
+        raise GoferError(f"{context.quote(target.name)} takes only {kinds}, not {name}.", "site")
+
+    before, was_loading = await read_tab(context.tab), await document.call("saysLoading")
+    strangers = [url for url in taker["urls"] if not context.session.fence.is_named(url)]
+    intent = Intent("commit" if strangers else "free", file.name, (strangers or taker["urls"])[-1], files=[file.name])
+    approved = await context.clear(intent, "upload")
+    if not approved:
+        context.guard.watch_upload(len(file.data))
+    for start in range(0, max(len(file.data), 1), _PART):
+        await document.call("receivePart", base64.b64encode(file.data[start : start + _PART]).decode(), start == 0)
+    context.progress.act(document)
+    # The page may leave with the file at once, so it counts as taken until it is refused.
+    taken_before = file.name in context.activity.uploaded
+    context.activity.uploaded.add(file.name)
+    try:
+        if not await document.call("handOver", taker["id"], file.name, file.media_type):
+            raise _Refused(f"{context.quote(target.name)} neither asks for a file nor takes one that is dropped on it.")
+        return Done(await _uploaded(context, document, taker["id"], file, before, was_loading))
+    except _Refused as refusal:
+        if not taken_before:
+            await _take_back(context, file.name)
+        raise GoferError(str(refusal), "site") from None
+
+
+async def _take_back(context: StepContext, name: str) -> None:
+    """Else a complaint that names the file would put it on the form's approval."""
+    context.activity.uploaded.discard(name)
+    for document in list(context.tab.documents.values()):
+        with contextlib.suppress(Gone, Interrupted):
+            await document.call("takeBack", name)
+
+
+async def _only_taker(context: StepContext) -> Target:
+    patience = Patience(context)
+    while not (found := (await search(context, "fileFields"))[0]):
+        if not await patience.more():
+            raise GoferError("The page has no file field; give the button or drop zone that takes files as the target.")
+    if len(found) > 1:
+        raise several(context, found, "places for files")
+    return found[0]
+
+
+async def _taker_of(context: StepContext, target: Target) -> tuple[FrameDocument, dict[str, Any]]:
+    """The target's own file field, else the one that a click on it opens, else the target as a drop zone."""
+    if taker := await target.call("fileFieldOf"):
+        return target.document, taker
+    context.tab.chooser = None
+    await press_on(context, target, deciding=False)
+    await context.tab.until(lambda: context.tab.chooser, _CHOOSER_S)
+    if chooser := context.tab.chooser:
+        frame, wire, node = chooser
+        document = await context.tab.document(frame, wire)
+        return document, await document.file_field(node)
+    return target.document, await target.call("dropZone")
+
+
+def _accepts(accept: str, file: File) -> bool:
+    kinds = [kind.strip().lower() for kind in accept.split(",") if re.match(r"\s*(\.\w|[\w*]+/)", kind)]
+    types = {file.media_type.lower(), mimetypes.guess_type(file.name)[0] or ""}
+    fits = {"*/*", *types, *(f"{each.partition('/')[0]}/*" for each in types)}
+    return not kinds or any(kind in fits or (kind[0] == "." and file.name.lower().endswith(kind)) for kind in kinds)
+
+
+async def _uploaded(
+    context: StepContext, document: FrameDocument, field: int, file: File, before: PageContent, was_loading: bool
+) -> str:
+    """A script may send the file at once. The form is of no use until that has finished."""
+    tab, requests = context.tab, context.activity.requests
+
+    def writes() -> list[Any]:
+        return [each for each in requests.since(context.guard.acted_at) if each.request.method != "GET"]
+
+    calm = await settle(tab, context.guard.acted_at, THOROUGH_MS, document)
+    if calm.expecting or not await document.call("holdsFile", field):
+        # The script has taken the file, and may begin only after an animation.
+        await tab.until(writes, _BEGIN_S)
+    for _ in range(50):
+        await settle(tab, context.guard.acted_at, THOROUGH_MS, document)
+        if not any(each.open for each in writes()):
+            break
+        if not await tab.until(lambda: not any(each.open for each in writes()), _UPLOAD_S):
+            raise GoferError(f"The upload of {context.quote(file.name)} did not finish within {_UPLOAD_S} s.", "site")
+    patience = Patience(context, idle=_SHOWN_S, busy=_SHOWN_S)
+    while not was_loading and await document.call("saysLoading") and await patience.more(document):
+        continue
+    if context.guard.sending:
+        return "ok"
+    reading = await read_tab(tab)
+    context.activity.add_notices(reading.news)
+    said = [each for each in reading.news if each not in before.news] + [
+        (0, text) for _, text in context.activity.alerts
+    ]
+    said += [(0, line.prose) for line in fresh_lines(before, reading) if (line.zone, line.prose) not in said]
+    refusals = list({text: None for zone, text in said if is_bad_news(zone, text.replace(file.name, ""))})
+    if failed := [each for each in writes() if not each.status or each.status >= 400][-1:]:
+        refusals.append(f"HTTP {failed[0].status}" if failed[0].status else "the connection broke")
+    if refusals:
+        raise _Refused(f"The page refused {context.quote(file.name)}: {context.listed(refusals, 3, 200)}")
+    shown = any(file.name in str(line.parts) for line in reading.lines)
+    if not (shown or writes() or await document.call("holdsFile", field)):
+        if context.activity.alerts or await document.call("wasEmptied", field):
+            words = f": {context.listed([text for _, text in said], 3, 200)}" if said else "."
+            raise _Refused(f"The page dropped {context.quote(file.name)} again{words}")
+        return "handed over, but the page does not show it"
+    return "ok"
