@@ -155,3 +155,13 @@ async def test_each_fit_brings_a_frame_though_the_page_paints_nothing(session, s
         for _ in range(5):
             await live.apply(INPUT.validate_python({"type": "fit"}))
             await seen(live, lambda view: colour(view) == "red")
+
+
+async def test_fits_that_overlap_are_all_taken(session, site):
+    """The phone's first fit overlaps with the start of the frames in the same way."""
+    await showing(session, site, "<body style=background:red>")
+    async with watching(session) as live:
+        await seen(live, lambda view: colour(view) == "red")
+        fit = INPUT.validate_python({"type": "fit", "width": 390, "height": 640})
+        await asyncio.gather(*(live.apply(fit) for _ in range(4)))
+        await seen(live, lambda view: view.width == 390)
