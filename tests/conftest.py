@@ -3,6 +3,7 @@ import os
 import pytest
 
 from gofer.agent.storage.home import open_home
+from tests.support.packages import from_npm
 
 for name in [name for name in os.environ if name.startswith("GOFER_") and name != "GOFER_BROWSER"]:
     del os.environ[name]
@@ -20,3 +21,9 @@ def pytest_collection_modifyitems(items):
 async def home(tmp_path):
     async with open_home(tmp_path / "home") as opened:
         yield opened
+
+
+@pytest.fixture(scope="session")
+def npm():
+    """The folder of the packages that check Gofer's JavaScript."""
+    return from_npm("checkers", "typescript@7.1.2", "axe-core@4.14.1")

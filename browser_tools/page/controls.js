@@ -1,6 +1,11 @@
 // What kind of control an element is, and what it holds.
-// A control is {el, kind, name, aliases, face?}. `face` is what a person works when `el` itself is out of sight.
 
+import { asTag, attr, boxOf, idAndClass, is, isNative, isTag, nearest } from "./dom.js";
+import { textOf } from "./seen.js";
+import { hasWords, keyOf, tidy } from "./text.js";
+import { drawn } from "./visibility.js";
+
+/** @type {Record<string, Kind>} */
 const ROLE_KINDS = {
   button: "button",
   link: "link",
@@ -17,6 +22,7 @@ const ROLE_KINDS = {
   option: "item",
   treeitem: "item",
 };
+/** @type {Record<string, Kind | null>} */
 const INPUT_KINDS = {
   submit: "button",
   button: "button",
@@ -25,24 +31,35 @@ const INPUT_KINDS = {
   range: "slider",
   hidden: null,
 };
-const PRESSED = new Set(["link", "button", "item"]);
-const TOGGLES = new Set(["checkbox", "radio"]);
+/** @type {Set<string | undefined>} */
+export const PRESSED = new Set(["link", "button", "item"]);
+/** @type {Set<string | undefined>} */
+export const TOGGLES = new Set(["checkbox", "radio"]);
 const NOT_FILLED = new Set([...PRESSED, "shape", "words", "frame"]);
-const isField = (control) => !NOT_FILLED.has(control.kind);
-const isNative = (el) => el.localName === "input" || el.localName === "textarea" || el.localName === "select";
-const faceOf = (control) => control.face ?? control.el;
 
-const passwords = new WeakSet();
+/** @param {El} el @param {Kind} kind @param {Partial<Control>} [details] @returns {Control} */
+export const newControl = (el, kind, details) => ({ el, kind, name: "", aliases: [], zone: 0, id: 0, ...details });
+
+/** @param {Control} control */
+export const isField = (control) => !NOT_FILLED.has(control.kind);
+
+/** @param {Control} control */
+export const faceOf = (control) => control.face ?? control.el;
+
+export const passwords = new WeakSet();
 /** Fields that were given a secret. Like passwords, their values never leave the page. */
-const secrets = new WeakSet();
-const isSecret = (el) => passwords.has(el) || secrets.has(el);
+export const secrets = new WeakSet();
 
-function kindOf(el, tag, role) {
-  if (tag === "input") {
+/** @param {El} el */
+export const isSecret = (el) => passwords.has(el) || secrets.has(el);
+
+/** @param {El} el @param {string} tag @param {string} role @returns {Kind | null} */
+export function kindOf(el, tag, role) {
+  if (isTag(el, "input")) {
     if (el.type === "password" || /-password/.test(el.autocomplete)) passwords.add(el);
     else if (getComputedStyle(el).webkitTextSecurity !== "none") secrets.add(el);
     if (el.type in INPUT_KINDS) return INPUT_KINDS[el.type];
-    return role === "combobox" ? "combobox" : el.type;
+    return role === "combobox" ? "combobox" : /** @type {Kind} */ (el.type);
   }
   if (tag === "select" || tag === "textarea") return tag;
   if (tag === "iframe" || tag === "frame") return "frame";
@@ -53,12 +70,16 @@ function kindOf(el, tag, role) {
   if (el.ariaHasPopup === "listbox") return "combobox";
   if (tag === "button" || tag === "summary") return "button";
   if (tag === "a" && el.hasAttribute("href")) return "link";
-  if (el.hasAttribute("tabindex") && /slider.*(handle|thumb)/i.test(marks(el))) return "slider";
+  if (el.hasAttribute("tabindex") && /slider.*(handle|thumb)/i.test(idAndClass(el))) return "slider";
   return null;
 }
 
-/** The widget that a script drew in place of a list which it then hid. */
-function standInFor(select) {
+/**
+ * The widget that a script drew in place of a list which it then hid.
+ * @param {El} select
+ */
+export function standInFor(select) {
+  /** @param {El | null} el */
   const isWidget = (el) =>
     el &&
     !isNative(el) &&
@@ -67,7 +88,7 @@ function standInFor(select) {
     !el.querySelector("select") &&
     (is(el, "[role=combobox],[aria-haspopup]") ||
       el.querySelector("[role=combobox],[aria-haspopup]") ||
-      /select|dropdown|combo|chosen/i.test(marks(el)));
+      /select|dropdown|combo|chosen/i.test(idAndClass(el)));
   const parent = select.parentElement;
   const wrapped = parent?.childElementCount === 1 && !drawn(parent) && getComputedStyle(parent).overflow === "hidden";
   if (!wrapped && drawn(select)) return null;
@@ -78,35 +99,43 @@ function standInFor(select) {
   return wrapper && drawn(wrapper) ? wrapper : null;
 }
 
-const isDisabled = (el) => is(el, ":disabled") || el.ariaDisabled === "true" || el.classList.contains("disabled");
-const isChecked = (el) =>
-  el.localName === "input" ? el.checked : el.ariaChecked === "true" || el.ariaPressed === "true";
+/** @param {El} el */
+export const isDisabled = (el) =>
+  is(el, ":disabled") || el.ariaDisabled === "true" || el.classList.contains("disabled");
+
+/** @param {El} el */
+export const isChecked = (el) =>
+  isTag(el, "input") ? el.checked : el.ariaChecked === "true" || el.ariaPressed === "true";
+
+/** @param {HTMLSelectElement | HTMLDataListElement} select */
 const optionsOf = (select) => [...select.options].filter((option) => !option.hidden && tidy(option.label));
 
-function valueOf(control) {
+/** @param {Control} control @returns {string} */
+export function valueOf(control) {
   const { el, kind } = control;
-  if (kind === "select") return [...el.selectedOptions].map((option) => tidy(option.label)).join(", ");
-  if (kind === "file") return [...el.files].map((file) => file.name).join(", ");
-  if (kind === "editor") return el.innerText.replace(/\n+/g, "\n").trim();
+  if (kind === "select") return [...asTag(el, "select").selectedOptions].map((option) => tidy(option.label)).join(", ");
+  if (kind === "file") return [...(el.files ?? [])].map((file) => file.name).join(", ");
+  if (kind === "editor") return (el.innerText ?? "").replace(/\n+/g, "\n").trim();
   if (isNative(el)) return el.value;
   if (kind === "slider") return el.ariaValueText ?? el.ariaValueNow ?? "";
   return tidy(textOf(el));
 }
 
+/** @param {Control} control @returns {[string, string][]} */
 function limitsOf({ el, kind }) {
   if (!isNative(el))
-    return [
-      ["min", el.ariaValueMin],
-      ["max", el.ariaValueMax],
-    ].filter(([, value]) => value);
+    return Object.entries({ min: el.ariaValueMin ?? "", max: el.ariaValueMax ?? "" }).filter(([, value]) => value);
   const names = kind === "file" ? ["accept"] : ["minlength", "maxlength", "min", "max", "step", "pattern"];
   return names.filter((name) => el.hasAttribute(name)).map((name) => [name, attr(el, name)]);
 }
 
+/** @param {Control} control */
 function statesOf(control) {
   const { el, kind } = control;
   const field = isField(control);
+  /** @param {El} each */
   const chosen = (each) => each.ariaSelected === "true" || each.ariaPressed === "true";
+  /** @type {Record<string, unknown>} */
   const states = {
     checked: TOGGLES.has(kind) && isChecked(el),
     selected:
@@ -122,21 +151,33 @@ function statesOf(control) {
   return Object.keys(states).filter((state) => states[state]);
 }
 
-/** Where a thing is on the screenshot. */
+/**
+ * Where a thing is on the screenshot.
+ * @param {El} el
+ */
 function placeOf(el) {
+  /** @param {Reply.Point} point */
   const point = ({ x, y }) => `${Math.round(x)},${Math.round(y)}`;
   if (el instanceof SVGLineElement) {
-    const end = (x, y) => point(new DOMPoint(x.baseVal.value, y.baseVal.value).matrixTransform(el.getScreenCTM()));
+    /** @param {SVGAnimatedLength} x @param {SVGAnimatedLength} y */
+    const end = (x, y) =>
+      point(new DOMPoint(x.baseVal.value, y.baseVal.value).matrixTransform(el.getScreenCTM() ?? undefined));
     return `from ${end(el.x1, el.y1)} to ${end(el.x2, el.y2)}`;
   }
   const { x, y, width, height } = boxOf(el);
   return `centre ${point({ x: x + width / 2, y: y + height / 2 })} size ${Math.round(width)}x${Math.round(height)}`;
 }
 
-/** A control as plain data, for the snapshot. Nothing is cut short here: secrets are masked first, outside. */
-function describe(control) {
+/**
+ * A control as plain data, for the snapshot. Nothing is cut short here: secrets are masked first, outside.
+ * @param {Control} control
+ */
+export function describe(control) {
   const { el, kind, id, name, also, same, menu } = control;
+  /** @type {Reply.Control} */
   const plain = { id, kind, name, also, same };
+  const key = keyOf(name);
+  if (key !== name) plain.key = key;
   const states = kind === "frame" ? [] : statesOf(control);
   if (states.length) plain.states = states;
   if (menu) plain.menu = [...new Set(menu.map((item) => item.name))];
@@ -144,9 +185,9 @@ function describe(control) {
   if (kind === "shape" || (control.placed && window === top)) plain.place = placeOf(el);
   if (!isField(control) || TOGGLES.has(kind)) return plain;
   if (!isSecret(el)) plain.value = valueOf(control);
-  if (!plain.value && el.placeholder && !keyOf(name).includes(keyOf(el.placeholder))) plain.hint = tidy(el.placeholder);
+  if (!plain.value && el.placeholder && !key.includes(keyOf(el.placeholder))) plain.hint = tidy(el.placeholder);
   plain.limits = limitsOf(control);
-  const list = kind === "select" ? el : el.list;
+  const list = kind === "select" ? asTag(el, "select") : el.list;
   if (list) plain.options = optionsOf(list).map((option) => tidy(option.label));
   return plain;
 }

@@ -1,33 +1,53 @@
-// Putting values into fields, and reading them back.
+// Typing into fields, and reading them back.
 
-let lastFilled = null;
-
-function focusOn(control) {
-  const el = faceOf(control);
-  const inner = control.kind === "select" && control.face ? el.querySelector("input,[tabindex]") : null;
-  const taker =
-    inner ??
-    nearest(control.el, (each) => each.tabIndex >= 0 || each.isContentEditable || each.hasAttribute("tabindex"), 4);
-  taker?.focus();
-}
+import { askProbe, changes, pause } from "./changes.js";
+import { faceOf, isSecret, passwords, secrets, valueOf } from "./controls.js";
+import {
+  attr,
+  fire,
+  focused,
+  holds,
+  idAndClass,
+  isNative,
+  keyEvent,
+  nearest,
+  parentOf,
+  queryAll,
+  selectAll,
+} from "./dom.js";
+import { focusOn, isSearchField, noteFilled, typedInto } from "./forms.js";
+import { controlOf } from "./ids.js";
+import { intentOfChange } from "./intent.js";
+import { beforeOpening, valueBefore } from "./lists.js";
+import { reach } from "./pointer.js";
+import { joined, piecesOf, seen, textOf } from "./seen.js";
+import { tidy } from "./text.js";
+import { walk } from "./walk.js";
 
 const SUGGESTS = /auto-?complete|typeahead|suggest|combo/i;
 const DATE_FIELD = /(?<!vali|up)date|calendar|pick/i;
 
-/** All that filling needs to know about a field before it starts. */
-function inspect(id) {
-  const control = known.get(id);
+const CODE_BOX = "input[maxlength='1']";
+
+/**
+ * The boxes of a code that is asked for one character to a box.
+ * @param {El} el @param {number} levels
+ */
+function codeBoxesAround(el, levels) {
+  const outer = nearest(el, (each) => each.querySelectorAll(CODE_BOX).length > 1, levels);
+  return outer ? queryAll(outer, CODE_BOX) : [];
+}
+
+/**
+ * All that filling needs to know about a field before it starts.
+ * @param {number} id @returns {Reply.FieldFacts}
+ */
+export function inspect(id) {
+  const control = controlOf(id);
   const { el, kind } = control;
   const typable = kind === "editor" || (typedInto(control) && !el.readOnly);
-  const { cover } = control.unseen ? {} : reach(control);
-  const boxes =
-    el.maxLength === 1
-      ? [
-          ...(nearest(el, (each) => each.querySelectorAll("input[maxlength='1']").length > 1, 3)?.querySelectorAll(
-            "input[maxlength='1']",
-          ) ?? []),
-        ]
-      : [];
+  const cover = control.unseen ? null : reach(control).cover;
+  const boxes = el.maxLength === 1 ? codeBoxesAround(el, 3) : [];
   return {
     origin,
     typable,
@@ -40,31 +60,26 @@ function inspect(id) {
     suggests:
       kind === "combobox" ||
       Boolean(el.ariaAutoComplete) ||
-      (!el.list && SUGGESTS.test(`${marks(el)} ${marks(parentOf(el) ?? el)}`)),
-    dated: DATE_FIELD.test(marks(el)),
+      (!el.list && SUGGESTS.test(`${idAndClass(el)} ${idAndClass(parentOf(el) ?? el)}`)),
+    dated: DATE_FIELD.test(idAndClass(el)),
     format: `${el.placeholder ?? ""} ${control.name} ${attr(el, "data-date-format")} ${attr(el, "title")}`,
     boxes: boxes.length - boxes.indexOf(el),
     intent: intentOfChange(control),
   };
 }
 
-function keyEvent(el, type, key) {
-  el.dispatchEvent(new KeyboardEvent(type, { key, bubbles: true, cancelable: true, composed: true }));
-}
-
-function selectAll(el) {
-  el.focus();
-  if (el.select) el.select();
-  else getSelection().selectAllChildren(el);
-}
-
-function begin(id) {
-  const { el } = known.get(id);
-  touched.add((lastFilled = el));
+/**
+ * Focuses a field and selects what it holds. False if the page keeps the focus away.
+ * @param {number} id
+ */
+export function begin(id) {
+  const { el } = controlOf(id);
+  noteFilled(el);
   selectAll(el);
   return holds(el, focused());
 }
 
+/** @param {El} el @param {string} text */
 function insert(el, text) {
   selectAll(el);
   keyEvent(el, "keydown", text.at(-1) ?? "Backspace");
@@ -75,17 +90,21 @@ function insert(el, text) {
   return true;
 }
 
-/** Types without leaving the document, so that a secret cannot end up in another frame. */
-async function typeInto(id, text, { secret, boxes, leaving }) {
-  const { el } = known.get(id);
+/**
+ * Types without leaving the document, so that a secret cannot end up in another frame.
+ * @param {number} id @param {string} text @param {{secret: boolean, boxes: number, leaving: boolean}} how
+ * @returns {Promise<Reply.Held | null>}
+ */
+export async function typeInto(id, text, { secret, boxes, leaving }) {
+  const { el } = controlOf(id);
   const before = changes;
   beforeOpening(id);
-  lastFilled = el;
+  noteFilled(el);
   seen.typedIn = true;
   if (secret) conceal(el);
   if (boxes > 1 && text.length > 1) return typeAcross(el, text, secret);
-  if (/^(date|time|datetime-local|month|week|color|range)$/.test(el.type)) {
-    el.focus();
+  if (/^(date|time|datetime-local|month|week|color|range)$/.test(el.type ?? "")) {
+    el.focus?.();
     el.value = text;
     fire(el, "input", "change");
   } else if (!insert(el, text)) return null;
@@ -95,152 +114,73 @@ async function typeInto(id, text, { secret, boxes, leaving }) {
   return leaving && !(stirred && el.autocomplete === "off") ? leave(id) : { ...heldBy(el), stirred, staying: true };
 }
 
+/** @param {El} el */
 function conceal(el) {
   secrets.add(el);
-  if (el.type !== "password") el.style.webkitTextSecurity = "disc";
+  if (el.type !== "password" && el.style) el.style.webkitTextSecurity = "disc";
 }
 
-/** A code that is asked for one character to a box. */
+/** @param {El} first @param {string} text @param {boolean} secret @returns {Promise<Reply.Held>} */
 async function typeAcross(first, text, secret) {
-  const all = [
-    ...nearest(first, (each) => each.querySelectorAll("input[maxlength='1']").length > 1).querySelectorAll(
-      "input[maxlength='1']",
-    ),
-  ];
+  const all = codeBoxesAround(first, Infinity);
   const boxes = all.slice(all.indexOf(first));
   for (const [at, box] of boxes.slice(0, text.length).entries()) {
     if (secret) conceal(box);
-    touched.add((lastFilled = box));
+    noteFilled(box);
     insert(box, text[at]);
     await pause();
   }
   return { value: boxes.map((box) => box.value).join(""), problem: "", beside: "", stirred: true };
 }
 
+/** @param {El} el @returns {Reply.Held} */
 function heldBy(el) {
-  const value = isNative(el) ? el.value : el.innerText;
+  const value = isNative(el) ? el.value : (el.innerText ?? "");
   const { valid, valueMissing, badInput } = el.validity ?? { valid: true };
   const problem =
     valid || (valueMissing && !badInput)
       ? ""
       : isSecret(el)
         ? "it does not fit the field's rules"
-        : el.validationMessage;
-  return {
-    value,
-    problem,
-    beside: isNative(el) && parentOf(el).textContent.length < 20000 ? (parentOf(el).innerText?.slice(0, 80) ?? "") : "",
-  };
+        : (el.validationMessage ?? "");
+  // The page may have removed the field as soon as it was typed into or left.
+  const parent = isNative(el) ? parentOf(el) : null;
+  const beside = parent && parent.textContent.length < 20000 ? (parent.innerText?.slice(0, 80) ?? "") : "";
+  return { value, problem, beside };
 }
 
-/** Moves the focus away, which is when many pages check, reformat or send a value. */
-async function leave(id) {
-  const { el } = known.get(id);
+/**
+ * Moves the focus away, which is when many pages check, reformat or send a value.
+ * @param {number} id @returns {Promise<Reply.Held>}
+ */
+export async function leave(id) {
+  const { el } = controlOf(id);
   const before = changes;
-  el.blur();
+  el.blur?.();
   // Pickers that open on focus close at a press elsewhere, not on blur.
-  if (DATE_FIELD.test(marks(el)))
+  if (DATE_FIELD.test(idAndClass(el)))
     for (const type of ["mousedown", "mouseup"]) parentOf(el)?.dispatchEvent(new MouseEvent(type, { bubbles: true }));
   await pause();
   for (const end = performance.now() + 250; askProbe().timer <= 150 && performance.now() < end;) await pause(10);
   return { ...heldBy(el), stirred: changes - before > 1 || askProbe().timer <= 10 };
 }
 
-/** The items that fit `wanted` best. Several mean that it is not clear which. */
-function fitting(items, wanted, labelOf) {
-  const grade = grader(wanted);
-  return least(items, (item) => grade(labelOf(item)));
+/** @param {number} id @returns {Reply.Held} */
+export function heldNow(id) {
+  return heldBy(controlOf(id).el);
 }
 
-/** Chooses in a native list. With `dry`, only says what would be chosen. */
-async function chooseOptions(id, wanted, dry) {
-  const { el } = known.get(id);
-  // Disabled options are matched too, or the next best would be taken in their place.
-  const off = (option) => is(option, ":disabled");
-  const options = [...el.options].filter((option) => !option.hidden && (option.value || !off(option)));
-  const labelOf = (option) => tidy(option.label);
-  const match = (text) => {
-    const [named, coded] = [fitting(options, text, labelOf), options.filter((option) => option.value === text)];
-    const best = coded.length && !(named.length && grader(text)(labelOf(named[0])) <= WHOLE) ? coded : named;
-    const found = best.filter((one) => !off(one) || !best.some((other) => !off(other) && other.label === one.label));
-    return found.every((option) => option.value === found[0].value) ? found.slice(0, 1) : found;
-  };
-  const whole = match(wanted);
-  const matches =
-    el.multiple && whole.length !== 1
-      ? wanted
-          .split(/\s*[,;|\n]\s*/)
-          .filter(Boolean)
-          .map(match)
-      : [whole];
-  const unclear = matches.find((found) => found.length !== 1);
-  if (unclear) {
-    const offered = unclear.length ? unclear : options.filter((option) => !off(option));
-    return { several: unclear.length > 1, offered: offered.map(labelOf).filter(Boolean) };
-  }
-  const chosen = matches.flat();
-  const barred = chosen.find((option) => off(option) && !option.selected);
-  if (barred) return { disabled: labelOf(barred) };
-  const held = [...el.selectedOptions];
-  const answer = {
-    chosen: chosen.map(labelOf),
-    already: held.length === chosen.length && chosen.every((option) => option.selected),
-    held: held.map(labelOf),
-  };
-  touched.add((lastFilled = el));
-  if (dry || answer.already) return answer;
-  const [before, shown] = [changes, seen.byElement];
-  el.focus();
-  for (const option of el.options) option.selected = false;
-  for (const option of chosen) option.selected = true;
-  fire(el, "input", "change");
-  await pause();
-  // A list that adds its choice to the page then goes back to blank, and often strikes the choice off.
-  const added = (option) => (
-    walk(),
-    seen.controls.some((each) => !shown.has(each.el) && each.name === labelOf(option))
-  );
-  const kept =
-    !el.isConnected ||
-    chosen.every((option) => option.selected || option.disabled || !option.isConnected || added(option));
-  return { ...answer, kept, stirred: changes - before > 2 || askProbe().timer <= 10 };
+/** @param {number} id */
+export function focus(id) {
+  focusOn(controlOf(id));
 }
 
-/** The choices of a radio or checkbox group that `wanted` names. */
-function members(id, wanted) {
-  const control = known.get(id);
-  const group = groupOf(control);
-  const match = (text) => {
-    const named = fitting(group, text, (each) => each.name);
-    return named.length ? named : group.filter(({ el }) => el.value === text);
-  };
-  const whole = match(wanted);
-  const matches = whole.length !== 1 && control.kind === "checkbox" ? wanted.split(/\s*[,;|]\s*/).map(match) : [whole];
-  const clear = matches.every((found) => found.length === 1);
-  const exact = clear && grader(wanted)(matches[0][0].name) <= WHOLE;
-  return {
-    exact,
-    chosen: clear ? matches.flat().map((each) => summary(each)) : [],
-    offered: group.map((each) => each.name),
-  };
-}
-
-function heldNow(id) {
-  return heldBy(known.get(id).el);
-}
-
-function focus(id) {
-  focusOn(known.get(id));
-}
-
-function checked(id) {
-  const { el } = known.get(id);
-  return el.isConnected ? isChecked(el) : null;
-}
-
-/** What a control shows now, and the text just around it. */
-function shownBy(id) {
-  const control = known.get(id);
+/**
+ * What a control shows now, and the text just around it.
+ * @param {number} id @returns {Reply.Shown | null}
+ */
+export function shownBy(id) {
+  const control = controlOf(id);
   walk();
   if (!control.el.isConnected) return null;
   const value = isSecret(control.el) ? "" : valueOf(control);
@@ -250,37 +190,6 @@ function shownBy(id) {
     value,
     before: valueBefore,
     around: tidy(joined(pieces)),
-    troubled: pieces.some((piece) => piece.zone & (ERROR | RED)),
-  };
-}
-
-/** A slider's value and where its handle and track are. One without ARIA shows its value somewhere near. */
-function sliderState(id) {
-  const { el } = known.get(id);
-  const handle = boxOf(el);
-  const upright = el.ariaOrientation === "vertical" || /vertical/.test(marks(parentOf(el)));
-  const [start, length] = upright ? ["top", "height"] : ["left", "width"];
-  const outer =
-    handle[length] > 60
-      ? el
-      : (nearest(
-          parentOf(el),
-          (each) => boxOf(each)[length] > 2.5 * handle[length] && boxOf(each)[upright ? "width" : "height"] > 0,
-          4,
-        ) ?? el);
-  const numbersIn = (each) =>
-    `${each.innerText} ${[...each.querySelectorAll("input")].map((input) => input.value).join(" ")}`.match(
-      /-?\d[\d,]*\.?\d*/g,
-    ) ?? [];
-  const near = el.ariaValueNow
-    ? [el.ariaValueNow]
-    : numbersIn(nearest(outer, (each) => numbersIn(each).length, 3) ?? outer);
-  const track = boxOf(outer);
-  return {
-    upright,
-    draggable: el.role !== "spinbutton",
-    numbers: near.map((text) => Number(text.replaceAll(",", ""))),
-    bounds: el.ariaValueMin && el.ariaValueMax ? [Number(el.ariaValueMin), Number(el.ariaValueMax)] : null,
-    ends: [0, track[length]].map((offset) => track[start] + offset - handle[start] - handle[length] / 2),
+    troubled: pieces.some((piece) => piece.zone & (Region.ERROR | Region.RED)),
   };
 }

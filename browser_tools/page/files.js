@@ -1,16 +1,32 @@
 // Files into and out of the page. They travel as base64, in parts, since the browser may be on another machine.
 
+import { isDisabled, newControl, PRESSED } from "./controls.js";
+import { attr, boxOf, fire, is, nearest, queryAll } from "./dom.js";
+import { formOf, handedOver, submits } from "./forms.js";
+import { controlOf, remember, summary } from "./ids.js";
+import { byText } from "./match.js";
+import { nameFromCode } from "./names.js";
+import { frameState } from "./read.js";
+import { seen } from "./seen.js";
+import { must } from "./util.js";
+import { drawn, shows } from "./visibility.js";
+import { walk } from "./walk.js";
+
+/** @type {BlobPart[]} */
 let incoming = [];
+/** @type {Blob | null} */
 let outgoing = null;
 
-const fileInputsIn = (root) => [...root.querySelectorAll("input[type=file]")].filter((el) => !el.disabled);
+/** @param {ParentNode} root */
+const fileInputsIn = (root) => queryAll(root, "input[type=file]").filter((el) => !el.disabled);
 
-function fileFields() {
+/** @returns {Reply.Found} */
+export function fileFields() {
   walk();
   const listed = seen.controls.filter((control) => control.kind === "file" && !isDisabled(control.el));
   const all = listed.length
     ? listed
-    : fileInputsIn(document).map((el) => ({ el, kind: "file", name: nameFromCode(el) }));
+    : fileInputsIn(document).map((el) => newControl(el, "file", { name: nameFromCode(el) }));
   const takers = seen.controls.filter(
     (control) =>
       PRESSED.has(control.kind) &&
@@ -21,14 +37,18 @@ function fileFields() {
   const zones = byText("drop").map(({ control }) => control);
   return {
     found: (all.length ? all : takers.length ? takers : zones).map((control) => summary(control, [all.length ? 0 : 1])),
-    ...outlook(),
+    ...frameState(),
   };
 }
 
-/** The file field that a control is, labels, or stands right next to. */
-function fileFieldOf(id) {
-  const { el, kind } = known.get(id);
+/**
+ * The file field that a control is, labels, or stands right next to.
+ * @param {number} id @returns {Reply.FileTaker | null}
+ */
+export function fileFieldOf(id) {
+  const { el, kind } = controlOf(id);
   const button = nearest(el, "button,input", 3);
+  /** @type {El | null | undefined} */
   const own = kind === "file" ? el : nearest(el, "label")?.control;
   const wrapper =
     button && submits(button)
@@ -38,48 +58,60 @@ function fileFieldOf(id) {
   return near.length === 1 ? takerOf(near[0]) : null;
 }
 
-function takerOf(el) {
+/** @param {El} el @returns {Reply.FileTaker} */
+export function takerOf(el) {
   const form = formOf(el);
   const action = form && URL.parse(attr(form, "action"), document.baseURI);
   return {
-    id: remember({ el, kind: "file", name: "" }).id,
+    id: remember(newControl(el, "file")).id,
     accept: attr(el, "accept"),
     urls: [/^https?:$/.test(location.protocol) ? location.href : origin, ...(action?.host ? [action.href] : [])],
   };
 }
 
-function dropZone(id) {
-  return takerOf(known.get(id).el);
+/** @param {number} id @returns {Reply.FileTaker} */
+export function dropZone(id) {
+  return takerOf(controlOf(id).el);
 }
 
-/** Files that were handed to earlier pages of this thread. A form that comes back may still carry one. */
-function noteHandedOver(names) {
+/**
+ * Files that were handed to earlier pages of this thread. A form that comes back may still carry one.
+ * @param {string[]} names
+ */
+export function noteHandedOver(names) {
   for (const name of names) handedOver.add(name);
 }
 
-function takeBack(name) {
+/** @param {string} name */
+export function takeBack(name) {
   handedOver.delete(name);
 }
 
-function holdsFile(id) {
-  return known.get(id).el.files?.length > 0;
+/** @param {number} id */
+export function holdsFile(id) {
+  return Boolean(controlOf(id).el.files?.length);
 }
 
-function wasEmptied(id) {
-  const { el } = known.get(id);
-  return el.type === "file" && el.isConnected && shows(el) && !el.files.length;
+/** @param {number} id */
+export function wasEmptied(id) {
+  const { el } = controlOf(id);
+  return el.type === "file" && el.isConnected && shows(el) && !el.files?.length;
 }
 
-function receivePart(encoded, first) {
+/** @param {string} encoded @param {boolean} first */
+export function receivePart(encoded, first) {
   if (first) incoming = [];
   incoming.push(Uint8Array.from(atob(encoded), (character) => character.charCodeAt(0)));
 }
 
-/** Gives the received file to a file field, or drops it on anything else. False if nothing there takes drops. */
-async function handOver(id, name, type) {
-  const { el } = known.get(id);
+/**
+ * Gives the received file to a file field, or drops it on anything else. False if nothing there takes drops.
+ * @param {number} id @param {string} name @param {string} type
+ */
+export async function handOver(id, name, type) {
+  const { el } = controlOf(id);
   const transfer = new DataTransfer();
-  const earlier = el.type === "file" && el.multiple ? [...el.files].filter((file) => file.name !== name) : [];
+  const earlier = el.type === "file" && el.multiple ? [...(el.files ?? [])].filter((file) => file.name !== name) : [];
   for (const file of [...earlier, new File(incoming, name, { type })]) transfer.items.add(file);
   incoming = [];
   handedOver.add(name);
@@ -102,29 +134,39 @@ async function handOver(id, name, type) {
   return taken;
 }
 
-/** Addresses of the documents that this page only frames: itself if it is no web page, else what it embeds. */
-function shownFiles() {
-  if (!/html/.test(document.contentType)) return { urls: [location.href], frames: [], news: [], unsearched: false };
+/**
+ * Addresses of the documents that this page only frames: itself if it is no web page, else what it embeds.
+ * @returns {Reply.ShownFiles}
+ */
+export function shownFiles() {
+  if (!/html/.test(document.contentType))
+    return { urls: [location.href], frames: [], news: [], unsearched: false, scriptedRoots: false };
   walk();
-  const embedded = [
-    ...document.querySelectorAll("embed[src],object[data],iframe[src^='blob:'],iframe[src^='data:']"),
-  ].map((el) => el.src || el.data);
+  const embedded = queryAll(document, "embed[src],object[data],iframe[src^='blob:'],iframe[src^='data:']").map(
+    (el) => el.src || el.data || "",
+  );
   const images = [...document.images].filter(drawn);
   const alone = images.length === 1 && document.body.innerText.trim().length < 200 ? [images[0].currentSrc] : [];
-  return { urls: [...embedded, ...alone], ...outlook() };
+  return { urls: [...embedded, ...alone], ...frameState() };
 }
 
-/** Makes a form answer in this tab, where a document that is sent only once can be caught. */
-function keepInTab(id) {
-  const { el } = known.get(id);
-  if (submits(el) && /^_blank$/i.test(attr(el, "formtarget") || attr(formOf(el), "target")))
+/**
+ * Makes a form answer in this tab, where a document that is sent only once can be caught.
+ * @param {number} id
+ */
+export function keepInTab(id) {
+  const { el } = controlOf(id);
+  if (submits(el) && /^_blank$/i.test(attr(el, "formtarget") || attr(must(formOf(el)), "target")))
     el.setAttribute("formtarget", "_self");
   return attr(el, "download");
 }
 
-/** Whether a link is named like a file of this site, and a script would take its click, as a rule to a viewer. */
-function previewsFile(id) {
-  const { el, name } = known.get(id);
+/**
+ * Whether a link is named like a file of this site, and a script would take its click, as a rule to a viewer.
+ * @param {number} id
+ */
+export function previewsFile(id) {
+  const { el, name } = controlOf(id);
   return (
     /\.(pdf|docx?|xlsx?|csv|txt|zip|ics|eml)\b/i.test(name) &&
     el.origin === origin &&
@@ -133,7 +175,8 @@ function previewsFile(id) {
   );
 }
 
-async function fetchFile(url, limit) {
+/** @param {string} url @param {number} limit @returns {Promise<Reply.FileHead | null>} */
+export async function fetchFile(url, limit) {
   const response = await fetch(url, { credentials: "include", cache: "force-cache" }).catch(() => null);
   if (!response) return null;
   const stated = Number(response.headers.get("content-length"));
@@ -146,11 +189,13 @@ async function fetchFile(url, limit) {
   };
 }
 
-async function sendPart(start, size) {
+/** @param {number} start @param {number} size */
+export async function sendPart(start, size) {
   const reader = new FileReader();
   await new Promise((resolve) => {
     reader.onloadend = resolve;
-    reader.readAsDataURL(outgoing.slice(start, start + size));
+    reader.readAsDataURL(must(outgoing).slice(start, start + size));
   });
-  return reader.result.slice(reader.result.indexOf(",") + 1);
+  const url = String(must(reader.result));
+  return url.slice(url.indexOf(",") + 1);
 }

@@ -1,19 +1,37 @@
 // The fields that belong together, with or without a form, and what they hold.
 
-/** Fields that a step has changed, and the names of the files that steps have handed over. */
-const touched = new WeakSet();
-const handedOver = new Set();
+import { faceOf, isChecked, isDisabled, isField, isSecret, valueOf } from "./controls.js";
+import { asTag, attr, DIALOGS, holds, is, isNative, nearest, parentOf, queryAll } from "./dom.js";
+import { known } from "./ids.js";
+import { textBeside, withoutMark } from "./labels.js";
+import { seen } from "./seen.js";
+import { hasWords, spaced } from "./text.js";
+import { searches } from "./wording.js";
 
-const formOf = (el) => el.form ?? nearest(el, "form");
-const submits = (el) =>
+/** Fields that a step has changed, and the names of the files that steps have handed over. */
+export const touched = new WeakSet();
+/** @type {Set<string>} */
+export const handedOver = new Set();
+
+/** @param {El} el @returns {El | null} */
+export const formOf = (el) => el.form ?? nearest(el, "form");
+
+/** @param {El} el */
+export const submits = (el) =>
   is(el, "button,input") &&
   (el.type === "submit" || el.type === "image") &&
   Boolean(el.form ?? (attr(el, "type") && formOf(el)));
-const typedInto = (control) => isNative(control.el) && !/^(select|checkbox|radio|file|slider)$/.test(control.kind);
-const wordsOf = (control) => spaced([control.name, ...(control.aliases ?? []), ...(control.codes ?? [])].join(" "));
-const allFields = () => seen.controls.filter(isField);
 
-function isSearchField(control) {
+/** @param {Control} control */
+export const typedInto = (control) =>
+  isNative(control.el) && !/^(select|checkbox|radio|file|slider)$/.test(control.kind);
+
+/** @param {Control} control */
+export const wordsOf = (control) => spaced([control.name, ...control.aliases, ...(control.codes ?? [])].join(" "));
+export const allFields = () => seen.controls.filter(isField);
+
+/** @param {Control} control */
+export function isSearchField(control) {
   const { el } = control;
   return (
     el.type === "search" ||
@@ -23,9 +41,13 @@ function isSearchField(control) {
   );
 }
 
-/** The fields that go with `el`: its form's, else those of the nearest part of the page that has some. */
-function scopeOf(el) {
+/**
+ * The fields that go with `el`: its form's, else those of the nearest part of the page that has some.
+ * @param {El} el @returns {Scope}
+ */
+export function scopeOf(el) {
   const form = formOf(el);
+  /** @param {El} outer */
   const within = (outer) => allFields().filter((control) => holds(outer, control.el) || control.el.form === outer);
   if (form) return { form, outer: form, fields: within(form) };
   const others = allFields().filter((control) => control.el === el || !isSearchField(control));
@@ -36,6 +58,7 @@ function scopeOf(el) {
     for (let each = parentOf(control.el); each && !around.has(each); each = parentOf(each)) around.add(each);
   let outer = nearest(el, (each) => around.has(each) || is(each, DIALOGS));
   // Take in the rest of what was filled, and for a field the button that goes with it.
+  /** @param {El} each */
   const complete = (each) =>
     is(each, DIALOGS) ||
     (changed.every((control) => holds(each, control.el)) &&
@@ -51,7 +74,8 @@ function scopeOf(el) {
   };
 }
 
-function groupOf(control) {
+/** @param {Control} control */
+export function groupOf(control) {
   const { el, kind } = control;
   const group = nearest(el, "[role=radiogroup],fieldset,[role=group]");
   const name = attr(el, "name");
@@ -62,7 +86,8 @@ function groupOf(control) {
   return outer ? peers.filter((each) => holds(outer, each.el)) : [control];
 }
 
-function questionOf(control) {
+/** @param {Control} control */
+export function questionOf(control) {
   const [first] = groupOf(control);
   const before = seen.tokens.slice(0, seen.tokens.indexOf(first));
   let at = before.length;
@@ -74,16 +99,25 @@ function questionOf(control) {
 const TOKEN =
   /token|[cx]srf|nonce|captcha|turnstile|timestamp|viewstate|eventvalidation|^_*(ts|stamp|sig|signature|hash)$/i;
 const OPAQUE = /^[\w+/=.:~-]{200,}$/;
-const hiddenValues = (form) =>
-  [...(form?.querySelectorAll("input[type=hidden][name]") ?? [])]
+
+/** @param {El | null} form @returns {[string, string][]} */
+export const hiddenValues = (form) =>
+  (form ? queryAll(form, "input[type=hidden][name]") : [])
+    .map((el) => asTag(el, "input"))
     .filter((el) => el.value && !TOKEN.test(el.name) && !OPAQUE.test(el.value))
     .map((el) => [el.name, el.value]);
 /** These differ from one load of a form to the next, and on a card would make a repeat look new. */
 const PLUMBING = /\b(state|valid\w*|stamp|time|sig|signature|hash|session\w*|utf8)\b/i;
+
+/** @param {[string, string]} pair */
 const isWorthShowing = ([name, value]) => value.length < 200 && name[0] !== "_" && !PLUMBING.test(spaced(name));
 
-/** [label, value] of each field that holds something. */
-function valuesOf({ form, fields }) {
+/**
+ * [label, value] of each field that holds something.
+ * @param {Scope} scope
+ */
+export function valuesOf({ form, fields }) {
+  /** @type {[string, string][]} */
   const values = [];
   for (const control of fields) {
     const { el, kind, name } = control;
@@ -104,10 +138,11 @@ function valuesOf({ form, fields }) {
   return values.length ? values : hiddenValues(form).filter(isWorthShowing);
 }
 
-function filesOf({ outer, fields }) {
+/** @param {Scope} scope */
+export function filesOf({ outer, fields }) {
   if (!outer) return [];
   const chosen = [
-    ...outer.querySelectorAll("input[type=file]"),
+    ...queryAll(outer, "input[type=file]"),
     ...fields.filter((control) => control.kind === "file").map(({ el }) => el),
   ];
   const shown = handedOver.size
@@ -115,8 +150,32 @@ function filesOf({ outer, fields }) {
     : "";
   return [
     ...new Set([
-      ...chosen.flatMap((el) => [...el.files].map((file) => file.name)),
+      ...chosen.flatMap((el) => [...(el.files ?? [])].map((file) => file.name)),
       ...[...handedOver].filter((name) => shown.includes(name)),
     ]),
   ];
+}
+
+/** @type {El | null} */
+export let lastFilled = null;
+
+/** @param {El} el */
+export function noteFilled(el) {
+  touched.add(el);
+  lastFilled = el;
+}
+
+/** @param {Control} control */
+export function focusOn(control) {
+  const el = faceOf(control);
+  /** @type {El | null} */
+  const inner = control.kind === "select" && control.face ? el.querySelector("input,[tabindex]") : null;
+  const taker =
+    inner ??
+    nearest(
+      control.el,
+      (each) => (each.tabIndex ?? -1) >= 0 || each.isContentEditable || each.hasAttribute("tabindex"),
+      4,
+    );
+  taker?.focus?.();
 }

@@ -3,15 +3,68 @@
 //   asks    the page will ask with confirm(), and accepting that is the commit
 //   acts    its words may mean a deed, so what it then posts to its own site is the commit
 //   free    a search, filter, sign-in, sign-out or cookie banner
-//   plain   nothing shows that it sends; outgoing.py still judges the requests that follow
+//   plain   nothing shows that it sends; commits/policy.py still judges the requests that follow
 
-/** "Remove filter" and "Purchase order search" only change what is shown; "Delete saved search" does more. */
+import { changes, listeners } from "./changes.js";
+import { isChecked, isField, isSecret, newControl, passwords, PRESSED, TOGGLES, valueOf } from "./controls.js";
+import { attr, DIALOGS, focused, holds, idAndClass, is, isNative, nearest, parentOf, queryAll } from "./dom.js";
+import {
+  allFields,
+  filesOf,
+  focusOn,
+  hiddenValues,
+  isSearchField,
+  lastFilled,
+  questionOf,
+  scopeOf,
+  submits,
+  touched,
+  typedInto,
+  valuesOf,
+  wordsOf,
+} from "./forms.js";
+import { controlOf, leadsTo } from "./ids.js";
+import { unseenTextOf } from "./names.js";
+import { headingBefore, piecesOf, seen } from "./seen.js";
+import { spaced, tidy } from "./text.js";
+import { last, must } from "./util.js";
+import { walk } from "./walk.js";
+import {
+  aboutCookies,
+  answersBanner,
+  asksForCode,
+  asksWho,
+  consents,
+  destroys,
+  fetchesFile,
+  goesOn,
+  looksUp,
+  losesSomething,
+  mayAct,
+  onlyShows,
+  pays,
+  saves,
+  searches,
+  sends,
+  signsIn,
+  signsOut,
+  signsUp,
+  turnsPage,
+} from "./wording.js";
+
+/**
+ * "Remove filter" and "Purchase order search" only change what is shown; "Delete saved search" does more.
+ * @param {string} name
+ */
 const isGrave = (name) =>
-  (destroys(name) && (!searches(name) || losesSomething(name))) || (pays(name) && !searches(name.split(" ").at(-1)));
+  (destroys(name) && (!searches(name) || losesSomething(name))) || (pays(name) && !searches(last(name.split(" "))));
+
+/** @param {Scope} scope */
 const carriesWork = (scope) =>
   scope.fields.some((control) => /^(textarea|editor|file)$/.test(control.kind) && !isSearchField(control)) ||
   filesOf(scope).length > 0;
 
+/** @param {Scope} scope @param {string} name */
 function isSignIn(scope, name) {
   const typed = scope.fields.filter(typedInto);
   const secret = typed.filter(({ el }) => passwords.has(el));
@@ -33,7 +86,7 @@ function isSignIn(scope, name) {
   if (signsIn(name)) return typed.every((control) => asksWho(wordsOf(control)) || asksForCode(wordsOf(control)));
   const [only] = typed;
   if (typed.length !== 1) return false;
-  if (/one-time-code|username/.test(only.el.autocomplete)) return true;
+  if (/one-time-code|username/.test(only.el.autocomplete ?? "")) return true;
   const context = spaced(
     `${document.title} ${location.pathname} ${scope.form ? attr(scope.form, "action") : ""} ${headingBefore(only.el)}`,
   );
@@ -47,6 +100,7 @@ function isSignIn(scope, name) {
   return signsIn(context) && goesOn(name) && asksWho(wordsOf(only));
 }
 
+/** @param {Scope} scope @param {string} name */
 function isSearch(scope, name) {
   const { form, fields } = scope;
   if (carriesWork(scope) || fields.some(({ el }) => passwords.has(el))) return false;
@@ -55,10 +109,10 @@ function isSearch(scope, name) {
   const typed = fields.filter(typedInto);
   if (typed.length === 1 && isSearchField(typed[0]) && fields.length <= 4) return true;
   if (!form) return false;
-  if (looksUp(name) && typed.length <= 4 && !typed.some(({ el }) => /^cc-/.test(el.autocomplete))) return true;
+  if (looksUp(name) && typed.length <= 4 && !typed.some(({ el }) => /^cc-/.test(el.autocomplete ?? ""))) return true;
   const got = !/post|dialog/i.test(attr(form, "method"));
   const called = spaced(
-    `${marks(form)} ${attr(form, "name")} ${attr(form, "aria-label")} ${attr(form, "action").split("?")[0]}`,
+    `${idAndClass(form)} ${attr(form, "name")} ${attr(form, "aria-label")} ${attr(form, "action").split("?")[0]}`,
   );
   if ((nearest(form, "search,[role=search]") || searches(called)) && (got || typed.length <= 1)) return true;
   // A form that states GET asks for a page. One that states nothing may be sent by a script.
@@ -69,13 +123,20 @@ function isSearch(scope, name) {
   return stated ? !personal && !sends(name) && (justGoes || !typed.length) : got && justGoes && !typed.length;
 }
 
+/** @param {El} el */
 const isLayer = (el) => is(el, DIALOGS) || /fixed|sticky/.test(getComputedStyle(el).position);
-const markedAsBanner = (el) => aboutCookies(spaced(marks(el))) && !el.querySelector("main,h1");
 
-/** Whether `outer` is about cookies, as against a page with a link to a policy or with a banner somewhere else. */
+/** @param {El} el */
+const markedAsBanner = (el) => aboutCookies(spaced(idAndClass(el))) && !el.querySelector("main,h1");
+
+/**
+ * Whether `outer` is about cookies, as against a page with a link to a policy or with a banner somewhere else.
+ * @param {El} outer @param {El} el @param {string} name
+ */
 function speaksOfCookies(outer, el, name) {
   if (markedAsBanner(outer) || (outer === el && aboutCookies(name))) return true;
-  const linksCount = !submits(el) && isLayer(outer) && outer.innerText?.length < 600;
+  const linksCount = !submits(el) && isLayer(outer) && (outer.innerText?.length ?? Infinity) < 600;
+  /** @param {El} each */
   const apart = (each) =>
     !holds(each, el) &&
     (is(each, "footer,nav,[role=contentinfo]") ||
@@ -85,6 +146,7 @@ function speaksOfCookies(outer, el, name) {
   return piecesOf(outer).some(({ node, text }) => aboutCookies(text) && !nearest(parentOf(node), apart));
 }
 
+/** @param {El} el @param {string} name */
 function isCookieBanner(el, name) {
   const banner =
     answersBanner(name) &&
@@ -94,21 +156,27 @@ function isCookieBanner(el, name) {
       6,
     );
   if (!banner || allFields().some((control) => holds(banner, control.el) && !TOGGLES.has(control.kind))) return false;
-  return banner !== document.body || window !== top || aboutCookies(name) || banner.innerText.length < 600;
+  return banner !== document.body || window !== top || aboutCookies(name) || document.body.innerText.length < 600;
 }
 
+/** @param {El} el */
 const asksFirst = (el) =>
   ["onclick", "onsubmit"].some((name) => /\bconfirm\s*\(/.test(attr(el, name))) ||
   is(el, "[data-confirm],[data-turbo-confirm],[hx-confirm]");
 
-const isPager = (el) => /paginat|pager\b/i.test(`${marks(el)} ${attr(el, "aria-label")}`);
+/** @param {El} el */
+const isPager = (el) => /paginat|pager\b/i.test(`${idAndClass(el)} ${attr(el, "aria-label")}`);
+
+/** @param {Control} control */
 const takesAnswer = (control) => (typedInto(control) || control.kind === "radio") && !isSearchField(control);
 
+/** @param {Scope} scope @param {string} name @returns {Reply.Stakes} */
 function stakesOfSubmit(scope, name) {
   if (isGrave(name)) return "commit";
   return isSignIn(scope, name) || isSearch(scope, name) ? "free" : "commit";
 }
 
+/** @param {El} el @param {Scope} scope @param {string[]} names @returns {Reply.Stakes} */
 function stakesOfClick(el, scope, names) {
   const [name] = names;
   const grave = names.some(isGrave);
@@ -126,10 +194,13 @@ function stakesOfClick(el, scope, names) {
   )
     return "free";
   if (submits(el)) {
-    if (attr(scope.form, "method") === "dialog" && !grave && !sends(name) && !scope.fields.length) return "plain";
+    if (attr(must(scope.form), "method") === "dialog" && !grave && !sends(name) && !scope.fields.length) return "plain";
     return grave ? "commit" : stakesOfSubmit(scope, name);
   }
-  if (is(el, "[data-method],[data-turbo-method]") && /delete/i.test(el.dataset.method ?? el.dataset.turboMethod))
+  if (
+    is(el, "[data-method],[data-turbo-method]") &&
+    /delete/i.test(el.dataset?.method ?? el.dataset?.turboMethod ?? "")
+  )
     return "commit";
   if (
     (isNative(el) && el.type !== "button") ||
@@ -142,7 +213,7 @@ function stakesOfClick(el, scope, names) {
       name.split(" ").length <= 4 &&
       (destroys(name) ||
         (pays(name) && /now|\d/i.test(name)) ||
-        ((pays(name) || sends(name)) && /[?\d]/.test(el.pathname + el.search)));
+        ((pays(name) || sends(name)) && /[?\d]/.test(`${el.pathname ?? ""}${el.search ?? ""}`)));
     return (grave && direct) || (direct && sends(name)) ? "commit" : "plain";
   }
   if (grave) return "commit";
@@ -159,20 +230,27 @@ function stakesOfClick(el, scope, names) {
   return names.some(mayAct) || (consents(name) && nearest(el, (each) => is(each, DIALOGS))) ? "acts" : "plain";
 }
 
-/** Why the browser itself would not send the form. */
+/**
+ * Why the browser itself would not send the form.
+ * @param {El | null} form @param {El | null} submitter
+ */
 function objections(form, submitter) {
   if (!form || form.hasAttribute("novalidate") || submitter?.formNoValidate) return [];
-  const invalid = [...document.querySelectorAll(":invalid"), ...form.querySelectorAll(":invalid")].filter(
+  const invalid = [...queryAll(document, ":invalid"), ...queryAll(form, ":invalid")].filter(
     (el) => el.form === form && el.willValidate,
   );
   const said = invalid.map((el) => {
     const control = seen.byElement.get(el);
     const label = control?.kind === "radio" ? questionOf(control) : (control?.name ?? attr(el, "name"));
-    return `${label}: ${isSecret(el) && el.validity.typeMismatch ? "not valid" : el.validationMessage}`;
+    return `${label}: ${isSecret(el) && el.validity?.typeMismatch ? "not valid" : el.validationMessage}`;
   });
   return [...new Set(said)];
 }
 
+/**
+ * @param {Reply.Stakes} stakes @param {Scope} scope @param {string} name
+ * @param {{submitter?: El | null, about?: string}} [details] @returns {Reply.Intent}
+ */
 function intentOf(stakes, scope, name, { submitter, about = "" } = {}) {
   const { form, fields } = scope;
   const action = form && URL.parse(submitter?.getAttribute("formaction") ?? attr(form, "action"), document.baseURI);
@@ -199,8 +277,10 @@ function intentOf(stakes, scope, name, { submitter, about = "" } = {}) {
   };
 }
 
-function intentOfClick(hit, control) {
+/** @param {El} hit @param {Control} control @returns {Reply.Intent} */
+export function intentOfClick(hit, control) {
   const inner = nearest(hit, "a[href],button,input,label,summary,[role=button]", 6);
+  /** @type {El} */
   const el = (inner?.localName === "label" ? inner.control : inner) ?? hit;
   const own = seen.byElement.get(el) ?? control;
   const inert =
@@ -210,10 +290,10 @@ function intentOfClick(hit, control) {
   const names =
     inert || (isField(own) && !submits(el))
       ? [""]
-      : [own.name, ...(own.aliases ?? [])].filter(Boolean).map((text) => (/\s/.test(text) ? text : spaced(text)));
+      : [own.name, ...own.aliases].filter(Boolean).map((text) => (/\s/.test(text) ? text : spaced(text)));
   const scope = scopeOf(el);
   let stakes = stakesOfClick(el, scope, names.length ? names : [""]);
-  if (stakes === "commit" && (asksFirst(el) || (submits(el) && asksFirst(scope.form)))) stakes = "asks";
+  if (stakes === "commit" && (asksFirst(el) || (submits(el) && asksFirst(must(scope.form))))) stakes = "asks";
   if (stakes === "plain" && TOGGLES.has(own.kind)) {
     touched.add(own.el);
     const intent = intentOfChange(own);
@@ -234,7 +314,8 @@ function intentOfClick(hit, control) {
   return intentOf(stakes, scope, own.name, { submitter: submits(el) && el.form ? el : undefined, about });
 }
 
-function intentOfChange(control) {
+/** @param {Control} control @returns {Reply.Intent} */
+export function intentOfChange(control) {
   const scope = scopeOf(control.el);
   const buttons = seen.controls.filter((each) => PRESSED.has(each.kind) && scope.outer && holds(scope.outer, each.el));
   const sender = buttons.find(
@@ -248,29 +329,31 @@ function intentOfChange(control) {
   return { ...intentOf(free ? "free" : "plain", scope, control.name), editing: Boolean(sender), labels: [] };
 }
 
-/** `id` is the control to focus, if any; the key goes to whatever then has the focus. */
-function intentOfKey(id, key) {
+/**
+ * `id` is the control to focus, if any; the key goes to whatever then has the focus.
+ * @param {number | null} id @param {string} key @returns {Reply.KeyTarget | Reply.FocusedFrame}
+ */
+export function intentOfKey(id, key) {
   walk();
-  if (id) focusOn(known.get(id));
-  else if (lastFilled?.isConnected && focused() === document.body) lastFilled.focus();
+  if (id) focusOn(controlOf(id));
+  else if (lastFilled?.isConnected && focused() === document.body) lastFilled.focus?.();
   const el = focused() ?? document.documentElement;
-  const control = seen.byElement.get(el) ?? { el, kind: "words", name: "" };
+  const control = seen.byElement.get(el) ?? newControl(el, "words");
   if (control.kind === "frame") return { frame: control.id };
   const [enter, space, chord] = [
     /(^|\+)(Numpad)?Enter$/.test(key),
     /(^|\+)(Space| )$/.test(key),
     /(Control|Meta|Alt)\w*\+/.test(key),
   ];
+  /** @param {Reply.Intent} intent */
   const answer = (intent) => ({ intent, changes, origin, password: passwords.has(el) });
   if (!isField(control) && el !== document.body && (enter || space)) return answer(intentOfClick(el, control));
   const accessKey =
     chord &&
     key.includes("Alt") &&
-    [...document.querySelectorAll("[accesskey]")].find(
-      (each) => each.accessKey.toLowerCase() === key.at(-1).toLowerCase(),
-    );
+    queryAll(document, "[accesskey]").find((each) => each.accessKey?.toLowerCase() === last(key).toLowerCase());
   if (accessKey)
-    return answer(intentOfClick(accessKey, { el: accessKey, kind: "button", name: unseenTextOf(accessKey) }));
+    return answer(intentOfClick(accessKey, newControl(accessKey, "button", { name: unseenTextOf(accessKey) })));
   const scope = scopeOf(el);
   if (!isField(control)) return answer(intentOf("plain", scope, ""));
   touched.add(el);
@@ -281,7 +364,7 @@ function intentOfKey(id, key) {
   );
   const submitter =
     scope.form &&
-    [...document.querySelectorAll("button,input"), ...scope.form.querySelectorAll("button,input")].find(
+    [...queryAll(document, "button,input"), ...queryAll(scope.form, "button,input")].find(
       (each) => each.form === scope.form && submits(each),
     );
   const sender =

@@ -1,11 +1,27 @@
-// The choices that a scripted list offers once it is open.
+// Scripted lists and menus: opening them, and the choices that they then offer.
 
-let shownBefore = new Set();
-let valueBefore = "";
+import { askProbe, nextFrame } from "./changes.js";
+import { faceOf, isDisabled, isSecret, newControl, PRESSED, TOGGLES, valueOf } from "./controls.js";
+import { focused, holds, is, linked, nearest, parentOf } from "./dom.js";
+import { touched, typedInto } from "./forms.js";
+import { controlOf, remember, summary } from "./ids.js";
+import { scrollerOf } from "./scroll.js";
+import { joined, seen } from "./seen.js";
+import { grader, tidy, WHOLE } from "./text.js";
+import { last, least, must } from "./util.js";
+import { drawn, fadingIn } from "./visibility.js";
+import { walk } from "./walk.js";
 
-/** Call before opening a list: what appears after this belongs to it. */
-function beforeOpening(id) {
-  const control = known.get(id);
+/** @type {Set<Node>} */
+export let shownBefore = new Set();
+export let valueBefore = "";
+
+/**
+ * Call before opening a list: what appears after this belongs to it.
+ * @param {number} id
+ */
+export function beforeOpening(id) {
+  const control = controlOf(id);
   const own = new Set(control.menu?.map(({ el }) => el));
   shownBefore = new Set([...seen.pieces.keys(), ...seen.controls.map(({ el }) => el).filter((el) => !own.has(el))]);
   valueBefore = isSecret(control.el) ? "" : valueOf(control);
@@ -15,12 +31,15 @@ function beforeOpening(id) {
 const NO_CHOICE =
   /^\W*(no (results?|match|options?|items?|data)|nothing|not found|searching|loading|please (enter|type|wait)|type to|(add|create)\b.*["“…]|\d+ results?)/i;
 
+/** @param {Control} control */
 function offeredBy(control) {
   const face = faceOf(control);
   const owners = [control.el, face, ...face.querySelectorAll("[aria-controls],[aria-owns]")];
   const owned = owners.flatMap((el) => [...linked(el, "aria-controls"), ...linked(el, "aria-owns")]);
+  /** @param {Node} node */
   const fresh = (node) => !shownBefore.has(node);
   const items = seen.controls.filter((each) => each !== control && (PRESSED.has(each.kind) || TOGGLES.has(each.kind)));
+  /** @param {El} el */
   const inOpen = (el) => holds(face, el) && stillOpen(control.id);
   const options = items.filter(
     ({ el }) => el.role === "option" && (fresh(el) || inOpen(el) || owned.some((list) => holds(list, el))),
@@ -28,26 +47,27 @@ function offeredBy(control) {
   if (options.length) return options;
   const blocks = Map.groupBy(
     [...seen.pieces.values()].filter(
-      (piece) => fresh(piece.node) && !piece.control && !piece.labels && !(piece.zone & (ERROR | NOTICE)),
+      (piece) => fresh(piece.node) && !piece.control && !piece.labels && !(piece.zone & (Region.ERROR | Region.NOTICE)),
     ),
     (piece) => piece.block,
   );
-  const plain = [...blocks.values()].map((pieces) => ({
-    el: parentOf(pieces[0].node),
-    kind: "words",
-    name: tidy(joined(pieces)),
-    words: pieces[0],
-  }));
+  const plain = [...blocks.values()].map((pieces) =>
+    newControl(must(parentOf(pieces[0].node)), "words", { name: tidy(joined(pieces)), words: pieces[0] }),
+  );
   return [...items.filter((each) => fresh(each.el) || each.pieces?.some((piece) => fresh(piece.node))), ...plain];
 }
 
-/** The open list's choices that fit `wanted`, and whether there is a box to search it by. */
-function choices(id, wanted) {
-  const control = known.get(id);
+/**
+ * The open list's choices that fit `wanted`, and whether there is a box to search it by.
+ * @param {number} id @param {string} wanted @returns {Reply.Choices}
+ */
+export function choices(id, wanted) {
+  const control = controlOf(id);
   walk();
   const all = offeredBy(control).filter((each) => each.name && !NO_CHOICE.test(each.name));
   const offered = all.filter((each) => !isDisabled(each.el));
   const grade = grader(wanted);
+  /** @param {Control} each */
   const fit = (each) => Math.min(grade(each.name), ...(each.pieces ?? []).map((piece) => grade(piece.text) + 2.5));
   // Disabled choices are matched too, or the next best would be taken in their place.
   const best = least(all, fit).filter(
@@ -66,14 +86,17 @@ function choices(id, wanted) {
     whole: best.length > 0 && fit(best[0]) <= WHOLE,
     offered: offered.map((each) => each.name),
     listed: offered.some(({ el, kind }) => kind !== "words" || nearest(el, "li", 2)),
-    anchor: offered.length ? remember(offered.at(-1)).id : null,
-    box: searchable ? remember({ el: searchable, kind: "text", name: "" }).id : null,
+    anchor: offered.length ? remember(last(offered)).id : null,
+    box: searchable ? remember(newControl(searchable, "text")).id : null,
   };
 }
 
-/** Scrolls a list that draws only some of its choices. False at its end. */
-async function scrollChoices(id) {
-  const pane = scrollerOf(known.get(id).el, false);
+/**
+ * Scrolls a list that draws only some of its choices. False at its end.
+ * @param {number} id
+ */
+export async function scrollChoices(id) {
+  const pane = scrollerOf(controlOf(id).el, false);
   if (pane === document.scrollingElement) return false;
   const before = pane.scrollTop;
   pane.scrollBy({ top: pane.clientHeight, behavior: "instant" });
@@ -81,17 +104,48 @@ async function scrollChoices(id) {
   return pane.scrollTop !== before;
 }
 
+/** @param {Control} control */
 const expanders = (control) => [control.el, faceOf(control), ...faceOf(control).querySelectorAll("[aria-expanded]")];
 
-function stillOpen(id) {
-  return expanders(known.get(id)).some((el) => el.ariaExpanded === "true");
+/** @param {number} id */
+export function stillOpen(id) {
+  return expanders(controlOf(id)).some((el) => el.ariaExpanded === "true");
 }
 
-/** Whether a field that was typed into says that it has a list which is still closed. */
-function wantsOpening(id) {
-  return known.get(id).el.ariaExpanded === "false";
+/**
+ * Whether a field that was typed into says that it has a list which is still closed.
+ * @param {number} id
+ */
+export function wantsOpening(id) {
+  return controlOf(id).el.ariaExpanded === "false";
 }
 
-function takesSeveral(id) {
-  return Boolean(known.get(id).el.multiple);
+/** @param {number} id */
+export function takesSeveral(id) {
+  return Boolean(controlOf(id).el.multiple);
+}
+
+/**
+ * The control that opens the menu which hides an item; null once the item is in sight.
+ * @param {number} id @returns {Reply.Target | null}
+ */
+export function openerFor(id) {
+  const item = controlOf(id);
+  walk();
+  if (seen.byElement.has(item.el) || drawn(item.el)) return null;
+  return summary(seen.closed.find(({ el }) => el === item.el)?.opener ?? must(item.opener));
+}
+
+/**
+ * Waits up to `limit` ms for the menu around a closed item to open.
+ * @param {number} id @param {number} limit
+ */
+export async function appears(id, limit) {
+  const { el } = controlOf(id);
+  const menu = seen.closed.find((item) => item.el === el)?.closedIn ?? el;
+  const open = () => drawn(el) || (!is(menu, "details > *") && drawn(menu) && !fadingIn(menu));
+  const start = performance.now();
+  while (!open() && performance.now() - start < (askProbe().timer <= 600 ? Math.max(limit, 800) : limit))
+    await nextFrame();
+  return open();
 }

@@ -1,10 +1,20 @@
 // Items of closed menus. Something out of sight counts as a menu only if a control in sight opens it.
 
+import { listeners } from "./changes.js";
+import { isDisabled, kindOf, newControl, PRESSED } from "./controls.js";
+import { attr, DIALOGS, FIELDS, idAndClass, is, isNative, linked } from "./dom.js";
+import { REQUIRED_MARK } from "./labels.js";
+import { unseenTextOf } from "./names.js";
+import { joined, piecesOf, register, seen } from "./seen.js";
+import { hasWords, tidy } from "./text.js";
+import { must } from "./util.js";
+
 const MENU_ITEMS = `a[href],button,[role^=menuitem],[role=option],[onclick],${FIELDS}`;
 const MENU_LIKE = /menu|drop-?down|drdn|popup|popover|flyout|sub-?nav/i;
 
 /** Controls in sight, by the ids that their attributes mention. */
 function openersById() {
+  /** @type {Map<string, Control>} */
   const openers = new Map();
   for (const control of seen.controls) {
     if (!PRESSED.has(control.kind)) continue;
@@ -18,7 +28,9 @@ function openersById() {
   return openers;
 }
 
+/** @param {El} menu @param {Map<string, Control>} openers */
 function openerOf(menu, openers) {
+  /** @param {El | null} el */
   const controlIn = (el) =>
     el &&
     (seen.byElement.get(el) ??
@@ -26,19 +38,20 @@ function openerOf(menu, openers) {
         .slice(0, 8)
         .map((each) => seen.byElement.get(each))
         .findLast(Boolean));
+  /** @param {Control | null | undefined} control */
   const pressed = (control) => (control && PRESSED.has(control.kind) ? control : null);
   if (menu.parentElement?.localName === "details") return controlIn(menu.parentElement.querySelector("summary"));
-  if (is(menu, DIALOGS) || /modal|dialog/i.test(marks(menu))) return null;
+  if (is(menu, DIALOGS) || /modal|dialog/i.test(idAndClass(menu))) return null;
   const named = openers.get(attr(menu, "id")) ?? pressed(controlIn(linked(menu, "aria-labelledby")[0]));
   if (named) return named;
   const before = menu.previousElementSibling;
   const beside = pressed(controlIn(before));
-  const listed = is(menu, "ul,ol,menu,nav,[role=menu]") || MENU_LIKE.test(marks(menu));
+  const listed = is(menu, "ul,ol,menu,nav,[role=menu]") || MENU_LIKE.test(idAndClass(menu));
   if (beside)
     return listed ||
       beside.el.ariaHasPopup ||
       beside.el.ariaExpanded ||
-      MENU_LIKE.test(marks(menu.parentElement ?? menu))
+      MENU_LIKE.test(idAndClass(menu.parentElement ?? menu))
       ? beside
       : null;
   // A menu that opens on hover often hangs from bare text.
@@ -48,23 +61,22 @@ function openerOf(menu, openers) {
     parent &&
     parent !== document.body &&
     !parent.querySelector(FIELDS) &&
-    (parent.localName === "li" || MENU_LIKE.test(marks(parent)) || MENU_LIKE.test(marks(menu)))
+    (parent.localName === "li" || MENU_LIKE.test(idAndClass(parent)) || MENU_LIKE.test(idAndClass(menu)))
       ? piecesOf(parent)
       : [];
   const caption = tidy(joined(pieces));
   if (!caption || caption.length > 40 || pieces[0].control) return null;
-  const control = {
-    el: pieces[0].node.parentElement ?? parent,
-    kind: "item",
+  const control = newControl(pieces[0].node.parentElement ?? must(parent), "item", {
     name: caption,
     aliases: [caption],
     zone: pieces[0].zone,
-  };
+  });
   for (const piece of pieces) piece.labels = piece.control = control;
   pieces[0].becomes = control;
   return register(control);
 }
 
+/** @param {El} menu @param {Control} opener */
 function itemsOf(menu, opener) {
   let elements = is(menu, MENU_ITEMS) ? [menu] : [...menu.querySelectorAll(MENU_ITEMS)];
   if (!elements.length)
@@ -80,13 +92,15 @@ function itemsOf(menu, opener) {
         : unseenTextOf(el)
       : unseenTextOf(seen.labels.get(el)?.[0] ?? el);
     const name = tidy(label || attr(el, "aria-label") || attr(el, "title")).replace(REQUIRED_MARK, "");
-    if (hasWords(name) && name.length <= 60) items.push({ el, kind, name, aliases: [name], opener, closedIn: menu });
+    if (hasWords(name) && name.length <= 60)
+      items.push(newControl(el, kind, { name, aliases: [name], opener, closedIn: menu }));
   }
   return items;
 }
 
-function findMenus() {
-  const openers = seen.unseen.length ? openersById() : null;
+export function findMenus() {
+  if (!seen.unseen.length) return;
+  const openers = openersById();
   for (const menu of seen.unseen) {
     if (!menu.firstElementChild && menu.parentElement?.localName !== "details") continue;
     const opener = openerOf(menu, openers);
@@ -95,23 +109,4 @@ function findMenus() {
     if (items.length) opener.menu = [...(opener.menu ?? []), ...items];
     seen.closed.push(...items);
   }
-}
-
-/** The control that opens the menu which hides an item; null once the item is in sight. */
-function openerFor(id) {
-  const item = known.get(id);
-  walk();
-  if (seen.byElement.has(item.el) || drawn(item.el)) return null;
-  return summary(seen.closed.find(({ el }) => el === item.el)?.opener ?? item.opener);
-}
-
-/** Waits up to `limit` ms for the menu around a closed item to open. */
-async function appears(id, limit) {
-  const { el } = known.get(id);
-  const menu = seen.closed.find((item) => item.el === el)?.closedIn ?? el;
-  const open = () => drawn(el) || (!is(menu, "details > *") && drawn(menu) && !fadingIn(menu));
-  const start = performance.now();
-  while (!open() && performance.now() - start < (askProbe().timer <= 600 ? Math.max(limit, 800) : limit))
-    await nextFrame();
-  return open();
 }

@@ -1,8 +1,35 @@
 // Where to put the pointer for a control, and making sure that it lands there.
 
+import { changes, nextFrame, runsBriefly, transitionOf } from "./changes.js";
+import { faceOf, isSecret, newControl, PRESSED } from "./controls.js";
+import {
+  asTag,
+  attr,
+  boxOf,
+  DIALOGS,
+  elementAt,
+  fire,
+  holds,
+  is,
+  isText,
+  nearest,
+  parentOf,
+  rootOf,
+  selectAll,
+} from "./dom.js";
+import { controlOf, summary } from "./ids.js";
+import { intentOfClick } from "./intent.js";
+import { nameFromCode } from "./names.js";
+import { piecesOf, seen, textOf } from "./seen.js";
+import { tidy, wordsPattern } from "./text.js";
+import { must } from "./util.js";
+import { openModal } from "./visibility.js";
+import { walk } from "./walk.js";
+
+/** @param {Control} control */
 function rangeOf(control) {
   const node = control.words?.node;
-  if (node?.nodeType !== Node.TEXT_NODE || !node.isConnected) return null;
+  if (!node || !isText(node) || !node.isConnected) return null;
   const range = new Range();
   range.selectNodeContents(node);
   const match = control.wanted && wordsPattern(control.wanted, false).exec(node.data);
@@ -13,8 +40,10 @@ function rangeOf(control) {
   return range;
 }
 
+/** @param {Control} control */
 function pointsOf(control) {
   const el = faceOf(control);
+  /** @param {Iterable<DOMRect>} boxes */
   const sized = (boxes) => [...boxes].filter((box) => box.width > 0 && box.height > 0);
   let boxes = sized((rangeOf(control) ?? el).getClientRects());
   if (!boxes.length) boxes = sized([...el.querySelectorAll("*")].slice(0, 5).map(boxOf));
@@ -37,7 +66,10 @@ function pointsOf(control) {
   return points;
 }
 
-/** Whether a click on `hit` is a click on `control`. */
+/**
+ * Whether a click on `hit` is a click on `control`.
+ * @param {El | null} hit @param {Control} control
+ */
 function reaches(hit, control) {
   const el = faceOf(control);
   if (!hit) return false;
@@ -46,7 +78,7 @@ function reaches(hit, control) {
     return (
       pressed === el ||
       !pressed ||
-      Boolean(control.face && control.kind === "select" && seen.byElement.get(pressed).kind === "item")
+      Boolean(control.face && control.kind === "select" && seen.byElement.get(pressed)?.kind === "item")
     );
   if (hit === control.el || nearest(hit, "label")?.control === control.el) return true;
   if (holds(hit, el))
@@ -64,12 +96,16 @@ function reaches(hit, control) {
   );
 }
 
-/** The layer that `hit` belongs to, in words, with its buttons. */
+/**
+ * The layer that `hit` belongs to, in words, with its buttons.
+ * @param {El} hit @param {El} el @returns {Reply.Cover}
+ */
 function coverOf(hit, el) {
+  /** @param {El} each */
   const floats = (each) =>
     !holds(each, el) && (is(each, DIALOGS) || /fixed|sticky|absolute/.test(getComputedStyle(each).position));
   let layer = hit;
-  for (let each = hit; each; each = parentOf(each)) if (floats(each)) layer = each;
+  for (let each = /** @type {El | null} */ (hit); each; each = parentOf(each)) if (floats(each)) layer = each;
   if (!tidy(textOf(layer))) layer = openModal() ?? layer;
   const buttons = seen.controls.filter((control) => PRESSED.has(control.kind) && holds(layer, control.el));
   return {
@@ -91,12 +127,15 @@ function coverOf(hit, el) {
   };
 }
 
-/** Scrolls the control into view. Gives a point on it, or what covers it. */
-function reach(control) {
+/**
+ * Scrolls the control into view. Gives a point on it, or what covers it.
+ * @param {Control} control @returns {Reply.Aim}
+ */
+export function reach(control) {
   const el = faceOf(control);
   if (!el.isConnected) return { gone: true };
   let cover = null;
-  for (const block of [null, "center", "start", "end"]) {
+  for (const block of /** @type {const} */ ([null, "center", "start", "end"])) {
     if (block)
       (control.words?.node.parentElement ?? el).scrollIntoView({ block, inline: "nearest", behavior: "instant" });
     const points = pointsOf(control);
@@ -107,9 +146,13 @@ function reach(control) {
   return cover ? { cover: coverOf(cover, el) } : { gone: true };
 }
 
+/** @type {{control: Control, until: number, landed?: boolean} | null} */
 let aimed = null;
 
-/** The page may move or swap things between aim and click. Then the click is swallowed, and tried again. */
+/**
+ * The page may move or swap things between aim and click. Then the click is swallowed, and tried again.
+ * @param {MouseEvent} event
+ */
 function guardClick(event) {
   if (!aimed || !event.isTrusted) return;
   // A click that comes late, or whose start the page kept to itself, goes through and must not be repeated.
@@ -120,21 +163,16 @@ function guardClick(event) {
   event.stopImmediatePropagation();
 }
 
-async function aim(id, clicking) {
-  const control = known.get(id);
+/** @param {number} id @param {boolean} clicking @returns {Promise<Reply.Aim>} */
+export async function aim(id, clicking) {
+  const control = controlOf(id);
+  /** @param {El} el */
   const travels = (el) =>
-    el
-      .getAnimations()
-      .some(
-        (each) =>
-          each.playState === "running" &&
-          each.effect.getComputedTiming().endTime <= 1000 &&
-          !/color|shadow|outline/.test(each.transitionProperty ?? ""),
-      );
+    el.getAnimations().some((each) => runsBriefly(each) && !/color|shadow|outline/.test(transitionOf(each) ?? ""));
   for (let frames = 0; frames < 40 && nearest(faceOf(control), travels); frames++) await nextFrame();
   const reached = reach(control);
   if (!reached.point || !clicking) return reached;
-  for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"])
+  for (const type of /** @type {const} */ (["pointerdown", "mousedown", "pointerup", "mouseup", "click"]))
     addEventListener(type, guardClick, true);
   aimed = { control, until: performance.now() + 3000 };
   const hit = elementAt(reached.point.x, reached.point.y);
@@ -142,25 +180,28 @@ async function aim(id, clicking) {
     ...reached,
     changes,
     intent: intentOfClick(
-      holds(control.el, hit) || control.face || !nearest(hit, "a,button") ? control.el : hit,
+      holds(control.el, hit) || control.face || !nearest(hit, "a,button") ? control.el : must(hit),
       control,
     ),
   };
 }
 
 /** False if the last click was swallowed, null if it never came to this document. */
-function landed() {
+export function landed() {
   const outcome = aimed?.landed ?? null;
   aimed = null;
   return outcome;
 }
 
-/** Carries a point in a child frame's viewport over to this one's. */
-async function throughFrame(id, point, settle) {
-  const { el } = known.get(id);
+/**
+ * Carries a point in a child frame's viewport over to this one's.
+ * @param {number} id @param {Reply.Point} point @param {boolean} settle @returns {Promise<Reply.Aim>}
+ */
+export async function throughFrame(id, point, settle) {
+  const { el } = controlOf(id);
   const place = () => {
     const [box, style] = [boxOf(el), getComputedStyle(el)];
-    const scale = box.width / el.offsetWidth || 1;
+    const scale = box.width / asTag(el, "iframe").offsetWidth || 1;
     return {
       x: box.left + (el.clientLeft + parseFloat(style.paddingLeft) + point.x) * scale,
       y: box.top + (el.clientTop + parseFloat(style.paddingTop) + point.y) * scale,
@@ -178,72 +219,49 @@ async function throughFrame(id, point, settle) {
   return hit === el ? { point: at } : hit ? { cover: coverOf(hit, el) } : { gone: true };
 }
 
-/** What is at a point of the viewport: a frame to look into, or something to click. */
-function atPoint(x, y) {
+/**
+ * What is at a point of the viewport: a frame to look into, or something to click.
+ * @param {number} x @param {number} y @returns {Reply.Hit | Reply.FrameHit | null}
+ */
+export function atPoint(x, y) {
   walk();
   const hit = elementAt(x, y);
   if (!hit) return null;
-  const control = seen.byElement.get(nearest(hit, (el) => seen.byElement.has(el))) ?? {
-    el: hit,
-    kind: "words",
-    name: "",
-  };
+  const control = seen.byElement.get(nearest(hit, (el) => seen.byElement.has(el))) ?? newControl(hit, "words");
   if (control.kind !== "frame") return { changes, intent: intentOfClick(hit, control), name: control.name };
   const box = boxOf(hit);
   return { frame: control.id, x: x - box.left - hit.clientLeft, y: y - box.top - hit.clientTop };
 }
 
-/** The middle of a place to drop something on, which need not be on top. */
-function middleOf(id, scrolling) {
-  const control = known.get(id);
+/**
+ * The middle of a place to drop something on, which need not be on top.
+ * @param {number} id @param {boolean} scrolling @returns {Reply.Middle}
+ */
+export function middleOf(id, scrolling) {
+  const control = controlOf(id);
   if (scrolling) faceOf(control).scrollIntoViewIfNeeded(false);
   const { x, y, width, height } = boxOf(faceOf(control));
   return { x: x + width / 2, y: y + height / 2, size: Math.min(width, height) };
 }
 
-/** Selects the text that was found, or all of a control's, as a drag across it would. */
-function selectText(id) {
-  const control = known.get(id);
-  if (control.el.select) return (control.el.focus(), control.el.select(), isSecret(control.el) ? "" : control.el.value);
+/**
+ * Selects the text that was found, or all of a control's, as a drag across it would.
+ * @param {number} id
+ */
+export function selectText(id) {
+  const control = controlOf(id);
+  if (control.el.select) {
+    selectAll(control.el);
+    return isSecret(control.el) ? "" : (control.el.value ?? "");
+  }
   let range = control.words && wordsPattern(control.wanted ?? "", false).test(control.words.text) && rangeOf(control);
   if (!range) {
     range = new Range();
     range.selectNodeContents(control.run?.[0].block ?? control.el);
   }
-  nearest(control.el, "[contenteditable]")?.focus();
-  getSelection().removeAllRanges();
-  getSelection().addRange(range);
+  nearest(control.el, "[contenteditable]")?.focus?.();
+  getSelection()?.removeAllRanges();
+  getSelection()?.addRange(range);
   fire(control.el, "mouseup");
   return String(getSelection());
-}
-
-function scrollerOf(el, sideways) {
-  const scrolls = (each) => {
-    const style = getComputedStyle(each);
-    const spare = sideways ? each.scrollWidth - each.clientWidth : each.scrollHeight - each.clientHeight;
-    return spare > 2 && /auto|scroll/.test(sideways ? style.overflowX : style.overflowY);
-  };
-  const page = document.scrollingElement ?? document.documentElement;
-  if (el) return nearest(el, (each) => each !== document.body && scrolls(each)) ?? page;
-  const modal = openModal();
-  if (!modal && (sideways ? page.scrollWidth > innerWidth : page.scrollHeight > innerHeight + 2)) return page;
-  const panes = [...(modal ?? document).querySelectorAll("*")].filter(
-    (each) => each.clientHeight > 30 && scrolls(each),
-  );
-  return least(panes, (each) => -each.clientWidth * each.clientHeight)[0] ?? page;
-}
-
-/** Scrolls by screens or pixels; Infinity is spelled as a large number. Says how far along it now is. */
-async function scrollPane(id, sideways, screens, pixels) {
-  const pane = scrollerOf(id && faceOf(known.get(id)), sideways);
-  const [side, size, whole] = sideways
-    ? ["Left", "clientWidth", "scrollWidth"]
-    : ["Top", "clientHeight", "scrollHeight"];
-  const before = pane[`scroll${side}`];
-  pane.scrollBy({ [side.toLowerCase()]: pixels + screens * pane[size] * 0.9, behavior: "instant" });
-  await nextFrame().then(nextFrame);
-  return {
-    moved: pane[`scroll${side}`] !== before,
-    percent: Math.round((100 * pane[`scroll${side}`]) / (pane[whole] - pane[size] || 1)),
-  };
 }

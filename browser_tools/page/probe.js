@@ -7,24 +7,32 @@
   const source = Function.prototype.toString;
   const { Map, Set, WeakSet, WeakRef, Event, CustomEvent } = window;
   const POINTER = new Set(["click", "mousedown", "mouseup", "pointerdown", "pointerup", "dblclick"]);
-  const watch = (owner, name, call) => (owner[name] = new Proxy(owner[name], { apply: call }));
+  /**
+   * Puts `call` in the way of a built-in function. It is given the original, `this` and the arguments.
+   * @template {string} Name @template {Record<Name, (...args: never[]) => unknown>} Owner
+   * @param {Owner} owner @param {Name} name
+   * @param {(original: Owner[Name], self: unknown, args: Parameters<Owner[Name]>) => unknown} call
+   */
+  const intercept = (owner, name, call) => (owner[name] = new Proxy(owner[name], { apply: call }));
 
-  let untold = [];
-  const told = new WeakSet();
-  watch(EventTarget.prototype, "addEventListener", (add, target, args) => {
-    if (POINTER.has(args[0]) && target instanceof Element && untold.length < 20000) untold.push(new WeakRef(target));
+  /** @type {WeakRef<Element>[]} */
+  let unreported = [];
+  const reported = new WeakSet();
+  intercept(EventTarget.prototype, "addEventListener", (add, target, args) => {
+    if (POINTER.has(args[0]) && target instanceof Element && unreported.length < 20000)
+      unreported.push(new WeakRef(target));
     return apply(add, target, args);
   });
 
   let closedRoots = 0;
-  watch(Element.prototype, "attachShadow", (attach, host, args) => {
+  intercept(Element.prototype, "attachShadow", (attach, host, args) => {
     if (args[0]?.mode === "closed") closedRoots++;
     return apply(attach, host, args);
   });
 
   // Pages take a file's address back as soon as they have opened it, before it can be saved.
   const later = setTimeout;
-  watch(
+  intercept(
     URL,
     "revokeObjectURL",
     (revoke, self, args) => void apply(later, window, [() => apply(revoke, self, args), 20000]),
@@ -32,18 +40,20 @@
 
   // A timer that is set again after it fired, with no input between, is a poll: nothing to wait for.
   const INPUT = /^(key|mouse|pointer|click|input|change|submit|focus|blur)/;
+  /** @type {Map<unknown, number>} */
   const timers = new Map();
   const fired = new Set();
   const polls = new Set();
   for (const type of ["pointerdown", "keydown", "input"]) apply(listen, window, [type, () => fired.clear(), true]);
-  watch(window, "setTimeout", (set, self, args) => {
+  intercept(window, "setTimeout", (set, self, args) => {
     const callback = args[0];
     const delay = Number(args[1]) || 0;
     if (typeof callback !== "function" || delay > 10000) return apply(set, self, args);
     const key = delay + apply(source, callback, []).slice(0, 200);
-    if (INPUT.test(window.event?.type)) polls.delete(key);
+    if (INPUT.test(window.event?.type ?? "")) polls.delete(key);
     else if (fired.has(key) && polls.size < 1000) polls.add(key);
     if (polls.has(key)) return apply(set, self, args);
+    /** @this {unknown} @param {unknown[]} given */
     args[0] = function (...given) {
       timers.delete(id);
       if (fired.size < 1000) fired.add(key);
@@ -53,32 +63,35 @@
     timers.set(id, delay);
     return id;
   });
-  for (const name of ["clearTimeout", "clearInterval"]) {
-    watch(window, name, (clear, self, args) => (timers.delete(args[0]), apply(clear, self, args)));
+  for (const name of /** @type {const} */ (["clearTimeout", "clearInterval"])) {
+    intercept(window, name, (clear, self, args) => (timers.delete(args[0]), apply(clear, self, args)));
   }
 
-  function tell(element) {
-    if (!told.has(element)) element.dispatchEvent(new Event("CHANNEL-listens", { composed: true }));
-    told.add(element);
+  /** @param {Element} element */
+  function report(element) {
+    if (!reported.has(element)) element.dispatchEvent(new Event("CHANNEL-listens", { composed: true }));
+    reported.add(element);
   }
 
-  function tellListeners() {
-    const waiting = untold;
-    untold = [];
+  function reportListeners() {
+    const waiting = unreported;
+    unreported = [];
     for (const ref of waiting) {
       const element = ref.deref();
-      if (element?.isConnected) tell(element);
-      else if (element) untold.push(ref);
+      if (element?.isConnected) report(element);
+      else if (element) unreported.push(ref);
     }
-    for (const element of document.querySelectorAll("div,span,li,td,tr,img,i,p,a:not([href]),svg,svg *")) {
-      if (element.onclick || element.onmousedown) tell(element);
+    /** @type {NodeListOf<HTMLElement | SVGElement>} */
+    const likely = document.querySelectorAll("div,span,li,td,tr,img,i,p,a:not([href]),svg,svg *");
+    for (const element of likely) {
+      if (element.onclick || element.onmousedown) report(element);
     }
   }
 
   apply(listen, window, [
     "CHANNEL-ask",
-    (event) => {
-      if (event.detail === "listeners") tellListeners();
+    (/** @type {CustomEvent<string>} */ event) => {
+      if (event.detail === "listeners") reportListeners();
       let shortest = Infinity;
       timers.forEach((delay) => (shortest = Math.min(shortest, delay)));
       window.dispatchEvent(new CustomEvent("CHANNEL-answer", { detail: `${shortest} ${closedRoots}` }));

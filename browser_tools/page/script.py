@@ -1,32 +1,50 @@
-"""The page script as the browser is sent it."""
+"""The page script as the browser is sent it: api.js and the modules that it imports, joined into one function."""
 
 import functools
 import json
 import re
 import secrets
+from graphlib import TopologicalSorter
 from importlib.resources import files
+
+from gofer.browser_tools.page.constants import SHARED
 
 # A fixed name would let a page recognise Gofer.
 CHANNEL = f"c{secrets.token_hex(6)}"
-_PARTS = (
-    "dom sight watch controls names menus walk reading find pointer wording forms intent fields lists calendar files"
-)
+
+_IMPORT = re.compile(r'^import \{[\w\s,]*\} from "\./(\w+\.js)";$', re.MULTILINE)
+_NOT_SENT = re.compile(r"^ *//[^\n]*|/\*\*.*?\*/|^export |^ +", re.MULTILINE | re.DOTALL)
 
 
-def _source(part: str) -> str:
-    """Each new document is sent all of it. Without comments and in ASCII, that takes half the time."""
-    text = files("gofer.browser_tools").joinpath("page", f"{part}.js").read_text(encoding="utf-8")
-    bare = re.sub(r"(?ms)^ *(//[^\n]*|/\*\*.*?\*/)$|^ +", "", text)
+def _source(name: str) -> str:
+    return files("gofer.browser_tools.page").joinpath(name).read_text(encoding="utf-8")
+
+
+def _compact(source: str) -> str:
+    """Each new document is sent the whole script. Without comments and in ASCII, that takes half the time."""
+    bare = re.sub(r"\n\s+", "\n", _NOT_SENT.sub("", _IMPORT.sub("", source)))
     return re.sub(r"[^\0-\x7f]+", lambda run: json.dumps(run[0])[1:-1], bare)
+
+
+def modules() -> list[str]:
+    """Each comes after those that it imports. They end up in one scope, so no two may declare the same name."""
+    imports: dict[str, list[str]] = {}
+    waiting = ["api.js"]
+    while waiting:
+        if (name := waiting.pop()) not in imports:
+            imports[name] = _IMPORT.findall(_source(name))
+            waiting += imports[name]
+    return list(TopologicalSorter(imports).static_order())
 
 
 @functools.cache
 def probe_script() -> str:
-    return _source("probe").replace("CHANNEL", CHANNEL)
+    return _compact(_source("probe.js")).replace("CHANNEL", CHANNEL)
 
 
 @functools.cache
 def library_script() -> str:
-    body = "\n".join(map(_source, _PARTS.split()))
-    names = ", ".join(re.findall(r"^(?:async )?function (\w+)", body, re.MULTILINE))
-    return f'(() => {{ "use strict"; const CHANNEL = "{CHANNEL}";\n{body}\nreturn {{ {names} }}; }})()'
+    given = {"CHANNEL": CHANNEL} | {enum.__name__: enum.__members__.copy() for enum in SHARED}
+    constants = "".join(f"const {name} = {json.dumps(value)};" for name, value in given.items())
+    body = _compact("\n".join(map(_source, modules())))
+    return f'(() => {{ "use strict"; {constants}\n{body}\nreturn api; }})()'

@@ -1,10 +1,30 @@
-// One pass over the document as it is drawn. It leaves in `seen` a flat list of tokens:
-// pieces of text, controls, and the breaks between them.
+// One pass over the document as it is drawn, which fills `seen`.
 
-const BREAK = {};
-const CELL = {};
-// Zones, as bits. `Zone` in reading.py mirrors them.
-const [ERROR, NOTICE, DIALOG, FORM, NAVIGATION, HEADING, BULK, RED] = [1, 2, 4, 8, 16, 32, 64, 128];
+import { askProbe, listeners, noteHoverCursors, watchRoot } from "./changes.js";
+import { isField, kindOf, newControl, PRESSED, standInFor, TOGGLES } from "./controls.js";
+import {
+  asTag,
+  attr,
+  boxOf,
+  byId,
+  childrenOf,
+  elementsIn,
+  FIELDS,
+  idAndClass,
+  is,
+  isElement,
+  isTag,
+  isText,
+  rootOf,
+} from "./dom.js";
+import { numberControls } from "./ids.js";
+import { labelField, nameField } from "./labels.js";
+import { findMenus } from "./menus.js";
+import { namePressed } from "./names.js";
+import { zoneOf } from "./regions.js";
+import { BREAK, CELL, forgetSeen, isControl, isPiece, register, seen } from "./seen.js";
+import { hasWords } from "./text.js";
+import { appearanceOf, drawn, offPage, outOfSight, scrolledBy } from "./visibility.js";
 
 const UNREAD = new Set([
   "script",
@@ -22,54 +42,8 @@ const UNREAD = new Set([
 ]);
 const LEAVES = new Set(["input", "select", "textarea", "iframe", "frame", "canvas", "video", "audio", "img"]);
 const SHAPES = new Set(["circle", "ellipse", "rect", "polygon", "polyline", "path", "line", "text"]);
-const ZONES = {
-  form: FORM,
-  dialog: DIALOG,
-  alertdialog: DIALOG,
-  nav: NAVIGATION,
-  navigation: NAVIGATION,
-  footer: NAVIGATION,
-  contentinfo: NAVIGATION,
-  banner: NAVIGATION,
-  menu: NAVIGATION,
-  menubar: NAVIGATION,
-  toolbar: NAVIGATION,
-  h1: HEADING,
-  h2: HEADING,
-  h3: HEADING,
-  h4: HEADING,
-  h5: HEADING,
-  h6: HEADING,
-  heading: HEADING,
-};
-const BAD_NEWS = /(?<!no-|no_)(error|invalid|danger|fail)/i;
-const NEWS = /success|notice|flash|toast|snackbar|confirmation|warning|(^|[\s_-])alert/i;
-const BADGE = /badge|pill|chip|(^|[\s_-])(tag|status)|label-danger/i;
 
-let seen;
-
-function zoneOf(el, tag, role) {
-  const zone = ZONES[role] ?? ZONES[tag] ?? 0;
-  const called = marks(el);
-  const live = role === "alert" || role === "status" || tag === "output";
-  if (!live && called.length < 5) return zone | 0;
-  if (/(^|\s)modal(\s|$)/.test(called)) return DIALOG;
-  const bad = BAD_NEWS.test(called);
-  if (!(live || bad || NEWS.test(called)) || /^(body|label|tr|a|button)$/.test(tag) || /btn|button/.test(called))
-    return zone | 0;
-  // A badge in a list gives the state of its own entry.
-  if (!live && BADGE.test(called) && el.closest("td,li,[role=row]")) return zone | 0;
-  // A field's wrapper or a whole section can carry such a class too.
-  if (el.querySelector(FIELDS) || el.textContent.length > 2000) return zone | 0;
-  return zone | (bad ? ERROR : NOTICE);
-}
-
-function register(control) {
-  seen.controls.push(control);
-  seen.byElement.set(control.el, control);
-  return control;
-}
-
+/** @param {Root} root */
 function noteRoot(root) {
   watchRoot(root);
   for (const label of root.querySelectorAll("label")) {
@@ -82,41 +56,43 @@ function noteRoot(root) {
   }
 }
 
-/** An element out of sight may still be a field that is worked through something else, or a closed menu. */
+/**
+ * An element out of sight may still be a field that is worked through something else, or a closed menu.
+ * @param {El} el @param {WalkContext} outer
+ */
 function visitUnseen(el, outer) {
-  const input =
-    el.localName === "input"
-      ? el
-      : el.childElementCount === 1 && el.firstElementChild.localName === "input"
-        ? el.firstElementChild
-        : null;
+  const only = el.localName !== "input" && el.childElementCount === 1 ? el.firstElementChild : el;
+  const input = isTag(only, "input") ? only : null;
   if (input?.type === "file")
-    return seen.tokens.push(register({ el: input, kind: "file", zone: outer.zone, unseen: true }));
-  if (input && TOGGLES.has(input.type) && !outer.control) {
+    return seen.tokens.push(register(newControl(input, "file", { zone: outer.zone, unseen: true })));
+  if ((input?.type === "checkbox" || input?.type === "radio") && !outer.control) {
     const overlay =
       input.offsetWidth > 4 && input.checkVisibility({ visibilityProperty: true }) && !offPage(boxOf(input));
     const face = seen.labels.get(input)?.find(drawn) ?? (overlay ? input : null);
-    if (face) return seen.tokens.push(register({ el: input, kind: input.type, face, zone: outer.zone }));
+    if (face) return seen.tokens.push(register(newControl(input, input.type, { face, zone: outer.zone })));
   }
   seen.unseen.push(el);
 }
 
+/** @param {Text} node @param {El} el @param {CSSStyleDeclaration} style @param {WalkContext} context */
 function visitText(node, el, style, context) {
   const { tokens } = seen;
   if (!/\S/.test(node.data)) {
-    const last = tokens.at(-1);
-    if (last?.node && !last.text.endsWith(" ")) last.text += " ";
+    const before = tokens.at(-1);
+    if (before?.node && !before.text.endsWith(" ")) before.text += " ";
     return;
   }
-  context.ink ??= inkOf(el, style, seen.backdrops);
-  if (context.ink !== "plain" && context.ink !== "red") return void (seen.lastUnseenInk = context.ink);
-  const zone = context.zone | (context.ink === "red" ? RED : 0);
+  context.appearance ??= appearanceOf(el, style, seen.backdrops);
+  if (context.appearance !== "plain" && context.appearance !== "red")
+    return void (seen.lastUnseenText = context.appearance);
+  const zone = context.zone | (context.appearance === "red" ? Region.RED : 0);
   const piece = { text: node.data, node, zone, block: context.block };
   seen.pieces.set(node, piece);
   if (!node.data.includes("\n") || !style.whiteSpaceCollapse.startsWith("preserve")) return void tokens.push(piece);
   node.data.split("\n").forEach((text, at) => tokens.push(...(at ? [BREAK] : []), { ...piece, text }));
 }
 
+/** @param {El} el @param {CSSStyleDeclaration} style @param {WalkContext} context */
 function visitChildren(el, style, context) {
   const root = rootOf(el);
   if (root) noteRoot(root);
@@ -125,19 +101,20 @@ function visitChildren(el, style, context) {
   const repeated = count > 40 && elementsIn(el)[20].localName;
   const later =
     repeated && repeated === elementsIn(el)[21].localName && !/^(p|br|span|a)$/.test(repeated)
-      ? { ...context, zone: context.zone | BULK }
+      ? { ...context, zone: context.zone | Region.BULK }
       : context;
   let at = 0;
   for (const node of childrenOf(el)) {
-    if (node.nodeType === Node.TEXT_NODE) {
+    if (isText(node)) {
       if (!closed) visitText(node, el, style, context);
-    } else if (node.nodeType === Node.ELEMENT_NODE) {
+    } else if (isElement(node)) {
       if (closed && node.localName !== "summary") seen.unseen.push(node);
       else visit(node, ++at > 10 && at < count - 1 && node.localName === repeated ? later : context);
     }
   }
 }
 
+/** @param {El} el */
 function isList(el) {
   if (/^(ul|ol|table|tbody|svg|g)$/.test(el.localName)) return true;
   const [first, second] = elementsIn(el);
@@ -146,7 +123,10 @@ function isList(el) {
   );
 }
 
-/** Puts the parts of a row on one line, unless it only lays out larger things. */
+/**
+ * Puts the parts of a row on one line, unless it only lays out larger things.
+ * @param {number} start @param {number} cells
+ */
 function joinRow(start, cells) {
   const { tokens } = seen;
   if (tokens.length - start > 160) return;
@@ -155,14 +135,17 @@ function joinRow(start, cells) {
     const gap = tokens[at] === BREAK || tokens[at] === CELL;
     if (!gap && broken) lines++;
     if (!gap) length += tokens[at].text?.length ?? 10;
-    if (tokens[at].zone & (HEADING | ERROR | NOTICE) && lines > 1) return;
+    if (tokens[at].zone & (Region.HEADING | Region.ERROR | Region.NOTICE) && lines > 1) return;
     broken = gap;
   }
   if (lines > cells + 2 || length > 600) return;
   for (let at = start; at < tokens.length; at++) if (tokens[at] === BREAK) tokens[at] = CELL;
 }
 
-/** Replaces the tokens from `start` on, which are what `control` shows, with the control itself. */
+/**
+ * Replaces the tokens from `start` on, which are what `control` shows, with the control itself.
+ * @param {Control} control @param {number} start
+ */
 function enclose(control, start) {
   const inner = seen.tokens.splice(start);
   const first = inner.findIndex((token) => token.kind);
@@ -170,20 +153,23 @@ function enclose(control, start) {
     first >= 0 && (control.kind === "item" || control.kind === "combobox")
       ? inner.splice(first)
       : inner.filter((token) => token.kind);
-  const pieces = inner.filter((token) => token.node);
+  const pieces = inner.filter(isPiece);
   const caption = inner.map((token) => (token.kind ? " " : (token.text ?? " "))).join("");
   if (!hasWords(caption) && nested.length && control.kind === "item") return seen.tokens.push(...nested);
-  if (!pieces.length && seen.lastUnseenInk === "camouflaged" && control.kind === "link") return;
+  if (!pieces.length && seen.lastUnseenText === "camouflaged" && control.kind === "link") return;
   for (const piece of pieces) {
     piece.control = control;
-    control.zone |= piece.zone & (HEADING | RED);
+    control.zone |= piece.zone & (Region.HEADING | Region.RED);
   }
-  control.ligature = seen.lastUnseenInk === "icon";
+  control.ligature = seen.lastUnseenText === "icon";
   if (!isField(control) || TOGGLES.has(control.kind)) Object.assign(control, { caption, pieces });
   seen.tokens.push(register(control), ...nested);
 }
 
-/** Whether an element that only a script or the cursor marks as clickable is one thing to click. */
+/**
+ * Whether an element that only a script or the cursor marks as clickable is one thing to click.
+ * @param {El} el @param {number} start @param {boolean} pointer
+ */
 function isOneThing(el, start, pointer) {
   let [length, blocks] = [0, new Set()];
   for (let at = start; at < seen.tokens.length; at++) {
@@ -194,10 +180,19 @@ function isOneThing(el, start, pointer) {
   const { width, height } = boxOf(el);
   if (length) return pointer || blocks.size === 1 || (height < 100 && !isList(el));
   return (
-    width > 3 && height > 3 && width * height < 90000 && !/spacer|resizer|splitter|divider|separator/.test(marks(el))
+    width > 3 &&
+    height > 3 &&
+    width * height < 90000 &&
+    !/spacer|resizer|splitter|divider|separator/.test(idAndClass(el))
   );
 }
 
+function addSpace() {
+  const before = seen.tokens.at(-1);
+  if (before?.node) before.text += " ";
+}
+
+/** @param {El} el @param {WalkContext} outer */
 function visit(el, outer) {
   const tag = el.localName;
   if (UNREAD.has(tag)) return;
@@ -222,18 +217,21 @@ function visit(el, outer) {
     block: block || cell ? el : outer.block,
     pointer,
     list: pointer && !kind && (scripted || outer.list) && isList(el),
-    control:
-      outer.control || (kind && kind !== "item") || (tag === "label" && el.control && !TOGGLES.has(el.control.type)),
+    control: Boolean(
+      outer.control ||
+      (kind && kind !== "item") ||
+      (tag === "label" && el.control && !TOGGLES.has(asTag(el.control, "input").type)),
+    ),
     label: outer.label || tag === "label",
     editing: outer.editing || kind === "editor",
-    standIn: outer.standIn || standsFor,
+    standIn: outer.standIn || Boolean(standsFor),
     drawing: outer.drawing || (tag === "svg" && !outer.control && el.clientWidth > 40 && el.clientHeight > 40),
   };
   const gap = cell ? CELL : block ? BREAK : null;
   // Letters are boxed one by one to be animated.
-  const apart = !gap && display !== "inline" && el.firstChild?.length !== 1;
+  const apart = !gap && display !== "inline" && el.firstChild?.nodeValue?.length !== 1;
   if (gap) tokens.push(gap);
-  else if (apart && tokens.at(-1)?.node) tokens.at(-1).text += " ";
+  else if (apart) addSpace();
   if (
     role &&
     el.ariaLabel &&
@@ -244,21 +242,23 @@ function visit(el, outer) {
   }
 
   const start = tokens.length;
-  if (kind) seen.lastUnseenInk = null;
+  if (kind) seen.lastUnseenText = null;
   if (!LEAVES.has(tag)) visitChildren(el, style, context);
   if (standsFor) {
     const offered = tokens
       .splice(start)
+      .filter(isControl)
       .filter((token) => token.kind === "button" || (token.kind === "item" && token.el.ariaSelected !== "true"));
     tokens.push(
-      register({ el: standsFor, kind: "select", face: el, zone: context.zone }),
+      register(newControl(standsFor, "select", { face: el, zone: context.zone })),
       ...offered.filter((token) => token.el.role),
     );
   } else if (kind) {
-    if (style.visibility === "visible" && hasRoom(el, kind, start)) enclose({ el, kind, zone: context.zone }, start);
+    if (style.visibility === "visible" && hasRoom(el, kind, start))
+      enclose(newControl(el, kind, { zone: context.zone }), start);
   } else if (tag === "canvas" || (context.drawing && isFigure(el, tag, scripted || pointer))) {
-    if (tag === "text") enclose({ el, kind: "shape", zone: context.zone }, start);
-    else tokens.splice(start, 0, register({ el, kind: "shape", zone: context.zone }));
+    if (tag === "text") enclose(newControl(el, "shape", { zone: context.zone }), start);
+    else tokens.splice(start, 0, register(newControl(el, "shape", { zone: context.zone })));
   } else if (
     scripted &&
     !context.control &&
@@ -267,9 +267,9 @@ function visit(el, outer) {
     el !== document.body &&
     isOneThing(el, start, pointer)
   ) {
-    enclose({ el, kind: "item", zone: context.zone }, start);
+    enclose(newControl(el, "item", { zone: context.zone }), start);
   } else if (
-    tag === "img" &&
+    isTag(el, "img") &&
     !outer.control &&
     el.alt &&
     el.alt.length <= 40 &&
@@ -281,10 +281,13 @@ function visit(el, outer) {
     joinRow(start, el.childElementCount);
   }
   if (block) tokens.push(BREAK);
-  else if (apart && tokens.at(-1)?.node) tokens.at(-1).text += " ";
+  else if (apart) addSpace();
 }
 
-/** Of a drawing, the parts that are worked, and the plain shapes of a simple one. */
+/**
+ * Of a drawing, the parts that are worked, and the plain shapes of a simple one.
+ * @param {El} el @param {string} tag @param {boolean | undefined} worked
+ */
 function isFigure(el, tag, worked) {
   if (tag !== "svg" && !SHAPES.has(tag)) return false;
   const { width, height } = boxOf(el);
@@ -296,28 +299,19 @@ function isFigure(el, tag, worked) {
   return width + height > 4 && (worked || simple);
 }
 
+/** @param {El} el @param {Kind} kind @param {number} start */
 function hasRoom(el, kind, start) {
   if (seen.tokens.length > start) return true;
   const box = boxOf(el);
-  const least = kind === "frame" ? 9 : 1;
-  if (box.width > least && box.height > least) return !offPage(box) || Boolean(scrolledBy(el));
+  const smallest = kind === "frame" ? 9 : 1;
+  if (box.width > smallest && box.height > smallest) return !offPage(box) || Boolean(scrolledBy(el));
   return PRESSED.has(kind) && Array.prototype.some.call(elementsIn(el), drawn);
 }
 
-function walk() {
+export function walk() {
   askProbe("listeners");
   noteHoverCursors();
-  seen = {
-    tokens: [],
-    controls: [],
-    closed: [],
-    unseen: [],
-    byElement: new Map(),
-    pieces: new Map(),
-    labels: new Map(),
-    standIns: new Map(),
-    backdrops: new Map(),
-  };
+  forgetSeen();
   noteRoot(document);
   const top = document.body ?? document.documentElement;
   if (top) visit(top, { zone: 0, block: top });

@@ -6,7 +6,9 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from gofer.browser_tools.snapshot.read import Control, Line, Region
+from gofer.browser_tools.page.constants import Region
+from gofer.browser_tools.page.replies import Control
+from gofer.browser_tools.snapshot.read import Line
 from gofer.browser_tools.tabs.document import FrameDocument
 from gofer.text import clip
 
@@ -41,9 +43,14 @@ def remark(text: str) -> str:
 
 
 def key_of(text: str) -> str:
-    """As `keyOf` in page/dom.js: case, spacing, accents and signs do not matter."""
+    """Text as Python searches it: without case, spacing, accents and signs."""
     folded = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
     return _NOT_A_NAME.sub("", folded).casefold()
+
+
+def _name_key(control: Control) -> str:
+    """Equal for names that a step cannot tell apart. The page script finds controls, so it decides."""
+    return control.get("key", control["name"])
 
 
 @dataclass(frozen=True)
@@ -59,10 +66,10 @@ class Notation:
         """With `sought`, long lists are given whole, or those of their entries that it accepts."""
         self._mask, self._sought = mask, sought
         self._last_menu: list[str] = []
-        self._namesakes: dict[str, set[object]] = defaultdict(set)
+        self._by_name: dict[str, set[object]] = defaultdict(set)
         for line in lines:
             for control in line.controls:
-                self._namesakes[key_of(control["name"])].add((line.document, control.get("same", control["id"])))
+                self._by_name[_name_key(control)].add((line.document, control.get("same", control["id"])))
 
     def plain(self, text: str, size: int | None = None) -> str:
         text = self._mask(text)
@@ -90,15 +97,12 @@ class Notation:
         kind, name = control["kind"], control["name"]
         if kind in ("link", "item"):
             # A name that nothing else has is as good as a ref, and cheaper.
-            bare = len(self._namesakes[key_of(name)]) == 1 and len(name) <= _BARE_CHARS and key_of(name)
+            bare = len(self._by_name[_name_key(control)]) == 1 and len(name) <= _BARE_CHARS and key_of(name)
             words = [REF] * (not bare or name[0] == "@" or "place" in control) + [self.plain(name, _LINE_CHARS // 2)]
         elif kind == "button":
             words = [REF, kind, self.plain(name, _LINE_CHARS // 2)]
         elif kind == "shape":
-            words = [
-                REF,
-                self.plain(name, _UNSEEN_CHARS),
-            ]
+            words = [REF, self.plain(name, _UNSEEN_CHARS)]
         else:
             words = [REF, kind, quoted(name, self._mask, 600) if name else ""]
         if also := control.get("also"):
@@ -122,11 +126,7 @@ class Notation:
         if hint := control.get("hint"):
             words.append(f"hint={quoted(hint, self._mask, _UNSEEN_CHARS)}")
         if others := [option for option in control.get("options", ()) if option != control.get("value")]:
-            words.append(
-                f"or {self._some(others, _ALL_OPTIONS, _SOME_OPTIONS)};"
-                if value
-                else f"of {self._some(others, _ALL_OPTIONS, _SOME_OPTIONS)};"
-            )
+            words.append(f"{'or' if value else 'of'} {self._some(others, _ALL_OPTIONS, _SOME_OPTIONS)};")
         return words + [f"{limit}={self.plain(bound, 120)}" for limit, bound in control.get("limits", ())]
 
     def _some(self, names: list[str], most: int, some: int) -> str:

@@ -4,15 +4,13 @@ import asyncio
 import contextlib
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
-from enum import IntEnum
 from typing import Any, TypeVar
 
+from gofer.browser_tools.page.constants import Region as Region
+from gofer.browser_tools.page.replies import Calm, Control, News, Page
 from gofer.browser_tools.tabs.document import FrameDocument, Gone
 from gofer.browser_tools.tabs.tab import Hung, Interrupted, Tab
 from gofer.errors import GoferError
-
-Control = dict[str, Any]
-"""As `describe` in page/controls.js gives it."""
 
 T = TypeVar("T")
 
@@ -20,19 +18,6 @@ _FRAME_S = 6.0
 _SILENT_FRAME_S = 0.5
 _MOST_FRAMES = 30
 _DEEPEST = 5
-
-
-class Region(IntEnum):
-    """Bits, as in page/walk.js."""
-
-    ERROR = 1
-    NOTICE = 2
-    DIALOG = 4
-    FORM = 8
-    NAVIGATION = 16
-    HEADING = 32
-    BULK = 64
-    RED = 128
 
 
 @dataclass(frozen=True)
@@ -64,7 +49,7 @@ class PageContent:
     title: str
     media_type: str = "text/html"
     lines: list[Line] = field(default_factory=list)
-    news: list[tuple[int, str]] = field(default_factory=list)
+    news: News = field(default_factory=list)
 
 
 async def read_tab(tab: Tab, horizon: int = 0) -> PageContent:
@@ -100,13 +85,13 @@ async def in_frame(document: FrameDocument, number: int) -> AsyncIterator[None]:
 
 
 async def _read(document: FrameDocument, horizon: int, depth: int) -> PageContent:
-    answer = await asked(document, "read")
+    answer: Page = await asked(document, "read")
     if answer["url"].startswith("chrome-error:"):
         # The browser's own words for this blame the wrong things. The session's notes have the cause.
         return PageContent("", "", lines=[Line(document, 0, [], "the page did not load")])
     if "pdf" in answer["type"]:  # All that there is to read is the browser's own viewer.
         return PageContent(answer["url"], answer["title"], answer["type"])
-    lines = [Line(document, zone, parts) for zone, *parts in answer["lines"]]
+    lines = [Line(document, line[0], list(line[1:])) for line in answer["lines"]]
     frames = [control for line in lines for control in line.controls if control["kind"] == "frame"]
     news = [(zone, text) for zone, text in answer["news"]]
     if frames:
@@ -124,7 +109,8 @@ async def _read_frame(document: FrameDocument, number: int, horizon: int, depth:
         for _ in range(3):
             with contextlib.suppress(Gone):
                 child = await document.child(number)
-                kind = (await child.call("calm", horizon, 1200 if horizon else 0))["type"]
+                calm: Calm = await child.call("calm", horizon, 1200 if horizon else 0)
+                kind = calm["type"]
                 return await _read(child, horizon, depth + 1) if "html" in kind else PageContent("", "", kind)
     return None
 

@@ -4,8 +4,9 @@ import itertools
 import re
 from collections.abc import Sequence
 
+from gofer.browser_tools.page.constants import Region
 from gofer.browser_tools.snapshot.notation import REF, Mask, Notation, Written, key_of, quoted, remark
-from gofer.browser_tools.snapshot.read import Line, PageContent, Region
+from gofer.browser_tools.snapshot.read import Line, PageContent
 from gofer.browser_tools.snapshot.refs import Refs
 
 BUDGET = 19_000
@@ -87,8 +88,8 @@ def _searched(line: Line) -> str:
         if isinstance(part, str):
             said.append(part)
         else:
-            said += [part.get(key, "") for key in ("name", "also", "value", "hint", "place")]
-            said += [*part.get("options", ()), *part.get("menu", ())]
+            said += [part["name"], part.get("also", ""), part.get("value", ""), part.get("hint", "")]
+            said += [part.get("place", ""), *part.get("options", ()), *part.get("menu", ())]
     return " ".join(said)
 
 

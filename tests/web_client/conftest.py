@@ -1,17 +1,12 @@
 import os
-import shutil
-import subprocess
 
 import pytest
 
 from tests.support.model import ScriptedModel, in_order
-from tests.support.outside import CACHE, need
 from tests.support.server import serving
 from tests.web_client.network import Network
 from tests.web_client.phone import HOME_NETWORK, PHONE, Phone, launch_options
 from tests.web_client.site import Site
-
-NPM_PACKAGES = ["typescript@7.1.2", "axe-core@4.14.1"]
 
 
 @pytest.fixture(scope="session")
@@ -80,17 +75,3 @@ def network(gofer):
 def roaming(new_phone, network):
     """A phone that reaches Gofer through `network`."""
     return new_phone(origin=f"http://{HOME_NETWORK}:{network.port}").pair()
-
-
-@pytest.fixture(scope="session")
-def npm():
-    """The folder of the packages that check the client."""
-    folder = CACHE / "phone" / "+".join(NPM_PACKAGES)
-    if not (folder / "installed").exists():
-        need(shutil.which("npm"), "npm is not installed")
-        folder.mkdir(parents=True, exist_ok=True)
-        install = ["npm", "install", "--prefix", folder, "--no-audit", "--no-fund", "--ignore-scripts", *NPM_PACKAGES]
-        result = subprocess.run(install, capture_output=True, text=True)
-        need(result.returncode == 0, f"npm could not install {NPM_PACKAGES}: {result.stderr[-300:]}")
-        (folder / "installed").touch()
-    return folder / "node_modules"

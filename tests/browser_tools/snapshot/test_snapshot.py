@@ -149,3 +149,12 @@ async def test_pictures_and_shapes_are_listed_with_their_place_and_clicked_by_po
     assert "hit 150 40" in (await visitor.do(("click", "150,40"))).page.text
     assert "round" in (await visitor.do(("click", "red circle"))).page.text
     assert (await visitor.driver.screenshot()).startswith(b"\xff\xd8")
+
+
+async def test_a_link_goes_without_a_ref_only_if_a_step_can_find_it_by_name(visitor):
+    names = ["Café", "cafe", "दिन", "दान", "Maße", "Masse"]
+    page = await visitor.open("".join(f"<p><a href=#{at}>{name}</a>" for at, name in enumerate(names)))
+    assert re.sub(r"@\d+", "@", page).splitlines()[1] == "[@ Café] [@ cafe] [दिन] [दान] [Maße] [Masse]"
+    for at, name in list(enumerate(names))[2:]:
+        await visitor.do(("click", name))
+        assert await visitor.js("location.hash") == f"#{at}"

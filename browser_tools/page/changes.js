@@ -1,13 +1,17 @@
-// Watching a document until it has done what it was going to do.
+// Watching a document change, and waiting until it has stopped.
 
-const listeners = new WeakSet();
+import { seen } from "./seen.js";
+
+/** Elements that listen for the pointer. */
+export const listeners = new WeakSet();
 const observed = new WeakSet();
-let changes = 0;
+export let changes = 0;
 let changedAt = 0;
+/** @type {((value?: unknown) => void) | null} */
 let onChange = null;
 
 const observer = new MutationObserver(() => {
-  if (seen) seen.mutated = true;
+  seen.mutated = true;
   noteChange();
 });
 
@@ -17,7 +21,8 @@ function noteChange() {
   onChange?.();
 }
 
-function watchRoot(root) {
+/** @param {Root} root */
+export function watchRoot(root) {
   if (observed.has(root)) return;
   observed.add(root);
   observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
@@ -26,9 +31,11 @@ function watchRoot(root) {
 watchRoot(document);
 
 /** The shortest delay among the page's pending timers, and how many closed shadow roots it has made. */
-function askProbe(about = "") {
+export function askProbe(about = "") {
   let answer = "Infinity 0";
-  const hear = (event) => (answer = String(event.detail));
+  /** @param {Event} event */
+  const hear = (event) => (answer = String(/** @type {CustomEvent<unknown>} */ (event).detail));
+  /** @param {Event} event */
   const mark = (event) => listeners.add(event.composedPath()[0]);
   addEventListener(`${CHANNEL}-answer`, hear);
   addEventListener(`${CHANNEL}-listens`, mark, true);
@@ -42,8 +49,9 @@ function askProbe(about = "") {
 let hoverRules = { sheets: -1, selector: "" };
 
 /** Elements that get the pointing cursor only under the pointer say so in the style sheets alone. */
-function noteHoverCursors() {
+export function noteHoverCursors() {
   if (hoverRules.sheets !== document.styleSheets.length) {
+    /** @param {CSSStyleSheet} sheet @returns {(CSSRule & Partial<CSSStyleRule>)[]} */
     const rulesOf = (sheet) =>
       !sheet.href || sheet.href.startsWith(`${origin}/`) ? (attempt(() => [...sheet.cssRules]) ?? []) : [];
     const rules = [...document.styleSheets].flatMap(rulesOf).filter((rule) => rule.style?.cursor === "pointer");
@@ -56,7 +64,10 @@ function noteHoverCursors() {
     for (const el of attempt(() => document.querySelectorAll(hoverRules.selector)) ?? []) listeners.add(el);
 }
 
-/** Sheets from elsewhere, and selectors cut at a comma, are refused by the browser. */
+/**
+ * Sheets from elsewhere, and selectors cut at a comma, are refused by the browser.
+ * @template T @param {() => T} read
+ */
 function attempt(read) {
   try {
     return read();
@@ -67,32 +78,37 @@ function attempt(read) {
 }
 
 // Timers do not fire in a frame whose sandbox forbids scripts; the scheduler's tasks do.
-const pause = (delay = 0) => scheduler.postTask(() => {}, { delay });
-const nextFrame = () => Promise.race([new Promise(requestAnimationFrame), pause(50)]);
+export const pause = (delay = 0) => scheduler.postTask(() => {}, { delay });
+export const nextFrame = () => Promise.race([new Promise(requestAnimationFrame), pause(50)]);
+
+/** @param {Animation & Partial<CSSTransition>} animation */
+export const transitionOf = (animation) => animation.transitionProperty;
+
+/** @param {Animation} animation */
+export const runsBriefly = (animation) =>
+  animation.playState === "running" && Number(animation.effect?.getComputedTiming().endTime) <= 1000;
 
 const moving = () =>
   document.getAnimations().some((animation) => {
-    const { endTime } = animation.effect?.getComputedTiming() ?? {};
-    const frames = animation.transitionProperty ?? "opacity";
+    const property = transitionOf(animation) ?? "opacity";
     return (
-      animation.playState === "running" &&
-      endTime <= 1000 &&
-      /opacity|transform|height|width|top|left|right|visib|translate|scale/.test(frames)
+      runsBriefly(animation) && /opacity|transform|height|width|top|left|right|visib|translate|scale/.test(property)
     );
   });
 
 const LOADING =
   /^\W*(loading|please wait|searching|processing|uploading|saving|sending|submitting|one moment)\b.{0,30}$/im;
 
-function saysLoading() {
+export function saysLoading() {
   return Boolean(document.querySelector("[aria-busy=true]")) || LOADING.test(document.body?.innerText ?? "");
 }
 
 /**
  * Waits up to `limit` ms for the document to be loaded and still, with no timer of `horizon` ms or less pending.
  * A horizon of 0 is the quick look between two steps.
+ * @param {number} horizon @param {number} limit @returns {Promise<Reply.Calm>}
  */
-async function calm(horizon, limit) {
+export async function calm(horizon, limit) {
   const start = performance.now();
   await pause();
   for (;;) {
@@ -101,9 +117,9 @@ async function calm(horizon, limit) {
     const parsing = document.readyState === "loading";
     const loading = document.readyState !== "complete" && now < 2500;
     // What never stops moving is not waited for long.
-    const stirring = horizon > 0 && now - start < 700 && (now - changedAt < 30 || moving());
+    const changing = horizon > 0 && now - start < 700 && (now - changedAt < 30 || moving());
     const due = timer <= Math.max(horizon, 10) || (horizon > 0 && timer <= 5000 && saysLoading());
-    const busy = parsing || loading || stirring || due;
+    const busy = parsing || loading || changing || due;
     if (!busy || now - start >= limit)
       return { busy, parsing, changes, expecting: timer <= 5000, type: document.contentType };
     await pause(horizon && due ? 15 : 4);
@@ -112,15 +128,21 @@ async function calm(horizon, limit) {
 
 const refreshesSoon = () =>
   performance.now() <
-  1000 + 1000 * Math.min(parseFloat(document.querySelector("meta[http-equiv=refresh i]")?.content), 15);
+  1000 +
+    1000 *
+      Math.min(parseFloat(document.querySelector("meta[http-equiv=refresh i]")?.getAttribute("content") ?? ""), 15);
 
-/** Resolves at the next change, or after `limit` ms. */
-async function change(limit) {
+/**
+ * Resolves at the next change, or after `limit` ms.
+ * @param {number} limit @returns {Promise<Reply.Change>}
+ */
+export async function change(limit) {
   await Promise.race([new Promise((resolve) => (onChange = resolve)), pause(limit)]);
   await pause(15);
   return { expecting: askProbe().timer <= 5000 || document.readyState !== "complete" || refreshesSoon() };
 }
 
-function rest(delay) {
+/** @param {number} delay */
+export function rest(delay) {
   return pause(delay);
 }

@@ -1,14 +1,23 @@
 // Whether a person could see an element or its text.
 
-const shows = (el) => el.checkVisibility({ visibilityProperty: true, opacityProperty: true });
+import { alike, isRed, over, rgba } from "./colours.js";
+import { boxOf, DIALOGS, elementAt, elementsIn, is, nearest, parentOf } from "./dom.js";
 
-function drawn(el) {
+/** @param {El} el */
+export const shows = (el) => el.checkVisibility({ visibilityProperty: true, opacityProperty: true });
+
+/**
+ * Whether `el` takes up room on the page and can be seen.
+ * @param {El} el
+ */
+export function drawn(el) {
   if (!shows(el)) return false;
   const box = boxOf(el);
   return box.width > 2 && box.height > 2 && !offPage(box) && !clippedAway(getComputedStyle(el));
 }
 
-function offPage(box) {
+/** @param {DOMRect} box */
+export function offPage(box) {
   const leftEdge = document.dir === "rtl" ? innerWidth - document.documentElement.scrollWidth : 0;
   return (
     (box.right + scrollX <= leftEdge && box.left + scrollX < leftEdge) ||
@@ -16,22 +25,32 @@ function offPage(box) {
   );
 }
 
-const scrolledBy = (el) =>
+/**
+ * The nearest pane around `el` that has been scrolled.
+ * @param {El} el
+ */
+export const scrolledBy = (el) =>
   nearest(parentOf(el), (each) => each !== document.scrollingElement && (each.scrollTop || each.scrollLeft));
 
+/** @param {CSSStyleDeclaration} style */
 function clippedAway(style) {
-  const edges = style.clip === "auto" || style.position === "static" ? null : style.clip.match(/-?[\d.]+/g);
+  const edges =
+    style.clip === "auto" || style.position === "static" ? null : style.clip.match(/-?[\d.]+/g)?.map(Number);
   if (edges?.length === 4 && (edges[1] - edges[3] <= 1 || edges[2] - edges[0] <= 1)) return true;
   return /^inset\((50|[5-9]\d|100)%\)|^circle\(0/.test(style.clipPath);
 }
 
-const fadingIn = (el) => el.getAnimations().some((each) => each.playState === "running");
+/** @param {El} el */
+export const fadingIn = (el) => el.getAnimations().some((each) => each.playState === "running");
 
-/** Whether `el` and all within it is out of sight. Its ancestors are taken to be in sight. */
-function outOfSight(el, style, display) {
+/**
+ * Whether `el` and all within it is out of sight. Its ancestors are taken to be in sight.
+ * @param {El} el @param {CSSStyleDeclaration} style @param {string} display
+ */
+export function outOfSight(el, style, display) {
   if (display === "none" || el.hidden === "until-found") return true;
   if (display === "contents") return false;
-  if (style.opacity < 0.06 && !fadingIn(el)) return true;
+  if (Number(style.opacity) < 0.06 && !fadingIn(el)) return true;
   if (style.visibility !== "visible" && !Array.prototype.some.call(el.querySelectorAll("*"), shows)) return true;
   const position = style.position;
   if (display === "inline" && position === "static") return false;
@@ -41,7 +60,7 @@ function outOfSight(el, style, display) {
   const transformed = style.transform !== "none" || style.scale !== "none";
   if (!placed && !clips && !transformed) return false;
   const box = boxOf(el);
-  if (transformed && box.width < 2 && box.height < 2 && el.offsetWidth > 2) return !fadingIn(el);
+  if (transformed && box.width < 2 && box.height < 2 && (el.offsetWidth ?? 0) > 2) return !fadingIn(el);
   if (
     clips &&
     el !== document.body &&
@@ -56,35 +75,19 @@ function outOfSight(el, style, display) {
   return farOut || (offPage(box) && !scrolledBy(el) && !fadingIn(el));
 }
 
-/** Whether `inner` is positioned so that the overflow of `outer` does not clip it. */
+/**
+ * Whether `inner` is positioned so that the overflow of `outer` does not clip it.
+ * @param {El} inner @param {El} outer
+ */
 function escapes(inner, outer) {
   if (!inner.offsetHeight || (inner.offsetParent && outer.contains(inner.offsetParent))) return false;
   return /absolute|fixed/.test(getComputedStyle(inner).position) && drawn(inner);
 }
 
-const colours = new Map();
-let swatch;
-/** [red, green, blue, alpha] of a computed colour in any notation. */
-function rgba(colour) {
-  if (!colours.has(colour)) {
-    let parts = colour.startsWith("rgb") && colour.match(/[\d.]+/g).map(Number);
-    if (!parts) {
-      swatch ??= new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
-      swatch.clearRect(0, 0, 1, 1);
-      swatch.fillStyle = colour;
-      swatch.fillRect(0, 0, 1, 1);
-      parts = [...swatch.getImageData(0, 0, 1, 1).data].map((value, at) => (at === 3 ? value / 255 : value));
-    }
-    colours.set(colour, [parts[0], parts[1], parts[2], parts[3] ?? 1]);
-  }
-  return colours.get(colour);
-}
-
-const over = (top, under) => [0, 1, 2].map((at) => top[at] * top[3] + under[at] * (1 - top[3]));
-const alike = (one, other) => [0, 1, 2].every((at) => Math.abs(one[at] - other[at]) < 14);
-const isRed = ([red, green, blue]) => red > 140 && green < red * 0.45 && blue < red * 0.5;
-
-/** The colour behind the text of `el`, as its ancestors paint it; null over a picture. */
+/**
+ * The colour behind the text of `el`, as its ancestors paint it; null over a picture.
+ * @param {El | null} el @param {Seen["backdrops"]} cache @returns {Colour | null}
+ */
 function backdrop(el, cache) {
   if (!el) return /^dark/.test(getComputedStyle(document.documentElement).colorScheme) ? [18, 18, 18] : [255, 255, 255];
   if (!cache.has(el)) {
@@ -93,19 +96,25 @@ function backdrop(el, cache) {
     const under = style.backgroundImage !== "none" ? null : own[3] === 1 ? own : backdrop(parentOf(el), cache);
     cache.set(el, under && own[3] ? over(own, under) : under);
   }
-  return cache.get(el);
+  return cache.get(el) ?? null;
 }
 
 const MEDIA = new Set(["img", "video", "canvas", "svg", "picture", "iframe"]);
+
+/** @param {CSSStyleDeclaration} style @param {Colour} ink */
 const paints = (style, ink) => {
   const fill = rgba(style.backgroundColor);
   return style.backgroundImage !== "none" || (fill[3] > 0.2 && !alike(fill, ink));
 };
 
-/** Whether something that is no ancestor, such as a photo under a caption, may set the text of `el` off. */
-function setOff(el, ink) {
+/**
+ * Whether something that is no ancestor, such as a photo under a caption, may make the text of `el` readable.
+ * @param {El} el @param {Colour} ink
+ */
+function standsOutFromNeighbour(el, ink) {
   const box = boxOf(el);
   const [x, y] = [box.left + box.width / 2, box.top + box.height / 2];
+  /** @param {El} other @returns {boolean} */
   const behind = (other) => {
     const { left, right, top, bottom } = boxOf(other);
     if (x < left || x > right || y < top || y > bottom) return false;
@@ -115,12 +124,13 @@ function setOff(el, ink) {
       Array.prototype.some.call(elementsIn(other), behind)
     );
   };
+  /** @param {El} each */
   const decorated = (each) =>
     ["::before", "::after"].some((part) => {
       const style = getComputedStyle(each, part);
       return style.content !== "none" && style.position === "absolute" && paints(style, ink);
     });
-  for (let each = el, levels = 0; each && levels < 8; each = parentOf(each), levels++) {
+  for (let each = /** @type {El | null} */ (el), levels = 0; each && levels < 8; each = parentOf(each), levels++) {
     if (decorated(each)) return true;
     const siblings = each.parentElement ? elementsIn(each.parentElement) : [];
     if (siblings.length < 50 && Array.prototype.some.call(siblings, (other) => other !== each && behind(other)))
@@ -130,8 +140,11 @@ function setOff(el, ink) {
   return false;
 }
 
-/** How the text directly in `el` appears: "plain", "red", "icon", "absent", or "camouflaged" in its background. */
-function inkOf(el, style, backdrops) {
+/**
+ * How the text directly in `el` appears. Camouflaged text has the colour of its background.
+ * @param {El} el @param {CSSStyleDeclaration} style @param {Seen["backdrops"]} backdrops @returns {Appearance}
+ */
+export function appearanceOf(el, style, backdrops) {
   if (style.visibility !== "visible" || parseFloat(style.fontSize) < 4 || parseFloat(style.textIndent) < -300)
     return "absent";
   const box = boxOf(el);
@@ -141,28 +154,15 @@ function inkOf(el, style, backdrops) {
   if (ink[3] < 0.06)
     return nearest(el, (each) => getComputedStyle(each).backgroundClip === "text", 3) ? "plain" : "camouflaged";
   const behind = backdrop(el, backdrops);
-  if (behind && alike(over(ink, behind), behind) && style.textShadow === "none" && !setOff(el, ink))
+  if (behind && alike(over(ink, behind), behind) && style.textShadow === "none" && !standsOutFromNeighbour(el, ink))
     return "camouflaged";
   return isRed(ink) ? "red" : "plain";
 }
 
-function colourName(colour) {
-  const [red, green, blue, alpha] = rgba(colour);
-  if (alpha < 0.2) return "";
-  const [high, low] = [Math.max(red, green, blue), Math.min(red, green, blue)];
-  if (high - low < 30) return high < 60 ? "black" : low > 225 ? "white" : "grey";
-  const hue = ((Math.atan2(Math.sqrt(3) * (green - blue), 2 * red - green - blue) * 180) / Math.PI + 360) % 360;
-  const hues = [
-    [15, "red"],
-    [45, "orange"],
-    [70, "yellow"],
-    [160, "green"],
-    [195, "cyan"],
-    [260, "blue"],
-    [290, "purple"],
-    [335, "magenta"],
-  ];
-  const name = hues.find(([end]) => hue < end)?.[1] ?? "red";
-  if (name === "red" && low > 150) return "pink";
-  return high < 170 ? ({ magenta: "purple", yellow: "olive", orange: "brown" }[name] ?? name) : name;
+export function openModal() {
+  const modals = [...document.querySelectorAll(`${DIALOGS},.modal`)].filter(drawn);
+  const corner = elementAt(2, innerHeight / 2);
+  const veiled =
+    corner && nearest(corner, (el) => getComputedStyle(el).position === "fixed" && boxOf(el).width >= innerWidth - 20);
+  return modals.findLast((el) => veiled || is(el, ":modal,[aria-modal=true]"));
 }

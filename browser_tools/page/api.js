@@ -1,0 +1,118 @@
+// All that Python may call. The script runs in an isolated world of each frame, where the page cannot change it.
+// script.py joins the modules by dropping `import` and `export`, so import names as they are, without `as`.
+
+import { turnCalendar } from "./calendar.js";
+import { calm, change, rest, saysLoading } from "./changes.js";
+import { checked, chooseOptions, members, sliderState } from "./choose.js";
+import { begin, focus, heldNow, inspect, leave, shownBy, typeInto } from "./fields.js";
+import {
+  dropZone,
+  fetchFile,
+  fileFieldOf,
+  fileFields,
+  handOver,
+  holdsFile,
+  keepInTab,
+  noteHandedOver,
+  previewsFile,
+  receivePart,
+  sendPart,
+  shownFiles,
+  takeBack,
+  takerOf,
+  wasEmptied,
+} from "./files.js";
+import { alternatives, find, findAgain, onlyField } from "./find.js";
+import { elementOf } from "./ids.js";
+import { intentOfKey } from "./intent.js";
+import {
+  appears,
+  beforeOpening,
+  choices,
+  openerFor,
+  scrollChoices,
+  stillOpen,
+  takesSeveral,
+  wantsOpening,
+} from "./lists.js";
+import { aim, atPoint, landed, middleOf, selectText, throughFrame } from "./pointer.js";
+import { adoptRoots, glance, hasText, mediaType, pageStatus, read } from "./read.js";
+import { scrollPane } from "./scroll.js";
+import { walk } from "./walk.js";
+
+export const api = {
+  // Reading
+  read,
+  glance,
+  hasText,
+  mediaType,
+  pageStatus,
+  walk,
+  adoptRoots,
+  elementOf,
+
+  // Waiting
+  calm,
+  change,
+  rest,
+  saysLoading,
+
+  // Finding
+  find,
+  findAgain,
+  alternatives,
+  onlyField,
+
+  // The pointer and the keyboard
+  aim,
+  landed,
+  throughFrame,
+  atPoint,
+  middleOf,
+  selectText,
+  scrollPane,
+  intentOfKey,
+
+  // Fields
+  inspect,
+  focus,
+  begin,
+  typeInto,
+  leave,
+  heldNow,
+  shownBy,
+  checked,
+  members,
+  chooseOptions,
+  sliderState,
+
+  // Lists, menus and calendars
+  beforeOpening,
+  choices,
+  scrollChoices,
+  stillOpen,
+  wantsOpening,
+  takesSeveral,
+  openerFor,
+  appears,
+  turnCalendar,
+
+  // Uploads
+  fileFields,
+  fileFieldOf,
+  dropZone,
+  takerOf,
+  receivePart,
+  handOver,
+  noteHandedOver,
+  takeBack,
+  holdsFile,
+  wasEmptied,
+
+  // Downloads
+  shownFiles,
+  keepInTab,
+  previewsFile,
+  fetchFile,
+  sendPart,
+};

@@ -1,0 +1,166 @@
+// The walk's tokens as lines, and other facts about the whole document.
+
+import { askProbe } from "./changes.js";
+import { describe, isField, isSecret, TOGGLES, valueOf } from "./controls.js";
+import { closedRoots } from "./dom.js";
+import { BREAK, CELL, joined, seen } from "./seen.js";
+import { grader, hasWords, keyOf, tidy } from "./text.js";
+import { last } from "./util.js";
+import { walk } from "./walk.js";
+
+/**
+ * "Cabin:" and what follows it belong on one line.
+ * @param {Token[]} line
+ */
+const awaitsValue = (line) =>
+  line.length < 5 &&
+  line.every(
+    (token) =>
+      token.text !== undefined && !token.labels && !(token.zone & ~(Region.FORM | Region.DIALOG | Region.BULK)),
+  ) &&
+  /^[^:]{1,30}:$/.test(tidy(joined(line)));
+
+/** The tokens grouped by line. */
+function tokenLines() {
+  /** @type {Token[][]} */
+  const lines = [[]];
+  for (const token of seen.tokens) {
+    if (token !== BREAK) last(lines).push(token.becomes ?? token);
+    else if (last(lines).length && !awaitsValue(last(lines))) lines.push([]);
+    else if (last(lines).length) last(lines).push({ text: " ", zone: 0 });
+  }
+  return lines;
+}
+
+/**
+ * [zone, ...parts], where a part is text or a described control.
+ * @param {Token[]} tokens
+ */
+function lineOf(tokens) {
+  /** @type {Reply.Line} */
+  const line = [0];
+  let [text, cell] = ["", false];
+  const flush = () => {
+    if ((text = tidy(text))) line.push(text);
+    text = "";
+  };
+  for (const token of tokens) {
+    if (token === CELL) cell = line.length > 1 || /\S/.test(text);
+    if (token === CELL || token.labels) continue;
+    line[0] |= token.zone;
+    if (cell && !(token.kind && !text && typeof last(line) === "object")) text += " | ";
+    cell = false;
+    if (token.kind) {
+      flush();
+      line.push(describe(token));
+    } else text += token.text;
+  }
+  flush();
+  return line;
+}
+
+/** What the page is telling the user just now, as [zone, text]. */
+function news() {
+  /** @type {Reply.News} */
+  const said = [];
+  if (location.protocol === "chrome-error:") return said;
+  for (const tokens of tokenLines()) {
+    const told = tokens.filter(
+      (token) =>
+        token.zone & (Region.ERROR | Region.NOTICE) &&
+        !token.labels &&
+        (token.node || (token.kind && token.caption && /link|item/.test(token.kind))),
+    );
+    const text = tidy(told.map((token) => (token.kind ? token.name : token.text)).join(""));
+    if (hasWords(text)) said.push([told[0].zone, text]);
+  }
+  return said;
+}
+
+/** @returns {Reply.Page} */
+export function read() {
+  walk();
+  const lines = tokenLines()
+    .map(lineOf)
+    .filter((line) => line.length > 1);
+  return {
+    url: location.href,
+    title: tidy(document.title),
+    type: document.contentType,
+    lines,
+    news: news(),
+    ...shadowState(),
+  };
+}
+
+let adoptedAt = -1;
+
+/**
+ * Closed shadow roots are reached only from outside the page. Says whether to look for some.
+ * @returns {Reply.ShadowRoots}
+ */
+function shadowState() {
+  const made = askProbe().closedRoots;
+  return { unsearched: made !== adoptedAt, scriptedRoots: made > 0 };
+}
+
+/** @param {ShadowRoot[]} roots */
+export function adoptRoots(...roots) {
+  for (const root of roots) closedRoots.set(root.host, root);
+  if (document.readyState !== "loading") adoptedAt = askProbe().closedRoots;
+}
+
+/**
+ * Only the errors and notices.
+ * @returns {Reply.News}
+ */
+export function glance() {
+  walk();
+  return news();
+}
+
+export function mediaType() {
+  return document.contentType;
+}
+
+export function pageStatus() {
+  const [entry] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
+  return entry?.responseStatus;
+}
+
+/**
+ * What comes with the answer to each question that is put to all frames.
+ * @returns {Reply.FrameState}
+ */
+export function frameState() {
+  return {
+    frames: seen.controls.filter((control) => control.kind === "frame").map((control) => control.id),
+    news: news(),
+    ...shadowState(),
+  };
+}
+
+/** @param {string} text @returns {Reply.TextPresence} */
+export function hasText(text) {
+  walk();
+  const grade = grader(text);
+  /** @param {Token} token */
+  const shown = (token) =>
+    token === CELL
+      ? " "
+      : token.kind
+        ? ` ${token.name} ${isField(token) && !TOGGLES.has(token.kind) && !isSecret(token.el) ? valueOf(token) : ""} `
+        : token.text;
+  const all = tokenLines()
+    .map((tokens) =>
+      tokens
+        .filter((token) => !token.labels)
+        .map(shown)
+        .join(""),
+    )
+    .join(" ");
+  return {
+    present: grade(all) < Infinity || (keyOf(text).length > 3 && keyOf(all).includes(keyOf(text))),
+    ...frameState(),
+  };
+}

@@ -1,0 +1,241 @@
+// Generated from constants.py and replies.py by `python -m tests.browser_tools.page.declarations`.
+
+declare const Region: {
+  readonly ERROR: number;
+  readonly NOTICE: number;
+  readonly DIALOG: number;
+  readonly FORM: number;
+  readonly NAVIGATION: number;
+  readonly HEADING: number;
+  readonly BULK: number;
+  readonly RED: number;
+};
+declare const Match: {
+  readonly NAME: number;
+  readonly TEXT_BEFORE: number;
+  readonly NAME_IN_MENU: number;
+  readonly PART: number;
+  readonly CODE: number;
+  readonly TEXT: number;
+  readonly PART_IN_MENU: number;
+  readonly PART_OF_TEXT: number;
+};
+
+declare namespace Reply {
+  type Stakes = "commit" | "asks" | "acts" | "free" | "plain";
+  type News = Array<[number, string]>;
+  interface Control {
+    id: number;
+    kind: string;
+    name: string;
+    key?: string;
+    also?: string;
+    same?: number;
+    states?: Array<string>;
+    menu?: Array<string>;
+    mute?: boolean;
+    place?: string;
+    value?: string;
+    hint?: string;
+    limits?: Array<[string, string]>;
+    options?: Array<string>;
+  }
+  type Line = [number, ...Array<string | Control>];
+  interface ShadowRoots {
+    unsearched: boolean;
+    scriptedRoots: boolean;
+  }
+  interface Page {
+    unsearched: boolean;
+    scriptedRoots: boolean;
+    url: string;
+    title: string;
+    type: string;
+    lines: Array<[number, ...Array<string | Control>]>;
+    news: Array<[number, string]>;
+  }
+  interface FrameState {
+    unsearched: boolean;
+    scriptedRoots: boolean;
+    frames: Array<number>;
+    news: Array<[number, string]>;
+  }
+  interface Intent {
+    stakes: "commit" | "asks" | "acts" | "free" | "plain";
+    name: string;
+    about: string;
+    url: string;
+    fields: Array<[string, string]>;
+    files: Array<string>;
+    unseen: string;
+    typed: Array<string>;
+    labels: Array<string>;
+    submits: boolean;
+    objections: Array<string>;
+    editing?: boolean;
+  }
+  interface Target {
+    id: number;
+    kind: string;
+    name: string;
+    rank: Array<number>;
+    disabled: boolean;
+    address: string;
+    question?: string;
+    opener?: number;
+    around?: string;
+    twinned?: boolean;
+    field?: FieldFacts;
+  }
+  interface Found {
+    unsearched: boolean;
+    scriptedRoots: boolean;
+    frames: Array<number>;
+    news: Array<[number, string]>;
+    found: Array<Target>;
+    count?: number;
+  }
+  interface TextPresence {
+    unsearched: boolean;
+    scriptedRoots: boolean;
+    frames: Array<number>;
+    news: Array<[number, string]>;
+    present: boolean;
+  }
+  interface Point {
+    x: number;
+    y: number;
+  }
+  interface Middle {
+    x: number;
+    y: number;
+    size: number;
+  }
+  interface Cover {
+    text: string;
+    buttons: Array<Target>;
+    fixed: boolean;
+  }
+  interface Aim {
+    point?: Point;
+    cover?: Cover;
+    gone?: boolean;
+    changes?: number;
+    intent?: Intent;
+  }
+  interface Hit {
+    name: string;
+    changes: number;
+    intent: Intent;
+  }
+  interface FrameHit {
+    x: number;
+    y: number;
+    frame: number;
+  }
+  interface KeyTarget {
+    intent: Intent;
+    changes: number;
+    origin: string;
+    password: boolean;
+  }
+  interface FocusedFrame {
+    frame: number;
+  }
+  interface Scrolled {
+    moved: boolean;
+    percent: number;
+  }
+  interface FieldFacts {
+    origin: string;
+    typable: boolean;
+    cover: Cover | null;
+    native: boolean;
+    password: boolean;
+    readonly: boolean;
+    toggles: boolean;
+    search: boolean;
+    suggests: boolean;
+    dated: boolean;
+    format: string;
+    boxes: number;
+    intent: Intent;
+  }
+  interface Held {
+    value: string;
+    problem: string;
+    beside: string;
+    stirred?: boolean;
+    staying?: boolean;
+  }
+  interface Shown {
+    value: string;
+    before: string;
+    around: string;
+    troubled: boolean;
+  }
+  interface Selection {
+    several?: boolean;
+    offered?: Array<string>;
+    disabled?: string;
+    chosen?: Array<string>;
+    already?: boolean;
+    held?: Array<string>;
+    kept?: boolean;
+    stirred?: boolean;
+  }
+  interface Members {
+    exact: boolean;
+    chosen: Array<Target>;
+    offered: Array<string>;
+  }
+  interface Choices {
+    fitting: Array<Target>;
+    disabled: string | null;
+    whole: boolean;
+    offered: Array<string>;
+    listed: boolean;
+    anchor: number | null;
+    box: number | null;
+  }
+  interface Slider {
+    upright: boolean;
+    draggable: boolean;
+    numbers: Array<number>;
+    bounds: [number, number] | null;
+    ends: Array<number>;
+  }
+  interface Calendar {
+    open: boolean;
+    day?: Target;
+    month?: number;
+  }
+  interface Change {
+    expecting: boolean;
+  }
+  interface Calm {
+    expecting: boolean;
+    busy: boolean;
+    parsing: boolean;
+    changes: number;
+    type: string;
+  }
+  interface FileTaker {
+    id: number;
+    accept: string;
+    urls: Array<string>;
+  }
+  interface ShownFiles {
+    unsearched: boolean;
+    scriptedRoots: boolean;
+    frames: Array<number>;
+    news: Array<[number, string]>;
+    urls: Array<string>;
+  }
+  interface FileHead {
+    status: number;
+    size: number;
+    type: string;
+    disposition: string;
+  }
+}

@@ -1,0 +1,311 @@
+"""What the functions in api.js answer. tsc checks them against replies.d.ts, which is generated from this file."""
+
+from typing import Literal, NotRequired, TypedDict
+
+Stakes = Literal["commit", "asks", "acts", "free", "plain"]
+News = list[tuple[int, str]]
+"""The errors and notices on show, each with its zone."""
+
+
+class Control(TypedDict):
+    """A control in a snapshot."""
+
+    id: int
+    kind: str
+    name: str
+    key: NotRequired[str]
+    """The name as `find` compares it, where that differs."""
+    also: NotRequired[str]
+    """A second name, which does not show."""
+    same: NotRequired[int]
+    """An earlier link to the same address."""
+    states: NotRequired[list[str]]
+    menu: NotRequired[list[str]]
+    """The items of the closed menu that it opens."""
+    mute: NotRequired[bool]
+    """It shows no words."""
+    place: NotRequired[str]
+    value: NotRequired[str]
+    hint: NotRequired[str]
+    limits: NotRequired[list[tuple[str, str]]]
+    options: NotRequired[list[str]]
+
+
+Line = tuple[int, *tuple[str | Control, ...]]
+"""A zone, then text and controls."""
+
+
+class ShadowRoots(TypedDict):
+    unsearched: bool
+    """There may be closed shadow roots that the script has not been given."""
+    scriptedRoots: bool
+    """The page's scripts have made one."""
+
+
+class Page(ShadowRoots):
+    """From `read`."""
+
+    url: str
+    title: str
+    type: str
+    lines: list[Line]
+    news: News
+
+
+class FrameState(ShadowRoots):
+    """Part of the answer to each question that is put to all frames."""
+
+    frames: list[int]
+    news: News
+
+
+class Intent(TypedDict):
+    """What an action is about to send."""
+
+    stakes: Stakes
+    name: str
+    about: str
+    url: str
+    fields: list[tuple[str, str]]
+    files: list[str]
+    unseen: str
+    typed: list[str]
+    labels: list[str]
+    submits: bool
+    objections: list[str]
+    editing: NotRequired[bool]
+
+
+class Target(TypedDict):
+    """A control that a step can act on."""
+
+    id: int
+    kind: str
+    name: str
+    rank: list[float]
+    """Lower is better. From `find`, it starts with a `Match`."""
+    disabled: bool
+    address: str
+    question: NotRequired[str]
+    """The text that introduces it, if it was found by that."""
+    opener: NotRequired[int]
+    """For an item of a closed menu, the control that opens the menu."""
+    around: NotRequired[str]
+    """The text that tells it from others of its name."""
+    twinned: NotRequired[bool]
+    field: NotRequired["FieldFacts"]
+
+
+class Found(FrameState):
+    """From `find`, `findAgain`, `alternatives` and `fileFields`."""
+
+    found: list[Target]
+    count: NotRequired[int]
+    """How many there are, since `found` may be cut short."""
+
+
+class TextPresence(FrameState):
+    """From `hasText`."""
+
+    present: bool
+
+
+class Point(TypedDict):
+    x: float
+    y: float
+
+
+class Middle(Point):
+    """From `middleOf`."""
+
+    size: float
+
+
+class Cover(TypedDict):
+    """What lies over a control."""
+
+    text: str
+    buttons: list[Target]
+    fixed: bool
+
+
+class Aim(TypedDict, total=False):
+    """From `aim` and `throughFrame`: one of `point`, `cover` and `gone`. A point to click comes with the rest."""
+
+    point: Point
+    cover: Cover
+    gone: bool
+    changes: int
+    intent: Intent
+
+
+class Hit(TypedDict):
+    """From `atPoint`."""
+
+    name: str
+    changes: int
+    intent: Intent
+
+
+class FrameHit(Point):
+    """From `atPoint`, when the point is in a frame."""
+
+    frame: int
+
+
+class KeyTarget(TypedDict):
+    """From `intentOfKey`."""
+
+    intent: Intent
+    changes: int
+    origin: str
+    password: bool
+
+
+class FocusedFrame(TypedDict):
+    """From `intentOfKey`, when the focus is in a frame."""
+
+    frame: int
+
+
+class Scrolled(TypedDict):
+    """From `scrollPane`."""
+
+    moved: bool
+    percent: int
+
+
+class FieldFacts(TypedDict):
+    """From `inspect`."""
+
+    origin: str
+    typable: bool
+    cover: Cover | None
+    native: bool
+    password: bool
+    readonly: bool
+    toggles: bool
+    search: bool
+    suggests: bool
+    dated: bool
+    format: str
+    """Text that may hint at how a date is written."""
+    boxes: int
+    """For a code with one character to a box, the boxes from this one on."""
+    intent: Intent
+
+
+class Held(TypedDict):
+    """What a field holds. From `typeInto`, `leave` and `heldNow`."""
+
+    value: str
+    problem: str
+    beside: str
+    stirred: NotRequired[bool]
+    """The page reacted, or is about to."""
+    staying: NotRequired[bool]
+    """The field still has the focus."""
+
+
+class Shown(TypedDict):
+    """From `shownBy`."""
+
+    value: str
+    before: str
+    around: str
+    troubled: bool
+    """The text around it is red or marked as an error."""
+
+
+class Selection(TypedDict, total=False):
+    """From `chooseOptions`: `several` and `offered` if unclear, or `disabled`, or `chosen` and the rest."""
+
+    several: bool
+    offered: list[str]
+    disabled: str
+    chosen: list[str]
+    already: bool
+    held: list[str]
+    kept: bool
+    stirred: bool
+
+
+class Members(TypedDict):
+    """From `members`."""
+
+    exact: bool
+    chosen: list[Target]
+    offered: list[str]
+
+
+class Choices(TypedDict):
+    """From `choices`."""
+
+    fitting: list[Target]
+    disabled: str | None
+    whole: bool
+    offered: list[str]
+    listed: bool
+    """They look like a list, and not just like new text."""
+    anchor: int | None
+    """The last choice, to scroll by."""
+    box: int | None
+    """A field that searches the list."""
+
+
+class Slider(TypedDict):
+    """From `sliderState`."""
+
+    upright: bool
+    draggable: bool
+    numbers: list[float]
+    bounds: tuple[float, float] | None
+    ends: list[float]
+    """Pixels from the handle to each end of the track."""
+
+
+class Calendar(TypedDict):
+    """From `turnCalendar`: the day to click, or the month that showed before the turn."""
+
+    open: bool
+    day: NotRequired[Target]
+    month: NotRequired[int]
+
+
+class Change(TypedDict):
+    """From `change`."""
+
+    expecting: bool
+    """More is likely to happen soon."""
+
+
+class Calm(Change):
+    """From `calm`."""
+
+    busy: bool
+    parsing: bool
+    changes: int
+    type: str
+
+
+class FileTaker(TypedDict):
+    """A file field or drop zone, and where it may send. From `fileFieldOf`, `dropZone` and `takerOf`."""
+
+    id: int
+    accept: str
+    urls: list[str]
+
+
+class ShownFiles(FrameState):
+    """From `shownFiles`."""
+
+    urls: list[str]
+
+
+class FileHead(TypedDict):
+    """From `fetchFile`."""
+
+    status: int
+    size: int
+    type: str
+    disposition: str
