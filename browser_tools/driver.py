@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from gofer.browser_tools.chromium.profile import DEFAULT
 from gofer.browser_tools.commits.guard import Guard
 from gofer.browser_tools.host import BatchResult, Host, PageView, StepOutcome
+from gofer.browser_tools.snapshot.controls import page_controls
 from gofer.browser_tools.snapshot.notation import Mask, Notation, quoted, remark
 from gofer.browser_tools.snapshot.read import PageContent, read_tab
 from gofer.browser_tools.snapshot.refs import Refs
@@ -130,7 +131,8 @@ class Driver:
             )
         elif reading.media_type == "application/pdf":
             text = remark("a PDF document: download with no target holds it and shows its text")
-        return PageView(url, mask(reading.title)[:200], "\n".join([*head, text]), gist(reading, mask), session.profile)
+        title, controls = mask(reading.title)[:200], page_controls(reading.lines, self._refs, mask)
+        return PageView(url, title, "\n".join([*head, text]), gist(reading, mask), session.profile, controls)
 
     def _tab_list(self, current: Tab, mask: Mask) -> str:
         tabs = self._session.tabs

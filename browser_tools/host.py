@@ -1,5 +1,6 @@
 """What passes between the browser tools and whoever calls them."""
 
+import re
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -15,6 +16,16 @@ class File:
 
 
 @dataclass(frozen=True)
+class PageControl:
+    name: str
+    is_field: bool
+    ref: int | None
+    """None if no snapshot has given it one."""
+    place: str
+    """The same after a reload, unlike `ref`, as long as the line that it stands on reads the same."""
+
+
+@dataclass(frozen=True)
 class PageView:
     url: str
     title: str
@@ -23,6 +34,12 @@ class PageView:
     gist: str
     """The page's own words without refs, menus and buttons: what is worth keeping once the page is left."""
     profile: str
+    controls: tuple[PageControl, ...] = ()
+
+
+def without_refs(snapshot: str) -> str:
+    """For comparing or keeping a page's text, since each load gives new refs."""
+    return re.sub(r"(?<=\[)@\d+ ?", "", snapshot)
 
 
 @dataclass(frozen=True)

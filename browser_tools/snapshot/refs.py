@@ -22,6 +22,9 @@ class Refs:
             self._numbers[key], self._controls[self._last] = self._last, key
         return f"@{self._numbers[key]}"
 
+    def given(self, document: FrameDocument, control: int) -> int | None:
+        return self._numbers.get((document, control))
+
     def control(self, number: int) -> tuple[FrameDocument, int] | None:
         return self._controls.get(number)
 
