@@ -34,7 +34,7 @@ async def give_vectors(memory: Memory, known: dict[str, Vector]) -> None:
         vector = known[text] if text in known else next(generated) + rng.normal(0, 0.01, 384).astype(np.float32)
         rows.append((pack(vector / np.linalg.norm(vector)), number))
     sql = "UPDATE memory_vectors SET vector = ? WHERE id = ?"
-    await memory.home.database.transact(lambda connection: connection.executemany(sql, rows))
+    await memory.home.database.execute_many(sql, rows)
     await memory.home.set_preference("vectors_of", f"{MINILM} 384")
 
 

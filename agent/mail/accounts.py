@@ -89,15 +89,15 @@ class Accounts:
         name, place = checked_name(name), [address.user, address.host, address.port]
         rest = [address.tls, address.certificate, isinstance(credential, Grant), self._encrypted(credential)]
 
-        def work(connection: Connection) -> int:
-            connection.execute(
+        async def work(connection: Connection) -> int:
+            await connection.execute(
                 "DELETE FROM mailboxes WHERE name = ? AND (user, host, port) != (?, ?, ?)", [name, *place]
             )
-            [row] = connection.execute(
+            [row] = await connection.execute_fetchall(
                 "INSERT INTO mailboxes VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, 0) ON CONFLICT DO UPDATE SET "
                 "tls = ?5, certificate = ?6, oauth = ?7, encrypted = ?8, revision = revision + 1 RETURNING id",
                 [name, *place, *rest],
-            ).fetchall()
+            )
             return int(row["id"])
 
         added = await self._database.transact(work)

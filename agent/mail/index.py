@@ -78,20 +78,21 @@ class Index:
                 unreadable[name] = str(declined)
         self.unreadable = unreadable
 
-        def work(transaction: Connection) -> None:
-            transaction.execute(
+        async def work(connection: Connection) -> None:
+            await connection.execute(
                 "DELETE FROM mail_folders WHERE mailbox = ? AND name NOT IN (SELECT value FROM json_each(?))",
                 [self._account.id, json.dumps(names)],
             )
-            for folder in seen:
-                key = [self._account.id, folder.name, folder.validity]
-                transaction.execute("DELETE FROM mail_folders WHERE mailbox = ? AND name = ? AND validity != ?", key)
-                transaction.execute(
-                    "INSERT INTO mail_folders (mailbox, name, validity, next_uid, messages) "
-                    "SELECT id, ?2, ?3, ?4, ?5 FROM mailboxes WHERE id = ?1 "
-                    "ON CONFLICT DO UPDATE SET next_uid = ?4, messages = ?5",
-                    [*key, folder.next_uid, folder.messages],
-                )
+            rows = [(self._account.id, each.name, each.validity, each.next_uid, each.messages) for each in seen]
+            await connection.executemany(
+                "DELETE FROM mail_folders WHERE mailbox = ? AND name = ? AND validity != ?", [row[:3] for row in rows]
+            )
+            await connection.executemany(
+                "INSERT INTO mail_folders (mailbox, name, validity, next_uid, messages) "
+                "SELECT id, ?2, ?3, ?4, ?5 FROM mailboxes WHERE id = ?1 "
+                "ON CONFLICT DO UPDATE SET next_uid = ?4, messages = ?5",
+                rows,
+            )
 
         if known != set(seen):
             await self._database.transact(work)
@@ -206,7 +207,7 @@ class Index:
 
     async def _write(self, sql: str, rows: Sequence[Sequence[object]]) -> None:
         if rows:
-            await self._database.transact(lambda transaction: transaction.executemany(sql, rows), self._wrote)
+            await self._database.transact(lambda connection: connection.executemany(sql, rows), self._wrote)
 
     def _wrote(self, _: object) -> None:
         self.writes += 1

@@ -41,13 +41,13 @@ async def age_out(database: Database, budget: int) -> int:
 async def _drop(database: Database, doomed: list[tuple[str, str]]) -> None:
     """One that was used again since it was chosen stays."""
 
-    def work(connection: Connection) -> None:
-        gone = connection.execute(
+    async def work(connection: Connection) -> None:
+        gone = await connection.execute_fetchall(
             "DELETE FROM blobs WHERE hash IN (SELECT value FROM json_each(?1)) AND NOT EXISTS ("
             "SELECT 1 FROM blob_uses WHERE hash = blobs.hash AND (lasting OR at > ?2)) RETURNING hash",
             [json.dumps([digest for digest, _ in doomed]), doomed[-1][1]],
-        ).fetchall()
-        connection.executemany("DELETE FROM blob_uses WHERE hash = ?", [tuple(row) for row in gone])
+        )
+        await connection.executemany("DELETE FROM blob_uses WHERE hash = ?", [tuple(row) for row in gone])
 
     await database.transact(work)
 

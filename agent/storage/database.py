@@ -3,21 +3,21 @@
 import asyncio
 import shutil
 import sqlite3
-from collections.abc import AsyncIterator, Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
 from contextlib import asynccontextmanager, closing, contextmanager
 from importlib.resources import files
 from pathlib import Path
 from typing import TypeVar
 
+import aiosqlite
 from tenacity import retry, retry_if_exception, stop_after_attempt, wait_exponential
 
 from gofer.errors import GoferError
 
 T = TypeVar("T")
-Connection = sqlite3.Connection
+Connection = aiosqlite.Connection
 
-_PASSING = {sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_PROTOCOL}
+_TEMPORARY = {sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_PROTOCOL}
 _REBUILT_BYTES = 256 << 20
 _PRAGMAS = "PRAGMA synchronous=FULL; PRAGMA foreign_keys=ON; PRAGMA secure_delete=ON; PRAGMA journal_size_limit=8000000"
 
@@ -26,8 +26,8 @@ def _code(error: BaseException) -> int:
     return int(getattr(error, "sqlite_errorcode", 0)) & 0xFF
 
 
-_retry_passing = retry(
-    retry=retry_if_exception(lambda error: _code(error) in _PASSING),
+_with_retries = retry(
+    retry=retry_if_exception(lambda error: _code(error) in _TEMPORARY),
     wait=wait_exponential(multiplier=0.05),
     stop=stop_after_attempt(6),
     reraise=True,
@@ -50,27 +50,8 @@ def _explained(path: Path) -> Iterator[None]:
         raise GoferError(message, "storage") from error
 
 
-class _Worker:
-    """A connection on a thread of its own. A transaction goes there whole: on a busy loop each trip costs a wait."""
-
-    def __init__(self, path: Path) -> None:
-        self._thread = ThreadPoolExecutor(1, "database")
-        self._connection = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
-        self._connection.row_factory = sqlite3.Row
-
-    async def run(self, work: Callable[[Connection], T]) -> T:
-        return await asyncio.wrap_future(self._thread.submit(work, self._connection))
-
-    async def script(self, sql: str) -> None:
-        await self.run(lambda connection: connection.executescript(sql).close())
-
-    def close(self) -> None:
-        self._thread.shutdown()
-        self._connection.close()
-
-
 class Database:
-    def __init__(self, path: Path, writer: _Worker, reader: _Worker) -> None:
+    def __init__(self, path: Path, writer: Connection, reader: Connection) -> None:
         self.path = path
         self._writer, self._reader = writer, reader
         self._writing = asyncio.Lock()
@@ -80,22 +61,32 @@ class Database:
             try:  # Setting up the retries costs more than most reads do.
                 return await self._fetch(sql, parameters)
             except sqlite3.OperationalError:
-                return list(await _retry_passing(self._fetch)(sql, parameters))
+                return list(await _with_retries(self._fetch)(sql, parameters))
 
     async def execute(self, sql: str, parameters: Sequence[object] = ()) -> list[sqlite3.Row]:
         """Write with one statement. Returns the rows of its RETURNING clause."""
-        return await self.transact(lambda connection: connection.execute(sql, parameters).fetchall())
+        return list(await self.transact(lambda connection: connection.execute_fetchall(sql, parameters)))
 
-    async def transact(self, work: Callable[[Connection], T], committed: Callable[[T], None] = lambda _: None) -> T:
-        """Run `work` in one transaction, off the event loop, again if the error was a passing one.
+    async def execute_many(self, sql: str, rows: Sequence[Sequence[object]]) -> None:
+        """Write with one statement for each of `rows`: all of them or none."""
+        await self.transact(lambda connection: connection.executemany(sql, rows))
+
+    async def transact(
+        self, work: Callable[[Connection], Awaitable[T]], committed: Callable[[T], None] = lambda _: None
+    ) -> T:
+        """Run `work` in one transaction, again if the error was temporary.
 
         Cancelling the caller does not cancel the write. `committed` is called in the order of the commits.
+
+        Each `await` in `work` is a trip to the connection's thread, which other writers wait for. So the first INSERT,
+        UPDATE or DELETE brings BEGIN IMMEDIATE with it, and `work` should start with one. Statements that do not need
+        each other's results go in one `asyncio.gather`, and still run in order.
         """
 
         async def locked() -> T:
             async with self._writing:
                 with _explained(self.path):
-                    result = await _retry_passing(self._attempt)(work)
+                    result = await _with_retries(self._attempt)(work)
                 committed(result)
                 return result
 
@@ -115,34 +106,36 @@ class Database:
         async with self._writing:
             with _explained(self.path):
                 if self.path.stat().st_size <= min(_REBUILT_BYTES, shutil.disk_usage(self.path).free // 3):
-                    await self._writer.script("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
+                    await self._writer.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
 
     async def scrub(self) -> None:
         """Give freed pages back to the disk, and leave no deleted text in the write-ahead log."""
         async with self._writing:
             with _explained(self.path):
-                await self._writer.script("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(TRUNCATE)")
+                await self._writer.executescript("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(TRUNCATE)")
 
     async def _fetch(self, sql: str, parameters: Sequence[object]) -> list[sqlite3.Row]:
-        return await self._reader.run(lambda connection: connection.execute(sql, parameters).fetchall())
+        return list(await self._reader.execute_fetchall(sql, parameters))
 
-    async def _attempt(self, work: Callable[[Connection], T]) -> T:
-        def whole(connection: Connection) -> T:
-            connection.execute("BEGIN IMMEDIATE")
-            with connection:
-                return work(connection)
-
-        return await self._writer.run(whole)
+    async def _attempt(self, work: Callable[[Connection], Awaitable[T]]) -> T:
+        try:
+            result = await work(self._writer)
+            await self._writer.commit()
+        except BaseException:
+            await self._writer.rollback()
+            raise
+        return result
 
 
 @asynccontextmanager
 async def open_database(path: Path) -> AsyncIterator[Database]:
     path.touch(mode=0o600)  # SQLite gives its side files the same mode.
     with _explained(path):
-        await asyncio.to_thread(_retry_passing(_migrate), path)
-    with closing(_Worker(path)) as writer, closing(_Worker(path)) as reader:
-        for worker in (writer, reader):
-            await worker.script(_PRAGMAS)
+        await asyncio.to_thread(_with_retries(_migrate), path)
+    async with aiosqlite.connect(path, isolation_level="IMMEDIATE") as writer, aiosqlite.connect(path) as reader:
+        for connection in (writer, reader):
+            connection.row_factory = sqlite3.Row
+            await connection.executescript(_PRAGMAS)
         database = Database(path, writer, reader)
         try:
             yield database

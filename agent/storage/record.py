@@ -1,5 +1,6 @@
 """The append-only event log of every thread, and the large things that its events point to."""
 
+import asyncio
 import hashlib
 import sqlite3
 from collections.abc import AsyncIterator, Callable, Collection, Iterator, Sequence
@@ -128,55 +129,46 @@ class Record:
     async def delete(self, thread: str) -> None:
         """Remove a thread, all that was derived from it, and the blobs that nothing else uses."""
 
-        def work(connection: Connection) -> None:
-            connection.execute(
+        async def work(connection: Connection) -> None:
+            await connection.execute(
                 "DELETE FROM blobs WHERE hash IN (SELECT hash FROM blob_uses WHERE thread = ?1) "
                 "AND NOT EXISTS (SELECT 1 FROM blob_uses WHERE hash = blobs.hash AND thread != ?1)",
                 [thread],
             )
-            delete_thread(connection, thread)
+            await delete_thread(connection, thread)
 
         await self.database.transact(work)
         await self.database.scrub()
 
 
-def _append(connection: Connection, thread: str, events: Sequence[Event], blobs: Sequence[Blob]) -> list[Event]:
+async def _append(connection: Connection, thread: str, events: Sequence[Event], blobs: Sequence[Blob]) -> list[Event]:
     for event in events:
-        if (event_id := getattr(event, "id", None)) and connection.execute(
+        if (event_id := getattr(event, "id", None)) and await connection.execute_fetchall(
             "SELECT 1 FROM events WHERE thread = ? AND type = ? AND id = ?", [thread, event.type, event_id]
-        ).fetchall():
+        ):
             return []
     at = now()
     starts = any(isinstance(event, TurnStarted) for event in events)
     ends = not starts and any(isinstance(event, TurnEnded) for event in events)
     usd = sum(event.usd or 0 for event in events if isinstance(event, ModelCall))
-    last_seq, turn = advance(connection, thread, len(events), starts, ends, usd, at)
+    last_seq, turn = await advance(connection, thread, len(events), starts, ends, usd, at)
     stamped = [
         event.model_copy(update={"seq": seq, "turn": event.turn or turn, "at": at, "version": __version__})
         for seq, event in enumerate(events, last_seq - len(events) + 1)
     ]
     parts = [_split(event) for event in stamped]
-    connection.executemany(
-        "INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?)",
-        [
-            (
-                thread,
-                head.seq,
-                head.turn,
-                head.type,
-                getattr(head, "id", None),
-                head.model_dump_json(),
-                body and body.hash,
-            )
-            for head, body in parts
-        ],
-    )
+    rows = [
+        (thread, head.seq, head.turn, head.type, getattr(head, "id", None), head.model_dump_json(), body and body.hash)
+        for head, body in parts
+    ]
+    writes = [connection.executemany("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?)", rows)]
     if blobs := [*blobs, *(body for _, body in parts if body)]:
-        connection.executemany("INSERT OR IGNORE INTO blobs VALUES (?, ?)", [(b.hash, b.data) for b in blobs])
-        connection.executemany(
-            "INSERT INTO blob_uses VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET lasting = lasting OR ?3, at = ?4",
-            [(blob.hash, thread, blob.lasting, at) for blob in blobs],
-        )
+        use = "INSERT INTO blob_uses VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET lasting = lasting OR ?3, at = ?4"
+        writes += [
+            connection.executemany("INSERT OR IGNORE INTO blobs VALUES (?, ?)", [(b.hash, b.data) for b in blobs]),
+            connection.executemany(use, [(blob.hash, thread, blob.lasting, at) for blob in blobs]),
+        ]
+    await asyncio.gather(*writes)
     return stamped
 
 

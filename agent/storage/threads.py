@@ -79,8 +79,7 @@ class Threads:
             """,
             [_in_any_case(word) for word in words],
         )
-        mask = self._mask
-        return [(_info(row, mask), mask(row["passage"] or "")) for row in rows]
+        return [(_info(row, self._mask), self._mask(row["passage"] or "")) for row in rows]
 
     async def unseen_reminders(self) -> list[tuple[str, int, str]]:
         """The thread, seq and text of each thread's latest reminder, if no phone has shown it; the oldest first."""
@@ -92,8 +91,7 @@ class Threads:
             WHERE seq > reminder_seen ORDER BY place
             """
         )
-        mask = self._mask
-        return [(thread, seq, one_line(mask(text or ""), 200)) for thread, seq, text in rows]
+        return [(thread, seq, one_line(self._mask(text or ""), 200)) for thread, seq, text in rows]
 
     async def mark_reminders_seen(self, thread: str, seq: int) -> None:
         await self._database.execute(
@@ -108,13 +106,11 @@ class Threads:
         """Give the thread the start of `message` as its title, unless it has one."""
         await self._database.execute(
             "INSERT INTO threads (id, title) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET title = ?2 WHERE title = ''",
-            [thread, await self._title(message, 80)],
+            [thread, self._title(message, 80)],
         )
 
     async def rename(self, thread: str, title: str) -> None:
-        await self._database.execute(
-            "UPDATE threads SET title = ? WHERE id = ?", [await self._title(title, 120), thread]
-        )
+        await self._database.execute("UPDATE threads SET title = ? WHERE id = ?", [self._title(title, 120), thread])
 
     async def hide_in_title(self, thread: str, password: str) -> None:
         sql = "UPDATE threads SET title = replace(title, ?, '[password]') WHERE id = ?"
@@ -125,36 +121,34 @@ class Threads:
         sql = "INSERT INTO threads (id, sealed) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET sealed = ?2"
         await self._database.execute(sql, [thread, sealed])
 
-    async def _title(self, text: str, chars: int) -> str:
-        mask = self._mask
-        return one_line(mask(storable(text.strip())), chars)
+    def _title(self, text: str, chars: int) -> str:
+        return one_line(self._mask(storable(text.strip())), chars)
 
     async def _select(self, where: str, parameters: Sequence[object] = ()) -> list[ThreadInfo]:
         rows = await self._database.rows(f"SELECT {_INFO} FROM threads WHERE {where}", parameters)
-        mask = self._mask
-        return [_info(row, mask) for row in rows]
+        return [_info(row, self._mask) for row in rows]
 
 
 async def create_thread(database: Database, thread: str, title: str = "") -> None:
     await database.execute("INSERT OR IGNORE INTO threads (id, title) VALUES (?, ?)", [thread, title])
 
 
-def advance(
+async def advance(
     connection: Connection, thread: str, count: int, starts: bool, ends: bool, usd: float, at: str
 ) -> tuple[int, int]:
     """Count `count` more events. Returns the last seq and turn."""
-    [(seq, turn)] = connection.execute(
+    [(seq, turn)] = await connection.execute_fetchall(
         "INSERT INTO threads (id, last_seq, last_turn, turn_open, usd, updated_at) VALUES (?1, ?2, ?3, ?3, ?5, ?6) "
         "ON CONFLICT DO UPDATE SET last_seq = last_seq + ?2, last_turn = last_turn + ?3, "
         "turn_open = (turn_open OR ?3) AND NOT ?4, usd = usd + ?5, updated_at = ?6 RETURNING last_seq, last_turn",
         [thread, count, starts, ends, usd, at],
-    ).fetchall()
+    )
     return seq, turn
 
 
-def delete_thread(connection: Connection, thread: str) -> None:
+async def delete_thread(connection: Connection, thread: str) -> None:
     """Every row that was derived from it goes too."""
-    connection.execute("DELETE FROM threads WHERE id = ?", [thread])
+    await connection.execute("DELETE FROM threads WHERE id = ?", [thread])
 
 
 def _info(row: sqlite3.Row, mask: Callable[[str], str]) -> ThreadInfo:

@@ -92,13 +92,13 @@ class ItemSearch:
                 vectors.put(row["id"], unpack(row["vector"]))
             before = rows[-1]["id"]
 
-    def _adopt_model(self, connection: Connection) -> None:
-        if connection.execute(
+    async def _adopt_model(self, connection: Connection) -> None:
+        if await connection.execute_fetchall(
             "INSERT INTO preferences VALUES ('vectors_of', ?1) ON CONFLICT DO UPDATE SET value = ?1 WHERE value != ?1 "
             "RETURNING 1",
             [self.embedder.identity],
-        ).fetchall():
-            connection.execute("UPDATE memory_vectors SET vector = NULL WHERE vector IS NOT NULL")
+        ):
+            await connection.execute("UPDATE memory_vectors SET vector = NULL WHERE vector IS NOT NULL")
 
     async def embed_some(self, shelf: Shelf) -> bool:
         """Give a few items their vectors, the newest first. False when none was waiting."""
@@ -112,7 +112,7 @@ class ItemSearch:
             vectors = {item.id: await self.embedder.embed(item.indexed) for item in items}
             packed = [(b"" if vector is None else pack(vector), item) for item, vector in vectors.items()]
             sql = "UPDATE memory_vectors SET vector = ? WHERE id = ?"
-            await self.store.database.transact(lambda connection: connection.executemany(sql, packed))
+            await self.store.database.execute_many(sql, packed)
             for item, vector in vectors.items():
                 if vector is not None:
                     self.vectors[shelf].put(item, vector)
@@ -125,12 +125,13 @@ class ItemSearch:
     async def purge(self) -> None:
         """Leave nothing of deleted or rewritten text: not its vectors, and not its words in the index's segments."""
 
-        def work(connection: Connection) -> list[tuple[int, Shelf]]:
-            erased = connection.execute("DELETE FROM memory_erased RETURNING id, shelf").fetchall()
+        async def work(connection: Connection) -> list[tuple[int, Shelf]]:
+            erased = await connection.execute_fetchall("DELETE FROM memory_erased RETURNING id, shelf")
             for shelf in {shelf for _, shelf in erased}:
-                connection.execute(f"INSERT INTO {shelf}_words ({shelf}_words) VALUES ('optimize')")
-            for item, _ in erased:  # A rewritten item may have been embedded as it was before.
-                connection.execute("UPDATE memory_vectors SET vector = NULL WHERE id = ?", [item])
+                await connection.execute(f"INSERT INTO {shelf}_words ({shelf}_words) VALUES ('optimize')")
+            # A rewritten item may have been embedded as it was before.
+            sql = "UPDATE memory_vectors SET vector = NULL WHERE id = ?"
+            await connection.executemany(sql, [[item] for item, _ in erased])
             return [(item, shelf) for item, shelf in erased]
 
         def drop(erased: list[tuple[int, Shelf]]) -> None:

@@ -1,5 +1,6 @@
 """Items on disk. Text is masked on its way in and again on its way out, since a secret may be stored later."""
 
+import asyncio
 import json
 from collections.abc import Collection, Sequence
 from dataclasses import fields, replace
@@ -34,57 +35,70 @@ class Store:
     async def by_ids(self, viewer: Viewer | None, ids: Collection[int]) -> list[Item]:
         return await self.find(viewer, "id IN (SELECT value FROM json_each(?))", [json.dumps(list(ids))]) if ids else []
 
-    async def add(self, *items: Item) -> list[Item]:
-        return await self.database.transact(lambda connection: self.insert(connection, items))
+    async def add(self, *items: Item, indexed: tuple[str, int] | None = None) -> list[Item]:
+        """Leaves out those whose thread has been deleted meanwhile.
 
-    def insert(self, connection: Connection, items: Sequence[Item]) -> list[Item]:
-        """Leaves out those whose thread has been deleted meanwhile."""
-        stored = []
-        for item in (self.masked(replace(item, at=item.at or now())) for item in items):
-            rows = connection.execute(
-                f"INSERT INTO memories ({', '.join(_COLUMNS)}) SELECT {', '.join('?' * len(_COLUMNS))} "
-                "WHERE ? OR EXISTS (SELECT 1 FROM threads WHERE id = ?) RETURNING id",
-                [*(getattr(item, column) for column in _COLUMNS), item.thread is None, item.thread],
-            ).fetchall()
-            stored += [replace(item, id=row["id"]) for row in rows]
-        _index(connection, stored)
-        return stored
+        `indexed` is a thread and the seq up to which it has been read, stored in the same transaction.
+        """
+        insert = (
+            f"INSERT INTO memories ({', '.join(_COLUMNS)}) SELECT {', '.join('?' * len(_COLUMNS))} "
+            "WHERE ? OR EXISTS (SELECT 1 FROM threads WHERE id = ?) RETURNING id"
+        )
+        new = await asyncio.to_thread(lambda: [self._prepared(replace(item, at=item.at or now())) for item in items])
+
+        async def work(connection: Connection) -> list[Item]:
+            values = [[*_values(item), item.thread is None, item.thread] for item, _ in new]
+            ids = await asyncio.gather(*(connection.execute_fetchall(insert, row) for row in values))
+            stored = [
+                (replace(item, id=row["id"]), words)
+                for (item, words), rows in zip(new, ids, strict=True)
+                for row in rows
+            ]
+            await _index(connection, stored)
+            if indexed:
+                await connection.execute(
+                    "INSERT INTO memory_progress (thread, indexed) SELECT id, ?2 FROM threads WHERE id = ?1 "
+                    "ON CONFLICT DO UPDATE SET indexed = ?2",
+                    indexed,
+                )
+            return [item for item, _ in stored]
+
+        return await self.database.transact(work)
 
     async def rewrite(self, item: Item) -> None:
         """Store a changed item under its id, and index it afresh."""
-        item = self.masked(item)
+        item, words = self._prepared(item)
 
-        def work(connection: Connection) -> None:
-            if connection.execute(
+        async def work(connection: Connection) -> None:
+            if await connection.execute_fetchall(
                 f"UPDATE memories SET {', '.join(f'{column} = ?' for column in _COLUMNS)} WHERE id = ? RETURNING id",
-                [*(getattr(item, column) for column in _COLUMNS), item.id],
-            ).fetchall():
-                connection.execute("DELETE FROM memory_vectors WHERE id = ?", [item.id])
-                _index(connection, [item])
+                [*_values(item), item.id],
+            ):
+                await connection.execute("DELETE FROM memory_vectors WHERE id = ?", [item.id])
+                await _index(connection, [(item, words)])
 
         await self.database.transact(work)
 
     async def add_cues(self, items: Sequence[Item]) -> None:
         """Those whose text has changed meanwhile get none. No word is lost, so nothing has to be purged."""
+        new = [self._prepared(item) for item in items]
 
-        def work(connection: Connection) -> None:
-            for item in map(self.masked, items):
-                if connection.execute(
-                    "UPDATE memories SET cues = ? WHERE id = ? AND text = ? RETURNING id",
-                    [item.cues, item.id, item.text],
-                ).fetchall():
-                    words = " ".join(terms(item.indexed))
-                    connection.execute("UPDATE notes_words SET words = ? WHERE rowid = ?", [words, item.id])
-                    connection.execute("UPDATE memory_vectors SET vector = NULL WHERE id = ?", [item.id])
+        async def work(connection: Connection) -> None:
+            sql = "UPDATE memories SET cues = ? WHERE id = ? AND text = ? RETURNING id"
+            found = await asyncio.gather(*(connection.execute_fetchall(sql, [i.cues, i.id, i.text]) for i, _ in new))
+            changed = [(words, item.id) for (item, words), rows in zip(new, found, strict=True) if rows]
+            await connection.executemany("UPDATE notes_words SET words = ? WHERE rowid = ?", changed)
+            await connection.executemany("UPDATE memory_vectors SET vector = NULL WHERE id = ?2", changed)
 
         await self.database.transact(work)
 
     async def delete(self, ids: Collection[int]) -> None:
-        def work(connection: Connection) -> None:
-            _keep_replaced(connection, listed, given)
-            connection.execute(f"DELETE FROM memories WHERE {listed}", [given])
-
         listed, given = "id IN (SELECT value FROM json_each(?))", json.dumps(list(ids))
+
+        async def work(connection: Connection) -> None:
+            await _keep_replaced(connection, listed, given)
+            await connection.execute(f"DELETE FROM memories WHERE {listed}", [given])
+
         await self.database.transact(work)
 
     async def before_deleting(self, thread: str) -> None:
@@ -115,6 +129,11 @@ class Store:
         )
         return {term: json.loads(ids) for term, ids in rows}
 
+    def _prepared(self, item: Item) -> tuple[Item, str]:
+        """The item as it is stored, and its words for the index."""
+        item = self.masked(item)
+        return item, " ".join(terms(item.indexed))
+
     def masked(self, item: Item) -> Item:
         def hide(text: str) -> str:
             return self.mask(storable(text))
@@ -132,24 +151,30 @@ class Store:
         return replace(item, cues=item.cues and hide(item.cues))
 
 
-def _keep_replaced(connection: Connection, going: str, parameter: str) -> None:
+async def _keep_replaced(connection: Connection, going: str, parameter: str) -> None:
     """What the items that match `going` replaced passes to their successors. With none, a fact still stays past.
 
     The earlier version of a routine or sign-in did work, so with no successor it serves again.
     """
     left = f"replaced_by IN (SELECT id FROM memories WHERE {going}"
-    while connection.execute(
+    while await connection.execute_fetchall(
         "UPDATE memories SET replaced_by = (SELECT replaced_by FROM memories m WHERE m.id = memories.replaced_by) "
         f"WHERE {left} AND replaced_by IS NOT NULL) RETURNING 1",
         [parameter],
-    ).fetchall():
+    ):
         pass
     sql = f"UPDATE memories SET tense = 'held' WHERE {left}) AND +kind IN (?, ?, ?)"
-    connection.execute(sql, [parameter, *FACT_KINDS])
+    await connection.execute(sql, [parameter, *FACT_KINDS])
 
 
-def _index(connection: Connection, items: Sequence[Item]) -> None:
-    for shelf in {item.shelf for item in items}:
-        words = [(item.id, " ".join(terms(item.indexed))) for item in items if item.shelf == shelf]
-        connection.executemany(f"INSERT INTO {shelf}_words (rowid, words) VALUES (?, ?)", words)
-    connection.executemany("INSERT INTO memory_vectors VALUES (?, ?, NULL)", [(i.id, i.shelf) for i in items])
+def _values(item: Item) -> list[object]:
+    return [getattr(item, column) for column in _COLUMNS]
+
+
+async def _index(connection: Connection, items: Sequence[tuple[Item, str]]) -> None:
+    for shelf in {item.shelf for item, _ in items}:
+        rows = [(item.id, words) for item, words in items if item.shelf == shelf]
+        await asyncio.gather(
+            connection.executemany(f"INSERT INTO {shelf}_words (rowid, words) VALUES (?, ?)", rows),
+            connection.executemany("INSERT INTO memory_vectors VALUES (?, ?, NULL)", [(id, shelf) for id, _ in rows]),
+        )

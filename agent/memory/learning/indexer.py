@@ -17,7 +17,6 @@ from gofer.agent.memory.learning.sources import MEMORY_TOOLS, reading_of
 from gofer.agent.memory.learning.statements import statements
 from gofer.agent.memory.routines.library import REFUSED, Routines
 from gofer.agent.secrets.codes import without_passwords, without_secret_numbers
-from gofer.agent.storage.database import Connection
 from gofer.agent.storage.home import Home
 from gofer.errors import GoferError
 from gofer.text import one_line
@@ -84,15 +83,7 @@ class Indexer:
                 parts = await asyncio.to_thread(fresh_passages, text, seen)
                 passages += [replace(raw, text=part) for part in parts]
 
-        def work(connection: Connection) -> None:
-            self._store.insert(connection, passages)
-            connection.execute(
-                "INSERT INTO memory_progress (thread, indexed) SELECT id, ?2 FROM threads WHERE id = ?1 "
-                "ON CONFLICT DO UPDATE SET indexed = ?2",
-                [thread, events[-1].seq],
-            )
-
-        await self._home.database.transact(work)
+        await self._store.add(*passages, indexed=(thread, events[-1].seq))
         if any(isinstance(event, PasswordTyped) for event in events):
             await self._store.mask_again(thread)
 

@@ -173,7 +173,7 @@ class Learner:
                 await self._store.mark_replaced(pair["old"], pair["new"])
         if rows:
             sql, settled = "DELETE FROM memory_doubts WHERE old = ? AND new = ?", [tuple(row)[:2] for row in rows]
-            await self._database.transact(lambda connection: connection.executemany(sql, settled))
+            await self._database.execute_many(sql, settled)
 
     async def _cue(self, thread: str) -> None:
         """What a failed call left without cues is asked about again after the thread's next turn.
