@@ -12,7 +12,6 @@ from gofer.agent.events import PasswordTyped, Question, Said, Stepped
 from gofer.agent.settings import Settings
 from gofer.agent.storage.home import Home
 from gofer.agent.threads.state import State
-from gofer.agent.threads.thread import masked
 from gofer.agent.tool import Context, Read, Result, Tool
 from gofer.browser_tools.browser import Browser, Logins
 from gofer.browser_tools.chromium.profile import DEFAULT
@@ -175,5 +174,5 @@ class CallHost:
         event = Stepped(
             step=outcome.step, ok=outcome.ok, text=outcome.text, url=outcome.url, profile=self._session.profile
         )
-        await self._home.record.append(self._context.thread, masked(event, self.mask))
+        await self._home.record.append(self._context.thread, event)
         await self._context.user.step_boundary()

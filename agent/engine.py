@@ -57,7 +57,7 @@ class Engine:
                 await services.memory.delete_thread(thread)
             finally:  # An abandoned job starts no turn again.
                 self._jobs.drop(thread)
-            await services.home.vault.refresh()
+            await services.home.vault.refresh()  # Drops the passwords that were typed in the thread.
             services.browser.fence.named = await services.home.trust.named_hosts()
             self.frames.send(thread, {"type": "deleted"})
 

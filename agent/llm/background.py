@@ -13,9 +13,10 @@ async def ask_model(
     """None if no model is set. The call is recorded in `thread`, unless that was deleted meanwhile."""
     if not (model := config.models.get(purpose)):
         return None
+    prompt = Prompt(instructions, text)
     async for attempt in attempts():
         with attempt:
-            reply, event, blobs = await call_model(model, purpose, Prompt(instructions, text), lambda _: None)
+            reply, event, blobs = await call_model(model, purpose, prompt, home.vault.mask_all, lambda _: None)
     if await home.threads.position(thread):
         await home.record.append(thread, event, blobs=blobs)
     return reply.text

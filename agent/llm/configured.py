@@ -12,9 +12,11 @@ from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_aft
 
 from gofer.agent.events import ModelCall, Purpose
 from gofer.agent.llm.types import Model, PassingError, Prompt, Reply
+from gofer.agent.secrets.mask import Mask
 from gofer.agent.settings import Settings
 from gofer.agent.storage.record import Blob
 from gofer.errors import GoferError
+from gofer.text import in_strings
 
 if TYPE_CHECKING:
     from pydantic_ai.models import Model as Client
@@ -115,10 +117,10 @@ def attempts() -> AsyncRetrying:
 
 
 async def call_model(
-    model: Model, purpose: Purpose, prompt: Prompt, on_text: Callable[[str], None]
+    model: Model, purpose: Purpose, prompt: Prompt, mask: Mask, on_text: Callable[[str], None]
 ) -> tuple[Reply, ModelCall, list[Blob]]:
     """One attempt, with the event and the blobs that record it."""
-    started = time.monotonic()
+    prompt, started = _masked(prompt, mask), time.monotonic()
     reply = await model.reply(prompt, on_text)
     blobs = [Blob(part.encode()) for part in prompt.parts()]
     event = ModelCall(
@@ -132,3 +134,8 @@ async def call_model(
         prompt=[blob.hash for blob in blobs],
     )
     return reply, event, blobs
+
+
+def _masked(prompt: Prompt, mask: Mask) -> Prompt:
+    recent = [replace(r, arguments=in_strings(r.arguments, mask), result=mask(r.result)) for r in prompt.recent]
+    return replace(prompt, opening=mask(prompt.opening), recent=recent, closing=mask(prompt.closing))

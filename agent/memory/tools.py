@@ -209,7 +209,6 @@ class MemoryTools:
         if len(item.text) > TEXT_CHARS:
             raise GoferError(f"That is over the limit of {TEXT_CHARS:,} characters for one memory; nothing was kept.")
         home = self.home
-        await home.vault.refresh()
         if not (events := await home.record.events(context.thread, types=["said"], last=20)):
             await home.threads.create(context.thread)
         events += await home.record.events(context.thread, types=["tool_call", "tool_result", "receipt"], last=40)

@@ -1,8 +1,8 @@
 """Putting the prompt together: the sections, the last few exchanges, then whatever the user has just said."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from gofer.agent.llm.types import Offer, Prompt, Recent
@@ -10,7 +10,7 @@ from gofer.agent.prompt import evidence, sections
 from gofer.agent.prompt.instructions import INSTRUCTIONS
 from gofer.agent.prompt.markup import data, defused, joined, tagged
 from gofer.agent.threads.state import Evidence, Exchange, State
-from gofer.text import clip, in_strings, words
+from gofer.text import clip, words
 
 _RECENT = 3
 _PAGES_PASSED = 2
@@ -29,8 +29,6 @@ class Surroundings:
     gists: Mapping[str, str] = field(default_factory=dict)
     page_is_open: bool = True
     pictures: Sequence[bytes] = ()
-    mask: Callable[[str], str] = str
-    """Hides a password that entered the vault only after it had entered the record."""
 
 
 def build_prompt(state: State, around: Surroundings) -> tuple[Prompt, frozenset[str]]:
@@ -73,7 +71,7 @@ def build_prompt(state: State, around: Surroundings) -> tuple[Prompt, frozenset[
     exchanges = [_recent(exchange, exchange in latest, shown, present) for exchange in recent]
     first, last = (opening, [said_since, remarks]) if exchanges else ([*opening, remarks], [])
     prompt = Prompt(INSTRUCTIONS, joined(first), around.tools, exchanges, joined(last), around.pictures)
-    return _masked(prompt, around.mask), whole
+    return prompt, whole
 
 
 def last_round(state: State) -> list[Exchange]:
@@ -108,8 +106,3 @@ def _recent(exchange: Exchange, is_latest: bool, shown: Sequence[Evidence], pres
     # Providers refuse a history with a name that no tool could have.
     name = re.sub(r"[^A-Za-z0-9_-]", "_", exchange.call.name)[:64] or "unknown"
     return Recent(f"call_{exchange.call.seq}", name, exchange.arguments, text or "(No longer shown.)")
-
-
-def _masked(prompt: Prompt, mask: Callable[[str], str]) -> Prompt:
-    recent = [Recent(r.id, r.name, in_strings(r.arguments, mask), mask(r.result)) for r in prompt.recent]
-    return replace(prompt, opening=mask(prompt.opening), recent=recent, closing=mask(prompt.closing))

@@ -2,7 +2,8 @@
 
 import re
 
-from gofer.agent.secrets.detect import masker, typed_passwords
+from gofer.agent.secrets.detect import typed_passwords
+from gofer.agent.secrets.mask import masker
 
 UNKEPT = "[password]"
 PASSWORD_WORD = re.compile(

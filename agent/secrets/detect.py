@@ -1,11 +1,6 @@
-"""Finding passwords in what a user typed, and hiding known ones in any text."""
+"""Finding passwords in what a user typed."""
 
-import base64
-import html
-import json
 import re
-from collections.abc import Callable, Mapping
-from urllib.parse import quote, quote_plus
 
 _WORD = (
     r"(?:\b(?:password|passwd|passphrase|passcode|pwd|pw|passwort|mot de passe|contraseña)\b"
@@ -42,43 +37,3 @@ def typed_passwords(text: str) -> list[str]:
             phrase = text[match.start() : match.start("bare") + len(value)]
             found.append(phrase if bare and _MAYBE_A_WORD.fullmatch(value) else value)
     return found
-
-
-def masker(stand_ins: Mapping[str, str]) -> Callable[[str], str]:
-    """A function that replaces each value, also as pages and URLs spell it, with its stand-in."""
-    by_spelling = {spelling.lower(): mark for value, mark in stand_ins.items() for spelling in _spellings(value)}
-    if not by_spelling:
-        return str
-    marks = set(stand_ins.values())
-    # Stand-ins match first and stay, so masking twice changes nothing. A very short value counts as a whole word only.
-    patterns = [re.escape(mark) for mark in marks] + [
-        re.escape(spelling) if len(spelling) > 5 else rf"(?<!\w){re.escape(spelling)}(?!\w)"
-        for spelling in sorted(by_spelling, key=len, reverse=True)
-    ]
-    pattern = re.compile("|".join(patterns), re.IGNORECASE)
-
-    def mask(text: str) -> str:
-        lowered = text.lower()
-        if not any(spelling in lowered for spelling in by_spelling):
-            return text
-        return pattern.sub(lambda m: m[0] if m[0] in marks else by_spelling.get(m[0].lower(), "[password]"), text)
-
-    return mask
-
-
-def _spellings(value: str) -> set[str]:
-    spellings = {
-        value,
-        " ".join(value.split()),
-        quote(value, safe=""),
-        quote(value, safe="!'()*"),
-        quote(value, safe="!$&()*+,/:;=?@[\\]^`{|}%"),
-        quote_plus(value),
-        quote_plus(value, safe="*").replace("~", "%7E"),
-        html.escape(value),
-        json.dumps(value)[1:-1],
-        json.dumps(value, ensure_ascii=False)[1:-1],
-    }
-    if len(value) > 5:
-        spellings.add(base64.b64encode(value.encode()).decode().rstrip("="))
-    return {spelling for spelling in spellings if spelling.strip()}

@@ -4,7 +4,6 @@ import asyncio
 import mimetypes
 import re
 import unicodedata
-from collections.abc import Callable
 from contextlib import suppress
 from itertools import count
 from pathlib import PurePosixPath
@@ -27,8 +26,8 @@ def plain_name(name: str) -> str:
 
 
 class HeldFiles:
-    def __init__(self, record: Record, thread: str, mask: Callable[[str], str] = str) -> None:
-        self._record, self._thread, self._mask = record, thread, mask
+    def __init__(self, record: Record, thread: str) -> None:
+        self._record, self._thread, self._mask = record, thread, record.vault.mask
         self._naming = asyncio.Lock()
 
     async def all(self) -> list[FileHeld]:

@@ -92,5 +92,5 @@ async def open_home(path: Path) -> AsyncIterator[Home]:
         cipher = Cipher(path / "key")
         vault = Vault(database, cipher)
         await vault.refresh()
-        threads = Threads(database, vault.mask_all)
-        yield Home(path, database, Record(database), cipher, vault, threads, Devices(database, cipher), Trust(database))
+        record, threads = Record(database, vault), Threads(database, vault.mask_all)
+        yield Home(path, database, record, cipher, vault, threads, Devices(database, cipher), Trust(database))

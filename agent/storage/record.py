@@ -13,11 +13,15 @@ from pydantic import ValidationError
 
 from gofer import __version__
 from gofer.agent.events import EVENT, Event, ModelCall, Receipt, Sending, ToolResult, TurnEnded, TurnStarted, Unreadable
+from gofer.agent.secrets.mask import masked_event
 from gofer.agent.storage.database import Connection, Database
 from gofer.agent.storage.threads import advance, delete_thread
+from gofer.agent.storage.vault import Vault
 
 AGED_OUT = "[aged out]"
 _INLINE_CHARS = 1000
+# A password from the chat is masked in these too. It stays in the message, from which the model must type it.
+_FULLY_MASKED = {"step", "approval", "receipt", "question", "answer"}
 
 Listener = Callable[[str, Event], None]
 
@@ -38,8 +42,8 @@ def now() -> str:
 
 
 class Record:
-    def __init__(self, database: Database) -> None:
-        self.database = database
+    def __init__(self, database: Database, vault: Vault) -> None:
+        self.database, self.vault = database, vault
         self._listeners: list[Listener] = []
 
     @contextmanager
@@ -52,7 +56,7 @@ class Record:
             self._listeners.remove(listener)
 
     async def append(self, thread: str, *events: Event, blobs: Sequence[Blob] = ()) -> list[Event]:
-        """Store all of `events` or none, and return them stamped.
+        """Store all of `events` or none, and return them masked and stamped.
 
         If one has an `id` that the thread already holds for its type, nothing is stored and the list is empty.
         An event keeps a `turn` that it was given; the others join the thread's latest turn.
@@ -63,7 +67,9 @@ class Record:
                 for listener in list(self._listeners):
                     listener(thread, event)
 
-        return await self.database.transact(lambda connection: _append(connection, thread, events, blobs), announce)
+        vault = self.vault
+        masked = [masked_event(each, vault.mask_all if each.type in _FULLY_MASKED else vault.mask) for each in events]
+        return await self.database.transact(lambda connection: _append(connection, thread, masked, blobs), announce)
 
     async def events(
         self,

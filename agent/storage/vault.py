@@ -7,7 +7,7 @@ from urllib.parse import parse_qs, urlsplit
 
 import pyotp
 
-from gofer.agent.secrets.detect import masker
+from gofer.agent.secrets.mask import masker
 from gofer.agent.storage.cipher import Cipher
 from gofer.agent.storage.database import Database
 from gofer.agent.storage.threads import create_thread
@@ -40,7 +40,8 @@ def origin_of(site: str) -> str:
 class Vault:
     """`mask` hides stored secrets. `mask_all` also hides the passwords that were typed in chat.
 
-    Both know what was stored at the last `refresh`; another process may have added more since.
+    Another process may add a secret, so each piece of work starts with `refresh`: a message, a round, a tool call, a
+    request, a notification or an indexing run.
     """
 
     def __init__(self, database: Database, cipher: Cipher) -> None:

@@ -10,19 +10,17 @@ from gofer.agent.storage.files import HeldFiles
 from gofer.agent.storage.home import Home
 from gofer.agent.storage.record import Blob
 from gofer.agent.threads.state import State
-from gofer.text import in_strings
 
 # Of a long thread, the state is folded from the latest events and from those before them that still matter.
 _TAIL, _LASTING_KEPT = 1500, 1500
 _LASTING = ("said", "heard", "noted", "file", "answer", "sending", "receipt", "turn_started", "turn_ended")
-_TEXT_FIELDS = {"text", "arguments", "step", "notes", "url", "fields", "files", "action", "why", "warning", "choices"}
 
 
 class Thread:
     def __init__(self, home: Home, thread_id: str) -> None:
         self.id, self.home = thread_id, home
         self.state = State()
-        self.files = HeldFiles(home.record, thread_id, home.vault.mask)
+        self.files = HeldFiles(home.record, thread_id)
         self.lock = asyncio.Lock()
         """Held from looking at the state to emitting what follows from it, where a message could come in between."""
         self.outside = asyncio.Lock()
@@ -54,9 +52,8 @@ class Thread:
             self.wake()
 
     async def emit(self, *events: Event, blobs: Sequence[Blob] = ()) -> list[Event]:
-        """Store events, with no vault value in them. When this returns, the state has them."""
-        mask = self.home.vault.mask
-        return await self.home.record.append(self.id, *(masked(event, mask) for event in events), blobs=blobs)
+        """Store events. When this returns, the state has them."""
+        return await self.home.record.append(self.id, *events, blobs=blobs)
 
     def wake(self) -> None:
         self._changed.set()
@@ -68,11 +65,3 @@ class Thread:
                 while not condition():
                     await self._changed.wait()
         return bool(condition())
-
-
-def masked(event: Event, mask: Callable[[str], str]) -> Event:
-    fields = event.model_dump()
-    changes = {name: in_strings(fields[name], mask) for name in fields.keys() & _TEXT_FIELDS}
-    if all(fields[name] == value for name, value in changes.items()):
-        return event
-    return type(event).model_validate(fields | changes)

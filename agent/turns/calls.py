@@ -29,6 +29,7 @@ async def run_call(
     by: Literal["model", "gofer", "mcp"] = "model",
 ) -> ToolResult:
     """`in_prompt` has the digests of what the caller can see whole; reading one of those again gives a receipt."""
+    await thread.home.vault.refresh()
     arguments = call.arguments if isinstance(call.arguments, dict) else {"not_json": clip(call.arguments, 300)}
     announced = ToolCall(name=storable(call.name), arguments=arguments, by=by)
     await thread.emit(announced, *_noted(thread.state, arguments.get("notes")))
@@ -65,6 +66,8 @@ async def _result_of(tools: Mapping[str, Tool[Any]], context: Context, call: Cal
 def _recorded(
     thread: Thread, name: str, result: Result, ms: int, in_prompt: Collection[str]
 ) -> tuple[ToolResult, list[Blob]]:
+    """Masks the parts before the record does, since the offset and the digest depend on the masked text."""
+
     def mask(text: str) -> str:
         return thread.home.vault.mask_all(storable(text))
 

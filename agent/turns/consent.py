@@ -12,7 +12,7 @@ from gofer.agent.storage.home import Home
 from gofer.agent.storage.record import Blob
 from gofer.agent.storage.vault import origin_of
 from gofer.agent.threads.state import Sent, State
-from gofer.agent.threads.thread import Thread, masked
+from gofer.agent.threads.thread import Thread
 from gofer.browser_tools.host import Commit, SiteReply
 from gofer.errors import GoferError
 from gofer.text import digest
@@ -68,7 +68,7 @@ class ThreadUser:
             if state.unread:
                 raise UnreadMessage
             decided = [] if standing is None else [Decided(approval=approval.id, approve=standing, by="standing")]
-            await thread.emit(*voided(state), masked(approval, thread.home.vault.mask_all), *decided, blobs=blobs)
+            await thread.emit(*voided(state), approval, *decided, blobs=blobs)
         await self._wait(lambda: not state.approval)
         if not state.approved:
             raise _refusal(approval, state.decision)
@@ -97,12 +97,12 @@ class ThreadUser:
             undone=reply.undone,
             picture=blobs[0].hash if blobs else None,
         )
-        await self._thread.emit(masked(receipt, self._thread.home.vault.mask_all), blobs=blobs)
+        await self._thread.emit(receipt, blobs=blobs)
 
     async def ask(self, question: Question) -> None:
         async with self._thread.lock:
             if not self._thread.state.unread:
-                await self._thread.emit(masked(question, self._thread.home.vault.mask_all))
+                await self._thread.emit(question)
         await self._wait(lambda: self._thread.state.unread)
 
     async def step_boundary(self) -> None:

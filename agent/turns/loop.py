@@ -75,14 +75,16 @@ class Turn:
                 prompt, in_prompt = build_prompt(self._state, around)
                 # The step reader passes results on to the user, who sees no prompt.
                 self._in_prompt = frozenset() if isinstance(self._model, StepReader) else in_prompt
-                reply, event, blobs = await call_model(self._model, "acting", prompt, self._on_text)
+                reply, event, blobs = await call_model(
+                    self._model, "acting", prompt, self._home.vault.mask, self._on_text
+                )
         await self._thread.emit(event, *_model_notices(self._state.last_call, event), blobs=blobs)
         return reply
 
     async def _act(self, reply: Reply) -> None:
         fault = None if reply.calls or isinstance(self._model, StepReader) else guards.fault_of(reply)
         if not reply.calls and not fault:
-            await self._thread.emit(Answer(text=self._home.vault.mask_all(reply.text.strip()), cause=reply.cause))
+            await self._thread.emit(Answer(text=reply.text.strip(), cause=reply.cause))
             return
         context, batch_failed = await self._context(), False
         for call in reply.calls:
@@ -100,7 +102,6 @@ class Turn:
             await self._thread.emit(nudge)
 
     async def _context(self) -> Context:
-        await self._home.vault.refresh()
         thread, zone = self._thread, await self._home.zone()
         return Context(thread.id, thread.files, zone, self._user, self._model.sees, self._outside)
 
@@ -127,7 +128,6 @@ class Turn:
             gists=self._gists,
             page_is_open=services.pages.is_open(self._thread.id),
             pictures=[picture for picture in pictures if picture],
-            mask=self._home.vault.mask,
         )
 
     async def _relevant_memory(self) -> str:

@@ -5,7 +5,7 @@ import secrets
 from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
@@ -69,9 +69,10 @@ class ClientCalls:
             async with self._place_in(thread):
                 if stops != self._stops[thread_id] or thread is not await self.engine.thread(thread_id):
                     raise GoferError("Nothing was run: the user stopped the call before this one.")
-                return await self._run(thread, name, arguments, ask)
+                outcome = await self._run(thread, name, arguments, ask)
         except GoferError as error:
-            return CallOutcome(self._home.vault.mask_all(str(error)), ok=False)
+            outcome = CallOutcome(str(error), ok=False)
+        return replace(outcome, text=self._home.vault.mask_all(outcome.text))
 
     @asynccontextmanager
     async def _place_in(self, thread: Thread) -> AsyncIterator[None]:
@@ -99,14 +100,13 @@ class ClientCalls:
             attending.cancel()
         events = await home.record.events(thread.id, after=after, types=_TOLD)
         if any(map(_is_stop, events)):
-            if (
-                any(isinstance(event, e.Question) for event in events) and remarks
-            ):  # `_pass_on` stopped it, not the user.
-                return CallOutcome(home.vault.mask_all("\n\n".join(remarks)), ok=False)
+            # With a question and a remark, it was `_pass_on` that stopped it and not the user.
+            if remarks and any(isinstance(event, e.Question) for event in events):
+                return CallOutcome("\n\n".join(remarks), ok=False)
             self._stops[thread.id] += 1
         text, ok, shots = _of_task(events) if name == _RUN_TASK.name else _of_tool([*kept, *events])
         pictures = [picture for shot in shots if (picture := await home.record.blob(shot))]
-        return CallOutcome(home.vault.mask_all("\n\n".join([*remarks, text])), ok, pictures)
+        return CallOutcome("\n\n".join([*remarks, text]), ok, pictures)
 
     async def _tool(self, thread: Thread, call: Call) -> None:
         await self._home.threads.create(thread.id, "MCP client")

@@ -31,12 +31,18 @@ def _service(name: str) -> Any:
     return Depends(dependency)
 
 
+async def _home(connection: HTTPConnection) -> Home:
+    home: Home = connection.app.state.engine.services.home
+    await home.vault.refresh()
+    return home
+
+
 async def _device(connection: HTTPConnection) -> Any:
     return connection.state.device
 
 
 EngineDep = Annotated[Engine, _of_app("engine")]
-HomeDep = Annotated[Home, _service("home")]
+HomeDep = Annotated[Home, Depends(_home)]
 ConfigDep = Annotated[Config, _service("config")]
 DocumentsDep = Annotated[Documents, _service("documents")]
 MailboxesDep = Annotated[Mailboxes, _service("mailboxes")]

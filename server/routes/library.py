@@ -78,7 +78,6 @@ async def search(home: HomeDep, q: Annotated[str, Query(max_length=200)]) -> lis
     words = unicodedata.normalize("NFC", q).replace("\0", " ").split()
     if not words:
         return []
-    await home.vault.refresh()
     return [_summary(info) | {"passage": _around(text, words[0])} for info, text in await home.threads.search(words)]
 
 
@@ -91,7 +90,6 @@ def _around(text: str, word: str) -> str:
 @router.get("/threads/{thread}/export")
 async def export(home: HomeDep, thread: ThreadId, form: Literal["md", "jsonl"] = "md") -> Response:
     """The conversation as Markdown, or the whole record with one event to a line. Passwords are masked in both."""
-    await home.vault.refresh()
     if not (info := await home.threads.get(thread)) or not info.updated_at:
         return missing("There is no such thread.")
     lines = _record_lines(home, thread) if form == "jsonl" else _conversation(home, thread, info.title)

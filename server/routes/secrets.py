@@ -25,7 +25,6 @@ class TypedSecret(BaseModel):
 
 @router.get("/secrets")
 async def secrets(home: HomeDep) -> list[Secret]:
-    await home.vault.refresh()
     return sorted(home.vault.secrets, key=lambda secret: secret.name.casefold())
 
 

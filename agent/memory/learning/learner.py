@@ -166,7 +166,7 @@ class Learner:
             f"{number}. old: {one_line(old, 300)}\n   new: {one_line(new, 300)}"
             for number, (_, _, old, new) in enumerate(pairs, 1)
         )
-        reply = await self._asked(thread, "judging", extraction.JUDGING, self._store.mask(text)) if pairs else None
+        reply = await self._asked(thread, "judging", extraction.JUDGING, text) if pairs else None
         verdicts = extraction.json_in(reply or "") or {}
         for number, pair in enumerate(pairs, 1):
             if verdicts.get(str(number)) == "replaces":

@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from gofer.agent.events import Reading, Said, ToolResult
+from gofer.agent.events import Answer, Reading, Reminder, Said, ToolResult
 from gofer.agent.storage.files import HeldFiles
 from gofer.agent.storage.home import open_home
 from gofer.agent.storage.record import AGED_OUT
@@ -83,3 +83,15 @@ async def test_marks_of_seen_reminders_move_from_preferences_to_their_threads(tm
         marks = await home.database.rows("SELECT id, reminder_seen FROM threads")
         assert dict(map(tuple, marks)) == {"seen": 12, "unseen": 0}
         assert [await home.preference(name) for name in ("reminder seen in seen", "zone")] == [None, "Europe/Oslo"]
+
+
+async def test_secrets_are_masked_whoever_appends_and_a_typed_password_stays_only_in_the_message(home):
+    await home.vault.add("shop", "shop.example", "stored-s3cret")
+    await home.vault.note_typed("t", "typed-s3cret")
+    text = "stored-s3cret typed-s3cret"
+    await home.record.append("t", Said(id="1", text=text), Answer(text=text), Reminder(id="2", text="stored-s3cret"))
+    assert [event.text for event in await home.record.events("t")] == [
+        "{{secret:shop}} typed-s3cret",
+        "{{secret:shop}} [password]",
+        "{{secret:shop}}",
+    ]

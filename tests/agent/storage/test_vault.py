@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gofer.agent.secrets.detect import masker, typed_passwords
+from gofer.agent.secrets.detect import typed_passwords
+from gofer.agent.secrets.mask import masker
 from gofer.errors import GoferError
 
 
