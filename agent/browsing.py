@@ -64,9 +64,9 @@ class Browsing:
             "take_over lets them work the page themselves: for a sign-in you lack, a code or a CAPTCHA."
         )
         return [
-            Tool("act", STEP_HELP, Act, lambda context, arguments: self.act(context, arguments.steps)),
-            Tool("look", look, Look, self._look),
-            Tool("ask", ask, Ask, self._ask),
+            Tool("act", STEP_HELP, Act, lambda context, arguments: self.act(context, arguments.steps), "steps"),
+            Tool("look", look, Look, self._look, "page", read_only=True),
+            Tool("ask", ask, Ask, self._ask, "page"),
         ]
 
     async def act(self, context: Context, steps: Sequence[Step]) -> Result:

@@ -10,6 +10,18 @@ from gofer.errors import Cause
 Outcome = Literal["done", "stopped", "stuck", "failed", "interrupted"]
 Purpose = Literal["acting", "reflecting", "judging"]
 Mode = Literal["steers", "new_goal", "asks", "stop"]
+ToolKind = Literal["steps", "page", "memory", "other"]
+"""Runs steps on the page; returns the page without changing it; works on memory alone; or none of these."""
+
+# Events that 0.1.0 stored have no `kind`. A new tool does not belong here: it states its kind in its `Tool`.
+_KINDS_IN_0_1: dict[str, ToolKind] = {
+    "act": "steps", "routine": "steps", "look": "page", "ask": "page", "recall": "memory", "remember": "memory",
+    "forget": "memory", "remind": "memory", "list": "memory", "reflect": "memory",
+}  # fmt: skip
+
+
+def _stored_kind(fields: dict[str, Any]) -> ToolKind:
+    return _KINDS_IN_0_1.get(fields.get("name", ""), "other")
 
 
 class Stamped(BaseModel):
@@ -75,6 +87,7 @@ class ToolCall(Stamped):
     name: str
     arguments: dict[str, Any]
     by: Literal["model", "gofer", "mcp"] = "model"
+    kind: ToolKind = Field(default_factory=_stored_kind)
 
 
 class Stepped(Stamped):
@@ -111,6 +124,7 @@ class ToolResult(Stamped):
     previews: dict[str, str] = {}
     """The start of each file that the call downloaded, by name."""
     cut_by: Literal["stop", "restart"] | None = None
+    kind: ToolKind = Field(default_factory=_stored_kind)
 
 
 class FileHeld(Stamped):

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel
 
-from gofer.agent.events import Question
+from gofer.agent.events import Question, ToolKind
 from gofer.agent.storage.files import HeldFiles
 from gofer.browser_tools.host import Commit, SiteReply
 from gofer.errors import Cause
@@ -80,6 +80,9 @@ class Tool(Generic[Arguments]):
     description: str
     arguments: type[Arguments]
     run: Callable[[Context, Arguments], Awaitable[Result]]
+    kind: ToolKind = "other"
+    read_only: bool = False
+    """An MCP client may run it without asking its user."""
 
     def schema(self) -> dict[str, Any]:
         return compact_schema(self.arguments)

@@ -17,7 +17,6 @@ from pydantic import BaseModel
 from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_exponential
 
 from gofer.agent import events as e
-from gofer.agent.memory.learning.sources import MEMORY_TOOLS
 from gofer.agent.storage.home import Home
 from gofer.errors import GoferError
 from gofer.text import one_line
@@ -177,7 +176,7 @@ class Notifier:
     async def _used_only_memory(self, thread: str, turn: int) -> bool:
         """After a reminder was set, "nothing submitted" would read as a failure."""
         results = await self._home.record.events(thread, turn=turn, types=["tool_result"])
-        return bool(results) and all(isinstance(r, e.ToolResult) and r.ok and r.name in MEMORY_TOOLS for r in results)
+        return bool(results) and all(isinstance(r, e.ToolResult) and r.ok and r.kind == "memory" for r in results)
 
     async def _private_key(self) -> ec.EllipticCurvePrivateKey:
         home = self._home

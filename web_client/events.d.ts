@@ -10,7 +10,7 @@ type Fields = {
   noted: { notes: object };
   tool_call: { name: string; arguments: Record<string, unknown>; by: string };
   step: { step: Step; ok: boolean; text: string; url: string };
-  tool_result: { name: string; ok: boolean; text: string; ms: number; cut_by: string | null };
+  tool_result: { name: string; kind: string; ok: boolean; text: string; ms: number; cut_by: string | null };
   file: { name: string; media_type: string; size: number; origin: string };
   approval: { id: string; url: string; fields: Record<string, string>; files: string[]; action: string; picture: string | null; warning: string | null };
   decided: { approval: string; approve: boolean; by: "user" | "standing" | "correction" | "void" };

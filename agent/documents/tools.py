@@ -79,7 +79,10 @@ def file_tools(documents: Documents) -> list[Tool[Any]]:
         content = await content_of(held.name, data)
         return Result(f'Holding "{held.name}" ({content.kind}, {size_of(held.size)}).')
 
-    return [Tool("read_file", _READ, ReadFile, read_file), Tool("convert_file", _CONVERT, ConvertFile, convert_file)]
+    return [
+        Tool("read_file", _READ, ReadFile, read_file, read_only=True),
+        Tool("convert_file", _CONVERT, ConvertFile, convert_file),
+    ]
 
 
 def _origin_within(document: Document) -> str:

@@ -71,7 +71,10 @@ def mail_tools(mailboxes: Mailboxes, pdf_of: Callable[[str], Awaitable[bytes]]) 
             held = f'The mail itself is held as "{file.name}".'
         return Result(held, Read(f"mail:{ref}:{arguments.part}", f"mail [{ref}] {subject[:80]}", "\n".join(lines)))
 
-    return [Tool("mail_search", _SEARCH, MailSearch, mail_search), Tool("mail_read", _READ, MailRead, mail_read)]
+    return [
+        Tool("mail_search", _SEARCH, MailSearch, mail_search, read_only=True),
+        Tool("mail_read", _READ, MailRead, mail_read),
+    ]
 
 
 async def _download(mailboxes: Mailboxes, ref: str) -> tuple[bytes, str]:

@@ -96,24 +96,30 @@ class MemoryTools:
 
     def all(self) -> list[Tool[Any]]:
         return [
-            Tool("recall", "Search memory, old threads and documents.", Recall, self.recall),
-            Tool("remember", "Keep a lasting fact, as one sentence that stands alone.", Remember, self.remember),
-            Tool("forget", "Drop a memory or reminder, by id, if the user asks.", Forget, self.forget),
+            Tool("recall", "Search memory, old threads and documents.", Recall, self.recall, "memory", read_only=True),
+            Tool(
+                "remember", "Keep a lasting fact, as one sentence that stands alone.", Remember, self.remember, "memory"
+            ),
+            Tool("forget", "Drop a memory or reminder, by id, if the user asks.", Forget, self.forget, "memory"),
             Tool(
                 "remind",
                 "Remind the user at an ISO time (their zone). repeat: daily, weekly, monthly or cron. "
                 "run: do text as a task then.",
                 Remind,
                 self.remind,
+                "memory",
             ),
-            Tool("list", "Show or change a list. Built in: goals, reminders, routines.", Listing, self.listing),
+            Tool(
+                "list", "Show or change a list. Built in: goals, reminders, routines.", Listing, self.listing, "memory"
+            ),
             Tool(
                 "routine",
                 "Do a saved job in one call. values: every field. reuse: omitted ones are last time's.",
                 Routine,
                 self.routine,
+                "steps",
             ),
-            Tool("reflect", "Draw lessons from this thread, if the user asks.", Given, self.reflect),
+            Tool("reflect", "Draw lessons from this thread, if the user asks.", Given, self.reflect, "memory"),
         ]
 
     async def recall(self, context: Context, given: Recall) -> Result:

@@ -1,8 +1,9 @@
 """What Gofer says about what happened. All of it is computed from the record, none of it asked of a model."""
 
 import json
+from collections.abc import Sequence
 
-from gofer.agent.events import Approval, Outcome, Receipt, TurnEnded
+from gofer.agent.events import Approval, Decided, Event, Outcome, Receipt, TurnEnded
 from gofer.agent.threads.state import Exchange, Sent, State
 from gofer.browser_tools.step import Step
 from gofer.errors import Cause
@@ -46,10 +47,22 @@ def sent_line(sent: Sent) -> str:
     return f"{what}: not confirmed: {_why_not(receipt)}{caution}"
 
 
+def filed(state: State) -> bool | None:
+    """Whether the turn's last commit was sent and confirmed. None if none was sent."""
+    sent = state.sent_this_turn
+    return sent[-1].confirmed and not state.withheld if sent else None
+
+
+def succeeded(events: Sequence[Event]) -> bool:
+    """Whether the last turn in `events` is done, with its last commit, if it had one, approved and confirmed."""
+    endings = [event for event in events if isinstance(event, TurnEnded)]
+    decisions = [event for event in events if isinstance(event, Decided)]
+    refused = bool(decisions) and not decisions[-1].approve
+    return bool(endings) and endings[-1].outcome == "done" and endings[-1].filed is not False and not refused
+
+
 def ending(state: State, outcome: Outcome, text: str, cause: Cause | None = None) -> TurnEnded:
-    last = state.sent_this_turn[-1] if state.sent_this_turn else None
-    filed = last.confirmed and not state.withheld if last else None
-    return TurnEnded(turn=state.turn, outcome=outcome, text=text, cause=cause, filed=filed)
+    return TurnEnded(turn=state.turn, outcome=outcome, text=text, cause=cause, filed=filed(state))
 
 
 def answered(state: State) -> TurnEnded:
@@ -58,16 +71,15 @@ def answered(state: State) -> TurnEnded:
         return ending(state, "failed", state.answer.text.partition("\n")[0], state.answer.cause)
     if not state.sent_this_turn:
         return ending(state, "done", "Nothing was submitted.")
-    receipt = state.sent_this_turn[-1].receipt
-    if not receipt:
+    if not (receipt := state.sent_this_turn[-1].receipt):
         why = "the site's answer was not seen, so it may have gone through."
-    elif not receipt.confirmed:
-        why = _why_not(receipt)
-    elif state.withheld:
+    elif filed(state):
+        return ending(state, "done", f"Filed. The site said: {one_line(receipt.text, 300)}")
+    elif receipt.confirmed and state.withheld:
         step = one_line(state.withheld.action, 60)
         why = f"the last step ({step}) was not sent. Before it, the site said: {one_line(receipt.text, 200)}"
     else:
-        return ending(state, "done", f"Filed. The site said: {one_line(receipt.text, 300)}")
+        why = _why_not(receipt)
     return ending(state, "done", f"Not confirmed: {why}")
 
 

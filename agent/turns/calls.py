@@ -31,12 +31,13 @@ async def run_call(
     """`in_prompt` has the digests of what the caller can see whole; reading one of those again gives a receipt."""
     await thread.home.vault.refresh()
     arguments = call.arguments if isinstance(call.arguments, dict) else {"not_json": clip(call.arguments, 300)}
-    announced = ToolCall(name=storable(call.name), arguments=arguments, by=by)
+    kind = tools[call.name].kind if call.name in tools else "other"
+    announced = ToolCall(name=storable(call.name), arguments=arguments, by=by, kind=kind)
     await thread.emit(announced, *_noted(thread.state, arguments.get("notes")))
     started = time.monotonic() - context.user.waited_s
     result = await _result_of(tools, context, call)
     ms = round((time.monotonic() - context.user.waited_s - started) * 1000)
-    event, blobs = _recorded(thread, announced.name, result, ms, in_prompt)
+    event, blobs = _recorded(thread, announced, result, ms, in_prompt)
     await thread.emit(*voided(thread.state), event, blobs=blobs)
     return event
 
@@ -64,7 +65,7 @@ async def _result_of(tools: Mapping[str, Tool[Any]], context: Context, call: Cal
 
 
 def _recorded(
-    thread: Thread, name: str, result: Result, ms: int, in_prompt: Collection[str]
+    thread: Thread, call: ToolCall, result: Result, ms: int, in_prompt: Collection[str]
 ) -> tuple[ToolResult, list[Blob]]:
     """Masks the parts before the record does, since the offset and the digest depend on the masked text."""
 
@@ -92,7 +93,8 @@ def _recorded(
             gist=gists[0].hash if gists else None,
         )
     event = ToolResult(
-        name=name,
+        name=call.name,
+        kind=call.kind,
         ok=result.ok,
         text=text,
         ms=ms,

@@ -214,7 +214,8 @@ def loose_ends(state: State, cut_by: Literal["stop", "restart"] | None) -> list[
     if exchange := state.running:
         reason = {"stop": "The user pressed Stop", "restart": "Gofer was restarted", None: "The turn failed"}[cut_by]
         text = summary.cut_short(exchange, reason)
-        events.append(ToolResult(name=exchange.call.name, ok=False, text=text, ms=0, cut_by=cut_by))
+        call = exchange.call
+        events.append(ToolResult(name=call.name, kind=call.kind, ok=False, text=text, ms=0, cut_by=cut_by))
     return events
 
 

@@ -15,7 +15,7 @@ from gofer.agent.turns.calls import run_call
 from gofer.agent.turns.services import OpenPages
 from gofer.browser_tools.snapshot.refs import ref_in
 
-_ON_THE_PAGE = ("act", "look", "routine", "ask")
+_ON_THE_PAGE = ("steps", "page")
 _CONTROL = re.compile(r'(?<!\\)\[@(\d+) [^"\]]*(?:"((?:[^"\\]|\\.)*)")?')
 
 
@@ -25,7 +25,7 @@ async def run_outside_call(
     home, state = thread.home, thread.state
     context = Context(thread.id, thread.files, await home.zone(), user, sees=True, outside=True)
     steps = _steps_of(call)
-    if call.name in _ON_THE_PAGE and state.url and not pages.is_open(thread.id):
+    if call.name in tools and tools[call.name].kind in _ON_THE_PAGE and state.url and not pages.is_open(thread.id):
         await pages.restore(thread.id, state)
         if not (steps and steps[0].get("do") == "goto"):
             seen, entered = _pages_seen(state), _entered(state)
@@ -59,7 +59,7 @@ def _entered(state: State) -> list[dict[str, Any]]:
 
 def _pages_seen(state: State) -> list[str]:
     """What the client was shown of the page, the latest first."""
-    shown = [each for each in reversed(state.exchanges) if each.call.name in _ON_THE_PAGE and each.call.by == "mcp"]
+    shown = [each for each in reversed(state.exchanges) if each.call.kind in _ON_THE_PAGE and each.call.by == "mcp"]
     return [each.result.text[each.result.read.start :] for each in shown[:3] if each.result and each.result.read]
 
 

@@ -12,7 +12,7 @@ import typer
 
 from gofer.agent import events as e
 from gofer.agent.settings import load_settings
-from gofer.agent.threads.summary import approval_text, step_line
+from gofer.agent.threads.summary import approval_text, step_line, succeeded
 from gofer.errors import GoferError
 from gofer.limits import check_message, check_thread_id
 from gofer.server.cli.common import show
@@ -61,7 +61,7 @@ class _Terminal:
         self._answered = ""
 
     async def follow(self, text: str) -> bool:
-        own_id, own_seq, heard, refused = secrets.token_hex(8), 0, False, False
+        own_id, own_seq, heard, events = secrets.token_hex(8), 0, False, list[e.Event]()
         signal.signal(signal.SIGINT, lambda *_: self._send(type="stop"))
         self._send(type="say", id=own_id, text=text, approve_all=self._yes)
         while True:
@@ -73,16 +73,15 @@ class _Terminal:
             if "seq" not in frame:
                 continue
             self._show(event := e.EVENT.validate_python(frame))
+            events.append(event)
             match event:
                 case e.Said(id=said) if said == own_id:
                     own_seq = event.seq
                 case e.Heard(message=message) if message == own_seq:
                     heard = True
-                case e.Decided():
-                    refused = not event.approve
                 # An earlier turn that was open may end before this message is read; the next one reads it.
                 case e.TurnEnded() if heard or (own_seq and event.outcome in ("stopped", "failed")):
-                    return event.outcome == "done" and event.filed is not False and not refused
+                    return succeeded(events)
 
     def _show(self, event: e.Event) -> None:
         match event:

@@ -13,6 +13,7 @@ from pydantic import BaseModel, ValidationError
 from gofer.agent import events as e
 from gofer.agent.engine import Engine
 from gofer.agent.llm.types import Call, Offer
+from gofer.agent.threads.summary import succeeded
 from gofer.agent.threads.thread import Thread
 from gofer.agent.tool import compact_schema
 from gofer.agent.turns.consent import withdraw
@@ -191,11 +192,8 @@ def _of_tool(events: Sequence[e.Event]) -> tuple[str, bool, list[str]]:
 
 
 def _of_task(events: Sequence[e.Event]) -> tuple[str, bool, list[str]]:
-    """As for `gofer run`, success rests on the receipt and not on the answer."""
     if not (endings := [event for event in events if isinstance(event, e.TurnEnded)]):
         return "The task did not end: its thread was deleted, or Gofer is shutting down.", False, []
-    ending, decided = endings[-1], [event for event in events if isinstance(event, e.Decided)]
     lines = [each.text for each in events if isinstance(each, e.Answer)]
     lines += [each.text for each in events if isinstance(each, e.Notice) and each.kind == "unknown"]
-    ok = ending.outcome == "done" and ending.filed is not False and (not decided or decided[-1].approve)
-    return "\n\n".join([*lines, f"Outcome: {ending.outcome}. {ending.text}"]), ok, []
+    return "\n\n".join([*lines, f"Outcome: {endings[-1].outcome}. {endings[-1].text}"]), succeeded(events), []

@@ -3,6 +3,7 @@
 import random
 import re
 
+from gofer.agent.events import ToolResult
 from gofer.agent.formats.content import size_of
 
 MARKDOWN = """async texts => {
@@ -80,7 +81,7 @@ def test_nothing_was_submitted_is_left_out_only_after_memory_alone(phone):
     start, answer = {"type": "turn_started"}, {"type": "answer", "text": "Filed!"}
 
     def used(name, ok=True):
-        return {"type": "tool_result", "name": name, "ok": ok}
+        return ToolResult(name=name, ok=ok, text="", ms=1).model_dump(include={"type", "name", "kind", "ok"})
 
     silent = [[used(name)] for name in ("remember", "remind", "list", "recall", "forget")]
     silent += [[used("act"), answer, start, used("recall"), used("remind")]]

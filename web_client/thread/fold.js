@@ -20,7 +20,6 @@ import { callLines, stepLine } from "./words.js";
 
 const UNKNOWN = { confirmed: false, why: "No reply from the site was recorded. Check there before trying again." };
 const THINKING = "Thinking";
-const MEMORY_TOOLS = ["remember", "remind", "list", "recall", "forget"];
 
 /** Begins the id of the message that handing the page back sends. */
 export const HAND_BACK = "hand-back-";
@@ -150,7 +149,7 @@ class View {
   /** @param {Stored<"tool_result">} event */
   #returned(event) {
     const call = this.#call;
-    this.#used[event.ok && MEMORY_TOOLS.includes(event.name) ? "memory" : "other"] = true;
+    this.#used[event.ok && event.kind === "memory" ? "memory" : "other"] = true;
     if (call && !call.told && !event.cut_by) this.#note(event, call.lines[event.ok ? 1 : 0]);
     this.doing = call?.after ?? THINKING;
     this.#call = null;

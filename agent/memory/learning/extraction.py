@@ -14,7 +14,7 @@ from pydantic import BaseModel, Field, ValidationError
 from gofer.agent import events as e
 from gofer.agent.memory.index.words import sentences, site_of, terms, wording
 from gofer.agent.memory.items import Item, Tense
-from gofer.agent.memory.learning.sources import MEMORY_TOOLS, attributed, reading_of
+from gofer.agent.memory.learning.sources import attributed, reading_of
 from gofer.agent.memory.learning.statements import statements
 from gofer.agent.memory.routines.recipes import without_secret
 from gofer.agent.secrets.codes import holds_secret, without_passwords, without_secret_numbers
@@ -74,10 +74,10 @@ class Learnt:
 
 def has_something_to_learn(events: Sequence[e.Event]) -> bool:
     """A call costs money, so none is made for a greeting, a question, or a turn that only used memory's own tools."""
-    calls = {event.name for event in events if isinstance(event, e.ToolCall)}
+    calls = [event for event in events if isinstance(event, e.ToolCall)]
     if any(reading_of(event) for event in events if not isinstance(event, e.ToolResult) or event.read):
         return True
-    if calls and calls <= MEMORY_TOOLS and calls != {"recall"}:
+    if all(call.kind == "memory" for call in calls) and any(call.name != "recall" for call in calls):
         return False
     said = [sentence for event in events if isinstance(event, e.Said) for sentence in sentences(event.text[:5000])]
     told = [each for each in said if not (each.endswith(("?", "？")) or statements(each) or holds_secret(each))]
@@ -133,9 +133,9 @@ def _happened(event: e.Event) -> str:
             return f"step {'ok' if event.ok else 'FAILED'}: {did}{told}{where}"
         case e.Answer():
             return f"{_ANSWER}{one_line(event.text, 400)}"
-        case e.ToolCall() if event.name not in ("act", "routine", *MEMORY_TOOLS):
+        case e.ToolCall() if event.kind not in ("steps", "memory"):
             return f"call: {event.name} {one_line(json.dumps(event.arguments, ensure_ascii=False), 200)}"
-        case e.ToolResult(ok=False) if event.name not in MEMORY_TOOLS:
+        case e.ToolResult(ok=False) if event.kind != "memory":
             return f"failed: {one_line(event.text, 200)}"
         case e.Noted():
             return "\n".join(f"noted: {one_line(note, 200)}" for note in (*event.notes.facts, *event.notes.decisions))

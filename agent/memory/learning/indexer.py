@@ -13,7 +13,7 @@ from gofer.agent.memory.index.words import site_of, wording
 from gofer.agent.memory.items import RAW, Item
 from gofer.agent.memory.learning.facts import Facts
 from gofer.agent.memory.learning.passages import cut, fresh_passages, own_words
-from gofer.agent.memory.learning.sources import MEMORY_TOOLS, reading_of
+from gofer.agent.memory.learning.sources import reading_of
 from gofer.agent.memory.learning.statements import statements
 from gofer.agent.memory.routines.library import REFUSED, Routines
 from gofer.agent.secrets.codes import without_passwords, without_secret_numbers
@@ -103,7 +103,7 @@ class Indexer:
 
     async def _not_from_memory(self, thread: str, turn: int, text: str) -> str:
         results = await self._home.record.events(thread, turn=turn, types=["tool_result"], last=40)
-        borrowed = [event.text for event in results if isinstance(event, ToolResult) and event.name in MEMORY_TOOLS]
+        borrowed = [event.text for event in results if isinstance(event, ToolResult) and event.kind == "memory"]
         hits = await self._search.hits(None, "notes", text, None)
         borrowed += [hit.item.text for hit in hits[:8] if hit.item.thread != thread and hit.item.kind not in RAW]
         return await asyncio.to_thread(lambda: own_words(text, wording("\n".join(borrowed))))

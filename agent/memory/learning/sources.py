@@ -8,9 +8,6 @@ from gofer.agent.events import Event, Receipt, Said, ToolResult
 from gofer.agent.memory.index.words import URL, Wording, site_of, wording
 from gofer.agent.memory.items import Item
 
-MEMORY_TOOLS = frozenset({"recall", "remember", "remind", "list", "forget", "reflect"})
-"""Their results come out of memory, so they never go back in."""
-
 _REF = re.compile(r"(?<=\[)@\d+ ")
 _TAKEN = 0.25
 """From this share on, a text has its words from another."""
@@ -30,10 +27,10 @@ class OutsideText:
 
 
 def reading_of(event: Event) -> OutsideText | None:
-    """What came from outside with this event."""
+    """What came from outside with this event. What came out of memory never goes back in."""
     if isinstance(event, Receipt):
         return OutsideText(event.seq, f"the reply of {site_of(event.url)}", site_of(event.url), event.text)
-    if not isinstance(event, ToolResult) or event.name in MEMORY_TOOLS or event.reread:
+    if not isinstance(event, ToolResult) or event.kind == "memory" or event.reread:
         return None
     if not event.read:
         return OutsideText(event.seq, f"the result of {event.name}", None, event.text) if event.ok else None
