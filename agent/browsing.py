@@ -99,7 +99,9 @@ class Browsing:
         read = _page_read(view)
         if arguments.find or arguments.part > 1:
             which = f"matching {arguments.find!r}" if arguments.find else f"part {arguments.part}"
-            read = Read(f"look:{view.url} {which}", f"{view.title or view.url}, {which}", view.text)
+            read = Read(
+                f"look:{view.url} {which}", f"{view.title or view.url}, {which}", view.text, controls=view.controls
+            )
         if arguments.picture and not context.sees:
             return Result("No screenshot: this model is not shown pictures.", read)
         return Result(read=read, pictures=[await driver.screenshot()] if arguments.picture else [])
@@ -125,7 +127,8 @@ class Browsing:
 def _page_read(view: PageView) -> Read:
     """Two accounts see different things at one address."""
     account = f" (profile {view.profile})" * (view.profile != DEFAULT)
-    return Read(f"page:{view.url}{account}", (view.title or view.url) + account, view.text, view.url, view.gist)
+    title = (view.title or view.url) + account
+    return Read(f"page:{view.url}{account}", title, view.text, view.url, view.gist, view.controls)
 
 
 class CallHost:

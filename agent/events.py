@@ -109,6 +109,16 @@ class Reading(BaseModel):
     url: str | None = None
     gist: str | None = None
     """A blob with the shorter form that later prompts keep of a page."""
+    controls: str | None = None
+    """A blob with the controls that have refs. Kept for MCP clients, whose refs may outlive the tab."""
+
+
+class LineOrigin(BaseModel):
+    """Whose word a line of a result is, for what came out of memory. Lines count from 0."""
+
+    line: int
+    origin: Literal["user", "gofer", "outside"]
+    source: str = ""
 
 
 class ToolResult(Stamped):
@@ -124,6 +134,7 @@ class ToolResult(Stamped):
     previews: dict[str, str] = {}
     """The start of each file that the call downloaded, by name."""
     cut_by: Literal["stop", "restart"] | None = None
+    origins: list[LineOrigin] | None = None
     kind: ToolKind = Field(default_factory=_stored_kind)
 
 

@@ -7,9 +7,9 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel
 
-from gofer.agent.events import Question, ToolKind
+from gofer.agent.events import LineOrigin, Question, ToolKind
 from gofer.agent.storage.files import HeldFiles
-from gofer.browser_tools.host import Commit, SiteReply
+from gofer.browser_tools.host import Commit, PageControl, SiteReply
 from gofer.errors import Cause
 
 Arguments = TypeVar("Arguments", bound=BaseModel)
@@ -26,6 +26,7 @@ class Read:
     url: str | None = None
     """Set for the page that the browser is on."""
     gist: str | None = None
+    controls: Sequence[PageControl] = ()
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ class Result:
     """JPEG or PNG."""
     previews: Mapping[str, str] = field(default_factory=dict)
     """The start of each downloaded file, by name, to keep in the prompt after `text` has left it."""
+    origins: list[LineOrigin] | None = None
 
 
 class User(Protocol):

@@ -127,7 +127,7 @@ class MemoryTools:
             raise GoferError("Give recall some words to search for.")
         await self.background.up_to_date()
         query = storable(given.query[:2000])
-        return Result(await recall(self.search, self.documents, _viewer(context), query, context.zone))
+        return await recall(self.search, self.documents, _viewer(context), query, context.zone)
 
     async def remember(self, context: Context, given: Remember) -> Result:
         item, _ = await self._sourced(context, Item("fact", given.text, "gofer", context.thread))

@@ -1,7 +1,6 @@
 """The working state of a thread: a fold over its events, of bounded size however long the thread grows."""
 
 import json
-import re
 from collections import deque
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -9,6 +8,7 @@ from typing import Any
 
 from gofer.agent import events as e
 from gofer.agent.storage.record import AGED_OUT
+from gofer.browser_tools.host import without_refs
 from gofer.text import clip, digest, words
 
 _READS_KEPT = 60
@@ -288,5 +288,5 @@ def _signature(exchange: Exchange, result: e.ToolResult) -> str:
     steps = [stepped.step.model_dump() for stepped in exchange.steps]
     action = json.dumps(steps or exchange.arguments, sort_keys=True)
     content = result.text[result.read.start :] if result.read else result.text
-    outcome = result.read.digest if result.read and not result.read.url else re.sub(r"@\d+", "", content)
+    outcome = result.read.digest if result.read and not result.read.url else without_refs(content)
     return digest(exchange.call.name, action, outcome)

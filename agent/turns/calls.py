@@ -1,5 +1,6 @@
 """One tool call, from its arguments to its result in the record."""
 
+import json
 import logging
 import time
 from collections.abc import Collection, Mapping
@@ -37,7 +38,7 @@ async def run_call(
     started = time.monotonic() - context.user.waited_s
     result = await _result_of(tools, context, call)
     ms = round((time.monotonic() - context.user.waited_s - started) * 1000)
-    event, blobs = _recorded(thread, announced, result, ms, in_prompt)
+    event, blobs = _recorded(thread, announced, result, ms, in_prompt, context.outside)
     await thread.emit(*voided(thread.state), event, blobs=blobs)
     return event
 
@@ -65,7 +66,7 @@ async def _result_of(tools: Mapping[str, Tool[Any]], context: Context, call: Cal
 
 
 def _recorded(
-    thread: Thread, call: ToolCall, result: Result, ms: int, in_prompt: Collection[str]
+    thread: Thread, call: ToolCall, result: Result, ms: int, in_prompt: Collection[str], outside: bool
 ) -> tuple[ToolResult, list[Blob]]:
     """Masks the parts before the record does, since the offset and the digest depend on the masked text."""
 
@@ -74,11 +75,13 @@ def _recorded(
 
     text, reading, reread = mask(result.text), None, False
     pictures = [Blob(picture) for picture in result.pictures]
-    gists: list[Blob] = []
+    gist = controls = None
     if read := result.read:
         key, title, body = mask(read.key), mask(read.title), mask(read.text)
         mark = digest(key, body)
-        gists = [] if read.gist is None else [Blob(mask(read.gist).encode())]
+        gist = None if read.gist is None else Blob(mask(read.gist).encode())
+        if outside and read.controls:
+            controls = Blob(json.dumps([vars(each) for each in read.controls if each.ref]).encode())
         # After an action the page always follows its report, so that the two are read together.
         if reread := mark in in_prompt and not (read.url and text) and not pictures:
             body = f"Already read: {one_line(title, 100)} is unchanged and stands in this prompt."
@@ -90,7 +93,8 @@ def _recorded(
             start=len(text) if reread else len(head),
             digest=mark,
             url=read.url and mask(read.url),
-            gist=gists[0].hash if gists else None,
+            gist=gist.hash if gist else None,
+            controls=controls.hash if controls else None,
         )
     event = ToolResult(
         name=call.name,
@@ -103,8 +107,9 @@ def _recorded(
         reread=reread,
         pictures=[picture.hash for picture in pictures],
         previews={mask(file): mask(preview) for file, preview in result.previews.items()},
+        origins=result.origins,
     )
-    return event, [*pictures, *gists]
+    return event, [*pictures, *filter(None, [gist, controls])]
 
 
 def _noted(state: State, written: object) -> list[Noted]:

@@ -1,22 +1,22 @@
 """A tool call of an outside client. Its last call may have been served by a process that is gone, with its tab."""
 
-import re
-from collections import Counter
+import json
 from collections.abc import Mapping
 from itertools import takewhile
 from typing import Any
 
-from gofer.agent.events import Stepped
+from gofer.agent.events import Stepped, ToolResult
 from gofer.agent.llm.types import Call
+from gofer.agent.storage.record import Record
 from gofer.agent.threads.state import State
 from gofer.agent.threads.thread import Thread
 from gofer.agent.tool import Context, Tool, User
 from gofer.agent.turns.calls import run_call
 from gofer.agent.turns.services import OpenPages
+from gofer.browser_tools.host import PageControl
 from gofer.browser_tools.snapshot.refs import ref_in
 
 _ON_THE_PAGE = ("steps", "page")
-_CONTROL = re.compile(r'(?<!\\)\[@(\d+) [^"\]]*(?:"((?:[^"\\]|\\.)*)")?')
 
 
 async def run_outside_call(
@@ -28,11 +28,11 @@ async def run_outside_call(
     if call.name in tools and tools[call.name].kind in _ON_THE_PAGE and state.url and not pages.is_open(thread.id):
         await pages.restore(thread.id, state)
         if not (steps and steps[0].get("do") == "goto"):
-            seen, entered = _pages_seen(state), _entered(state)
+            seen, entered = await _controls_seen(home.record, state), _entered(state)
             again = Call("act", {"steps": entered}) if entered else Call("look", {})
-            page = (await run_call(thread, tools, context, again, by="gofer")).text
+            now = await _controls(home.record, await run_call(thread, tools, context, again, by="gofer"))
             if steps and isinstance(call.arguments, dict):
-                call = Call(call.name, call.arguments | {"steps": [_retargeted(step, seen, page) for step in steps]})
+                call = Call(call.name, call.arguments | {"steps": [_retargeted(step, seen, now) for step in steps]})
     await run_call(thread, tools, context, call, by="mcp")
 
 
@@ -57,30 +57,23 @@ def _entered(state: State) -> list[dict[str, Any]]:
     return [step.model_dump(exclude_defaults=True) for step in reversed(distinct)]
 
 
-def _pages_seen(state: State) -> list[str]:
-    """What the client was shown of the page, the latest first."""
-    shown = [each for each in reversed(state.exchanges) if each.call.kind in _ON_THE_PAGE and each.call.by == "mcp"]
-    return [each.result.text[each.result.read.start :] for each in shown[:3] if each.result and each.result.read]
+async def _controls_seen(record: Record, state: State) -> dict[int | None, PageControl]:
+    """By ref, the controls of the last pages that the client was shown."""
+    shown = [each for each in state.exchanges if each.call.kind in _ON_THE_PAGE and each.call.by == "mcp"]
+    return {control.ref: control for each in shown[-3:] for control in await _controls(record, each.result)}
 
 
-def _retargeted(step: dict[str, Any], seen: list[str], page: str) -> dict[str, Any]:
-    """Refs died with the tab. One now means the control that stands on the same line, else its control's name."""
+async def _controls(record: Record, result: ToolResult | None) -> list[PageControl]:
+    stored = result and result.read and result.read.controls and await record.blob(result.read.controls)
+    return [PageControl(**fields) for fields in json.loads(stored or "[]")]
+
+
+def _retargeted(step: dict[str, Any], seen: Mapping[int | None, PageControl], now: list[PageControl]) -> dict[str, Any]:
+    """Refs ended with the tab. An old one now means the control in the same place, else the field of that name."""
     if (number := ref_in(str(step.get("target") or ""))) is None:
         return step
-    now = {place: ref for ref, (place, _) in _controls(page).items()}
-    for text in seen:
-        if known := _controls(text).get(number):
-            place, name = known
-            return step | {"target": f"@{now[place]}" if place in now else name or "@0"}
-    return step | {"target": "@0"}  # No control has this ref, whereas the old number may by now be another's.
-
-
-def _controls(page: str) -> dict[int, tuple[tuple[str, int], str]]:
-    """By ref: its line and how many controls stood on such lines before it, and its name."""
-    found, before = {}, Counter[str]()
-    for line in page.splitlines():
-        plain = re.sub(r"@\d+", "", line)
-        for control in _CONTROL.finditer(line):
-            found[int(control[1])] = (plain, before[plain]), re.sub(r"\\(.)", r"\1", control[2] or "")
-            before[plain] += 1
-    return found
+    target = "@0"  # No control has this ref, whereas the old number may by now be another's.
+    if old := seen.get(number):
+        by_name = old.name if old.is_field and old.name else target
+        target = next((f"@{control.ref}" for control in now if control.place == old.place), by_name)
+    return step | {"target": target}

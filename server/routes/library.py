@@ -27,7 +27,7 @@ router = APIRouter(prefix="/api")
 
 _RESULT_CHARS = 300
 # Long values of an event that the timeline has no use for.
-_BULKY = {"prompt", "read", "previews", "pictures", "notes"}
+_BULKY = {"prompt", "read", "previews", "pictures", "notes", "origins"}
 # Begins the id of the message that the app sends when the user hands the page back.
 HAND_BACK = "hand-back-"
 

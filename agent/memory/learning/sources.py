@@ -1,20 +1,15 @@
 """Whose word a statement is. The record decides that, never the model: a page can talk a model into anything."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from gofer.agent.events import Event, Receipt, Said, ToolResult
 from gofer.agent.memory.index.words import URL, Wording, site_of, wording
 from gofer.agent.memory.items import Item
+from gofer.browser_tools.host import without_refs
 
-_REF = re.compile(r"(?<=\[)@\d+ ")
 _TAKEN = 0.25
 """From this share on, a text has its words from another."""
-# The labels that `recall` gives its lines. An answer may pass on what a page said, so Gofer's word counts as a claim.
-_USERS_LINE = re.compile(r"\[m\d+\] the user said, ")
-_GOFERS_LINE = re.compile(r"\[m\d+\] Gofer noted, ")
-_CLAIMED_LINE = re.compile(r"claimed by (.*?) \(not the user\)|^(document .*?), from |not the user")
 
 
 @dataclass(frozen=True)
@@ -36,7 +31,7 @@ def reading_of(event: Event) -> OutsideText | None:
         return OutsideText(event.seq, f"the result of {event.name}", None, event.text) if event.ok else None
     site = site_of(event.read.url or "")
     title = f"{event.read.title} on {site}" if site else event.read.title
-    text = _REF.sub("", event.text[event.read.start :])
+    text = without_refs(event.text[event.read.start :])
     return OutsideText(event.seq, title, site, text, is_file=event.name == "read_file")
 
 
@@ -91,14 +86,12 @@ def traced(item: Item, events: Sequence[Event], notes: Sequence[Item]) -> Item:
 
 
 def _recalled(events: Sequence[Event]) -> Iterator[Item]:
-    results = [event.text for event in events if isinstance(event, ToolResult) and event.name == "recall"]
-    for line in "\n".join(results).splitlines():
-        if _USERS_LINE.match(line):
-            yield Item("passage", line, "user", None)
-        elif claimed := _CLAIMED_LINE.search(line):
-            yield Item("passage", line, "outside", None, source=claimed[1] or claimed[2] or "")
-        elif _GOFERS_LINE.match(line):
-            yield Item("passage", line, "gofer", None, source="an earlier answer or note")
+    for result in (event for event in events if isinstance(event, ToolResult) and event.ok):
+        lines = result.text.split("\n")
+        if result.name == "recall" and result.origins is None:  # Stored by 0.1.0, so any line may be a page's.
+            yield from (Item("passage", line, "outside", None, source="an earlier search") for line in lines)
+        for each in result.origins or ():
+            yield Item("passage", "".join(lines[each.line : each.line + 1]), each.origin, None, source=each.source)
 
 
 def _taken(claim: Wording, users: Wording, text: str) -> float:

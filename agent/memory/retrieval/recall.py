@@ -5,6 +5,7 @@ from zoneinfo import ZoneInfo
 
 from gofer.agent.documents import Documents
 from gofer.agent.documents.store import label
+from gofer.agent.events import LineOrigin
 from gofer.agent.formats.words import fold, passage, words_of
 from gofer.agent.memory.index.search import PERHAPS, RELATED, ItemHit, ItemSearch, score
 from gofer.agent.memory.index.vectors import Vector
@@ -12,6 +13,7 @@ from gofer.agent.memory.index.words import weight
 from gofer.agent.memory.items import Item, Shelf, Viewer
 from gofer.agent.memory.reminders import times
 from gofer.agent.memory.retrieval.lines import line
+from gofer.agent.tool import Result
 from gofer.text import one_line
 
 _NOTES, _PASSAGES, _DOCUMENTS = 8, 5, 4
@@ -39,7 +41,7 @@ async def matching(
     return sorted(hits, key=lambda hit: -hit.score)
 
 
-async def recall(search: ItemSearch, documents: Documents, viewer: Viewer, query: str, zone: ZoneInfo) -> str:
+async def recall(search: ItemSearch, documents: Documents, viewer: Viewer, query: str, zone: ZoneInfo) -> Result:
     vector = await search.embedder.embed(search.store.mask(query))
     notes = [hit.item for hit in await matching(search, viewer, "notes", query, vector)]
     notes = [item for item in notes if not (item.past and item.data)][:_NOTES]
@@ -53,11 +55,22 @@ async def recall(search: ItemSearch, documents: Documents, viewer: Viewer, query
 
     passages = {item.text: item for item in raw if item.kind == "passage" and tells_more(item)}
     found = [
-        *(_with_thread(line(item, zone, 2000), item, viewer) for item in sorted(notes, key=lambda item: item.past)),
+        *((item, _with_thread(line(item, zone, 2000), item, viewer)) for item in sorted(notes, key=lambda i: i.past)),
         *await _documents(search, documents, viewer, query, [item for item in raw if item.kind == "document"], zone),
-        *(_with_thread(line(item, zone), item, viewer) for item in list(passages.values())[:_PASSAGES]),
+        *((item, _with_thread(line(item, zone), item, viewer)) for item in list(passages.values())[:_PASSAGES]),
     ]
-    return "\n".join([*(found or ["Nothing in memory matches."]), *filter(None, [search.embedder.note])])
+    lines = [text.replace("\n", " ") for _, text in found] or ["Nothing in memory matches."]
+    origins = [origin for number, (item, _) in enumerate(found) if (origin := _origin(number, item))]
+    return Result("\n".join([*lines, *filter(None, [search.embedder.note])]), origins=origins)
+
+
+def _origin(number: int, item: Item) -> LineOrigin | None:
+    """None for what passes on nobody's words, such as a routine."""
+    if item.origin == "outside":
+        return LineOrigin(line=number, origin="outside", source=one_line(item.source, 80))
+    if item.kind not in ("fact", "passage"):
+        return None
+    return LineOrigin(line=number, origin=item.origin, source="an earlier answer or note" * (item.origin == "gofer"))
 
 
 def _with_thread(text: str, item: Item, viewer: Viewer) -> str:
@@ -74,7 +87,7 @@ async def _asked_at(search: ItemSearch, viewer: Viewer) -> int:
 
 async def _documents(
     search: ItemSearch, documents: Documents, viewer: Viewer, query: str, by_meaning: list[Item], zone: ZoneInfo
-) -> list[str]:
+) -> list[tuple[Item, str]]:
     visible = await documents.visible(thread=viewer.thread, outside=viewer.outside)
     by_word = [hit for hit in await documents.search_among(visible, query, _DOCUMENTS) if hit.share >= 0.5]
     excerpts = {hit.id: hit.passage for hit in by_word if hit.share == 1}
@@ -82,10 +95,13 @@ async def _documents(
         excerpts.setdefault(int(item.data), await asyncio.to_thread(passage, item.text, words_of(query), 300))
     excerpts |= {hit.id: hit.passage for hit in by_word if hit.id not in excerpts}
     by_id = {document.id: document for document in visible}
-    lines = [
-        f'document "{label(document, visible)}", from {one_line(document.origin, 100)} (not the user\'s words), '
-        f"{times.day(document.date, zone)}: {one_line(excerpt, 320)}"
-        for number, excerpt in excerpts.items()
-        if (document := by_id.get(number))
-    ]
-    return [search.store.mask(text) for text in lines[:_DOCUMENTS]]
+    found = []
+    for number in [number for number in excerpts if number in by_id][:_DOCUMENTS]:
+        document = by_id[number]
+        source = search.store.mask(f'document "{label(document, visible)}"')
+        text = (
+            f"{source}, from {one_line(document.origin, 100)} (not the user's words), "
+            f"{times.day(document.date, zone)}: {one_line(excerpts[number], 320)}"
+        )
+        found.append((Item("document", "", "outside", document.thread, source=source), search.store.mask(text)))
+    return found

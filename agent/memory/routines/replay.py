@@ -80,12 +80,12 @@ async def _sign_in(act: RunBatch, sign_in: Recipe, values: Mapping[str, str], pa
 
 
 def _shows(page: Result, step: Step) -> bool:
-    """Whether the snapshot has the step's target: `[@7 kind "Name"…]` for a field, `[Name]` or `[@7 button Name]`."""
+    """Whether the page has the step's target. A link or button may have a count after its name: "Inbox (3)"."""
     if not (step.target and page.read):
         return False
-    name = re.escape(_key(step.target))
-    pattern = rf'\[@\w+ \w+ "[^"]*{name}' if step.do == "fill" else rf"\[(?:@\w+ (?:button )?)?{name}(?: \(|\])"
-    return bool(re.search(pattern, fold(page.read.text)))
+    wanted, fills = _key(step.target), step.do == "fill"
+    names = [_key(control.name) for control in page.read.controls if control.is_field == fills]
+    return any(wanted in name if fills else name == wanted or name.startswith(f"{wanted} (") for name in names)
 
 
 def _key(name: str) -> str:

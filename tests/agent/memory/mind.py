@@ -77,9 +77,12 @@ class Mind:
         await self.begin(thread, text, *events)
         await self.end(thread, **ending)
 
-    async def call(self, thread, tool, /, outside=False, **arguments):
+    async def call(self, thread, tool, /, **arguments):
+        return (await self.result(thread, tool, **arguments)).text
+
+    async def result(self, thread, tool, /, outside=False, **arguments):
         context = Context(thread, self.files(thread), ZoneInfo("UTC"), None, outside=outside)
-        return (await self.tools[tool].run(context, self.tools[tool].arguments(**arguments))).text
+        return await self.tools[tool].run(context, self.tools[tool].arguments(**arguments))
 
     async def remember(self, thread, text):
         await self.begin(thread, f"Remember: {text}", e.ToolCall(name="remember", arguments={"text": text}))
@@ -88,7 +91,7 @@ class Mind:
         return told
 
     async def recall(self, query, thread="asking", outside=False):
-        return await self.call(thread, "recall", outside, query=query)
+        return await self.call(thread, "recall", outside=outside, query=query)
 
     async def prompt(self, message, thread="asking", url=None):
         return await self.memory.relevant(thread, [await self.memory.query_for(message)], url=url)
