@@ -12,6 +12,7 @@ from gofer.agent.mail.presets import preset_for_address, preset_named
 from gofer.agent.storage.database import Connection
 from gofer.agent.storage.home import Home
 from gofer.errors import GoferError
+from gofer.urls import canonical
 
 _FORM = "give imaps://USER@HOST[:PORT], or imap:// for a server that starts in the clear"
 
@@ -55,7 +56,7 @@ def parse_address(text: str, preset: str | None = None, certificate: str | None 
         return ImapAddress(text.partition("@")[0] if known.bare_user else text, known.host, 993, True, certificate)
     try:
         url = urlsplit(text)
-        host, port = (url.hostname or "").encode("idna").decode(), url.port
+        host, port = canonical(url.hostname or ""), url.port
     except ValueError:
         raise GoferError(f"That mailbox's host or port is not valid; {_FORM}.") from None
     if url.password is not None:

@@ -5,6 +5,7 @@ from collections.abc import Collection
 
 from gofer.agent.storage.database import Database
 from gofer.agent.storage.record import now
+from gofer.agent.storage.vault import checked_origin, same_origin
 
 
 class Trust:
@@ -16,7 +17,11 @@ class Trust:
         rows = await self._database.rows("SELECT origin, at FROM standing_approvals ORDER BY origin")
         return {row["origin"]: row["at"] for row in rows}
 
-    async def approve_always(self, origin: str) -> None:
+    async def is_always_approved(self, url: str) -> bool:
+        return any(same_origin(url, origin) for origin in await self.standing_approvals())
+
+    async def approve_always(self, url: str) -> None:
+        origin = checked_origin(url)
         await self._database.execute("INSERT OR IGNORE INTO standing_approvals VALUES (?, ?)", [origin, now()])
 
     async def revoke(self, origin: str) -> None:

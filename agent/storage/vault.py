@@ -12,9 +12,9 @@ from gofer.agent.storage.cipher import Cipher
 from gofer.agent.storage.database import Database
 from gofer.agent.storage.threads import create_thread
 from gofer.errors import GoferError
+from gofer.urls import origin_of
 
 _PLACEHOLDER = re.compile(r"\{\{\s*secret:\s*([^{}]*?)\s*\}\}")
-_DEFAULT_PORTS = {"http": 80, "https": 443}
 
 
 @dataclass(frozen=True)
@@ -24,17 +24,17 @@ class Secret:
     totp: bool
 
 
-def origin_of(site: str) -> str:
+def checked_origin(site: str) -> str:
     """`https://host[:port]` for a URL or a bare host."""
-    try:
-        url = urlsplit(site.strip() if "://" in site else f"https://{site.strip()}")
-        host, port = (url.hostname or "").encode("idna").decode(), url.port
-    except ValueError:
-        host = ""
-    if not re.fullmatch(r"[\w.:-]+", host) or url.scheme not in _DEFAULT_PORTS:
+    origin = origin_of(site if "://" in site else f"https://{site.strip()}")
+    if not origin or not re.fullmatch(r"https?://[\w.:\[\]-]+", origin):
         raise GoferError(f"{site!r} is not a site; give one such as https://mail.example.com.")
-    host = f"[{host}]" if ":" in host else host
-    return f"{url.scheme}://{host}" + ("" if port in (None, _DEFAULT_PORTS[url.scheme]) else f":{port}")
+    return origin
+
+
+def same_origin(url: str, stored: str) -> bool:
+    """0.1.0 stored a host as it was typed, such as with a final dot, so both are normalised."""
+    return origin_of(url) is not None and origin_of(url) == origin_of(stored)
 
 
 class Vault:
@@ -79,7 +79,7 @@ class Vault:
             raise GoferError("A secret's name is 1 to 64 letters, digits or any of . _ @ -")
         if not value:
             raise GoferError("The secret is empty; nothing was stored.")
-        secret = Secret(name, origin_of(site), totp or value.startswith("otpauth://"))
+        secret = Secret(name, checked_origin(site), totp or value.startswith("otpauth://"))
         if secret.totp:
             _code(value)
         await self._database.execute(
@@ -103,7 +103,7 @@ class Vault:
         def value_of(match: re.Match[str]) -> str:
             if not (row := rows.get(match[1])):
                 raise GoferError(f"No secret is named {match[1]!r}. Stored: {', '.join(rows) or 'none'}.")
-            if origin.partition(":")[0] not in _DEFAULT_PORTS or origin_of(origin) != row["origin"]:
+            if not same_origin(origin, row["origin"]):
                 raise GoferError(f"The secret {match[1]!r} is for {row['origin']} only, and this field is on {origin}.")
             value = self._cipher.decrypt(row["encrypted"])
             return _code(value) if row["totp"] else value

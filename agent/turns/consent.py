@@ -10,7 +10,6 @@ from urllib.parse import urlsplit
 from gofer.agent.events import Approval, Decided, Question, Receipt, Sending
 from gofer.agent.storage.home import Home
 from gofer.agent.storage.record import Blob
-from gofer.agent.storage.vault import origin_of
 from gofer.agent.threads.state import Sent, State
 from gofer.agent.threads.thread import Thread
 from gofer.browser_tools.host import Commit, SiteReply
@@ -124,7 +123,7 @@ class ThreadUser:
             return not (earlier.unknown or (earlier.confirmed and again and has_values))
         if earlier or not commit.url.startswith("http"):
             return None
-        return True if origin_of(commit.url) in await self._thread.home.trust.standing_approvals() else None
+        return True if await self._thread.home.trust.is_always_approved(commit.url) else None
 
 
 async def decide(thread: Thread, approval: str, approve: bool, always: bool) -> None:
@@ -133,7 +132,7 @@ async def decide(thread: Thread, approval: str, approve: bool, always: bool) -> 
         if not waiting or waiting.id != approval:
             raise GoferError("That approval no longer waits for an answer.")
         if approve and always:
-            await thread.home.trust.approve_always(origin_of(waiting.url))
+            await thread.home.trust.approve_always(waiting.url)
         await thread.emit(Decided(approval=approval, approve=approve, by="user"))
 
 

@@ -4,7 +4,6 @@ import asyncio
 import re
 from collections.abc import Callable
 from datetime import datetime
-from urllib.parse import urlsplit
 
 from gofer.agent.events import Answer, Event, Heard, ModelCall, Notice, ToolCall, ToolResult, TurnEnded
 from gofer.agent.llm.configured import attempts, call_model
@@ -20,6 +19,7 @@ from gofer.agent.tool import Context, User
 from gofer.agent.turns import guards
 from gofer.agent.turns.calls import run_call
 from gofer.agent.turns.services import TurnServices
+from gofer.urls import origin_of
 
 
 class Turn:
@@ -29,7 +29,7 @@ class Turn:
         self._model: Model = services.config.models.get("acting") or StepReader(thread.state)
         self._offers = offers(list(services.tools.values()))
         self._queries: list[MemoryQuery] = []
-        self._memory: tuple[tuple[int, str], str] | None = None
+        self._memory: tuple[tuple[int, str | None], str] | None = None
         self._gists: dict[str, str] = {}
         self._in_prompt: frozenset[str] = frozenset()
 
@@ -137,7 +137,7 @@ class Turn:
             return ""
         if not self._queries:  # The turn was resumed.
             self._queries = [await memory.query_for(state.messages[-1].said.text)]
-        occasion = (state.messages[-1].seq, urlsplit(state.url or "").netloc)
+        occasion = (state.messages[-1].seq, origin_of(state.url or ""))
         if not self._memory or self._memory[0] != occasion:
             text = await memory.relevant(self._thread.id, self._queries, url=state.url, outside=self._outside)
             self._memory = occasion, text

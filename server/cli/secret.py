@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from gofer.agent.storage.home import Home
-from gofer.agent.storage.vault import origin_of
+from gofer.agent.storage.vault import checked_origin
 from gofer.errors import GoferError
 from gofer.server.cli.common import read_secret, with_home
 
@@ -19,7 +19,7 @@ def add(
     totp: Annotated[bool, typer.Option("--totp", help="It is a TOTP seed: fill the current code.")] = False,
 ) -> None:
     """Store a secret, read from stdin when that is no terminal."""
-    origin = origin_of(site)
+    origin = checked_origin(site)
     value = read_secret(f"Secret for {origin}: ")
     with_home(lambda home: home.vault.add(name, origin, value, totp))
     print(f"Stored {{{{secret:{name}}}}} for {origin}.")

@@ -91,11 +91,6 @@ def without_addresses(text: str) -> str:
     return _MAIL.sub(" ", text)
 
 
-def site_of(url: str) -> str | None:
-    match = URL.match(url)
-    return match[1].rpartition("@")[2].lower().removeprefix("www.").rstrip(".,;:") if match else None
-
-
 def sentences(text: str) -> list[str]:
     parts = re.split(r"(?<!\b[A-Z][a-z]\.)(?<!\b[A-Z]\.)(?<!\bMrs\.)(?<=[.!?])\s+|(?<=[。！？])|\n", text)
     return [part.strip() for part in parts if part.strip()]

@@ -12,7 +12,7 @@ from zoneinfo import ZoneInfo
 from pydantic import BaseModel, Field, ValidationError
 
 from gofer.agent import events as e
-from gofer.agent.memory.index.words import sentences, site_of, terms, wording
+from gofer.agent.memory.index.words import sentences, terms, wording
 from gofer.agent.memory.items import Item, Tense
 from gofer.agent.memory.learning.sources import attributed, reading_of
 from gofer.agent.memory.learning.statements import statements
@@ -20,6 +20,7 @@ from gofer.agent.memory.routines.recipes import without_secret
 from gofer.agent.secrets.codes import holds_secret, without_passwords, without_secret_numbers
 from gofer.models.script import is_latin
 from gofer.text import one_line
+from gofer.urls import host_of
 
 LONG_TURN = 12
 """Tool calls."""
@@ -180,7 +181,7 @@ def learnt_from(reply: str, thread: str, events: Sequence[e.Event], log: str) ->
         for fact in _each(_Fact, found.get("facts"))
         if borne_out(fact.text)
     ]
-    sites = [site for event in events if isinstance(event, e.Stepped) and (site := site_of(event.url))]
+    sites = [site for event in events if isinstance(event, e.Stepped) and (site := host_of(event.url))]
     lessons = [
         Item("lesson", lesson.text, "gofer", thread, last.seq, last.at, site=_visited(lesson.site, sites))
         for lesson in _each(_Lesson, found.get("lessons"))
@@ -214,5 +215,5 @@ def _each(shape: type[Shape], given: object) -> Iterator[Shape]:
 
 def _visited(named: str | None, sites: Sequence[str]) -> str | None:
     """A page cannot plant a lesson for a site that the turn was never on."""
-    wanted = site_of(named or "") or site_of(f"https://{named or ''}")
+    wanted = host_of(named or "") or host_of(f"https://{named or ''}")
     return wanted if wanted in sites else sites[-1] if sites else None

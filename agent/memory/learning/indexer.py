@@ -9,7 +9,7 @@ from itertools import islice
 from gofer.agent.documents import Documents
 from gofer.agent.events import Answer, Event, Noted, PasswordTyped, Question, Receipt, Said, ToolResult, TurnEnded
 from gofer.agent.memory.index.search import ItemSearch
-from gofer.agent.memory.index.words import site_of, wording
+from gofer.agent.memory.index.words import wording
 from gofer.agent.memory.items import RAW, Item
 from gofer.agent.memory.learning.facts import Facts
 from gofer.agent.memory.learning.passages import cut, fresh_passages, own_words
@@ -20,6 +20,7 @@ from gofer.agent.secrets.codes import without_passwords, without_secret_numbers
 from gofer.agent.storage.home import Home
 from gofer.errors import GoferError
 from gofer.text import one_line
+from gofer.urls import host_of
 
 log = logging.getLogger(__name__)
 
@@ -115,7 +116,7 @@ class Indexer:
                     await self._facts.keep(Item("fact", statement, "user", thread, event.seq, event.at))
             case Receipt(confirmed=False) if event.text.strip() and (event.status or 0) < 500:
                 site, text = (
-                    site_of(event.url),
+                    host_of(event.url),
                     REFUSED + one_line(without_secret_numbers(self._store.mask(event.text)), 300),
                 )
                 if not await self._store.find(None, "site = ? AND kind = 'lesson' AND instr(text, ?)", [site, text]):

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from gofer.agent.events import Event, Receipt, Said, ToolResult
-from gofer.agent.memory.index.words import URL, Wording, site_of, wording
+from gofer.agent.memory.index.words import URL, Wording, wording
 from gofer.agent.memory.items import Item
 from gofer.browser_tools.host import without_refs
+from gofer.urls import host_of
 
 _TAKEN = 0.25
 """From this share on, a text has its words from another."""
@@ -24,12 +25,12 @@ class OutsideText:
 def reading_of(event: Event) -> OutsideText | None:
     """What came from outside with this event. What came out of memory never goes back in."""
     if isinstance(event, Receipt):
-        return OutsideText(event.seq, f"the reply of {site_of(event.url)}", site_of(event.url), event.text)
+        return OutsideText(event.seq, f"the reply of {host_of(event.url)}", host_of(event.url), event.text)
     if not isinstance(event, ToolResult) or event.kind == "memory" or event.reread:
         return None
     if not event.read:
         return OutsideText(event.seq, f"the result of {event.name}", None, event.text) if event.ok else None
-    site = site_of(event.read.url or "")
+    site = host_of(event.read.url or "")
     title = f"{event.read.title} on {site}" if site else event.read.title
     text = without_refs(event.text[event.read.start :])
     return OutsideText(event.seq, title, site, text, is_file=event.name == "read_file")

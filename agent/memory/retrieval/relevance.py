@@ -8,12 +8,13 @@ from zoneinfo import ZoneInfo
 from gofer.agent.formats.words import fold
 from gofer.agent.memory.index.search import PERHAPS, RELATED, ItemHit, ItemSearch
 from gofer.agent.memory.index.vectors import Vector
-from gofer.agent.memory.index.words import URL, site_of
+from gofer.agent.memory.index.words import URL
 from gofer.agent.memory.items import FACT_KINDS, Item, Viewer
 from gofer.agent.memory.reminders import times
 from gofer.agent.memory.retrieval.lines import line, list_line
 from gofer.agent.memory.routines.library import Routines
 from gofer.agent.memory.routines.recipes import recipe_of
+from gofer.urls import host_of
 
 BUDGET_CHARS = 2400
 MATCHES = 8
@@ -65,7 +66,8 @@ class Relevance:
         related = _distinct(hit.item for hit in hits if hit.score >= RELATED)[:MATCHES]
         perhaps = [hit.item for hit in hits if hit.score < RELATED and hit.item not in related]
 
-        sites = [site_of(url or ""), *(site_of(match[0]) for said in messages for match in URL.finditer(said.text))]
+        named = [match[0].rstrip(".,;:") for said in messages for match in URL.finditer(said.text)]
+        sites = [host_of(each) for each in (url or "", *named)]
         routines = await self._routines_for(viewer, [hit.item for hit in hits], sites)
         for routine in routines:
             sites += [routine.site, *recipe_of(routine).sites]

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from gofer.agent.events import Event, Heard, Said
 from gofer.agent.memory.index.store import Store
-from gofer.agent.memory.index.words import URL, site_of, wording
+from gofer.agent.memory.index.words import URL, wording
 from gofer.agent.memory.items import Item, Viewer, id_in
 from gofer.agent.memory.routines.recipes import (
     Done,
@@ -26,6 +26,7 @@ from gofer.agent.secrets.codes import UNKEPT, without_passwords, without_secret_
 from gofer.agent.storage.record import Record
 from gofer.errors import GoferError
 from gofer.text import one_line
+from gofer.urls import host_of
 
 REFUSED = "A form was refused: "
 _JOB_EVENTS = ["said", "heard", "step", "sending", "receipt"]
@@ -141,16 +142,16 @@ def _sign_in(thread: str, stretch: Sequence[Done]) -> Item:
         if move.step.do == "fill"
     ]
     text = f"At {address}: {', '.join(entered)}"
-    return Item("sign-in", text, "gofer", thread, stretch[-1].seq, site=site_of(address), data=recipe.model_dump_json())
+    return Item("sign-in", text, "gofer", thread, stretch[-1].seq, site=host_of(address), data=recipe.model_dump_json())
 
 
 def _routine(thread: str, recipe: Recipe, commit: Done, request: str) -> Item:
     address = recipe.moves[0].last
     page = " ".join(re.findall(r"[^\W\d_]{3,}", urlsplit(commit.before).path)[-4:])
     action = commit.step.target if commit.step.do == "click" else "Send"
-    name = one_line(f"{action} ({page or site_of(address)})", 60)
+    name = one_line(f"{action} ({page or host_of(address)})", 60)
     without_logins = re.sub(r" ?\([^()]*\[password\][^()]*\)", "", URL.sub(r"\1", request))
     asked = one_line(without_logins, 300)
     return Item(
-        "routine", asked, "gofer", thread, commit.seq, site=site_of(address), name=name, data=recipe.model_dump_json()
+        "routine", asked, "gofer", thread, commit.seq, site=host_of(address), name=name, data=recipe.model_dump_json()
     )

@@ -8,10 +8,10 @@ from itertools import pairwise
 from pydantic import BaseModel
 
 from gofer.agent.events import Event, Receipt, Sending, Stepped
-from gofer.agent.memory.index.words import site_of
 from gofer.agent.memory.items import Item
 from gofer.agent.secrets.codes import PASSWORD_WORD, UNKEPT, is_secret_field
 from gofer.browser_tools.step import Step
+from gofer.urls import host_of
 
 _ENTERS = ("fill", "upload")
 _SENDS = ("click", "press")
@@ -69,7 +69,7 @@ class Done:
 
     @property
     def site(self) -> str | None:
-        return site_of(self.after if self.step.do == "goto" else self.before)
+        return host_of(self.after if self.step.do == "goto" else self.before)
 
 
 def steps_done(events: Sequence[Event]) -> list[Done]:

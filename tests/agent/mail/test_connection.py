@@ -167,3 +167,7 @@ def test_a_wrong_address_is_refused_without_being_quoted(text):
 
 def test_a_preset_serves_a_domain_of_ones_own():
     assert parse_address("ana@firm.test", "outlook").host == presets.preset_named("outlook").host
+
+
+def test_an_international_host_stays_the_same_domain():
+    assert parse_address("imaps://ana@straße.example").host == "xn--strae-oqa.example"

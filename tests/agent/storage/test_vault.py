@@ -52,3 +52,26 @@ def test_no_spelling_of_a_value_survives_masking_and_masking_twice_changes_nothi
     mask = masker({value: "☐"})
     for spelling in (value, quote(value, safe=""), quote_plus(value), html.escape(value)):
         assert mask(f"→{spelling}←") == mask(mask(f"→{spelling}←")) == "→☐←"
+
+
+async def test_a_secret_for_an_international_domain_goes_to_that_domain_and_not_to_its_ascii_lookalike(home):
+    assert (await home.vault.add("shop", "straße.example", "s3cret-value")).origin == "https://xn--strae-oqa.example"
+    assert await home.vault.reveal("{{secret:shop}}", "https://xn--strae-oqa.example") == "s3cret-value"
+    for other in ("https://strasse.example", "null", "about:blank"):
+        with pytest.raises(GoferError, match="only"):
+            await home.vault.reveal("{{secret:shop}}", other)
+
+
+@pytest.mark.parametrize(
+    ("stored", "page", "matches"),
+    [
+        ("https://shop.example.", "https://shop.example.", True),
+        ("http://[0:0:0:0:0:0:0:1]:81", "http://[::1]:81", True),
+        ("https://airline.co.uk", "https://airline.co.uk", True),
+        ("https://airline.co.uk", "https://tracker.co.uk", False),
+        ("https://airline.co.uk", "http://airline.co.uk", False),
+    ],
+)
+async def test_an_origin_matches_as_an_older_version_spelled_it(home, stored, page, matches):
+    await home.database.execute("INSERT INTO standing_approvals VALUES (?, '')", [stored])
+    assert await home.trust.is_always_approved(f"{page}/pay") is matches
