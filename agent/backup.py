@@ -1,4 +1,4 @@
-"""A home as one zip file, and back."""
+"""Writing a home to one zip file, and restoring it."""
 
 import asyncio
 import shutil
@@ -13,7 +13,7 @@ from pathlib import Path
 from gofer.agent.events import TurnEnded
 from gofer.agent.storage.home import locked, open_home
 from gofer.agent.threads.thread import Thread
-from gofer.agent.turns.job import loose_ends
+from gofer.agent.turns.job import closing_events
 from gofer.errors import GoferError
 
 _DATABASE = "gofer.db"
@@ -22,7 +22,7 @@ _CUT_OFF = "This turn was open when the backup was made. Check on the site what 
 
 
 def back_up(home: Path, target: Path, in_folder: bool = False) -> Path:
-    """Takes no lock: SQLite gives one moment's state while a server writes. A folder gets a file named for the time."""
+    """Takes no lock: SQLite gives a consistent copy while a server writes. In a folder, the name is the time."""
     if not (home / _DATABASE).exists():
         raise GoferError(f"There is no Gofer data in {home}; set GOFER_HOME to the folder that has it.")
     file = target / f"gofer-{_stamp()}.zip" if in_folder or target.is_dir() else target
@@ -101,12 +101,12 @@ def _unpack(file: Path, folder: Path) -> None:
 
 
 async def _end_open_turns(path: Path) -> None:
-    """They went on after the backup, so resuming one could file something a second time."""
+    """These turns continued after the backup, so resuming one could submit something twice."""
     async with open_home(path) as home:
         for name in await home.threads.with_open_turn():
             await (thread := Thread(home, name)).load()
             ending = TurnEnded(outcome="interrupted", text=_CUT_OFF, cause="gofer")
-            await thread.emit(*loose_ends(thread.state, "restart"), ending)
+            await thread.emit(*closing_events(thread.state, "restart"), ending)
 
 
 def _stamp() -> str:

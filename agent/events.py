@@ -48,7 +48,7 @@ class TurnStarted(Stamped):
 
 
 class Heard(Stamped):
-    """The `said` event with seq `message` is read: it stands in every prompt from here on."""
+    """The `said` event with seq `message` is read: it is in every prompt from here on."""
 
     type: Literal["heard"] = "heard"
     message: int

@@ -1,4 +1,4 @@
-"""Looking at one page outside any thread: with the saved logins and behind the fences, but storing nothing."""
+"""Looking at one page outside any thread: with the saved logins and the network rules, storing nothing."""
 
 from collections.abc import Sequence
 from contextlib import AsyncExitStack
@@ -16,12 +16,12 @@ from gofer.errors import GoferError
 
 async def snapshot_of(settings: Settings, url: str, whole: bool, own_ports: Sequence[int]) -> str:
     async with open_home(settings.home) as home, AsyncExitStack() as stack:
-        browser = browser_for(settings, _Borrowed(home))
+        browser = browser_for(settings, _ReadOnlyLogins(home))
         browser.fence.own_ports.update(own_ports)
         browser.fence.named = hosts_in(url)
         stack.push_async_callback(browser.close)
         session = browser.session("snapshot")
-        driver, host = Driver(session), _Onlooker(home)
+        driver, host = Driver(session), _ReadOnlyHost(home)
         batch = await driver.act([Step(do="goto", value=url)], host)
         # An error page from the site is still a page.
         if not batch.ok and not (session.url or "").startswith("http"):
@@ -29,12 +29,12 @@ async def snapshot_of(settings: Settings, url: str, whole: bool, own_ports: Sequ
         return host.mask((await driver.look(host, whole=whole)).text)
 
 
-class _Borrowed(StoredLogins):
+class _ReadOnlyLogins(StoredLogins):
     async def save(self, profile: str, state: str) -> None:
         """A running server may have newer ones."""
 
 
-class _Onlooker:
+class _ReadOnlyHost:
     def __init__(self, home: Home) -> None:
         self._home = home
         self.failure = ""

@@ -17,7 +17,7 @@ Arguments = TypeVar("Arguments", bound=BaseModel)
 
 @dataclass(frozen=True)
 class Read:
-    """Content from outside. It enters the ledger of reads and stays in later prompts while the budget allows."""
+    """Content from outside. It stays in later prompts while the budget allows."""
 
     key: str
     """The same for the same thing read again, such as `file:scan.pdf`."""
@@ -61,7 +61,7 @@ class User(Protocol):
         """Returns once they have answered."""
 
     async def step_boundary(self) -> None:
-        """Never returns if no further step may begin."""
+        """Called between steps. Never returns while Gofer is shutting down."""
 
 
 @dataclass(frozen=True)

@@ -43,7 +43,7 @@ class ServerAddress:
 
 @dataclass(frozen=True)
 class Contact:
-    """What `server.json` in the home folder tells of the running server."""
+    """The content of `server.json` in the home folder: how to reach the running server."""
 
     url: str
     token: str

@@ -19,7 +19,7 @@ _START_S = 20
 
 
 def running_server(home: Path) -> Contact | None:
-    """A `server.json` that a killed server left behind counts for nothing: its port may be anyone's by now."""
+    """A `server.json` that a killed server left behind is ignored: another program may have its port by now."""
     if not (contact := read_contact(home)):
         return None
     try:
@@ -46,9 +46,9 @@ def call(contact: Contact, method: str, path: str) -> Any:
     return reply.json()
 
 
-def ask_to_give_way(home: Path) -> None:
-    """Have a temporary server leave once its work is done. Any other stays, and refuses the home to the caller."""
-    with suppress(GoferError):  # It has left by itself.
+def ask_to_exit(home: Path) -> None:
+    """Ask a temporary server to exit once its work is done. Any other keeps running, and keeps its lock."""
+    with suppress(GoferError):  # It has already exited.
         if not (contact := running_server(home)) or not call(contact, "GET", "/api/status")["temporary"]:
             return
         print("Waiting for the `gofer run` or `gofer mcp` that holds this home to finish its work.", flush=True)
@@ -74,7 +74,7 @@ async def any_server(settings: Settings) -> AsyncIterator[Contact]:
                 finished.set()
             await server
             return
-        except HomeInUse:  # Another is just starting or leaving.
+        except HomeInUse:  # Another is just starting or exiting.
             await asyncio.sleep(0.1)
         finally:
             finished.set()
@@ -87,10 +87,10 @@ async def _temporary_server(settings: Settings, started: asyncio.Future[Contact]
 
     async with serving(settings, "127.0.0.1", 0, temporary=True) as served:
 
-        def relied_on() -> bool:
+        def is_in_use() -> bool:
             """By other commands. Work outside a turn is an MCP client's call."""
             return bool(served.feed.sockets) or not all(state.open for state in served.engine.open_turns().values())
 
         started.set_result(served.contact)
-        while not served.address.leaving.is_set() and (not finished.is_set() or relied_on()):
+        while not served.address.leaving.is_set() and (not finished.is_set() or is_in_use()):
             await asyncio.sleep(0.1)

@@ -48,7 +48,7 @@ def read_frame(data: str | bytes) -> ClientFrame:
         raise GoferError(f"That frame was not understood ({place}{error['msg'][:200]}).", "channel") from None
 
 
-async def obey(engine: Engine, thread: str, frame: ClientFrame) -> PassingFrame | None:
+async def handle_frame(engine: Engine, thread: str, frame: ClientFrame) -> PassingFrame | None:
     match frame:
         case Say():
             await engine.say(thread, frame.id, frame.text, approve_all=frame.approve_all)

@@ -138,11 +138,11 @@ class Notifier:
         try:
             devices = [] if waiting.seen.is_set() else await self.subscriptions()
             if devices and (message := await self._message(waiting.thread, waiting.event)):
-                await asyncio.gather(*(self._persist(device, message) for device in devices))
+                await asyncio.gather(*(self._send_with_retries(device, message) for device in devices))
         except Exception:
             log.exception("A notification could not be sent")
 
-    async def _persist(self, device: str, message: dict[str, str]) -> None:
+    async def _send_with_retries(self, device: str, message: dict[str, str]) -> None:
         again = retry(
             retry=retry_if_exception_type(Busy), wait=wait_exponential(), stop=stop_after_attempt(7), reraise=True
         )
@@ -166,9 +166,9 @@ class Notifier:
         body = f"{one_line(text, 240)}\n{one_line(about, 60)}".strip()
         return {
             "title": title,
-            # A lock screen is no place for a sealed thread's words.
+            # A sealed thread's text must not show on a lock screen.
             "body": "In a sealed thread." if info.sealed else body,
-            # A thread's latest news replaces the earlier; a reminder is replaced by nothing.
+            # A thread's newer notification replaces the older one, unless that is a reminder.
             "tag": f"{thread} {event.seq}" if isinstance(event, e.Reminder) else thread,
             "link": f"/#/t/{thread}",
         }

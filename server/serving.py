@@ -1,4 +1,4 @@
-"""Running the application on a socket, and leaving in good order."""
+"""Running the application on a socket, and shutting it down cleanly."""
 
 import asyncio
 import socket
@@ -70,7 +70,7 @@ class _Server(uvicorn.Server):
 
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
-        """Signals are the caller's, who has turns to suspend first."""
+        """The caller handles signals, since it must suspend turns first."""
         yield
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:

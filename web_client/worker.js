@@ -23,7 +23,7 @@ async function freshOrKept(request) {
     return response;
   });
   if (!kept) return fresh;
-  // Once one file has been waited for in vain, the others of the same load are not.
+  // Once one file has timed out, the others of the same load do not wait.
   const patience = Date.now() < unreachableUntil ? 0 : PATIENCE_MS;
   /** @type {Response | undefined} */
   const response = await Promise.race([fresh.catch(() => undefined), new Promise((end) => setTimeout(end, patience))]);

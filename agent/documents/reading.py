@@ -1,4 +1,4 @@
-"""What a caller is told of a file."""
+"""Describing a file's content to a model or an MCP client."""
 
 import asyncio
 import heapq
@@ -34,13 +34,13 @@ async def content_of(name: str, data: bytes, charset: str = "") -> Content:
 
 async def hold_download(database: Database, context: Context, name: str, data: bytes, origin: str) -> tuple[str, str]:
     """The name that it is held under, and a line that describes it."""
-    if await _sealed_away(database, context, data):
+    if await _sealed_elsewhere(database, context, data):
         return plain_name(name), _SEALED.format(plain_name(name))
     held = await context.files.hold(name, data, origin)
     return held.name, f"Holding {describe(held, await content_of(held.name, data), START_CHARS)}"
 
 
-async def hold_enclosed(
+async def hold_contained_files(
     database: Database, context: Context, files: Sequence[Enclosed], origin: str
 ) -> tuple[str, list[FileHeld]]:
     """Holds the files of a mail or an archive. They share a budget of text, so that a small one comes whole."""
@@ -49,7 +49,7 @@ async def hold_enclosed(
     lines, inline, all_held, budget = [], [], [], _ENCLOSED_CHARS
     deadline = time.monotonic() + SECONDS
     for file in chosen:
-        if await _sealed_away(database, context, file.data):
+        if await _sealed_elsewhere(database, context, file.data):
             lines.append(_SEALED.format(plain_name(file.name)))
             continue
         held = await context.files.hold(file.name, file.data, origin)
@@ -67,7 +67,7 @@ async def hold_enclosed(
     return "\n".join(lines), all_held
 
 
-async def _sealed_away(database: Database, context: Context, data: bytes) -> bool:
+async def _sealed_elsewhere(database: Database, context: Context, data: bytes) -> bool:
     """Fetching it again must not bring a sealed document to another thread."""
     digest = await asyncio.to_thread(lambda: Blob(data).hash)
     holders = [row["thread"] for row in await database.rows(_SEALED_IN, [digest])]
@@ -98,7 +98,7 @@ def in_parts(text: str, chars: int = PART_CHARS) -> list[str]:
     return [*parts, text[start:]]
 
 
-def places_of(text: str, query: str) -> str:
+def best_passages(text: str, query: str) -> str:
     """The passages with the most of the query's words, each with its part: a long file need not be paged through."""
     words = words_of(query[:300])
     pieces = [(number, piece) for number, part in enumerate(in_parts(text), 1) for piece in in_parts(part, 500)]

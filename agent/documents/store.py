@@ -162,7 +162,7 @@ class Documents:
                 )
 
     async def _reachable(self, thread: str | None, outside: bool) -> list[Document]:
-        """A borrowed copy serves only its own thread, or it would outlast a seal on the thread that it came from."""
+        """A copy from another thread is visible only in its own, so that sealing the source still hides it."""
         hidden = f"d.sealed OR t.sealed OR instr(origin, ?2) = 1 OR d.blob IN ({_MADE_FROM_SEALED_THREADS})"
         found = await self._select(f"thread = ?1 OR NOT ({hidden})", [None if outside else thread, _BORROWED])
         return sorted(found, key=lambda document: document.thread != thread)

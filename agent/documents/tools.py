@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from gofer.agent.documents.reading import content_of, hold_enclosed, in_parts, part_of, places_of
+from gofer.agent.documents.reading import best_passages, content_of, hold_contained_files, in_parts, part_of
 from gofer.agent.documents.store import Document, Documents
 from gofer.agent.formats.content import size_of
 from gofer.agent.formats.read import converted, pictures_of
@@ -43,7 +43,7 @@ def file_tools(documents: Documents) -> list[Tool[Any]]:
             lines.append(f"Stored on {document.date[:10]}, from {document.origin}")
         parts = len(in_parts(content.text))
         if arguments.find and parts > 1:
-            lines.append(await asyncio.to_thread(places_of, content.text, arguments.find))
+            lines.append(await asyncio.to_thread(best_passages, content.text, arguments.find))
         elif part <= parts or not pages:
             lines.append(part_of(content.text, part))
         if pages and (content.kind.startswith("PDF") or len(content.to_see) > 1):
@@ -52,7 +52,9 @@ def file_tools(documents: Documents) -> list[Tool[Any]]:
         elif content.to_see and not context.sees:
             lines.append("The model in use cannot see pictures. The file can still be uploaded.")
         if content.files and part == 1:
-            told, held = await hold_enclosed(documents.database, context, content.files, _origin_within(document))
+            told, held = await hold_contained_files(
+                documents.database, context, content.files, _origin_within(document)
+            )
             await documents.note_source(document, held)
             lines.append(told)
         text = "\n".join(filter(None, lines))

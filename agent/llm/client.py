@@ -15,8 +15,8 @@ from pydantic_ai.providers import infer_provider_class
 from pydantic_ai.settings import ModelSettings
 from pydantic_ai.tools import ToolDefinition
 
-from gofer.agent.llm.repetition import rambles
-from gofer.agent.llm.types import Call, PassingError, Prompt, Reply
+from gofer.agent.llm.repetition import is_repetitive
+from gofer.agent.llm.types import Call, Prompt, Reply, TemporaryError
 from gofer.agent.tool import picture_type
 from gofer.errors import GoferError
 from gofer.text import one_line, storable
@@ -58,7 +58,7 @@ async def request(client: Client, prompt: Prompt, on_text: Callable[[str], None]
             async for event in stream:
                 if piece := storable(_text_of(event)):
                     text += piece
-                    if rambled := rambles(text):
+                    if rambled := is_repetitive(text):
                         break
                     on_text(piece)
             response = stream.get()
@@ -71,7 +71,7 @@ async def request(client: Client, prompt: Prompt, on_text: Callable[[str], None]
     # Some servers never give a finish reason. Their usage, which comes last, or a whole tool call shows the end.
     ended = rambled or (response.provider_details or {}).get("finish_reason") or response.usage.output_tokens
     if not ended and not (calls and all(call.arguments and isinstance(call.arguments, dict) for call in calls)):
-        raise PassingError(f"The stream from {client.model_name} broke off. Say continue to try again.")
+        raise TemporaryError(f"The stream from {client.model_name} broke off. Say continue to try again.")
     usd = None
     with suppress(LookupError, ValueError):
         usd = float(response.cost().total_price)
@@ -122,7 +122,7 @@ def _arguments(part: m.ToolCallPart) -> dict[str, Any] | str:
 
 
 def _explained(error: errors.AgentRunError, client: Client, timeout_s: float) -> GoferError:
-    """The sentence for the user. Only a `PassingError` is tried again."""
+    """The sentence for the user. Only a `TemporaryError` is tried again."""
     model, status = client.model_name, getattr(error, "status_code", None)
     body = getattr(error, "body", None)
     while isinstance(body, dict):
@@ -148,11 +148,11 @@ def _explained(error: errors.AgentRunError, client: Client, timeout_s: float) ->
         return GoferError(f"{model} sent nothing for {timeout_s:g} s. Check its server, then say continue.", "model")
     if isinstance(error, errors.ModelConnectionError) and not status:
         advice = "Check the address and that its server runs, then say continue."
-        return PassingError(f"The model {model} could not be reached at {client.base_url} ({said}). {advice}")
+        return TemporaryError(f"The model {model} could not be reached at {client.base_url} ({said}). {advice}")
     if isinstance(error, errors.ModelRequestRejectedError) or (status and status < 500 and status not in (408, 429)):
         return GoferError(f"The model {model} refused the request ({observed}). {_SETUP}", "model")
     wait = getattr(error, "retry_after", None)
-    return PassingError(f"The model {model} failed ({observed}). Say continue to try again.", wait)
+    return TemporaryError(f"The model {model} failed ({observed}). Say continue to try again.", wait)
 
 
 def _chain(error: BaseException) -> list[BaseException]:

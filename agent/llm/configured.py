@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_after_attempt
 
 from gofer.agent.events import ModelCall, Purpose
-from gofer.agent.llm.types import Model, PassingError, Prompt, Reply
+from gofer.agent.llm.types import Model, Prompt, Reply, TemporaryError
 from gofer.agent.secrets.mask import Mask
 from gofer.agent.settings import Settings
 from gofer.agent.storage.record import Blob
@@ -44,7 +44,7 @@ class PinnedModel:
         try:
             return await request(client, prompt, on_text, self._settings.model_timeout_s)
         except GoferError as error:
-            # Nothing tells beforehand whether a model takes pictures.
+            # There is no way to ask whether a model takes pictures.
             if not prompt.pictures or self._settings.model_sees or not _about_pictures(str(error)):
                 raise
         self.sees = False
@@ -107,7 +107,7 @@ async def try_models(settings: Settings) -> None:
 
 def attempts() -> AsyncRetrying:
     def passing(error: BaseException) -> bool:
-        return isinstance(error, PassingError) and (error.retry_after or 0) <= _LONGEST_WAIT_S
+        return isinstance(error, TemporaryError) and (error.retry_after or 0) <= _LONGEST_WAIT_S
 
     def pause(attempt: RetryCallState) -> float:
         asked: float | None = getattr(attempt.outcome and attempt.outcome.exception(), "retry_after", None)

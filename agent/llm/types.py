@@ -68,7 +68,7 @@ class Reply:
     usd: float | None = None
 
 
-class PassingError(GoferError):
+class TemporaryError(GoferError):
     """A rate limit, a server error or a broken connection: worth another try."""
 
     def __init__(self, message: str, retry_after: float | None = None) -> None:

@@ -71,7 +71,7 @@ class ImapConnection:
         def work(client: IMAPClient) -> Folder:
             opened = self._opened if self._opened and self._opened.name == name else None
             if opened:
-                client.noop()  # Else a server may tell how the open folder stood when it was opened.
+                client.noop()  # Otherwise a server may report the open folder's state from when it was opened.
             try:
                 state = client.folder_status(name, ["UIDVALIDITY", "UIDNEXT", "MESSAGES"])
                 folder = Folder(name, state[b"UIDVALIDITY"], state[b"UIDNEXT"], state[b"MESSAGES"])
@@ -110,7 +110,7 @@ class ImapConnection:
 
     async def close(self) -> None:
         self._closed = True
-        self._cut()
+        self._interrupt()
         async with self._turn:
             self._thread.submit(self._drop)
             self._thread.shutdown(wait=False)
@@ -172,7 +172,7 @@ class ImapConnection:
         try:
             result = await asyncio.wrap_future(self._thread.submit(guarded))
         except asyncio.CancelledError:
-            self._cut()
+            self._interrupt()
             self._used_at = 0
             raise
         self._used_at = time.time()
@@ -192,7 +192,7 @@ class ImapConnection:
         except (imaplib.IMAP4.error, ValueError, LookupError, RecursionError) as error:
             raise Declined(server_words(error)[:150], "mail") from None
 
-    def _cut(self) -> None:
+    def _interrupt(self) -> None:
         """Ends what the thread is waiting for."""
         if client := self._client:
             with suppress(OSError):

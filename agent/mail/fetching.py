@@ -37,7 +37,7 @@ async def summaries(connection: ImapConnection, folder: Folder, uids: Collection
     for uid, headers in (await _sections(connection, folder, doubtful)).items():
         charset = next((text.charset for text in outlines[uid].texts), None)
         starts = {section.removesuffix(".MIME"): data[:4000] for section, data in headers.items() if data}
-        with suppress(GoferError):  # The names that the server gave stand.
+        with suppress(GoferError):  # The names that the server gave are kept.
             outlines[uid].files |= await in_subprocess(exact_names, starts, charset, seconds=5)
     unparsed = {uid: [""] for uid, outline in outlines.items() if outline.texts == [UNPARSED]}
     for uid, start in (await _sections(connection, folder, unparsed)).items():
@@ -96,7 +96,7 @@ async def _sections(
 async def _each(
     connection: ImapConnection, folder: Folder, uids: list[int], items: Sequence[str], fewer: Sequence[str] = ()
 ) -> Fetched:
-    """One mail that the server chokes on does not cost the others: it is asked for `fewer` items, else has none."""
+    """If the server fails on one mail, that mail is tried with `fewer` items and the others still come."""
     try:
         return await connection.fetch(folder, uids, items)
     except Declined:

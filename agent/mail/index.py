@@ -67,7 +67,7 @@ class Index:
         return row[0], row[1]
 
     async def look(self) -> None:
-        """Asks the server how each folder stands now."""
+        """Asks the server for each folder's current state."""
         known = {Folder(old.name, old.validity, old.next_uid, old.messages) for old in await self.folders()}
         large = {folder.name for folder in known if folder.messages >= _LARGE}
         names, seen, unreadable = await self._connection.folders(), [], {}
@@ -195,7 +195,7 @@ class Index:
         files = [mask(name) for name in outline.files.values()]
         stored = json.dumps({"files": files, "texts": outline.texts, "whole": outline.whole}, separators=(",", ":"))
         folded = map(fold, (sender, recipients, subject, " / ".join(files)))
-        # By its Message-ID a mail keeps its ref when moved. With none, or a twin beside it, its place has to serve.
+        # By its Message-ID a mail keeps its ref when moved. Without a unique one, its folder and UID are used.
         identity = [self._account.name.lower(), heading.sender, heading.subject, heading.sent, summary.size]
         placed = _ref([*identity, folder.name, folder.validity, summary.uid])
         ref = _ref([*identity, heading.message_id.hex()]) if heading.message_id else placed

@@ -29,7 +29,7 @@ class Mailbox:
         return bool(self._filling and not self._filling.done())
 
     async def catch_up(self, seconds: float) -> None:
-        """Learns what changed on the server, and gives the index `seconds` to follow. The rest goes on behind."""
+        """Learns what changed on the server, and gives the index `seconds` to follow. It then goes on alone."""
         try:
             await self.index.look()
         except GoferError as error:

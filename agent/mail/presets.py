@@ -1,4 +1,4 @@
-"""What the big providers want of a mail program."""
+"""The servers and sign-in settings of the big mail providers."""
 
 from dataclasses import dataclass
 

@@ -61,7 +61,7 @@ class MailboxSearch:
         exact = {term for term in query.terms if complete and not any(map(_in_text, term.words))}
 
         def rank(term: Term) -> tuple[bool, bool, int, int]:
-            # A server may miss non-ASCII words in silence, so they lead only if nothing else can.
+            # A server may silently miss non-ASCII words, so such a term is searched first only if all are.
             return term not in exact, not term.typed.isascii(), len(self.found[term]), -len(term.typed)
 
         lead, *others = sorted(query.terms, key=rank)
@@ -86,7 +86,7 @@ class MailboxSearch:
         return set.intersection(*sets).difference(*(self.found[term] for term in self._query.without))
 
     async def read_texts(self, mails: Collection[int]) -> None:
-        """With its text in hand, a hit that the server saw in markup or hidden text is dropped."""
+        """Once its text is fetched, a hit that the server saw in markup or hidden text is dropped."""
         await self.mailbox.index.add_texts(mails)
         await self.consult_index(mails)
 
@@ -128,7 +128,7 @@ class MailboxSearch:
                 mails = await self._ids(f"{lacking} AND {_among(uids, 'uid')}") if uids else []
                 self._from_server[term].update(mails)
                 self.found[term].update(mails)
-        # Mail that was indexed meanwhile is no longer the server's to answer for.
+        # Mail that was indexed meanwhile is searched in the index instead.
         if self._writes != self.mailbox.index.writes:
             self._writes = self.mailbox.index.writes
             await self.consult_index()

@@ -24,7 +24,7 @@ class SignInRefused(GoferError):
 
 
 def connect(address: ImapAddress) -> IMAPClient:
-    context = _trusting(address) if address.tls else None
+    context = _tls_context(address) if address.tls else None
     client = IMAPClient(address.host, address.port, ssl=address.tls, ssl_context=context, timeout=CONNECT_SECONDS)
     client._imap.debug = 0  # Else every line, mail and credentials too, goes to the log at its debug level.
     client.normalise_times = False
@@ -34,7 +34,7 @@ def connect(address: ImapAddress) -> IMAPClient:
 def sign_in(client: IMAPClient, address: ImapAddress, secret: str, oauth: bool) -> None:
     if not address.tls:
         if client.has_capability("STARTTLS"):
-            client.starttls(_trusting(address))
+            client.starttls(_tls_context(address))
         elif not _is_loopback(client.socket().getpeername()[0]):
             message = f"{address.server} offers no encryption, so the password was not sent; use imaps://."
             raise GoferError(message, "mail")
@@ -75,7 +75,7 @@ def _advice(address: ImapAddress, oauth: bool) -> str:
     return "Check the user name and password, then add the mailbox again; many providers want an app password."
 
 
-def _trusting(address: ImapAddress) -> ssl.SSLContext:
+def _tls_context(address: ImapAddress) -> ssl.SSLContext:
     if address.certificate:
         return ssl.create_default_context(cadata=address.certificate)
     from httpx2 import create_ssl_context  # It finds the system's authorities on macOS and Windows too.

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from gofer.agent.documents.reading import hold_enclosed, part_of
+from gofer.agent.documents.reading import hold_contained_files, part_of
 from gofer.agent.formats.email.message import read_mail, text_of
 from gofer.agent.formats.email.printing import printable
 from gofer.agent.formats.worker import in_subprocess
@@ -61,7 +61,7 @@ def mail_tools(mailboxes: Mailboxes, pdf_of: Callable[[str], Awaitable[bytes]]) 
         lines = [mail.head, f"In: {place}", *(f"Note: {note}" for note in mail.notes)]
         lines += ["", part_of(text_of(mail.pages) or "(no text)", arguments.part)]
         if mail.files and arguments.part == 1:
-            told, _ = await hold_enclosed(mailboxes.home.database, context, mail.files, origin)
+            told, _ = await hold_contained_files(mailboxes.home.database, context, mail.files, origin)
             lines += ["", told]
         held = ""
         if arguments.hold:

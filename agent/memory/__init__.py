@@ -1,4 +1,4 @@
-"""What the threads meant: facts, traits, lessons, routines, reminders and lists, and the search over them."""
+"""Long-term memory: facts, traits, lessons, routines, reminders and lists, and the search over them."""
 
 from gofer.agent.memory.retrieval.relevance import MemoryQuery
 from gofer.agent.memory.service import Memory

@@ -92,7 +92,7 @@ class Background:
         await _at_most(seconds, self._indexing.resting.wait())
 
     async def up_to_date(self) -> None:
-        """All that is on record can now be found by word; by meaning too, unless there is a long way to catch up."""
+        """Wait until the whole record is indexed by word, and wait a short time for its vectors."""
         await self._indexer.catch_up()
         if self._search.embedder.state == "ready":
             self._embedding.wake()
@@ -122,7 +122,7 @@ class Background:
     async def _embed(self) -> float:
         search, embedder = self._search, self._search.embedder
         await search.purge()
-        if embedder.state == "warming" or embedder.worth_another_try(_REFETCH_S):
+        if embedder.state == "warming" or embedder.should_retry(_REFETCH_S):
             await search.warm()
         if embedder.state == "ready":
             await self._indexer.follow_documents()

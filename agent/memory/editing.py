@@ -1,4 +1,4 @@
-"""What the user may do with memory: see it, add to it, correct it, seal it, forget it and take it away."""
+"""What the user may do with memory: see it, add to it, correct it, seal it, forget it and export it."""
 
 import asyncio
 from collections.abc import Sequence
@@ -81,7 +81,7 @@ class Editor:
         return await self.described(await self._store.find(None, "kind NOT IN (?, ?) ORDER BY id", RAW))
 
     async def plans_of(self, thread: str) -> list[Item]:
-        """What is still ahead, and would be deleted with the thread."""
+        """The pending plans that would be deleted with the thread."""
         where = "thread = ? AND kind IN ('reminder', 'task', 'goal', 'entry', 'routine')"
         return [item for item in await self._store.find(None, where, [thread]) if not item.past]
 
@@ -95,7 +95,7 @@ class Editor:
         return (await self._store.add(item))[0]
 
     async def correct(self, number: int, change: Correction) -> Item:
-        """A fact's old words go as in `forget`, or `recall` would bring them back beside the new ones."""
+        """A fact's old text is removed as in `forget`, so that `recall` finds only the new text."""
         await self._indexer.catch_up()
         async with self._indexer.working, self._schedule.firing:
             if not (found := await self._store.by_ids(None, [number])):
@@ -104,7 +104,11 @@ class Editor:
             await self._store.rewrite(item)
             if item.kind in FACT_KINDS and item.text != found[0].text:
                 now = wording(item.text)
-                stale = [raw.id for raw in await self._echoes(found[0]) if not now.codes & wording(raw.text).codes]
+                stale = [
+                    raw.id
+                    for raw in await self._repeating_passages(found[0])
+                    if not now.codes & wording(raw.text).codes
+                ]
                 await self._store.delete(stale)
         await self._settle([item] if change.text else [])
         return self._store.masked(item)
@@ -125,22 +129,26 @@ class Editor:
         return item
 
     async def forget(self, item: Item) -> None:
-        """Its copies go too, and the passages through which `recall` would still find it. The record stays as it is."""
+        """Also removes its copies and the passages that repeat it. The record is not changed."""
         await self._indexer.catch_up()
         async with self._indexer.working, self._schedule.firing:
-            gone = [item, *await self._copies(item), *(await self._echoes(item) if item.kind in FACT_KINDS else [])]
+            gone = [
+                item,
+                *await self._copies(item),
+                *(await self._repeating_passages(item) if item.kind in FACT_KINDS else []),
+            ]
             await self._store.delete([each.id for each in gone])
         await self._settle([each for each in gone if each.kind in FACT_KINDS])
 
     async def _copies(self, item: Item) -> list[Item]:
-        """The same fact from other threads, or the earlier versions of a routine, which would else take its place."""
+        """The same fact from other threads, or the earlier versions of a routine, which would otherwise replace it."""
         if item.kind not in FACT_KINDS:
             earlier = "WITH RECURSIVE v(id) AS (SELECT ? UNION SELECT m.id FROM memories m, v WHERE replaced_by = v.id)"
             return await self._store.find(None, f"id IN ({earlier} SELECT id FROM v)", [item.id])
         said, hits = wording(item.text), await self._search.hits(None, "notes", item.text, None)
         return [hit.item for hit in hits if hit.item.kind in FACT_KINDS and wording(hit.item.text).same_as(said)]
 
-    async def _echoes(self, item: Item) -> list[Item]:
+    async def _repeating_passages(self, item: Item) -> list[Item]:
         secret = sealed_text_of(item)
         sharing = await self._store.with_terms("passages", terms(item.text)[:40])
         passages = await self._store.by_ids(None, {number for numbers in sharing.values() for number in numbers})
@@ -151,5 +159,5 @@ class Editor:
     async def _settle(self, changed: Sequence[Item]) -> None:
         for item in changed:
             if item.thread:
-                await self._learner.pass_over(item.thread, item.seq)
+                await self._learner.skip_turn(item.thread, item.seq)
         await self._search.purge()

@@ -1,4 +1,4 @@
-"""The one shape of everything that memory holds, and who may see it."""
+"""The type of every item in memory, and who may see it."""
 
 import json
 import sqlite3
@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 Kind = Literal[
-    "fact", "decision", "trait",  # What is so.
-    "lesson", "sign-in", "routine",  # How a site is worked.
-    "goal", "reminder", "task", "entry",  # What is ahead. An entry is one line of a list.
+    "fact", "decision", "trait",  # Facts.
+    "lesson", "sign-in", "routine",  # How to use a site.
+    "goal", "reminder", "task", "entry",  # Plans. An entry is one line of a list.
     "passage", "document",  # Raw text, which only `recall` reaches.
 ]  # fmt: skip
 Origin = Literal["user", "gofer", "outside"]
@@ -24,7 +24,7 @@ class Item:
     kind: Kind
     text: str
     origin: Origin
-    """Whose word it is. What a page, mail or file says is `outside`, and is never the user's wish."""
+    """Who said it. Text from a page, mail or file is `outside`, and never counts as the user's request."""
     thread: str | None
     seq: int = 0
     """The event that it came from."""

@@ -45,36 +45,36 @@ _SHOWN = 50
 _AT_ONCE = 200
 
 
-class Given(BaseModel):
+class ToolArguments(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
 
-class Recall(Given):
+class Recall(ToolArguments):
     query: str
 
 
-class Remember(Given):
+class Remember(ToolArguments):
     text: str
 
 
-class Forget(Given):
+class Forget(ToolArguments):
     what: str
 
 
-class Remind(Given):
+class Remind(ToolArguments):
     text: str
     at: str
     repeat: str | None = None
     run: bool | None = None
 
 
-class Listing(Given):
+class Listing(ToolArguments):
     name: str | None = None
     add: Texts = []
     remove: Texts = []
 
 
-class Routine(Given):
+class Routine(ToolArguments):
     name: str
     values: dict[str, Any] | None = None
     reuse: bool | None = None
@@ -119,7 +119,7 @@ class MemoryTools:
                 self.routine,
                 "steps",
             ),
-            Tool("reflect", "Draw lessons from this thread, if the user asks.", Given, self.reflect, "memory"),
+            Tool("reflect", "Draw lessons from this thread, if the user asks.", ToolArguments, self.reflect, "memory"),
         ]
 
     async def recall(self, context: Context, given: Recall) -> Result:
@@ -130,7 +130,7 @@ class MemoryTools:
         return await recall(self.search, self.documents, _viewer(context), query, context.zone)
 
     async def remember(self, context: Context, given: Remember) -> Result:
-        item, _ = await self._sourced(context, Item("fact", given.text, "gofer", context.thread))
+        item, _ = await self._with_origin(context, Item("fact", given.text, "gofer", context.thread))
         kept, replaced = await self.facts.keep(item, as_written=True, outside=context.outside)
         self.background.wake()
         if not kept:
@@ -149,16 +149,16 @@ class MemoryTools:
             candidates = await self.store.by_ids(_viewer(context), [number])
         else:
             candidates = [hit.item for hit in await self.search.hits(_viewer(context), "notes", given.what, None)]
-        if not (item := _the_one(given.what, candidates, context)):
+        if not (item := _single_match(given.what, candidates, context)):
             return Result("Memory has no such item; nothing changed.")
         await self.editor.forget(item)
         return Result(f"Forgot {item.ref}.")
 
     async def remind(self, context: Context, given: Remind) -> Result:
-        item, events = await self._sourced(
+        item, events = await self._with_origin(
             context, Item("task" if given.run else "reminder", given.text, "gofer", context.thread)
         )
-        # A task comes back as the user's own message, so no page may word it.
+        # A task comes back as the user's own message, so its text must not come from a page.
         if given.run and item.origin == "outside" and not in_users_words(item.text, events):
             raise GoferError("A scheduled task must be in the user's own words. Use those, or set a plain reminder.")
         item = await self.schedule.set(item, given.at, given.repeat)
@@ -175,12 +175,12 @@ class MemoryTools:
         if len(given.add) + len(given.remove) > _AT_ONCE:
             raise GoferError(f"At most {_AT_ONCE} entries can change in one call; nothing changed.")
         before = await self._listed(context, name)
-        unwanted = [(text, _the_one(text, before, context)) for text in given.remove]
+        unwanted = [(text, _single_match(text, before, context)) for text in given.remove]
         new = Item("goal", "", "gofer", context.thread, tense="planned")
         new = new if name == "goals" else Item("entry", "", "gofer", context.thread, name=name)
         there = {fold(item.text) for item in before if all(item != gone for _, gone in unwanted)}
         texts = {fold(text): text for text in given.add if fold(text) not in there}
-        wanted = [(await self._sourced(context, replace(new, text=text)))[0] for text in texts.values()]
+        wanted = [(await self._with_origin(context, replace(new, text=text)))[0] for text in texts.values()]
         for _, item in unwanted:
             if item:
                 await self.editor.forget(item)
@@ -197,7 +197,7 @@ class MemoryTools:
         values = values_for(recipe, sign_in, spelled, bool(given.reuse))
         return await replay(lambda steps: self.act(context, steps), recipe, sign_in, values)
 
-    async def reflect(self, context: Context, given: Given) -> Result:
+    async def reflect(self, context: Context, given: ToolArguments) -> Result:
         await self.background.reflect(context.thread)
         return Result("The lessons will be shown in this thread once the turn has ended.")
 
@@ -208,8 +208,8 @@ class MemoryTools:
         entries = await self.store.find(_viewer(context), where, [name])
         return entries if name else [item for each in _BUILT_IN for item in await self._listed(context, each)] + entries
 
-    async def _sourced(self, context: Context, item: Item) -> tuple[Item, list[Event]]:
-        """`item` as it may be stored, with whose word it is."""
+    async def _with_origin(self, context: Context, item: Item) -> tuple[Item, list[Event]]:
+        """`item` as it may be stored, with its origin."""
         if not item.text.strip():
             raise GoferError("The text is empty; nothing was kept.")
         if len(item.text) > TEXT_CHARS:
@@ -234,7 +234,7 @@ def _scalars(values: dict[str, Any] | None) -> dict[str, Any]:
     return values or {}
 
 
-def _the_one(what: str, items: Sequence[Item], context: Context) -> Item | None:
+def _single_match(what: str, items: Sequence[Item], context: Context) -> Item | None:
     """By id, by its whole text, or by words that fit one item only."""
     wanted = wording(what)
     exact = [item for item in items if item.ref == what.strip(" []") or fold(item.text) == fold(what)]

@@ -8,7 +8,7 @@ from datetime import datetime
 from gofer.agent.llm.types import Offer, Prompt, Recent
 from gofer.agent.prompt import evidence, sections
 from gofer.agent.prompt.instructions import INSTRUCTIONS
-from gofer.agent.prompt.markup import data, defused, joined, tagged
+from gofer.agent.prompt.markup import data, escape_tags, joined, tagged
 from gofer.agent.threads.state import Evidence, Exchange, State
 from gofer.text import clip, words
 
@@ -60,13 +60,13 @@ def build_prompt(state: State, around: Surroundings) -> tuple[Prompt, frozenset[
         said_before,
         sections.working_state(state),
         sections.available(state, around.mailboxes, around.secrets),
-        tagged("memory", defused(around.memory)),
+        tagged("memory", escape_tags(around.memory)),
         sections.done([exchange for exchange in finished if exchange not in recent]),
         sections.sent(state),
         tagged("earlier_reads", joined(data(each.text, each.read.source) for each in kept)),
         data(page.text, page.title) if page and page.seq not in in_view else "",
     ]
-    remarks = tagged("gofer", defused(joined([closed, state.tally.nudge.text if state.tally.nudge else ""])))
+    remarks = tagged("gofer", escape_tags(joined([closed, state.tally.nudge.text if state.tally.nudge else ""])))
     present = {each.read.digest for each in kept} | whole
     exchanges = [_recent(exchange, exchange in latest, shown, present) for exchange in recent]
     first, last = (opening, [said_since, remarks]) if exchanges else ([*opening, remarks], [])

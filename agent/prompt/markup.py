@@ -7,7 +7,7 @@ _TAGS = "now|user|you|reminder|turn_ended|conversation|state|done|sent|available
 _LOOKALIKE = re.compile(rf"[<＜﹤](?=[\s/\u200b-\u200f\u2060\ufeff]*(?:{_TAGS})\b)", re.IGNORECASE)
 
 
-def defused(text: str) -> str:
+def escape_tags(text: str) -> str:
     return _LOOKALIKE.sub("‹", text)
 
 
@@ -18,7 +18,7 @@ def tagged(tag: str, body: str, **attributes: str) -> str:
 
 
 def data(text: str, source: str = "") -> str:
-    return tagged("data", defused(text), source=source)
+    return tagged("data", escape_tags(text), source=source)
 
 
 def joined(parts: Iterable[str]) -> str:

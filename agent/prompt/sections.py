@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from itertools import groupby
 
 from gofer.agent.events import Answer, Reminder, TurnEnded
-from gofer.agent.prompt.markup import defused, joined, newest, tagged
+from gofer.agent.prompt.markup import escape_tags, joined, newest, tagged
 from gofer.agent.threads.state import Exchange, Message, State
 from gofer.agent.threads.summary import exchange_line, sent_line
 from gofer.text import clip, counted, one_line
@@ -24,7 +24,7 @@ def now(moment: datetime) -> str:
 def dialogue(state: State) -> list[tuple[int, str]]:
     """The user's words with what they were told in between, each with its seq.
 
-    The request and all that is not yet answered stand whole, whatever their length. Older messages share a budget.
+    The request and all that is not yet answered are kept whole, whatever their length. Older messages share a budget.
     """
     items, last_answer = list(state.dialogue), state.answered_at
     if state.request and state.request.seq < items[0].seq:
@@ -40,7 +40,7 @@ def dialogue(state: State) -> list[tuple[int, str]]:
             else:
                 dropped += 1
         elif (told := told + 1) <= _ANSWERS:
-            kept.append((item.seq, _told(item, _LAST_ANSWER if item.seq == last_answer else _EARLIER_ANSWER)))
+            kept.append((item.seq, _reply(item, _LAST_ANSWER if item.seq == last_answer else _EARLIER_ANSWER)))
     if dropped:
         kept.append((0, f"({counted(dropped, 'older message')} left out; recall finds them.)"))
     return kept[::-1]
@@ -51,10 +51,10 @@ def _message(message: Message, text: str) -> str:
     return tagged("user", text, via="" if message.said.via == "user" else message.said.via, means=means)
 
 
-def _told(item: Answer | Reminder | TurnEnded, limit: int) -> str:
+def _reply(item: Answer | Reminder | TurnEnded, limit: int) -> str:
     if isinstance(item, TurnEnded):
-        return tagged("turn_ended", defused(clip(item.text.partition("\n")[0], limit)), outcome=item.outcome)
-    return tagged("you" if isinstance(item, Answer) else "reminder", defused(clip(item.text, limit)))
+        return tagged("turn_ended", escape_tags(clip(item.text.partition("\n")[0], limit)), outcome=item.outcome)
+    return tagged("you" if isinstance(item, Answer) else "reminder", escape_tags(clip(item.text, limit)))
 
 
 def working_state(state: State) -> str:
@@ -71,7 +71,7 @@ def working_state(state: State) -> str:
         *(["Decisions:", *newest(decisions, _DECISIONS)] if decisions else []),
         f"Next: {one_line(state.next, 400)}" if state.next else "",
     ]
-    return tagged("state", defused(joined(lines)))
+    return tagged("state", escape_tags(joined(lines)))
 
 
 def done(exchanges: Sequence[Exchange]) -> str:
@@ -80,7 +80,7 @@ def done(exchanges: Sequence[Exchange]) -> str:
     lines = newest([clip(line, 600) + (f" ({len(same)} times)" if same[1:] else "") for line, same in runs], _DONE)
     typed = [value for _, same in runs[: len(runs) - len(lines)] for value in _typed(same[0])]
     before = "; ".join(newest(list(dict.fromkeys(typed)), _TYPED))
-    return tagged("done", defused(joined([f"Typed before: {before}" if before else "", *lines])))
+    return tagged("done", escape_tags(joined([f"Typed before: {before}" if before else "", *lines])))
 
 
 def _typed(exchange: Exchange) -> list[str]:
@@ -91,7 +91,7 @@ def _typed(exchange: Exchange) -> list[str]:
 
 
 def sent(state: State) -> str:
-    return tagged("sent", defused(joined(newest([sent_line(each) for each in state.sent], _SENT))))
+    return tagged("sent", escape_tags(joined(newest([sent_line(each) for each in state.sent], _SENT))))
 
 
 def available(state: State, mailboxes: Sequence[str], secrets: Sequence[str]) -> str:
@@ -101,4 +101,4 @@ def available(state: State, mailboxes: Sequence[str], secrets: Sequence[str]) ->
         f"Mailboxes: {'; '.join(mailboxes) or 'none'}",
         f"Secrets, to fill as written: {'; '.join(secrets)}" if secrets else "",
     ]
-    return tagged("available", defused(joined(lines)))
+    return tagged("available", escape_tags(joined(lines)))

@@ -26,26 +26,26 @@ async def age_out(database: Database, budget: int) -> int:
         "SELECT hash, length(data), max(at) AS used FROM blobs JOIN blob_uses USING (hash) JOIN threads ON id = thread "
         "GROUP BY hash HAVING NOT max(lasting OR turn_open) ORDER BY used"
     )
-    doomed = []
+    chosen = []
     for digest, size, used in oldest:
         if dropped < excess:
-            doomed.append((digest, used))
+            chosen.append((digest, used))
             dropped += size
-    for start in range(0, len(doomed), _AT_ONCE):  # In small writes, so that no turn waits long.
-        await _drop(database, doomed[start : start + _AT_ONCE])
-    if doomed:
+    for start in range(0, len(chosen), _AT_ONCE):  # In small writes, so that no turn waits long.
+        await _drop(database, chosen[start : start + _AT_ONCE])
+    if chosen:
         await database.scrub()
     return dropped
 
 
-async def _drop(database: Database, doomed: list[tuple[str, str]]) -> None:
+async def _drop(database: Database, chosen: list[tuple[str, str]]) -> None:
     """One that was used again since it was chosen stays."""
 
     async def work(connection: Connection) -> None:
         gone = await connection.execute_fetchall(
             "DELETE FROM blobs WHERE hash IN (SELECT value FROM json_each(?1)) AND NOT EXISTS ("
             "SELECT 1 FROM blob_uses WHERE hash = blobs.hash AND (lasting OR at > ?2)) RETURNING hash",
-            [json.dumps([digest for digest, _ in doomed]), doomed[-1][1]],
+            [json.dumps([digest for digest, _ in chosen]), chosen[-1][1]],
         )
         await connection.executemany("DELETE FROM blob_uses WHERE hash = ?", [tuple(row) for row in gone])
 

@@ -99,7 +99,7 @@ class Database:
             pass
 
     async def rebuild(self) -> None:
-        """Write the file afresh. A row that once moved between pages leaves a copy that deleting it does not reach.
+        """Rewrite the whole file. A row that once moved between pages leaves a copy that deleting it does not reach.
 
         Writes wait meanwhile, so a large file is left as it is. So is one that has no room for its two copies.
         """

@@ -102,7 +102,7 @@ class Threads:
         """One that exists is left as it is."""
         await create_thread(self._database, thread, title)
 
-    async def title_after(self, thread: str, message: str) -> None:
+    async def title_from_message(self, thread: str, message: str) -> None:
         """Give the thread the start of `message` as its title, unless it has one."""
         await self._database.execute(
             "INSERT INTO threads (id, title) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET title = ?2 WHERE title = ''",

@@ -1,1 +1,1 @@
-"""A thread's working state, and what is said of it, all computed from its events."""
+"""A thread's working state, and its summaries, all computed from its events."""

@@ -1,4 +1,4 @@
-"""Reading the record for people: what happened, what the model was shown, and where two turns part."""
+"""Reading the record for people: what happened, what the model was shown, and where two turns differ."""
 
 import json
 import re
@@ -62,18 +62,18 @@ def side_by_side(left: Sequence[str], right: Sequence[str], width: int) -> list[
     """From the first place where the two differ."""
     padded = [[*lines, *[""] * (max(len(left), len(right)) - len(lines))] for lines in (left, right)]
     pairs = list(zip(*padded, strict=True))
-    parting = next((place for place, (a, b) in enumerate(pairs) if a != b), None)
-    if parting is None:
+    first_difference = next((place for place, (a, b) in enumerate(pairs) if a != b), None)
+    if first_difference is None:
         return ["The two turns took the same course."]
-    rows = [f"They part at entry {parting + 1}:"]
-    for a, b in pairs[parting:]:
+    rows = [f"They part at entry {first_difference + 1}:"]
+    for a, b in pairs[first_difference:]:
         shared = next((place for place, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), 0)
-        cells = [_from(line, shared if shared > width // 2 else 0, width) for line in (a, b)]
+        cells = [_excerpt(line, shared if shared > width // 2 else 0, width) for line in (a, b)]
         rows.append(f"{cells[0]:<{width}} {' ' if a == b else '|'} {cells[1]}".rstrip())
     return rows
 
 
-def _from(line: str, difference: int, width: int) -> str:
+def _excerpt(line: str, difference: int, width: int) -> str:
     """A long line, shown around its first difference."""
     if not difference:
         return one_line(line, width)

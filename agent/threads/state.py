@@ -120,7 +120,7 @@ class State:
     request: Message | None = None
     """The message that set the goal."""
     answer: e.Answer | None = None
-    """Stands until a further message is read."""
+    """Cleared when a further message is read."""
     answered_at: int = 0
 
     goal: str | None = None
@@ -178,7 +178,7 @@ class State:
                 if event.outcome != "done":
                     self.dialogue.append(event)
             case e.Heard():
-                self._hear(event)
+                self._read_message(event)
             case e.ModelCall(purpose="acting"):
                 self.last_call = event
                 self.tally.rounds += 1
@@ -224,7 +224,7 @@ class State:
                 if event.was == "sending":
                     self.sent.append(Sent(e.Sending(turn=event.turn, approval="", url="", action="", fingerprint="")))
 
-    def _hear(self, heard: e.Heard) -> None:
+    def _read_message(self, heard: e.Heard) -> None:
         for said in [said for said in self.unread if said.seq == heard.message]:
             self.unread.remove(said)
             message = Message(said, heard.mode, heard.seq)
@@ -267,7 +267,7 @@ class State:
                 self._keep(known)
             return
         text = result.text[read.start :]
-        # Under its own digest, reading what has aged out again would only say that it was read before.
+        # Text that has aged out gets a new digest, or reading it again would answer "already read".
         mark = digest(read.key, text) if text == AGED_OUT else read.digest
         evidence = Evidence(read.key, read.title, text, mark, result.seq, result.seq, read.url, read.gist)
         self._keep(evidence)

@@ -66,7 +66,7 @@ def ending(state: State, outcome: Outcome, text: str, cause: Cause | None = None
 
 
 def answered(state: State) -> TurnEnded:
-    """The verdict rests on receipts, whatever the answer claims."""
+    """The verdict comes from receipts, whatever the answer claims."""
     if state.answer and state.answer.cause:
         return ending(state, "failed", state.answer.text.partition("\n")[0], state.answer.cause)
     if not state.sent_this_turn:

@@ -1,4 +1,4 @@
-"""The user's say over commits, and questions put to them. Enforced here, never by the prompt."""
+"""Approvals of commits, and questions to the user. They are enforced here, never by the prompt."""
 
 import json
 import secrets
@@ -150,7 +150,7 @@ def voided(state: State) -> list[Decided]:
 
 
 def fingerprint(commit: Commit) -> str:
-    """The same for the same values sent to the same site. Without values, only the page and the button tell."""
+    """The same for the same values sent to the same site. Without values, the page and the button are compared."""
     values = {label: " ".join(value.split()).casefold() for label, value in commit.fields.items() if value.strip()}
     if not values and not commit.files:
         return digest(commit.url, commit.action)

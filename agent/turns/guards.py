@@ -56,7 +56,7 @@ def announces(text: str) -> bool:
 
 
 def fault_of(reply: Reply) -> str | None:
-    """Why a reply that calls no tool is no answer either."""
+    """What is wrong with a reply that calls no tool. None if it is a proper answer."""
     if reply.rambled:
         return "ramble"
     if not reply.text.strip():

@@ -48,23 +48,23 @@ class Job:
             self._start(resumed=left_open)
 
     async def call(self, call: Call) -> None:
-        """An outside client's tool call: it owns the thread as a turn does, but is none, and is never resumed."""
+        """An MCP client's tool call. It has the thread to itself like a turn, but is never resumed."""
         async with self.thread.lock:
             state = self.thread.state
             if self._task or self._suspending:
                 raise GoferError(f"Nothing was run: Gofer is busy in thread {self.thread.id}. Try again later.")
             cut = [summary.ending(state, "interrupted", "Gofer was shut down during this turn.")] if state.open else []
-            if left := [*_call_ends(state, "restart"), *cut]:
+            if left := [*_call_closing_events(state, "restart"), *cut]:
                 await self.thread.emit(*left)
-            self._task = task = asyncio.create_task(self._own_call(call), name=f"call in {self.thread.id}")
+            self._task = task = asyncio.create_task(self._run_call(call), name=f"call in {self.thread.id}")
         await asyncio.wait([task])
         if not task.cancelled():
             task.result()
 
-    async def end_left_call(self) -> None:
+    async def close_unfinished_call(self) -> None:
         """Close an outside client's call that a killed process left without its result."""
         async with self.thread.lock:
-            if not self._task and (left := _call_ends(self.thread.state, "restart")):
+            if not self._task and (left := _call_closing_events(self.thread.state, "restart")):
                 await self.thread.emit(*left)
 
     async def stop(self) -> None:
@@ -92,22 +92,22 @@ class Job:
 
     def _start(self, resumed: bool) -> None:
         if self.thread.state.open and not self._task and not self._suspending:
-            self._task = asyncio.create_task(self._own(resumed), name=f"turn of {self.thread.id}")
+            self._task = asyncio.create_task(self._run_turns(resumed), name=f"turn of {self.thread.id}")
 
-    async def _own(self, resumed: bool) -> None:
+    async def _run_turns(self, resumed: bool) -> None:
         while self._task is asyncio.current_task():
             await self._close(await self._until_stopped(self._turn(resumed)))
             resumed = False
 
-    async def _own_call(self, call: Call) -> None:
+    async def _run_call(self, call: Call) -> None:
         thread, state, began = self.thread, self.thread.state, self.thread.state.seq
         try:
             user = ThreadUser(thread, self._step_boundary)
             await self._until_stopped(run_outside_call(thread, self._services.tools, self._services.pages, user, call))
         finally:
             async with thread.lock:
-                events = _call_ends(state, "stop" if self._stop.is_set() else "restart")
-                # What the user wrote meanwhile goes to the client. A scheduled task is Gofer's own to do.
+                events = _call_closing_events(state, "stop" if self._stop.is_set() else "restart")
+                # What the user wrote meanwhile goes to the client. A scheduled task starts a turn.
                 due = [said for said in state.unread if said.via == "schedule" and said.seq > began]
                 events += [Heard(message=said.seq, mode="steers") for said in state.unread if said not in due]
                 try:
@@ -132,7 +132,7 @@ class Job:
     async def _turn(self, resumed: bool) -> TurnEnded:
         thread, state = self.thread, self.thread.state
         try:
-            if news := _news(state, resumed):
+            if news := _opening_events(state, resumed):
                 await thread.emit(*news)
             if resumed and (unknown := [sent for sent in state.sent_this_turn if not sent.receipt]):
                 return summary.interrupted(state, unknown[-1])
@@ -159,7 +159,7 @@ class Job:
             await asyncio.Event().wait()
 
     async def _close(self, ending: TurnEnded | None) -> None:
-        """Tried until it is stored: on a full disk the turn ends once there is room again."""
+        """Retries until the ending is stored, so a full disk only delays it."""
         pause = 0.5
         while True:
             try:
@@ -175,9 +175,9 @@ class Job:
 
     def _last_events(self, ending: TurnEnded | None) -> list[Event]:
         state = self.thread.state
-        events = loose_ends(state, "stop" if ending is None else None)
+        events = closing_events(state, "stop" if ending is None else None)
         if ending is None:
-            events += _unknown(state.sent_this_turn)
+            events += _unknown_outcome_notices(state.sent_this_turn)
             ending = summary.ending(state, "stopped", summary.STOPPED)
         # A message that came as the turn closed starts the next one. Those from before a Stop wait for the user.
         since = max(self._stopped_at, state.started_at if ending.outcome == "failed" else 0)
@@ -186,17 +186,17 @@ class Job:
         return [*events, ending, *([TurnStarted()] if again else [])]
 
 
-def _call_ends(state: State, cut_by: Literal["stop", "restart"]) -> list[Event]:
+def _call_closing_events(state: State, cut_by: Literal["stop", "restart"]) -> list[Event]:
     sendings = [sent for sent in state.sent if state.running and sent.sending.seq > state.running.call.seq]
-    return [*loose_ends(state, cut_by), *_unknown(sendings)]
+    return [*closing_events(state, cut_by), *_unknown_outcome_notices(sendings)]
 
 
-def _unknown(sendings: list[Sent]) -> list[Event]:
+def _unknown_outcome_notices(sendings: list[Sent]) -> list[Event]:
     return [Notice(kind="unknown", text=summary.sent_line(sent)) for sent in sendings if not sent.receipt]
 
 
-def _news(state: State, resumed: bool) -> list[Event]:
-    events = loose_ends(state, "restart")
+def _opening_events(state: State, resumed: bool) -> list[Event]:
+    events = closing_events(state, "restart")
     if resumed and not state.answer:
         events.append(Notice(kind="restart", text="Gofer was restarted during this turn."))
     if state.damaged:
@@ -208,8 +208,8 @@ def _news(state: State, resumed: bool) -> list[Event]:
     return events
 
 
-def loose_ends(state: State, cut_by: Literal["stop", "restart"] | None) -> list[Event]:
-    """What closes an approval and a tool call that were left open, so that every call has its result."""
+def closing_events(state: State, cut_by: Literal["stop", "restart"] | None) -> list[Event]:
+    """Close an approval and a tool call that were left open, so that every call has a result."""
     events: list[Event] = [*voided(state)]
     if exchange := state.running:
         reason = {"stop": "The user pressed Stop", "restart": "Gofer was restarted", None: "The turn failed"}[cut_by]

@@ -1,4 +1,4 @@
-"""The job of each thread that is in memory, and the way of a message into it."""
+"""The jobs of the threads that are in memory, and the delivery of messages to them."""
 
 import asyncio
 import time
@@ -70,7 +70,7 @@ class Jobs:
         for thread in await self._home.threads.with_open_turn():
             (await self.loaded(thread)).resume()
         for thread in await self._home.threads.with_unfinished_call():
-            await (await self.loaded(thread)).end_left_call()
+            await (await self.loaded(thread)).close_unfinished_call()
 
     async def suspend(self) -> None:
         await asyncio.gather(*(job.suspend() for job in self._jobs.values()))
@@ -85,7 +85,7 @@ class Jobs:
         for password in typed_passwords(home.vault.mask(said.text)):
             await home.vault.note_typed(thread, password)
         if not job.thread.state.request:
-            await home.threads.title_after(thread, said.text)
+            await home.threads.title_from_message(thread, said.text)
         # Only the user names a host: a scheduled task or an outside client may be repeating what a page said.
         if said.via == "user" and (hosts := hosts_in(said.text)):
             await home.trust.add_named_hosts(thread, hosts)

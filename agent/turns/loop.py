@@ -1,4 +1,4 @@
-"""One turn: read new messages, ask the model, run its calls; until an answer has stood through the quiet window."""
+"""One turn: read new messages, ask the model, run its calls; until the quiet window after an answer has passed."""
 
 import asyncio
 import re

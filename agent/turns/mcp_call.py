@@ -1,4 +1,4 @@
-"""A tool call of an outside client. Its last call may have been served by a process that is gone, with its tab."""
+"""A tool call of an MCP client. If the tab of its last call is gone, the page is restored first."""
 
 import json
 from collections.abc import Mapping
@@ -28,7 +28,7 @@ async def run_outside_call(
     if call.name in tools and tools[call.name].kind in _ON_THE_PAGE and state.url and not pages.is_open(thread.id):
         await pages.restore(thread.id, state)
         if not (steps and steps[0].get("do") == "goto"):
-            seen, entered = await _controls_seen(home.record, state), _entered(state)
+            seen, entered = await _controls_seen(home.record, state), _entered_steps(state)
             again = Call("act", {"steps": entered}) if entered else Call("look", {})
             now = await _controls(home.record, await run_call(thread, tools, context, again, by="gofer"))
             if steps and isinstance(call.arguments, dict):
@@ -41,7 +41,7 @@ def _steps_of(call: Call) -> list[dict[str, Any]]:
     return steps if isinstance(steps, list) and all(isinstance(step, dict) for step in steps) else []
 
 
-def _entered(state: State) -> list[dict[str, Any]]:
+def _entered_steps(state: State) -> list[dict[str, Any]]:
     """What was put into the page's fields since anything was last done that may have sent or cleared them."""
 
     def keeps_fields(stepped: Stepped) -> bool:

@@ -1,4 +1,4 @@
-"""Who may come in: scripts with a token, and phones that were paired. An address proves nothing."""
+"""Who has access: scripts with a token, and paired phones. The client's IP address never counts."""
 
 import hashlib
 import secrets
@@ -13,7 +13,7 @@ from gofer.agent.storage.record import now
 from gofer.errors import GoferError
 
 INVITATION_S = 600
-_CODE_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"  # None that can be taken for another.
+_CODE_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"  # No characters that look alike.
 _WRONG_TRIES, _TRIES_WINDOW_S = 5, 60
 
 
@@ -67,7 +67,7 @@ class Access:
         return await self._pair([each for each in self._invitations if _same(typed, each.code.replace("-", ""))], name)
 
     async def revoke(self, device: str) -> bool:
-        """Forget a phone and cut what it has open."""
+        """Forget a phone and close its sockets."""
         removed = await self._home.devices.remove(device)
         for owner, cut in list(self._on_revoke):
             if owner == device:

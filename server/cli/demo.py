@@ -8,7 +8,7 @@ import typer
 
 from gofer.agent.settings import load_settings
 from gofer.errors import GoferError
-from gofer.server.cli.serve import HOST, PORT, HostOption, Port, leave, serve_until_told
+from gofer.server.cli.serve import HOST, PORT, HostOption, Port, leave, serve_until_stopped
 
 if TYPE_CHECKING:
     from gofer.server.address import ServerAddress
@@ -31,7 +31,7 @@ async def _demo(host: str, port: int) -> "ServerAddress":
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         async with on_socket(practice_sites(), listener):
             print(f"The practice sites are at {url}, on this machine only.")
-            return await serve_until_told(settings, host, port, demo_command(url))
+            return await serve_until_stopped(settings, host, port, demo_command(url))
 
 
 def _listen_beside(port: int) -> socket.socket:

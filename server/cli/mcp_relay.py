@@ -37,7 +37,7 @@ class Relay:
         threading.Thread(target=self._read, args=[asyncio.get_running_loop()], daemon=True).start()
         while not self._ended and (line := await self._lines.get()):
             self._unsent = line
-            # A server that is just leaving may still be the one on record.
+            # `server.json` may still name a server that is exiting.
             again = AsyncRetrying(
                 retry=retry_if_exception(lambda error: isinstance(error, _GONE) and bool(self._unsent)),
                 wait=wait_fixed(0.25),
@@ -58,18 +58,21 @@ class Relay:
             async with connect(
                 address, additional_headers=headers, proxy=None, max_size=None, open_timeout=60, ping_timeout=None
             ) as socket:
-                for line in self._opening:  # A new server has not met this client.
+                for line in self._opening:  # A new server needs the client's handshake again.
                     await socket.send(line)
                     if "id" in _message(line):
                         await socket.recv()
-                passing = [asyncio.create_task(self._up(socket)), asyncio.create_task(self._down(socket))]
+                passing = [
+                    asyncio.create_task(self._client_to_server(socket)),
+                    asyncio.create_task(self._server_to_client(socket)),
+                ]
                 done, _ = await asyncio.wait(passing, return_when=asyncio.FIRST_COMPLETED)
                 for task in passing:
                     task.cancel()
                 await asyncio.gather(*done)
 
-    async def _up(self, socket: ClientConnection) -> None:
-        """Ends with the client's lines, or when they have long ceased: an idle client needs no server."""
+    async def _client_to_server(self, socket: ClientConnection) -> None:
+        """Ends when the client closes or has been idle for long, so that the server can exit."""
         line = self._unsent
         while line:
             self._note(line)
@@ -89,7 +92,7 @@ class Relay:
             if not self._unanswered:
                 return ""
 
-    async def _down(self, socket: ClientConnection) -> None:
+    async def _server_to_client(self, socket: ClientConnection) -> None:
         while True:
             line = str(await socket.recv())
             if "method" not in (message := _message(line)):

@@ -25,14 +25,14 @@ Port = Annotated[int, typer.Option(help="The port to listen on; 0 picks a free o
 @app.command()
 def serve(host: HostOption = HOST, port: Port = PORT) -> None:
     """Serve the phone client and the API."""
-    leave(asyncio.run(serve_until_told(load_settings(), host, port)), "serve")
+    leave(asyncio.run(serve_until_stopped(load_settings(), host, port)), "serve")
 
 
-async def serve_until_told(settings: Settings, host: str, port: int, offer: str | None = None) -> "ServerAddress":
-    from gofer.server.client import ask_to_give_way
+async def serve_until_stopped(settings: Settings, host: str, port: int, offer: str | None = None) -> "ServerAddress":
+    from gofer.server.client import ask_to_exit
     from gofer.server.serving import serving
 
-    ask_to_give_way(settings.home)
+    ask_to_exit(settings.home)
     async with serving(settings, host, port, offer) as served:
         address, loop = served.address, asyncio.get_running_loop()
         for number in (signal.SIGINT, signal.SIGTERM):

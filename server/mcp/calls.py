@@ -1,4 +1,4 @@
-"""What an outside client's call does, whatever the wire: it runs in a thread, where the user has the last word."""
+"""Running an MCP client's call, over any transport. It runs in a thread, where the user approves commits."""
 
 import asyncio
 import secrets
@@ -27,7 +27,7 @@ AskClient = Callable[[e.Approval], Awaitable[bool | None]]
 
 _CLIENT_WAITS_LONGER = 4
 """A client that shows the question itself is not about to give up on the call."""
-_TOLD = ("said", "tool_call", "tool_result", "notice", "question", "decided", "answer", "turn_ended")
+_REPORTED = ("said", "tool_call", "tool_result", "notice", "question", "decided", "answer", "turn_ended")
 _NOBODY = (
     "Nobody could be asked for approval: this client cannot put a question to its user, and no phone is paired "
     "with a running `gofer serve`. Only the user can approve a commit; no argument does."
@@ -67,7 +67,7 @@ class ClientCalls:
         """Cancelling this is Stop."""
         try:
             thread, stops = await self.engine.thread(thread_id), self._stops[thread_id]
-            async with self._place_in(thread):
+            async with self._exclusive_use(thread):
                 if stops != self._stops[thread_id] or thread is not await self.engine.thread(thread_id):
                     raise GoferError("Nothing was run: the user stopped the call before this one.")
                 outcome = await self._run(thread, name, arguments, ask)
@@ -76,7 +76,7 @@ class ClientCalls:
         return replace(outcome, text=self._home.vault.mask_all(outcome.text))
 
     @asynccontextmanager
-    async def _place_in(self, thread: Thread) -> AsyncIterator[None]:
+    async def _exclusive_use(self, thread: Thread) -> AsyncIterator[None]:
         """Calls share one page, so they take turns, with each other and with the user's own errands."""
         try:
             async with asyncio.timeout(self._config.settings.mcp_wait_s) as limit, thread.outside:
@@ -91,7 +91,7 @@ class ClientCalls:
         if (info := await home.threads.get(thread.id)) and info.sealed:
             raise GoferError(f"The user has sealed thread {thread.id}, so no outside client may work in it.")
         work = self._task(thread, arguments) if name == _RUN_TASK.name else self._tool(thread, Call(name, arguments))
-        attending = asyncio.create_task(self._attend(thread, ask, remarks))
+        attending = asyncio.create_task(self._handle_waits(thread, ask, remarks))
         try:
             await work
         except asyncio.CancelledError:
@@ -99,13 +99,13 @@ class ClientCalls:
             raise
         finally:
             attending.cancel()
-        events = await home.record.events(thread.id, after=after, types=_TOLD)
+        events = await home.record.events(thread.id, after=after, types=_REPORTED)
         if any(map(_is_stop, events)):
-            # With a question and a remark, it was `_pass_on` that stopped it and not the user.
+            # With a question and a remark, it was `_relay_question` that stopped it and not the user.
             if remarks and any(isinstance(event, e.Question) for event in events):
                 return CallOutcome("\n\n".join(remarks), ok=False)
             self._stops[thread.id] += 1
-        text, ok, shots = _of_task(events) if name == _RUN_TASK.name else _of_tool([*kept, *events])
+        text, ok, shots = _task_outcome(events) if name == _RUN_TASK.name else _tool_outcome([*kept, *events])
         pictures = [picture for shot in shots if (picture := await home.record.blob(shot))]
         return CallOutcome("\n\n".join([*remarks, text]), ok, pictures)
 
@@ -121,16 +121,18 @@ class ClientCalls:
         await self.engine.say(thread.id, secrets.token_hex(8), text, via="mcp")
         await thread.until(lambda: thread.id not in self.engine.open_turns())
 
-    async def _attend(self, thread: Thread, ask: AskClient | None, remarks: list[str]) -> None:
+    async def _handle_waits(self, thread: Thread, ask: AskClient | None, remarks: list[str]) -> None:
         """No call may wait for the user without end."""
         state = thread.state
         while await thread.until(lambda: state.approval or state.question):
             if state.approval:
-                await self._settle(thread, state.approval, ask, remarks)
+                await self._get_approval(thread, state.approval, ask, remarks)
             elif state.question:
-                await self._pass_on(thread, state.question, remarks)
+                await self._relay_question(thread, state.question, remarks)
 
-    async def _settle(self, thread: Thread, approval: e.Approval, ask: AskClient | None, remarks: list[str]) -> None:
+    async def _get_approval(
+        self, thread: Thread, approval: e.Approval, ask: AskClient | None, remarks: list[str]
+    ) -> None:
         wait_s = self._config.settings.mcp_wait_s
         why = f"The user did not answer in time, in thread {thread.id}. Ask them to watch for it, then try again."
 
@@ -159,7 +161,7 @@ class ClientCalls:
             remarks.append(why)
             await withdraw(thread, approval.id)
 
-    async def _pass_on(self, thread: Thread, question: e.Question, remarks: list[str]) -> None:
+    async def _relay_question(self, thread: Thread, question: e.Question, remarks: list[str]) -> None:
         """A task's question is the client's to answer. `ask` and a take-over are for the user."""
         state, for_user = thread.state, question.take_over or not thread.state.open
         if for_user and await self._has_phone():
@@ -181,7 +183,7 @@ def _is_stop(event: e.Event) -> bool:
     return getattr(event, "cut_by", None) == "stop" or getattr(event, "outcome", None) == "stopped"
 
 
-def _of_tool(events: Sequence[e.Event]) -> tuple[str, bool, list[str]]:
+def _tool_outcome(events: Sequence[e.Event]) -> tuple[str, bool, list[str]]:
     results = [event for event in events if isinstance(event, e.ToolResult)]
     own = next((event.seq for event in events if isinstance(event, e.ToolCall) and event.by == "mcp"), None)
     if not (result := next((each for each in results if own and each.seq > own), None)):
@@ -191,7 +193,7 @@ def _of_tool(events: Sequence[e.Event]) -> tuple[str, bool, list[str]]:
     return "\n\n".join([*lines, result.text]), result.ok, result.pictures
 
 
-def _of_task(events: Sequence[e.Event]) -> tuple[str, bool, list[str]]:
+def _task_outcome(events: Sequence[e.Event]) -> tuple[str, bool, list[str]]:
     if not (endings := [event for event in events if isinstance(event, e.TurnEnded)]):
         return "The task did not end: its thread was deleted, or Gofer is shutting down.", False, []
     lines = [each.text for each in events if isinstance(each, e.Answer)]

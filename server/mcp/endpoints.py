@@ -83,7 +83,7 @@ class _Lines:
         return self._socket.iter_text()
 
     async def write(self, line: str) -> None:
-        with suppress(WebSocketDisconnect, RuntimeError):  # The reading side hears of it, and ends.
+        with suppress(WebSocketDisconnect, RuntimeError):  # The reading side sees the disconnect too, and ends.
             await self._socket.send_text(line)
 
     async def flush(self) -> None:

@@ -1,4 +1,4 @@
-"""The MCP server. It speaks both eras of the protocol, which differ in how a server asks the user."""
+"""The MCP server. It supports both versions of the protocol, which differ in how a server asks the user."""
 
 import asyncio
 import base64

@@ -24,7 +24,7 @@ class Device(BaseModel):
 
 class Address(BaseModel):
     origin: str = Field(pattern=r"^https?://[^/\s]{1,300}$")
-    """Where the asking phone reaches Gofer. The next one can too, which the server's own idea may not allow."""
+    """Where the asking phone reaches Gofer. It works for the next phone too; the server's own guess may not."""
 
 
 class Pairing(BaseModel):

@@ -115,7 +115,7 @@ async def _conversation(home: Home, thread: str, title: str) -> AsyncIterator[st
     zone = await home.zone()
     yield f"# {title or thread}\n"
     async for event in home.record.replay(thread):
-        if told := _told(event):
+        if told := _speaker_and_text(event):
             speaker, text = told
             at = datetime.fromisoformat(event.at).astimezone(zone)
             yield f"\n**{speaker}**, {at:%Y-%m-%d %H:%M %Z}\n\n{_quoted(home.vault.mask_all(text))}\n"
@@ -126,7 +126,7 @@ def _quoted(text: str) -> str:
     return "\n".join(f"> {line}".rstrip() for line in text.replace("<", "&lt;").replace("![", "!\\[").splitlines())
 
 
-def _told(event: e.Event) -> tuple[str, str] | None:
+def _speaker_and_text(event: e.Event) -> tuple[str, str] | None:
     match event:
         case e.Said() if event.id.startswith(HAND_BACK):
             return "Take-over", "You took over the page and handed it back."

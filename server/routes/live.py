@@ -40,14 +40,14 @@ async def live_view(socket: WebSocket, thread: ThreadId, engine: EngineDep) -> N
     inputs: asyncio.Queue[Input | None] = asyncio.Queue(1000)
 
     async def send(message: dict[str, object] | bytes) -> None:
-        with suppress(WebSocketDisconnect, RuntimeError):  # The loop below hears of it, and ends.
+        with suppress(WebSocketDisconnect, RuntimeError):  # The loop below sees the disconnect too, and ends.
             await (socket.send_bytes(message) if isinstance(message, bytes) else socket.send_json(message))
 
     async def pass_views(live: Live) -> None:
         while True:
             view = await live.next()
             shown.clear()
-            await send(_packed(view, engine))
+            await send(_encoded(view, engine))
             await asyncio.gather(shown.wait(), asyncio.sleep(_FRAME_S))
 
     async def pass_inputs(live: Live) -> None:
@@ -55,7 +55,7 @@ async def live_view(socket: WebSocket, thread: ThreadId, engine: EngineDep) -> N
             await send(await _reply_to(await inputs.get(), live, engine, thread))
 
     await socket.accept()
-    await engine.state(thread)  # A session is let go of with its thread, so the engine must know the thread.
+    await engine.state(thread)  # A session is released with its thread, so the thread must be loaded.
     session, touched = engine.services.browser.session(thread), False
     async with watching(session) as live, asyncio.TaskGroup() as tasks:
         passing = [tasks.create_task(work(live)) for work in (pass_views, pass_inputs)]
@@ -74,11 +74,11 @@ async def live_view(socket: WebSocket, thread: ThreadId, engine: EngineDep) -> N
 def _read(text: str) -> Shown | Input | None:
     try:
         return _MESSAGE.validate_json(text)
-    except ValidationError:  # Its words would repeat what was typed.
+    except ValidationError:  # Its message would repeat what was typed.
         return None
 
 
-def _packed(view: View, engine: Engine) -> bytes:
+def _encoded(view: View, engine: Engine) -> bytes:
     url = view.url and engine.services.home.vault.mask_all(view.url)
     head = {"url": url, "width": view.width, "height": view.height, "dialog": view.dialog and asdict(view.dialog)}
     return json.dumps(head).encode() + b"\n" + (view.jpeg or b"")

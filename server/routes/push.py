@@ -1,4 +1,4 @@
-"""A device's push subscription, and its word that something was seen and needs no push."""
+"""A device's push subscription, and its report that an event was seen and needs no push."""
 
 from typing import Annotated
 

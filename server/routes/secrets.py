@@ -1,4 +1,4 @@
-"""What the user has entrusted to Gofer: secrets, which never come back out, and standing approvals."""
+"""Secrets, whose values no route returns, and standing approvals."""
 
 from fastapi import APIRouter
 from pydantic import BaseModel

@@ -8,7 +8,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, WebSocket, WebSocketDisconnect
 
 from gofer.errors import GoferError
-from gofer.server.frames import error_frame, obey, read_frame
+from gofer.server.frames import error_frame, handle_frame, read_frame
 from gofer.server.routes.dependencies import (
     EngineDep,
     FeedDep,
@@ -23,7 +23,7 @@ async def thread_socket(
     socket: WebSocket, thread: ThreadId, engine: EngineDep, feed: FeedDep, after: Annotated[int, Query(lt=2**62)] = 0
 ) -> None:
     async def send(text: str) -> None:
-        with suppress(WebSocketDisconnect, RuntimeError):  # The loop below hears of it, and ends.
+        with suppress(WebSocketDisconnect, RuntimeError):  # The loop below sees the disconnect too, and ends.
             await socket.send_text(text)
 
     async def pass_events() -> None:
@@ -37,7 +37,7 @@ async def thread_socket(
         while (message := await socket.receive())["type"] == "websocket.receive":
             data = message.get("text") or message.get("bytes") or ""
             try:
-                reply = await obey(engine, thread, read_frame(data))
+                reply = await handle_frame(engine, thread, read_frame(data))
             except GoferError as error:
                 reply = error_frame(error, data)
             if reply:

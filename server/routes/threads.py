@@ -11,7 +11,7 @@ from gofer.agent.threads.log import prompt_of
 from gofer.agent.threads.state import Fact
 from gofer.agent.threads.stats import Stats, stats_of
 from gofer.agent.turns.passing import PassingFrame
-from gofer.server.frames import obey, read_frame
+from gofer.server.frames import handle_frame, read_frame
 from gofer.server.routes.dependencies import (
     EngineDep,
     HomeDep,
@@ -76,7 +76,7 @@ async def events(
 @router.post("/threads/{thread}/frames")
 async def send_frame(thread: ThreadId, engine: EngineDep, request: Request) -> PassingFrame:
     """Takes any frame that the socket takes."""
-    return await obey(engine, thread, read_frame(await request.body())) or {}
+    return await handle_frame(engine, thread, read_frame(await request.body())) or {}
 
 
 @router.get("/threads/{thread}/state")

@@ -10,7 +10,7 @@ export class ApiError extends Error {
     this.status = status;
   }
 
-  /** Whether Gofer itself turned the request down, so that trying again unasked is pointless. */
+  /** Whether Gofer itself turned the request down, so that an automatic retry is pointless. */
   get final() {
     return ![...NO_ANSWER, 401, 408, 429].includes(this.status);
   }

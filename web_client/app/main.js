@@ -98,7 +98,7 @@ async function keepForOffline() {
 
 followViewport();
 addEventListener("unpaired", showPairing, { once: true });
-// A phone that has been in before opens at once, so that with no connection a message can still go in the outbox.
+// A phone that has signed in before opens at once, so that with no connection a message can still go in the outbox.
 const greeting = greet().catch(console.warn);
 if (!saved("me", null)) await greeting;
 if (!paired.signal.aborted) {

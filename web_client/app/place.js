@@ -31,5 +31,5 @@ export function goBack(parent) {
   else replacePlace(parent);
 }
 
-/** Tells the header and the list that a thread's title, cost or state is another now. */
+/** Tells the header and the list that a thread's title, cost or state has changed. */
 export const threadsChanged = () => dispatchEvent(new Event("threads"));

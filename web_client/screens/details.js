@@ -1,4 +1,4 @@
-// One thread from the side: what Gofer is working from, what it has cost, and what can be done with it.
+// A thread's details: its working state, its cost, and what can be done with it.
 
 import { api, path } from "../app/api.js";
 import { h, toast } from "../app/dom.js";
@@ -124,7 +124,7 @@ function management({ id, title, sealed }) {
       plansLost(await api("GET", path`/threads/${id}/plans`)),
       "This cannot be undone.",
     ].join(" ");
-    // The thread's own screen hears of it, and leaves.
+    // The thread's own screen gets the "deleted" frame, and closes.
     await confirmDelete("Delete this thread?", consequence, "Delete", path`/threads/${id}`);
   };
   return [

@@ -1,4 +1,4 @@
-// Web push for this device, and what stands in its way.
+// Web push for this device, and why it may be unavailable.
 
 import { api, path } from "../app/api.js";
 import { button, h, toast } from "../app/dom.js";

@@ -22,7 +22,7 @@ export class Zoom {
   #zoom = 0;
   /** @type {Map<number, Point>} */
   #fingers = new Map();
-  /** What the fingers on the stage have turned out to do. @type {"tap" | "pan" | "pinch" | "drag"} */
+  /** The gesture that the touches were recognised as. @type {"tap" | "pan" | "pinch" | "drag"} */
   #doing = "tap";
   #start = { x: 0, y: 0 };
   /** Kept in view when the keyboard shrinks the stage. @type {Point | null} */

@@ -1,4 +1,4 @@
-// One thread's line to the server: its latest events by HTTP, then the socket, and HTTP again whenever that is down.
+// One thread's connection to the server: its latest events by HTTP, then the socket, and HTTP again whenever that is down.
 
 import { api, ApiError, path, socketTo } from "../app/api.js";
 

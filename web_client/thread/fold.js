@@ -204,7 +204,7 @@ class View {
       this.#change(this.#lastWord, { verdict: this.#verdict });
     }
     for (const item of this.#unread.values()) if (item.hint) this.#change(item, { hint: "kept" });
-    // An answer that stands needs no ending: it has the verdict under it, or is itself the failure's reason.
+    // A final answer needs no ending: it has the verdict under it, or is itself the failure's reason.
     if (event.outcome !== "done" && (this.doing || !this.#lastWord)) {
       this.#lastWord = this.#add(event, { waits: true, verdict: this.#verdict ?? undefined });
     } else if (event.outcome === "stopped") this.#add(event);

@@ -1,4 +1,4 @@
-"""The embedding model as a service that may be off, on its way, ready or unavailable."""
+"""The embedding model as a service that may be off, loading, ready or unavailable."""
 
 import asyncio
 import logging
@@ -38,10 +38,10 @@ class Embedder:
 
     @property
     def identity(self) -> str:
-        """What stored vectors must come from. A folder may come to hold a model of another width."""
+        """Names the model of the stored vectors. Includes the width, since a folder's model can be swapped."""
         return f"{self.name} {self._encoder.width if self._encoder else 0}"
 
-    def worth_another_try(self, after_seconds: float) -> bool:
+    def should_retry(self, after_seconds: float) -> bool:
         return self.state == "unavailable" and time.monotonic() - self._failed_at > after_seconds
 
     async def load(self) -> bool:
@@ -51,7 +51,7 @@ class Embedder:
             loaded.set_running_or_notify_cancel()
             try:
                 loaded.set_result(Encoder(self.name, self._fetched))
-            except Exception as error:  # noqa: BLE001  The thread's outer edge; the tokenizer raises bare ones.
+            except Exception as error:  # noqa: BLE001  The tokenizer raises plain `Exception`.
                 loaded.set_exception(error)
 
         # A daemon, because a download cannot be cancelled and must not hold up the exit.
@@ -67,7 +67,7 @@ class Embedder:
         return True
 
     async def embed(self, text: str) -> Vector | None:
-        """None where a vector would say nothing: to an English model, all text in another script looks alike."""
+        """None where a vector would be useless: to an English model, all text in another script looks alike."""
         if self._encoder is None or (self.name == MINILM and not is_latin(URL.sub("", text[:4000]))):
             return None
         return await asyncio.to_thread(self._encoder.encode, text)

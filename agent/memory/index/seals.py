@@ -1,4 +1,4 @@
-"""A seal covers what repeats the sealed thing too: the message that a fact came from, an answer that quotes a file."""
+"""Hiding text that repeats something sealed, such as a fact's source message or an answer that quotes a file."""
 
 import asyncio
 import re
@@ -27,7 +27,7 @@ class SealedText:
     matter: Wording
     """What it says besides its codes and mail addresses."""
     telling: frozenset[str]
-    """The codes that give it away alone: long ones, and those that it states ("is X") and does not just mention."""
+    """The codes that alone reveal it: long ones, and those that it states ("is X") and does not just mention."""
 
 
 def sealed_text_of(fact: Item) -> SealedText:
@@ -37,7 +37,7 @@ def sealed_text_of(fact: Item) -> SealedText:
 
 
 def repeats(item: Item, said: Wording, secret: SealedText) -> bool:
-    """Whether `item`, worded as `said`, gives `secret` away. Raw text is given less doubt."""
+    """Whether `item`, worded as `said`, reveals `secret`. Raw text is judged more strictly."""
     enough = 0.75 if item.kind not in RAW else 0.3 if item.thread == secret.thread else 0.55
     if shared := said.codes & secret.whole.codes:
         return (
@@ -47,7 +47,7 @@ def repeats(item: Item, said: Wording, secret: SealedText) -> bool:
 
 
 def quotes(item: Item, documents: Sequence[Wording]) -> bool:
-    """What the user said stays theirs, though a document says it too. Mail addresses stand in all sorts of texts."""
+    """The user's own words never count as a quote. Mail addresses are too common to count."""
     if item.origin == "user" or not documents:
         return False
     said = wording(without_addresses(f"{item.text} {item.data}"))
@@ -79,11 +79,11 @@ class Seals:
         secrets = list(self._of_facts.values())
         documents = await self._sealed_documents()
 
-        def gives_away(item: Item) -> bool:
+        def reveals_sealed(item: Item) -> bool:
             said = wording(f"{item.text} {item.data}")
             return any(repeats(item, said, secret) for secret in secrets) or quotes(item, documents)
 
-        return [item for item in items if (viewer.own and item.thread == viewer.own) or not gives_away(item)]
+        return [item for item in items if (viewer.own and item.thread == viewer.own) or not reveals_sealed(item)]
 
     def drop_cache(self) -> None:
         self._of_documents, self._of_facts = {}, {}

@@ -15,9 +15,9 @@ from gofer.agent.memory.items import Item, Shelf, Viewer
 from gofer.agent.storage.database import Connection
 
 RELATED = 0.4
-"""From this score on, an item has to do with the query."""
+"""From this score on, an item is related to the query."""
 PERHAPS = 0.28
-"""Below this it has not."""
+"""Below this score it is unrelated."""
 
 _QUERY_TERMS = 48
 _CANDIDATES = 60
@@ -119,11 +119,11 @@ class ItemSearch:
             return True
 
     async def add_cues(self, items: Sequence[Item]) -> None:
-        async with self._embedding:  # Or the vector of an item without them could be stored afterwards.
+        async with self._embedding:  # Otherwise a vector computed without the cues could be stored later.
             await self.store.add_cues(items)
 
     async def purge(self) -> None:
-        """Leave nothing of deleted or rewritten text: not its vectors, and not its words in the index's segments."""
+        """Remove the vectors of deleted or rewritten text, and its words from the index's segments."""
 
         async def work(connection: Connection) -> list[tuple[int, Shelf]]:
             erased = await connection.execute_fetchall("DELETE FROM memory_erased RETURNING id, shelf")

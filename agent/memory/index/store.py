@@ -105,7 +105,7 @@ class Store:
         await self.database.transact(lambda connection: _keep_replaced(connection, "thread = ?", thread))
 
     async def mark_replaced(self, old: int, new: int) -> None:
-        """A sealed thread leaves no mark on what other threads see."""
+        """An item of a sealed thread replaces only items of the same thread."""
         await self.database.execute(
             "UPDATE memories SET replaced_by = ?2 WHERE id = ?1 AND replaced_by IS NULL AND EXISTS ("
             "SELECT 1 FROM memories later LEFT JOIN threads ON threads.id = later.thread "
@@ -152,9 +152,9 @@ class Store:
 
 
 async def _keep_replaced(connection: Connection, going: str, parameter: str) -> None:
-    """What the items that match `going` replaced passes to their successors. With none, a fact still stays past.
+    """Before the items that match `going` are deleted, point what they replaced at their successors.
 
-    The earlier version of a routine or sign-in did work, so with no successor it serves again.
+    With no successor, an old fact stays marked as past, while an old routine or sign-in is used again.
     """
     left = f"replaced_by IN (SELECT id FROM memories WHERE {going}"
     while await connection.execute_fetchall(

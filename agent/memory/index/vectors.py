@@ -16,7 +16,7 @@ def unpack(packed: bytes) -> Vector:
 
 
 class Vectors:
-    """Rows lie in blocks of a fixed size, so that growing never copies them. At `limit`, the lowest id gives way.
+    """Rows are kept in blocks of a fixed size, so that growing never copies them. At `limit`, the lowest id is dropped.
 
     A row has a byte for each number, and a scale. That takes a quarter of the room and moves a cosine by about 0.001.
     """

@@ -7,7 +7,7 @@ from functools import lru_cache
 from gofer.agent.formats.words import fold
 
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_INDIC = "\u0900-\u0963\u0966-\u0dff"  # Their vowel signs are no word characters to `re`.
+_INDIC = "\u0900-\u0963\u0966-\u0dff"  # `re` does not count their vowel signs as word characters.
 _RUN = re.compile(rf"(?P<unspaced>[{_UNSPACED}]+)|(?:[^\W_{_UNSPACED}]|[{_INDIC}])+")
 _VOWEL_POINTS = re.compile("[\u0591-\u05c7\u064b-\u065f]")
 _GROUPED_DIGITS = re.compile(r"\d+(?:[- ]\d+)+")
@@ -59,12 +59,12 @@ def _stem(term: str) -> str:
 
 @dataclass(frozen=True)
 class Wording:
-    """What a text says, as far as its words tell."""
+    """The weighted words and the codes of a text, for comparing it with another."""
 
     weights: dict[str, float]
     """By stem. Numbers and codes count double."""
     codes: frozenset[str]
-    """Booking references, account numbers, mail addresses: what two texts hardly share by chance."""
+    """Booking references, account numbers, mail addresses: two texts rarely share these by chance."""
     negated: bool
 
     def within(self, other: "Wording") -> float:

@@ -1,4 +1,4 @@
-"""What a model is asked about a finished turn, and what is believed of its reply. Pure functions of the record."""
+"""What a model is asked about a finished turn, and which parts of its reply are kept. Pure functions of the record."""
 
 import json
 import re
@@ -95,7 +95,7 @@ def _english(text: str) -> bool:
     )
 
 
-def calls_for_reflection(events: Sequence[e.Event]) -> bool:
+def needs_reflection(events: Sequence[e.Event]) -> bool:
     calls = sum(isinstance(event, e.ToolCall) for event in events)
     went_wrong = any(isinstance(event, e.TurnEnded) and event.outcome in ("stuck", "failed") for event in events)
     return calls >= LONG_TURN or (went_wrong and calls > 0)
@@ -107,7 +107,7 @@ def instructions(*, lessons: bool, routine: bool) -> str:
 
 def log_of(events: Sequence[e.Event], known: Sequence[Item], zone: ZoneInfo) -> str:
     """What was done, its middle left out if long; then what was read: files and mails first, and the latest first."""
-    done = [text for text, _ in groupby(filter(None, map(_happened, events)))]
+    done = [text for text, _ in groupby(filter(None, map(_log_line, events)))]
     log = "\n".join(done)
     if len(log) > _LOG_CHARS:
         log = f"{log[: _LOG_CHARS // 2]}\n…\n{log[-_LOG_CHARS // 2 :]}"
@@ -122,7 +122,7 @@ def log_of(events: Sequence[e.Event], known: Sequence[Item], zone: ZoneInfo) -> 
     return without_secret_numbers("\n".join([f"date: {day}", log, *read, *already]))
 
 
-def _happened(event: e.Event) -> str:
+def _log_line(event: e.Event) -> str:
     match event:
         case e.Said():
             return f"user: {one_line(without_passwords(event.text), 1200)}"
@@ -162,14 +162,14 @@ def json_in(reply: str) -> dict[str, Any] | None:
 
 
 def learnt_from(reply: str, thread: str, events: Sequence[e.Event], log: str) -> Learnt | None:
-    """None if the reply is not what was asked for. A fact that the log does not bear out is dropped."""
+    """None if the reply is not what was asked for. A fact that the log does not support is dropped."""
     found = json_in(reply)
     if found is None or not found.keys() & {"facts", "lessons"}:
         return None
     # An answer may be wrong, or come out of memory.
     logged, last = wording("\n".join(row for row in log.splitlines() if not row.startswith(_ANSWER))), events[-1]
 
-    def borne_out(text: str) -> bool:
+    def is_supported(text: str) -> bool:
         claim = wording(text)
         return claim.codes <= logged.codes and claim.within(logged) >= 0.4 and not holds_secret(text)
 
@@ -178,15 +178,15 @@ def learnt_from(reply: str, thread: str, events: Sequence[e.Event], log: str) ->
             Item(fact.kind, fact.text, "gofer", thread, at=last.at, tense=fact.tense, confidence=fact.confidence),
             events,
         )
-        for fact in _each(_Fact, found.get("facts"))
-        if borne_out(fact.text)
+        for fact in _valid_entries(_Fact, found.get("facts"))
+        if is_supported(fact.text)
     ]
     sites = [site for event in events if isinstance(event, e.Stepped) and (site := host_of(event.url))]
     lessons = [
-        Item("lesson", lesson.text, "gofer", thread, last.seq, last.at, site=_visited(lesson.site, sites))
-        for lesson in _each(_Lesson, found.get("lessons"))
+        Item("lesson", lesson.text, "gofer", thread, last.seq, last.at, site=_visited_site(lesson.site, sites))
+        for lesson in _valid_entries(_Lesson, found.get("lessons"))
     ]
-    # What a lesson says was learnt from pages, so it carries no more weight than they do.
+    # A lesson comes from pages, so it is trusted no more than they are.
     lessons = [
         replace(lesson, origin="outside", source=f"pages of {lesson.site}") if lesson.site else lesson
         for lesson in lessons
@@ -196,7 +196,7 @@ def learnt_from(reply: str, thread: str, events: Sequence[e.Event], log: str) ->
 
 
 def noted_facts(thread: str, events: Sequence[e.Event]) -> list[Item]:
-    """The working state's facts and decisions: what is kept of a turn when no model distils it."""
+    """The working state's facts and decisions: what is kept of a turn when no model is set."""
     notes = [event.notes for event in events if isinstance(event, e.Noted)]
     blank = Item("fact", "", "gofer", thread, at=events[-1].at)
     items = [replace(blank, text=text) for note in notes for text in note.facts][-5:]
@@ -205,7 +205,7 @@ def noted_facts(thread: str, events: Sequence[e.Event]) -> list[Item]:
     return [attributed(replace(item, text=one_line(without_passwords(item.text), 400)), events) for item in items]
 
 
-def _each(shape: type[Shape], given: object) -> Iterator[Shape]:
+def _valid_entries(shape: type[Shape], given: object) -> Iterator[Shape]:
     for entry in given[:12] if isinstance(given, list) else []:
         try:
             yield shape.model_validate({"text": entry} if isinstance(entry, str) else entry)
@@ -213,7 +213,7 @@ def _each(shape: type[Shape], given: object) -> Iterator[Shape]:
             continue
 
 
-def _visited(named: str | None, sites: Sequence[str]) -> str | None:
+def _visited_site(named: str | None, sites: Sequence[str]) -> str | None:
     """A page cannot plant a lesson for a site that the turn was never on."""
     wanted = host_of(named or "") or host_of(f"https://{named or ''}")
     return wanted if wanted in sites else sites[-1] if sites else None

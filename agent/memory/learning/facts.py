@@ -47,7 +47,7 @@ class Facts:
             return stored[0], [hit.item for hit in rivals[:_RIVALS] if await self._weigh(hit, stored[0], vector)]
 
     async def traced(self, item: Item, events: Sequence[Event], *, outside: bool = False) -> Item:
-        """A page's claim stays one, though it reached the model through memory."""
+        """A page's claim is still marked as one when it reached the model through memory."""
         hits = await self._search.hits(Viewer(item.thread, outside), "notes", item.text, None, PERHAPS)
         return await asyncio.to_thread(traced, item, events, [hit.item for hit in hits[:_SOURCES]])
 
@@ -77,7 +77,7 @@ def _says_it(old: Item, new: Item, as_written: bool) -> bool:
 
 
 def _may_replace(new: Item, old: Item) -> bool:
-    """No page or mail overrules the user, and what was only ever history overrules nothing."""
+    """A page or mail never replaces what the user said, and a fact about the past replaces nothing."""
     if old.kind not in FACT_KINDS or old.past or new.past or (new.origin == "outside" and old.origin != "outside"):
         return False
     return not wording(new.text).same_as(wording(old.text))

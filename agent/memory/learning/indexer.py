@@ -1,4 +1,4 @@
-"""Following the record. All that is kept here is computed from events, with no model."""
+"""Indexing new events of the record. No model is used here."""
 
 import asyncio
 import logging
@@ -56,7 +56,7 @@ class Indexer:
                 after = events[-1].seq
 
     async def follow_documents(self) -> None:
-        """Apart from the threads, since reading a large file takes long."""
+        """Separate from the threads, since reading a large file takes long."""
         rows = await self._home.database.rows(
             "SELECT id FROM documents WHERE id NOT IN (SELECT data FROM memories WHERE kind = 'document')"
         )
@@ -77,7 +77,7 @@ class Indexer:
                 await self._take_notes(thread, event)
             except GoferError:
                 raise
-            except Exception:  # The job's outer edge: one odd event must not stop every later one from being found.
+            except Exception:  # One bad event must not stop the indexing of later ones.
                 log.exception("No notes were taken of event %d of thread %s", event.seq, thread)
             if raw := await self._raw_text(thread, event):
                 text = await asyncio.to_thread(without_secret_numbers, self._store.mask(raw.text))

@@ -1,4 +1,4 @@
-"""The background model calls after a turn: to distil and reflect, to judge doubtful pairs, and to cue new facts."""
+"""The background model calls after a turn: to extract facts and lessons, judge conflicts and write search cues."""
 
 import asyncio
 import logging
@@ -50,7 +50,7 @@ class Learner:
             [thread],
         )
 
-    async def pass_over(self, thread: str, seq: int) -> None:
+    async def skip_turn(self, thread: str, seq: int) -> None:
         """Learn nothing more from the turn of event `seq`: it would bring back what was just removed or changed."""
         await self._database.execute(
             "UPDATE memory_progress SET passed = max(passed, ?2) WHERE thread = ?1", [thread, max(seq, 1)]
@@ -70,7 +70,7 @@ class Learner:
                 await self._learn_from_turn(thread, after, ends[0].seq, sealed=progress["sealed"])
             elif reflect:
                 await self._reflect_on_demand(thread)
-        except Exception:  # The job's outer edge: one turn that cannot be learnt from must not hold up the next.
+        except Exception:  # One turn that cannot be learnt from must not hold up the next.
             log.exception("Learning from thread %s failed", thread)
         await self._database.execute(
             "UPDATE memory_progress SET learnt = ?, reflect = reflect AND NOT ? WHERE thread = ?",
@@ -78,23 +78,23 @@ class Learner:
         )
         await self._judge(thread)
         if ends and not progress["sealed"]:
-            await self._cue(thread)
+            await self._add_cues(thread)
 
     async def _progress(self, thread: str) -> list[dict[str, int]]:
         sql = "SELECT p.*, sealed, turn_open FROM memory_progress p JOIN threads ON id = thread WHERE thread = ?"
         return [dict(row) for row in await self._database.rows(sql, [thread])]
 
     async def _learn_from_turn(self, thread: str, after: int, end: int, *, sealed: int) -> None:
-        async def passed_over() -> bool:
+        async def is_skipped() -> bool:
             return any(progress["passed"] > after for progress in await self._progress(thread))
 
-        if sealed or await passed_over():
+        if sealed or await is_skipped():
             return
         events = await self._home.record.events(thread, after=after, before=end + 1, types=_TYPES)
-        reflect, learnt = extraction.calls_for_reflection(events), None
+        reflect, learnt = extraction.needs_reflection(events), None
         if reflect or await asyncio.to_thread(extraction.has_something_to_learn, events):
-            learnt = await self._distil(thread, events, lessons=reflect)
-        if await passed_over():
+            learnt = await self._extract(thread, events, lessons=reflect)
+        if await is_skipped():
             return
         facts = learnt.facts if learnt else await asyncio.to_thread(extraction.noted_facts, thread, events)
         for fact in facts:
@@ -103,7 +103,7 @@ class Learner:
 
     async def _reflect_on_demand(self, thread: str) -> None:
         events = await self._home.record.events(thread, types=_TYPES, last=400)
-        learnt = await self._distil(thread, events, lessons=True) if events else None
+        learnt = await self._extract(thread, events, lessons=True) if events else None
         if learnt:
             await self._keep_lessons(learnt.lessons)
             text = "\n".join(self._store.mask(lesson.text) for lesson in learnt.lessons) or "Nothing new to learn here."
@@ -111,7 +111,7 @@ class Learner:
             text = "Reflection gave no result: it needs a model, and a usable reply from it."
         await self._home.record.append(thread, Notice(text=text, kind="reflection"))
 
-    async def _distil(self, thread: str, events: Sequence[Event], *, lessons: bool) -> Learnt | None:
+    async def _extract(self, thread: str, events: Sequence[Event], *, lessons: bool) -> Learnt | None:
         where = "thread = ? AND +kind NOT IN ('passage', 'document', 'sign-in') ORDER BY seq DESC LIMIT 20"
         own = await self._store.find(None, where, [thread])
         unnamed = [
@@ -122,7 +122,7 @@ class Learner:
         masked = await asyncio.to_thread(lambda: [self._masked(event) for event in gists])
         known = [item for item in own if item.kind != "routine"]
         text = self._store.mask(await asyncio.to_thread(extraction.log_of, masked, known, await self._home.zone()))
-        reply = await self._asked(
+        reply = await self._ask_model(
             thread, "reflecting", extraction.instructions(lessons=lessons, routine=bool(unnamed)), text
         )
         if reply is None:
@@ -136,7 +136,7 @@ class Learner:
         return learnt
 
     async def _with_gist(self, event: Event) -> Event:
-        """A page's first lines are its menus, so its own words take its place."""
+        """A page's first lines are its menus, so its gist is used instead."""
         if isinstance(event, ToolResult) and event.read and event.read.gist and not event.reread:
             gist = await self._home.record.text(event.read.gist)
             return event.model_copy(update={"text": event.text[: event.read.start] + gist})
@@ -166,7 +166,7 @@ class Learner:
             f"{number}. old: {one_line(old, 300)}\n   new: {one_line(new, 300)}"
             for number, (_, _, old, new) in enumerate(pairs, 1)
         )
-        reply = await self._asked(thread, "judging", extraction.JUDGING, text) if pairs else None
+        reply = await self._ask_model(thread, "judging", extraction.JUDGING, text) if pairs else None
         verdicts = extraction.json_in(reply or "") or {}
         for number, pair in enumerate(pairs, 1):
             if verdicts.get(str(number)) == "replaces":
@@ -175,22 +175,22 @@ class Learner:
             sql, settled = "DELETE FROM memory_doubts WHERE old = ? AND new = ?", [tuple(row)[:2] for row in rows]
             await self._database.execute_many(sql, settled)
 
-    async def _cue(self, thread: str) -> None:
-        """What a failed call left without cues is asked about again after the thread's next turn.
+    async def _add_cues(self, thread: str) -> None:
+        """If the call fails, it is tried again after the thread's next turn.
 
-        Facts added on the phone have no thread, and go with whichever is next.
+        Facts added on the phone have no thread, and are included after any thread's turn.
         """
         where = (
             "(thread = ? OR thread IS NULL) AND +kind IN ('fact', 'decision', 'trait') AND cues IS NULL "
             "AND NOT core AND replaced_by IS NULL ORDER BY id DESC LIMIT ?"
         )
         items = await self._store.find(Viewer(None), where, [thread, cues.AT_ONCE])
-        reply = await self._asked(thread, "reflecting", cues.INSTRUCTIONS, cues.numbered(items)) if items else None
+        reply = await self._ask_model(thread, "reflecting", cues.INSTRUCTIONS, cues.numbered(items)) if items else None
         if reply is not None:
             given = zip(items, cues.cues_in(reply, len(items)), strict=True)
             await self._search.add_cues([replace(item, cues=words) for item, words in given])
 
-    async def _asked(self, thread: str, purpose: BackgroundPurpose, instructions: str, text: str) -> str | None:
+    async def _ask_model(self, thread: str, purpose: BackgroundPurpose, instructions: str, text: str) -> str | None:
         """None if the call fails. It is not retried here, since it may have been paid for."""
         try:
             async with asyncio.timeout(_PATIENCE_S):

@@ -39,5 +39,5 @@ def fresh_passages(text: str, seen: set[str]) -> list[str]:
 
 
 def own_words(answer: str, borrowed: Wording) -> str:
-    """An answer without the sentences that it took from memory, which would outlive the thread that they are from."""
+    """An answer without the sentences that it took from memory, which must go when their own thread is deleted."""
     return "\n".join(sentence for sentence in sentences(answer) if wording(sentence).within(borrowed) < 0.6)

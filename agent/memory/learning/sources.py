@@ -1,4 +1,4 @@
-"""Whose word a statement is. The record decides that, never the model: a page can talk a model into anything."""
+"""Who a statement comes from. The record decides that and never the model, which a page can mislead."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -9,8 +9,8 @@ from gofer.agent.memory.items import Item
 from gofer.browser_tools.host import without_refs
 from gofer.urls import host_of
 
-_TAKEN = 0.25
-"""From this share on, a text has its words from another."""
+_COPIED = 0.25
+"""From this share on, a text counts as copied from another."""
 
 
 @dataclass(frozen=True)
@@ -43,9 +43,9 @@ def in_users_words(text: str, events: Sequence[Event]) -> bool:
 
 
 def attributed(item: Item, events: Sequence[Event], *, outside: bool = False) -> Item:
-    """`item` with the origin and the source event that `events` bear out.
+    """`item` with the origin and the source event that `events` support.
 
-    It is the user's if their messages say most of it and nothing that matters in it stands only in what was read.
+    It is the user's if their messages say most of it and nothing important in it comes only from what was read.
     An `outside` client talks with the user off the record, so what it adds to their messages is no sign of a page.
     """
     claim = wording(item.text)
@@ -53,12 +53,14 @@ def attributed(item: Item, events: Sequence[Event], *, outside: bool = False) ->
     users = wording("\n".join(message.text for message in messages))
     # The whole result counts, since a step's outcome shows the start of a download.
     readings = [
-        (_taken(claim, users, getattr(event, "text", "")), found) for event in events if (found := reading_of(event))
+        (_copied_share(claim, users, getattr(event, "text", "")), found)
+        for event in events
+        if (found := reading_of(event))
     ]
     taken, reading = max(readings, key=lambda pair: (pair[0], pair[1].seq), default=(0.0, None))
-    # An address is many words, and says only where: sharing one shows little.
+    # A URL has many words but little meaning, so it is left out of the comparison.
     grounded = wording(URL.sub("", item.text).strip() or item.text).within(users) >= 0.6 and claim.codes <= users.codes
-    if reading and (taken >= _TAKEN or not (grounded or outside)):
+    if reading and (taken >= _COPIED or not (grounded or outside)):
         return replace(item, origin="outside", seq=reading.seq, source=reading.title)
     if grounded:
         message = max(messages, key=lambda said: (claim.within(wording(said.text)), said.seq))
@@ -67,14 +69,14 @@ def attributed(item: Item, events: Sequence[Event], *, outside: bool = False) ->
 
 
 def traced(item: Item, events: Sequence[Event], notes: Sequence[Item]) -> Item:
-    """An `attributed` item, marked as a claim if it has its words from one that came back out of memory.
+    """An `attributed` item, marked as a claim if it copies a claim that came out of memory.
 
     That happens through `recall`, and through the prompt, which leaves no event: so the `notes` like it count too.
     """
     messages = [event.text for event in events if isinstance(event, Said)]
     prompted = notes if messages and not in_users_words(item.text, events) else []
     shown = [*_recalled(events), *prompted]
-    # With no message it is an outside client that writes, and what Gofer noted is that client's own word.
+    # With no message the writer is an MCP client, and Gofer's notes are that client's own.
     claims = [
         each
         for each in shown
@@ -82,8 +84,8 @@ def traced(item: Item, events: Sequence[Event], notes: Sequence[Item]) -> Item:
     ]
     claim = wording(item.text)
     users = wording("\n".join([*messages, *(each.text for each in shown if each.origin == "user")]))
-    taken, source = max(((_taken(claim, users, each.text), each.source) for each in claims), default=(0.0, ""))
-    return replace(item, origin="outside", source=source) if taken >= _TAKEN and item.origin != "outside" else item
+    taken, source = max(((_copied_share(claim, users, each.text), each.source) for each in claims), default=(0.0, ""))
+    return replace(item, origin="outside", source=source) if taken >= _COPIED and item.origin != "outside" else item
 
 
 def _recalled(events: Sequence[Event]) -> Iterator[Item]:
@@ -95,8 +97,8 @@ def _recalled(events: Sequence[Event]) -> Iterator[Item]:
             yield Item("passage", "".join(lines[each.line : each.line + 1]), each.origin, None, source=each.source)
 
 
-def _taken(claim: Wording, users: Wording, text: str) -> float:
-    """The share of `claim` that stands in `text` and not in the user's words. Each such code counts as all of it."""
+def _copied_share(claim: Wording, users: Wording, text: str) -> float:
+    """The share of `claim` that is in `text` and not in the user's words. Each such code counts as all of it."""
     added, read = claim.without(users), wording(text)
     shared = sum(worth for stem, worth in added.weights.items() if stem in read.weights)
     return shared / (sum(claim.weights.values()) or 1) + len(added.codes & read.codes)

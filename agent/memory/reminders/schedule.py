@@ -87,7 +87,7 @@ class Schedule:
             await self._home.record.append(item.thread, Reminder(id=occurrence, text=text))
 
     async def _advance(self, item: Item, zone: ZoneInfo, now: datetime) -> None:
-        """However many turns of a recurring one were missed, it has now fired for all of them."""
+        """A recurring one fires once, however many of its times were missed."""
         # Further west, the time of day that has just fired is still to come.
         after = max(now, times.in_zone(item.local_due, zone)) if item.local_due else now
         following = times.next_due(item.repeat, after, zone) if item.repeat else None

@@ -1,4 +1,4 @@
-"""Items as the model reads them: one line each, with whose word it is and when."""
+"""Items as the model reads them: one line each, with who said it and when."""
 
 import json
 from collections.abc import Sequence

@@ -18,7 +18,7 @@ from gofer.text import one_line
 
 _NOTES, _PASSAGES, _DOCUMENTS = 8, 5, 4
 _FLOOR = PERHAPS - 0.06
-"""Lower than for a prompt: here somebody asked."""
+"""Lower than for a prompt, since this search was asked for."""
 
 
 async def matching(
@@ -65,7 +65,7 @@ async def recall(search: ItemSearch, documents: Documents, viewer: Viewer, query
 
 
 def _origin(number: int, item: Item) -> LineOrigin | None:
-    """None for what passes on nobody's words, such as a routine."""
+    """None for an item that quotes nobody, such as a routine."""
     if item.origin == "outside":
         return LineOrigin(line=number, origin="outside", source=one_line(item.source, 80))
     if item.kind not in ("fact", "passage"):
@@ -80,7 +80,7 @@ def _with_thread(text: str, item: Item, viewer: Viewer) -> str:
 
 
 async def _asked_at(search: ItemSearch, viewer: Viewer) -> int:
-    """Where the viewer's last answer stands. The messages since are the question, and so no answer to it."""
+    """The seq of the thread's last answer. Later messages are the question itself, and are left out."""
     sql = "SELECT coalesce(max(seq), 0) FROM events WHERE type IN ('answer', 'turn_ended') AND thread = ?"
     return int((await search.store.database.rows(sql, [viewer.thread]))[0][0])
 

@@ -1,4 +1,4 @@
-"""Which items earn a place in a prompt: by what the messages mean, by the site, and by nearness in time."""
+"""Choosing the items for a prompt: by the meaning of the messages, by site and by due time."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -72,18 +72,20 @@ class Relevance:
         for routine in routines:
             sites += [routine.site, *recipe_of(routine).sites]
         know_how = [
-            item for site in list(dict.fromkeys(filter(None, sites)))[:4] for item in await self._on(viewer, site)
+            item
+            for site in list(dict.fromkeys(filter(None, sites)))[:4]
+            for item in await self._about_site(viewer, site)
         ]
-        background = await self._behind(viewer, routines[0]) if routines else []
+        background = await self._facts_of_routine(viewer, routines[0]) if routines else []
 
-        spare = [*await self._near_in_time(viewer, now), *perhaps, *await self._defining(viewer)]
+        spare = [*await self._due_soon(viewer, now), *perhaps, *await self._defining_traits(viewer)]
         chosen = _distinct([*core, *related[:3], *routines, *know_how, *related[3:], *background])
         sure = [hit.item for hit in hits if hit.score >= _SURE]
         room = max(UNRELATED - sum(item not in sure for item in related), 0)
         return chosen + _distinct([*chosen, *spare])[len(chosen) :][:room]
 
     async def _matches(self, viewer: Viewer, message: MemoryQuery) -> list[ItemHit]:
-        """A replaced fact gives its place to what replaced it, and follows only if that one does not match."""
+        """A match on a replaced fact gives its successor. The old fact is added if only it matches."""
         hits = [
             hit
             for hit in await self._search.hits(viewer, "notes", message.text, message.vector, PERHAPS)
@@ -112,20 +114,20 @@ class Relevance:
             found += await self._store.find(viewer, where, [site])
         return _distinct(found)[:2]
 
-    async def _on(self, viewer: Viewer, site: str) -> list[Item]:
+    async def _about_site(self, viewer: Viewer, site: str) -> list[Item]:
         where = "site = ? AND kind = 'lesson' AND tense != 'held' ORDER BY id DESC LIMIT 3"
         return [*await self._routines.sign_in(viewer, site), *await self._store.find(viewer, where, [site])]
 
-    async def _behind(self, viewer: Viewer, routine: Item) -> list[Item]:
+    async def _facts_of_routine(self, viewer: Viewer, routine: Item) -> list[Item]:
         """What was found out in the thread that a routine came from: the next such job will need it too."""
         where = "thread = ? AND +kind IN ('fact', 'decision') AND replaced_by IS NULL ORDER BY seq DESC LIMIT 5"
         return [] if routine.thread == viewer.thread else await self._store.find(viewer, where, [routine.thread])
 
-    async def _near_in_time(self, viewer: Viewer, now: datetime) -> list[Item]:
+    async def _due_soon(self, viewer: Viewer, now: datetime) -> list[Item]:
         where = "due BETWEEN ? AND ? AND tense = 'planned' ORDER BY due LIMIT 2"
         return await self._store.find(viewer, where, [times.stored(now), times.stored(now + _SOON)])
 
-    async def _defining(self, viewer: Viewer) -> list[Item]:
+    async def _defining_traits(self, viewer: Viewer) -> list[Item]:
         where = (
             "kind = 'trait' AND confidence >= ? AND NOT core AND replaced_by IS NULL AND tense = 'holds' "
             "ORDER BY confidence DESC, id DESC LIMIT 2"

@@ -62,13 +62,13 @@ class Routines:
         return max(found, key=lambda recipe: _parts_shared(start, recipe.moves[0].last), default=None)
 
     async def learn(self, thread: str, seq: int) -> None:
-        """Keep what was worked out between the previous answer and the event `seq`."""
+        """Keep the routines and sign-ins from between the previous answer and the event `seq`."""
         ends = await self._record.events(thread, before=seq, types=["answer", "turn_ended"], last=1)
         since = ends[0].seq if ends else 0
         if not await self._record.events(thread, after=since, before=seq, types=["step"], first=1):
             return
         events = await self._record.events(thread, before=seq, types=_JOB_EVENTS, last=600)
-        for item in await asyncio.to_thread(self._worked_out, thread, events, since):
+        for item in await asyncio.to_thread(self._new_items, thread, events, since):
             await self._keep(item)
         if found := remedy(steps_done(events)):
             await self._complete_lesson(thread, *found)
@@ -79,7 +79,7 @@ class Routines:
             if (addition := one_line(self._store.mask(remedy), 200)) not in lesson.text:
                 await self._store.rewrite(replace(lesson, text=f"{lesson.text.rstrip('.')}. {addition}"))
 
-    def _worked_out(self, thread: str, events: Sequence[Event], since: int) -> list[Item]:
+    def _new_items(self, thread: str, events: Sequence[Event], since: int) -> list[Item]:
         mask = self._store.mask
         done = [
             replace(entry, step=entry.step.model_copy(update={"value": entry.step.value and mask(entry.step.value)}))
@@ -94,7 +94,7 @@ class Routines:
         return items
 
     async def _keep(self, new: Item) -> None:
-        """It takes the place, and the name, of an earlier one for the same form or account."""
+        """Replaces an earlier one for the same form or account, and keeps that one's name."""
         where = "site = ? AND kind = ? AND replaced_by IS NULL"
         earlier = await self._store.find(Viewer(new.thread), where, [new.site, new.kind])
         if any((old.thread, old.seq) == (new.thread, new.seq) for old in earlier):

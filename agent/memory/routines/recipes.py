@@ -1,4 +1,4 @@
-"""Boiling the steps of a job down to those that did it. Pure functions of the record."""
+"""Reducing the steps of a job to those that were needed. Pure functions of the record."""
 
 import re
 from collections.abc import Sequence
@@ -35,7 +35,7 @@ class Move(BaseModel):
 class Recipe(BaseModel):
     moves: list[Move]
     sites: list[str] = []
-    """Where the job went only to find things."""
+    """The sites that the job only read."""
     form: str = ""
     """The page on which its first value was entered."""
     profile: str | None = None
@@ -147,7 +147,7 @@ def job_recipe(done: Sequence[Done], since: int = -1) -> Recipe | None:
         start = next((at for at in range(earlier + 1, len(done)) if done[at].step.do in _ENTERS), len(done)) - 1
     if start == len(done) - 1:
         return None
-    # The address that a goto asked for outlasts the one that it was sent on to.
+    # The address of a goto is more stable than the one that it redirected to.
     address = done[start].step.value if start >= 0 and done[start].step.do == "goto" else done[start + 1].before
     moves = [Move(step=Step(do="goto", value=address))]
     path = _without_detours(done[start + 1 :])
@@ -212,7 +212,7 @@ def _without_excursions(done: Sequence[Done]) -> list[Done]:
 
 
 def _without_detours(done: Sequence[Done]) -> list[Done]:
-    """Coming back to a page undoes the way since, but not what was entered on that page. Refused commits go too."""
+    """Coming back to a page drops the steps since, but not what was entered on that page. Refused commits go too."""
     path: list[Done] = []
     for entry in done:
         left = [at for at, past in enumerate(path) if past.before == entry.before != past.after]

@@ -1,4 +1,4 @@
-"""Running a routine. Its steps take the same way as the model's, so a commit still waits for approval."""
+"""Running a routine. Its steps run like the model's, so a commit still waits for approval."""
 
 import re
 from collections.abc import Awaitable, Callable, Mapping, Sequence
@@ -14,7 +14,7 @@ from gofer.errors import GoferError
 RunBatch = Callable[[list[Step]], Awaitable[Result]]
 
 _SIGN_IN = re.compile(r"(?:sign|log)[ -]?[io]n|account|anmeld|connexion|sesi[oó]n|로그인|ログイン|登录", re.IGNORECASE)
-_SURPRISE = "The routine stopped here; the steps after this one did not run. Go on from this page with act."
+_STOPPED = "The routine stopped here; the steps after this one did not run. Go on from this page with act."
 
 
 def filled(moves: Sequence[Move], values: Mapping[str, str]) -> list[Step]:
@@ -55,7 +55,7 @@ async def replay(act: RunBatch, recipe: Recipe, sign_in: Recipe | None, values: 
         moves = [move for move in recipe.moves[1:] if not move.optional or _shows(results[-1], move.step)]
         results.append(await act(filled(moves, values)))
     last = results[-1]
-    return replace(last, text="\n".join([*(result.text for result in results), *([] if last.ok else [_SURPRISE])]))
+    return replace(last, text="\n".join([*(result.text for result in results), *([] if last.ok else [_STOPPED])]))
 
 
 async def _sign_in(act: RunBatch, sign_in: Recipe, values: Mapping[str, str], page: Result) -> Result | None:

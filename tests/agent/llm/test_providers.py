@@ -5,7 +5,7 @@ import json
 import pytest
 
 from gofer.agent.llm import client
-from gofer.agent.llm.types import Call, Offer, PassingError, Prompt, Recent
+from gofer.agent.llm.types import Call, Offer, Prompt, Recent, TemporaryError
 from gofer.errors import GoferError
 from tests.support.http import LocalServer, QuietHandler
 
@@ -129,4 +129,4 @@ async def test_only_a_passing_error_is_marked_for_retry_and_the_sdk_itself_retri
     server.status = status
     with pytest.raises(GoferError) as raised:
         await ask(server, provider, model)
-    assert (isinstance(raised.value, PassingError), len(server.requests)) == (passing, 1)
+    assert (isinstance(raised.value, TemporaryError), len(server.requests)) == (passing, 1)

@@ -2,7 +2,7 @@ import itertools
 
 import pytest
 
-from gofer.agent.llm.repetition import rambles
+from gofer.agent.llm.repetition import is_repetitive
 from gofer.agent.turns.guards import announces
 from tests.support.model import act, call
 
@@ -119,4 +119,4 @@ def test_reports_offers_and_promises_for_later_are_answers(text):
 
 
 def test_a_long_list_is_no_rambling():
-    assert not rambles("".join(f"| Flight XA{number} | Economy | not yet credited |\n" for number in range(300)))
+    assert not is_repetitive("".join(f"| Flight XA{number} | Economy | not yet credited |\n" for number in range(300)))
