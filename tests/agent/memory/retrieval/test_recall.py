@@ -105,7 +105,7 @@ async def test_empty_and_oversized_input_is_refused(mind, tool, arguments):
 
 
 async def test_an_outside_client_can_remember_without_a_thread_of_its_own(mind):
-    await mind.call("mcp", "remember", True, text="The spare key is with Noor")
+    await mind.call("mcp", "remember", outside=True, text="The spare key is with Noor")
     assert "Gofer noted" in await mind.prompt("who has the spare key?")
 
 
