@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from gofer.browser_tools.host import PageControl
+from gofer.browser_tools.page.replies import Control
 from gofer.browser_tools.snapshot.notation import Mask
 from gofer.browser_tools.snapshot.read import Line
 from gofer.browser_tools.snapshot.refs import Refs
@@ -19,14 +20,18 @@ def page_controls(lines: Sequence[Line], refs: Refs, mask: Mask) -> tuple[PageCo
     for row in _rows(lines):
         if not (controls := [(line.document, control) for line in row for control in line.controls]):
             continue
-        parts = [part for line in row for part in line.parts]
-        words = [part if isinstance(part, str) else f"{part['name']} = {part.get('value', '')}" for part in parts]
-        key = digest(mask("\n".join(words)))
+        key = digest(mask("\n".join(_words(part) for line in row for part in line.parts)))
         for document, control in controls:
             count[key] += 1
             is_field, ref = control["kind"] not in _NOT_FIELDS, refs.given(document, control["id"])
             found.append(PageControl(mask(control["name"]), is_field, ref, f"{key} {count[key]}"))
     return tuple(found)
+
+
+def _words(part: str | Control) -> str:
+    if isinstance(part, str):
+        return part
+    return "\t".join([part["kind"], part["name"], part.get("also", ""), part.get("place", ""), part.get("value", "")])
 
 
 def _rows(lines: Sequence[Line]) -> Iterator[list[Line]]:
