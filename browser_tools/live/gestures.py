@@ -6,6 +6,9 @@ from typing import Annotated, Literal
 import pydantic
 from playwright.async_api import ElementHandle, Error, Frame, Page
 
+from gofer.browser_tools.page.replies import InputKind
+from gofer.browser_tools.page.script import live_function
+
 Pixels = Annotated[float, pydantic.Field(ge=-20_000, le=20_000)]
 
 
@@ -99,19 +102,6 @@ _TYPED_BY_KEY = 64
 _TAB_STOPS = 100
 # Tab visits the day, the month and so on before it leaves one of these.
 _IN_PARTS = {"date", "time", "datetime-local", "month", "week"}
-_FOCUSED = """() => {
-  let element = document.activeElement;
-  while (element?.shadowRoot?.activeElement) element = element.shadowRoot.activeElement;
-  return element;
-}"""
-_DESCRIBE = """element => {
-  if (element.matches('select')) {
-    return ['select', [...element.options].filter(option => !option.disabled).map(option => option.label)];
-  }
-  if (!element.matches(':read-write')) return null;
-  const digits = ['numeric', 'decimal'].includes(element.inputMode) && element.type !== 'password';
-  return [digits ? 'number' : element.matches('input') ? element.type : 'text', []];
-}"""
 
 
 async def perform(page: Page, given: Input) -> None:
@@ -144,19 +134,19 @@ async def _next_field(page: Page) -> None:
     for _ in range(_TAB_STOPS):
         await page.keyboard.press("Tab")
         if field := await focused_field(page):
-            if not (start and await start.evaluate("element => element.getRootNode().activeElement === element")):
+            if not (start and await start.evaluate(live_function("hasFocus"))):
                 return
             if field.kind not in _IN_PARTS:
                 break
-        elif await page.evaluate("document.activeElement === document.body"):
+        elif await page.evaluate(live_function("nothingHasFocus")):
             return
     if element := await _focused(page.main_frame):  # Or what is typed next would land in it.
-        await element.evaluate("element => element.blur()")
+        await element.evaluate(live_function("dropFocus"))
 
 
 async def _back(page: Page) -> None:
     """Back from a popup's first page closes it, as on a phone."""
-    if await page.opener() and await page.evaluate("history.length < 2 || navigation.canGoBack === false"):
+    if await page.opener() and await page.evaluate(live_function("isFirstPage")):
         await page.close()
     else:
         await page.go_back(wait_until="commit")
@@ -164,21 +154,21 @@ async def _back(page: Page) -> None:
 
 async def _choose(page: Page, value: str) -> None:
     if element := await _focused(page.main_frame):
-        listed = await element.evaluate("element => element.matches('select')")
+        listed = await element.evaluate(live_function("isList"))
         await (element.select_option(label=value) if listed else element.fill(value))
-        await element.evaluate("element => element.blur()")  # Closes the list that the tap opened.
+        await element.evaluate(live_function("dropFocus"))  # Closes the list that the tap opened.
 
 
 async def focused_field(page: Page) -> FocusedField | None:
     try:
         element = await _focused(page.main_frame)
-        described = await element.evaluate(_DESCRIBE) if element else None
+        field: InputKind | None = await element.evaluate(live_function("inputKind")) if element else None
     except Error:  # The input led to another page.
         return None
-    return FocusedField(str(described[0]), [str(label)[:200] for label in described[1][:1000]]) if described else None
+    return FocusedField(str(field["kind"]), [str(label)[:200] for label in field["options"][:1000]]) if field else None
 
 
 async def _focused(frame: Frame) -> ElementHandle | None:
-    element = (await frame.evaluate_handle(_FOCUSED)).as_element()
+    element = (await frame.evaluate_handle(live_function("focused"))).as_element()
     inner = await element.content_frame() if element else None
     return await _focused(inner) if inner else element

@@ -238,4 +238,8 @@ declare namespace Reply {
     type: string;
     disposition: string;
   }
+  interface InputKind {
+    kind: string;
+    options: Array<string>;
+  }
 }

@@ -309,3 +309,10 @@ class FileHead(TypedDict):
     size: int
     type: str
     disposition: str
+
+
+class InputKind(TypedDict):
+    """From `inputKind` in live.js."""
+
+    kind: str
+    options: list[str]

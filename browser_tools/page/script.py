@@ -26,15 +26,19 @@ def _compact(source: str) -> str:
     return re.sub(r"[^\0-\x7f]+", lambda run: json.dumps(run[0])[1:-1], bare)
 
 
-def modules() -> list[str]:
+def modules(entry: str) -> list[str]:
     """Each comes after those that it imports. They end up in one scope, so no two may declare the same name."""
     imports: dict[str, list[str]] = {}
-    waiting = ["api.js"]
+    waiting = [entry]
     while waiting:
         if (name := waiting.pop()) not in imports:
             imports[name] = _IMPORT.findall(_source(name))
             waiting += imports[name]
     return list(TopologicalSorter(imports).static_order())
+
+
+def _joined(entry: str) -> str:
+    return _compact("\n".join(map(_source, modules(entry))))
 
 
 @functools.cache
@@ -46,5 +50,10 @@ def probe_script() -> str:
 def library_script() -> str:
     given = {"CHANNEL": CHANNEL} | {enum.__name__: enum.__members__.copy() for enum in SHARED}
     constants = "".join(f"const {name} = {json.dumps(value)};" for name, value in given.items())
-    body = _compact("\n".join(map(_source, modules())))
-    return f'(() => {{ "use strict"; {constants}\n{body}\nreturn api; }})()'
+    return f'(() => {{ "use strict"; {constants}\n{_joined("api.js")}\nreturn api; }})()'
+
+
+@functools.cache
+def live_function(name: str) -> str:
+    """One of the functions that live.js lists, for Playwright's `evaluate`."""
+    return f'(() => {{ "use strict";\n{_joined("live.js")}\nreturn live.{name}; }})()'

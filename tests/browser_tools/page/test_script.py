@@ -5,7 +5,7 @@ import re
 import subprocess
 from collections import Counter
 
-from gofer.browser_tools.page.script import library_script, modules, probe_script
+from gofer.browser_tools.page.script import library_script, live_function, modules, probe_script
 from tests.browser_tools.page import declarations
 from tests.support.outside import ROOT
 
@@ -38,20 +38,29 @@ def test_the_script_is_checked_against_the_replies_that_python_expects():
     assert declarations.FILE.read_text() == declarations.declarations(), declarations.__doc__
 
 
+def listed_in(file):
+    return set(re.findall(r"^  (\w+),$", (PAGE / file).read_text().rpartition("export const")[2], re.MULTILINE))
+
+
 def test_the_api_is_exactly_what_python_calls():
-    listed = re.findall(r"^  (\w+),$", (PAGE / "api.js").read_text().partition("const api")[2], re.MULTILINE)
     called = {name for file in PAGE.parent.rglob("*.py") for name in names_called_in(file.read_text())}
-    assert called == set(listed)
+    assert called == listed_in("api.js")
+
+
+def test_the_functions_for_the_live_view_are_exactly_those_that_python_calls():
+    source = "".join(file.read_text() for file in PAGE.parent.rglob("*.py"))
+    assert set(re.findall(r'live_function\("(\w+)"\)', source)) == listed_in("live.js")
 
 
 def test_every_module_is_sent_and_none_hides_a_name_of_another():
-    assert {*modules(), "probe.js"} == {file.name for file in PAGE.glob("*.js")}
+    sent = {*modules("api.js"), *modules("live.js")}
+    assert {*sent, "probe.js"} == {file.name for file in PAGE.glob("*.js")}
     declared = r"^(?:export )?(?:async function|function|const|let|class) (\w+)"
-    names = Counter(name for file in modules() for name in re.findall(declared, (PAGE / file).read_text(), re.M))
+    names = Counter(name for file in sent for name in re.findall(declared, (PAGE / file).read_text(), re.M))
     assert "walk" in names and [name for name, count in names.items() if count > 1] == []
 
 
 def test_the_browser_is_sent_ascii_with_no_comments_or_module_syntax():
-    for script in (library_script(), probe_script()):
+    for script in (library_script(), probe_script(), live_function("focused")):
         assert script.isascii()
         assert not re.findall(r"^(?:import |export |//)|/\*\*|@param", script, re.MULTILINE)
