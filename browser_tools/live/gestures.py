@@ -154,7 +154,7 @@ async def _back(page: Page) -> None:
 
 async def _choose(page: Page, value: str) -> None:
     if element := await _focused(page.main_frame):
-        listed = await element.evaluate(live_function("isList"))
+        listed = await element.evaluate(live_function("isSelect"))
         await (element.select_option(label=value) if listed else element.fill(value))
         await element.evaluate(live_function("dropFocus"))  # Closes the list that the tap opened.
 

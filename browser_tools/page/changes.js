@@ -106,7 +106,7 @@ export function saysLoading() {
 /**
  * Waits up to `limit` ms for the document to be loaded and still, with no timer of `horizon` ms or less pending.
  * A horizon of 0 is the quick look between two steps.
- * @param {number} horizon @param {number} limit @returns {Promise<Reply.Calm>}
+ * @param {number} horizon @param {number} limit @returns {Promise<Reply.LoadState>}
  */
 export async function calm(horizon, limit) {
   const start = performance.now();

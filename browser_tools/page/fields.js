@@ -93,7 +93,7 @@ function insert(el, text) {
 /**
  * Types without leaving the document, so that a secret cannot end up in another frame.
  * @param {number} id @param {string} text @param {{secret: boolean, boxes: number, leaving: boolean}} how
- * @returns {Promise<Reply.Held | null>}
+ * @returns {Promise<Reply.FieldValue | null>}
  */
 export async function typeInto(id, text, { secret, boxes, leaving }) {
   const { el } = controlOf(id);
@@ -120,7 +120,7 @@ function conceal(el) {
   if (el.type !== "password" && el.style) el.style.webkitTextSecurity = "disc";
 }
 
-/** @param {El} first @param {string} text @param {boolean} secret @returns {Promise<Reply.Held>} */
+/** @param {El} first @param {string} text @param {boolean} secret @returns {Promise<Reply.FieldValue>} */
 async function typeAcross(first, text, secret) {
   const all = codeBoxesAround(first, Infinity);
   const boxes = all.slice(all.indexOf(first));
@@ -133,7 +133,7 @@ async function typeAcross(first, text, secret) {
   return { value: boxes.map((box) => box.value).join(""), problem: "", beside: "", stirred: true };
 }
 
-/** @param {El} el @returns {Reply.Held} */
+/** @param {El} el @returns {Reply.FieldValue} */
 function heldBy(el) {
   const value = isNative(el) ? el.value : (el.innerText ?? "");
   const { valid, valueMissing, badInput } = el.validity ?? { valid: true };
@@ -151,7 +151,7 @@ function heldBy(el) {
 
 /**
  * Moves the focus away, which is when many pages check, reformat or send a value.
- * @param {number} id @returns {Promise<Reply.Held>}
+ * @param {number} id @returns {Promise<Reply.FieldValue>}
  */
 export async function leave(id) {
   const { el } = controlOf(id);
@@ -165,7 +165,7 @@ export async function leave(id) {
   return { ...heldBy(el), stirred: changes - before > 1 || askProbe().timer <= 10 };
 }
 
-/** @param {number} id @returns {Reply.Held} */
+/** @param {number} id @returns {Reply.FieldValue} */
 export function heldNow(id) {
   return heldBy(controlOf(id).el);
 }
@@ -177,7 +177,7 @@ export function focus(id) {
 
 /**
  * What a control shows now, and the text just around it.
- * @param {number} id @returns {Reply.Shown | null}
+ * @param {number} id @returns {Reply.ShownValue | null}
  */
 export function shownBy(id) {
   const control = controlOf(id);

@@ -3,14 +3,14 @@
 import { asTag, focused } from "./dom.js";
 
 /** @param {El} el */
-const isList = (el) => el.matches("select");
+const isSelect = (el) => el.matches("select");
 
 /**
  * Null for an element that takes no input. Never the field's value.
  * @param {El} el @returns {Reply.InputKind | null}
  */
 function inputKind(el) {
-  if (isList(el)) {
+  if (isSelect(el)) {
     const options = [...asTag(el, "select").options].filter((option) => !option.disabled);
     return { kind: "select", options: options.map((option) => option.label) };
   }
@@ -32,7 +32,7 @@ const isFirstPage = () => history.length < 2 || navigation.canGoBack === false;
 
 export const live = {
   focused,
-  isList,
+  isSelect,
   inputKind,
   hasFocus,
   nothingHasFocus,

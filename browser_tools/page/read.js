@@ -77,7 +77,7 @@ function news() {
   return said;
 }
 
-/** @returns {Reply.Page} */
+/** @returns {Reply.DocumentLines} */
 export function read() {
   walk();
   const lines = tokenLines()

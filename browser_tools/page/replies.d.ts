@@ -45,7 +45,7 @@ declare namespace Reply {
     unsearched: boolean;
     scriptedRoots: boolean;
   }
-  interface Page {
+  interface DocumentLines {
     unsearched: boolean;
     scriptedRoots: boolean;
     url: string;
@@ -161,14 +161,14 @@ declare namespace Reply {
     boxes: number;
     intent: Intent;
   }
-  interface Held {
+  interface FieldValue {
     value: string;
     problem: string;
     beside: string;
     stirred?: boolean;
     staying?: boolean;
   }
-  interface Shown {
+  interface ShownValue {
     value: string;
     before: string;
     around: string;
@@ -213,7 +213,7 @@ declare namespace Reply {
   interface Change {
     expecting: boolean;
   }
-  interface Calm {
+  interface LoadState {
     expecting: boolean;
     busy: boolean;
     parsing: boolean;

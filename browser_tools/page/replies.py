@@ -42,7 +42,7 @@ class ShadowRoots(TypedDict):
     """The page's scripts have made one."""
 
 
-class Page(ShadowRoots):
+class DocumentLines(ShadowRoots):
     """From `read`."""
 
     url: str
@@ -195,7 +195,7 @@ class FieldFacts(TypedDict):
     intent: Intent
 
 
-class Held(TypedDict):
+class FieldValue(TypedDict):
     """What a field holds. From `typeInto`, `leave` and `heldNow`."""
 
     value: str
@@ -207,7 +207,7 @@ class Held(TypedDict):
     """The field still has the focus."""
 
 
-class Shown(TypedDict):
+class ShownValue(TypedDict):
     """From `shownBy`."""
 
     value: str
@@ -279,7 +279,7 @@ class Change(TypedDict):
     """More is likely to happen soon."""
 
 
-class Calm(Change):
+class LoadState(Change):
     """From `calm`."""
 
     busy: bool

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from gofer.browser_tools.page.constants import Region as Region
-from gofer.browser_tools.page.replies import Calm, Control, News, Page
+from gofer.browser_tools.page.replies import Control, DocumentLines, LoadState, News
 from gofer.browser_tools.tabs.document import FrameDocument, Gone
 from gofer.browser_tools.tabs.tab import Hung, Interrupted, Tab
 from gofer.errors import GoferError
@@ -85,7 +85,7 @@ async def in_frame(document: FrameDocument, number: int) -> AsyncIterator[None]:
 
 
 async def _read(document: FrameDocument, horizon: int, depth: int) -> PageContent:
-    answer: Page = await asked(document, "read")
+    answer: DocumentLines = await asked(document, "read")
     if answer["url"].startswith("chrome-error:"):
         # The browser's own words for this blame the wrong things. The session's notes have the cause.
         return PageContent("", "", lines=[Line(document, 0, [], "the page did not load")])
@@ -109,7 +109,7 @@ async def _read_frame(document: FrameDocument, number: int, horizon: int, depth:
         for _ in range(3):
             with contextlib.suppress(Gone):
                 child = await document.child(number)
-                calm: Calm = await child.call("calm", horizon, 1200 if horizon else 0)
+                calm: LoadState = await child.call("calm", horizon, 1200 if horizon else 0)
                 kind = calm["type"]
                 return await _read(child, horizon, depth + 1) if "html" in kind else PageContent("", "", kind)
     return None

@@ -8,6 +8,7 @@ from email.message import Message
 from urllib.parse import unquote, urlsplit
 
 from gofer.browser_tools.commits.policy import acts_by_address
+from gofer.browser_tools.page import replies
 from gofer.browser_tools.steps.context import Done, StepContext
 from gofer.browser_tools.steps.pointer import press_on, revealed
 from gofer.browser_tools.steps.targets import Patience, Target, answers, locate, search
@@ -115,7 +116,8 @@ async def _open_document(context: StepContext) -> str:
 
 async def _take_shown(context: StepContext, name: str) -> bool:
     """Hold the file that the tab shows, itself or in a viewer."""
-    for document, answer in await answers(context, "shownFiles", thorough=False):
+    frames: list[tuple[FrameDocument, replies.ShownFiles]] = await answers(context, "shownFiles", thorough=False)
+    for document, answer in frames:
         for url in answer["urls"]:
             # A blob belongs to the document that made it, which a viewer's frame may not be allowed to ask.
             askers = [document, *([document.owner[0]] if document.owner else [])]
@@ -131,7 +133,7 @@ async def take_open_file(context: StepContext) -> None:
 
 
 async def _fetch(context: StepContext, document: FrameDocument, url: str, name: str, pages_too: bool = False) -> bool:
-    head = await document.call("fetchFile", url, FILE_BYTES, patience=_FETCH_S)
+    head: replies.FileHead | None = await document.call("fetchFile", url, FILE_BYTES, patience=_FETCH_S)
     if not head or head["status"] >= 400 or ("html" in head["type"] and not pages_too):
         return False
     name = _file_name(head["disposition"], url, name, head["type"].partition(";")[0].strip())

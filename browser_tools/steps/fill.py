@@ -2,9 +2,9 @@
 
 import re
 from dataclasses import replace
-from typing import Any
 
 from gofer.browser_tools.commits.guard import Intent
+from gofer.browser_tools.page import replies
 from gofer.browser_tools.steps import widgets
 from gofer.browser_tools.steps.context import Done, StepContext
 from gofer.browser_tools.steps.keyboard import type_at_focus
@@ -14,9 +14,6 @@ from gofer.browser_tools.steps.values import as_hinted, date_in, for_input, hold
 from gofer.browser_tools.tabs.document import gone_on_error
 from gofer.browser_tools.tabs.settle import THOROUGH_MS, settle
 from gofer.errors import GoferError
-
-FieldFacts = dict[str, Any]
-"""As `inspect` in page/fields.js gives it."""
 
 _SECRET = re.compile(r"\{\{\s*secret:")
 _SPELLINGS = {
@@ -38,7 +35,7 @@ async def fill(context: StepContext) -> Done:
             raise GoferError("A secret needs a field as its target.")
         return await type_at_focus(context, value)
     target = await _field_of(context, context.needs(context.step.target, "a target"))
-    field: FieldFacts = target.field or await target.call("inspect")
+    field: replies.FieldFacts = target.field or await target.call("inspect")
     if field["cover"]:
         raise covered(context, target, target.document, field["cover"])
     if _SECRET.search(value) and not field["typable"]:
@@ -72,7 +69,8 @@ async def _field_of(context: StepContext, name: str) -> Target:
     patience = Patience(context)
     while target.kind == "frame":
         frame = await target.document.child(target.id)
-        if only := await frame.call("onlyField"):
+        only: replies.Target | None = await frame.call("onlyField")
+        if only:
             return Target(frame, **only)
         if not await patience.more():
             raise GoferError(f"{context.quote(name)} is a frame with no single field; name the field in it.")
@@ -84,7 +82,7 @@ async def choose(context: StepContext, target: Target, value: str) -> Done:
     patience = Patience(context)
     while True:
         context.progress.act()
-        answer = await target.call("chooseOptions", value, False)
+        answer: replies.Selection = await target.call("chooseOptions", value, False)
         if "chosen" in answer:
             break
         context.progress.acted = False
@@ -101,9 +99,9 @@ async def choose(context: StepContext, target: Target, value: str) -> Done:
     )
 
 
-async def _toggle(context: StepContext, target: Target, field: FieldFacts, value: str) -> Done:
+async def _toggle(context: StepContext, target: Target, field: replies.FieldFacts, value: str) -> Done:
     truth, chosen = truth_of(value), [target]
-    group: dict[str, Any] = {"chosen": [], "offered": []}
+    group: replies.Members = {"exact": False, "chosen": [], "offered": []}
     if target.kind == "radio" or (target.kind == "checkbox" and (target.question or truth is None)):
         group = await target.call("members", value)
     # "Yes" may be the state of a box, or one answer to a question.
@@ -143,7 +141,7 @@ async def _set(context: StepContext, target: Target, truth: bool) -> bool:
     return True
 
 
-async def _type(context: StepContext, target: Target, field: FieldFacts, value: str) -> Done:
+async def _type(context: StepContext, target: Target, field: replies.FieldFacts, value: str) -> Done:
     secret = bool(_SECRET.search(value))
     if secret and target.kind == "editor":
         raise GoferError("A secret goes into a plain field only, not into an editor.")
@@ -191,17 +189,18 @@ def _may_be_masked(target: Target, text: str) -> bool:
     return target.kind in ("text", "tel", "search", "combobox") and 0 < len(text) <= _KEY_BY_KEY
 
 
-async def _type_in_editor(context: StepContext, target: Target, text: str) -> dict[str, Any]:
+async def _type_in_editor(context: StepContext, target: Target, text: str) -> replies.FieldValue:
     """Editors keep a model of their own, which only real input events reach."""
     keyboard = context.tab.page.keyboard
     await _begin(context, target)
     with gone_on_error():
         await context.tab.wait(keyboard.insert_text(text) if text else keyboard.press("Delete"))
     await target.document.call("rest", 0)
-    return dict(await target.call("heldNow"))
+    held: replies.FieldValue = await target.call("heldNow")
+    return held
 
 
-async def _type_key_by_key(context: StepContext, target: Target, text: str, keyed: bool) -> dict[str, Any]:
+async def _type_key_by_key(context: StepContext, target: Target, text: str, keyed: bool) -> replies.FieldValue:
     """A mask may take only one character at a time."""
     keyboard = context.tab.page.keyboard
     await _begin(context, target)
@@ -210,7 +209,8 @@ async def _type_key_by_key(context: StepContext, target: Target, text: str, keye
         await target.document.call("rest", 20)
         for character in text:
             await context.tab.wait(keyboard.type(character))
-    return dict(await target.call("heldNow" if keyed else "leave"))
+    held: replies.FieldValue = await target.call("heldNow" if keyed else "leave")
+    return held
 
 
 async def _begin(context: StepContext, target: Target) -> None:
@@ -225,12 +225,12 @@ def _no_focus(context: StepContext, target: Target) -> GoferError:
 async def _became_tag(context: StepContext, target: Target, text: str) -> bool:
     """A field for several entries empties itself and shows each beside it."""
     await settle(context.tab, context.started, THOROUGH_MS // 4, target.document)
-    shown = await target.call("shownBy")
-    return bool(shown) and all(part.strip() in shown["around"] for part in text.split(",")) and not shown["troubled"]
+    shown: replies.ShownValue | None = await target.call("shownBy")
+    return bool(shown and all(part.strip() in shown["around"] for part in text.split(",")) and not shown["troubled"])
 
 
 def _judged(
-    context: StepContext, target: Target, text: str, held: dict[str, Any], private: bool, password: bool
+    context: StepContext, target: Target, text: str, held: replies.FieldValue, private: bool, password: bool
 ) -> str:
     name, now = context.quote(target.name), context.quote(held["value"], 200)
     if private and (not holds_secret(text, held["value"], password) or held["problem"]):

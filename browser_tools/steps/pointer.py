@@ -11,6 +11,7 @@ from typing import Any, Literal
 from playwright.async_api import Mouse
 
 from gofer.browser_tools.commits.guard import Intent
+from gofer.browser_tools.page.replies import Cover
 from gofer.browser_tools.steps.context import Done, StepContext
 from gofer.browser_tools.steps.targets import Patience, Target, locate, mention, search
 from gofer.browser_tools.tabs.document import FrameDocument, Gone, gone_on_error
@@ -105,7 +106,7 @@ async def _aim(context: StepContext, target: Target, clicking: bool) -> dict[str
         await document.call("walk")
 
 
-def covered(context: StepContext, target: Target, document: FrameDocument, cover: dict[str, Any]) -> GoferError:
+def covered(context: StepContext, target: Target, document: FrameDocument, cover: Cover) -> GoferError:
     buttons = ", ".join(mention(context, Target(document, **each)) for each in cover["buttons"])
     remedy = f"It has {buttons}" if buttons else "Close that first; press Escape often does."
     return GoferError(

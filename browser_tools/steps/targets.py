@@ -5,6 +5,8 @@ import time
 from dataclasses import dataclass, field
 from typing import Any
 
+from gofer.browser_tools.page import replies
+from gofer.browser_tools.page.constants import WHOLE_NAME
 from gofer.browser_tools.snapshot.read import asked, frames_to_enter, in_frame
 from gofer.browser_tools.snapshot.refs import ref_in
 from gofer.browser_tools.steps.context import StepContext
@@ -16,8 +18,6 @@ IDLE_S = 1.2
 """How long a page that shows no sign of work is watched for something to come."""
 BUSY_S = 8.0
 
-# Ranks up to here, in page/find.js, are matches of a whole name.
-_WHOLE = 2
 _LISTED = 12
 
 
@@ -37,8 +37,8 @@ class Target:
     """Set for an item of a closed menu."""
     question: str | None = None
     """Set if it was found by the text that introduces it."""
-    field: dict[str, Any] | None = None
-    """What `inspect` in page/fields.js says of it, if that came with the finding."""
+    field: replies.FieldFacts | None = None
+    """Set if `inspect` came with the finding."""
 
     async def call(self, name: str, *arguments: object) -> Any:
         return await self.document.call(name, self.id, *arguments)
@@ -53,7 +53,7 @@ async def locate(context: StepContext, target: str, verb: str) -> Target:
     while True:
         found, count = await search(context, "find", name, verb, thorough=settled)
         sure = count == 1 and not (found[0].disabled and verb != "point")
-        if sure and (settled or found[0].rank[0] <= _WHOLE):
+        if sure and (settled or found[0].rank[0] <= WHOLE_NAME):
             return found[0]
         if not settled:
             # A loose fit or a twin may be what is left of the last page, with the right one about to come.
@@ -71,23 +71,23 @@ class Patience:
     """Goes on for a moment while the page is idle, and for longer while it is at work."""
 
     def __init__(self, context: StepContext, idle: float = IDLE_S, busy: float = BUSY_S) -> None:
-        self._work, self._idle = context, idle
+        self._context, self._idle = context, idle
         self._active = time.monotonic()
         self._end = self._active + busy
 
     async def more(self, document: FrameDocument | None = None) -> bool:
-        context, now = self._work, time.monotonic()
+        context, now = self._context, time.monotonic()
         if now > min(self._end, self._active + self._idle):
             return False
         try:
-            expecting = (await (document or await context.tab.top()).call("change", 150))["expecting"]
+            change: replies.Change = await (document or await context.tab.top()).call("change", 150)
         except Gone:
             context.tab.check()
             if document:
                 raise
-            expecting = True
+            change = {"expecting": True}
         if (
-            expecting
+            change["expecting"]
             or context.tab.navigating
             or any(each.open for each in context.activity.requests.since(context.guard.acted_at))
         ):
@@ -101,7 +101,7 @@ async def answers(
     """The answer of each visible frame to one question."""
 
     async def ask(document: FrameDocument, depth: int) -> list[tuple[FrameDocument, Any]]:
-        answer = await asked(document, name, *arguments, thorough=thorough)
+        answer: replies.FrameState = await asked(document, name, *arguments, thorough=thorough)
         context.activity.add_notices(answer["news"])
         frames = frames_to_enter(answer["frames"], depth)
         inner = await asyncio.gather(*(ask_frame(document, each, depth) for each in frames))
@@ -121,9 +121,10 @@ async def search(
     context: StepContext, name: str, *arguments: object, thorough: bool = True
 ) -> tuple[list[Target], int]:
     """The best fits in all frames, and how many there are."""
+    frames: list[tuple[FrameDocument, replies.Found]] = await answers(context, name, *arguments, thorough=thorough)
     ranked = [
         ([Target(document, **each) for each in answer["found"]], answer.get("count", len(answer["found"])))
-        for document, answer in await answers(context, name, *arguments, thorough=thorough)
+        for document, answer in frames
         if answer["found"]
     ]
     best = [(found, count) for found, count in ranked if found[0].rank == min(each[0].rank for each, _ in ranked)]
@@ -141,7 +142,7 @@ async def _by_ref(context: StepContext, ref: str, number: int, verb: str) -> Tar
     patience = Patience(context)
     while True:
         try:
-            answer = await document.call("findAgain", control, verb)
+            answer: replies.Found = await document.call("findAgain", control, verb)
         except Gone:
             raise stale from None
         context.activity.add_notices(answer["news"])
@@ -163,7 +164,7 @@ def _disabled(context: StepContext, target: Target) -> GoferError:
 async def _missing(context: StepContext, name: str, verb: str) -> GoferError:
     if context.tab.page.url.startswith("chrome-error:"):
         return context.session.failure(context.tab.asked_for) or GoferError("The page did not load.", "site")
-    found = await answers(context, "alternatives", name, verb)
+    found: list[tuple[FrameDocument, replies.Found]] = await answers(context, "alternatives", name, verb)
     others = sorted(
         (Target(document, **each) for document, answer in found for each in answer["found"]), key=lambda each: each.rank
     )

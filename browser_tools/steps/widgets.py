@@ -2,8 +2,8 @@
 
 import re
 from datetime import date
-from typing import Any
 
+from gofer.browser_tools.page import replies
 from gofer.browser_tools.snapshot.notation import key_of
 from gofer.browser_tools.steps.context import StepContext
 from gofer.browser_tools.steps.pointer import grab, let_go, move, point_on, press_on
@@ -45,7 +45,7 @@ async def pick(context: StepContext, target: Target, value: str, readonly: bool)
     """Open a scripted list, search or scroll it if need be, and click the option."""
     wanted = [value]
     if target.kind == "select":
-        native = await target.call("chooseOptions", value, True)
+        native: replies.Selection = await target.call("chooseOptions", value, True)
         if "disabled" in native:
             raise barred(context, target, native["disabled"])
         if native.get("already"):
@@ -58,7 +58,7 @@ async def pick(context: StepContext, target: Target, value: str, readonly: bool)
     await settle(context.tab, context.started, 0, target.document)
     if await target.call("stillOpen"):
         await _key(context, "Escape")
-    shown = await target.call("shownBy")
+    shown: replies.ShownValue | None = await target.call("shownBy")
     if shown and target.kind in ("select", "combobox") and shown["value"] == shown["before"]:
         told = key_of(f"{shown['value']} {shown['around']}")
         if key_of(value) not in told and not all(key_of(each)[:6] in told for each in picked):
@@ -75,7 +75,7 @@ async def _pick_one(context: StepContext, target: Target, value: str, readonly: 
     patience, searched, calm = Patience(context, idle=0.6), False, False
     seen: dict[str, None] = {}
     while True:
-        state = await target.call("choices", value)
+        state: replies.Choices = await target.call("choices", value)
         seen |= dict.fromkeys(state["offered"])
         if len(state["fitting"]) == 1 and (state["whole"] or calm):
             return await _take(context, target, state)
@@ -110,7 +110,7 @@ async def _search(context: StepContext, box: Target, text: str) -> None:
         await context.tab.wait(keyboard.type(text[-1:]))
 
 
-async def _take(context: StepContext, target: Target, state: dict[str, Any]) -> str:
+async def _take(context: StepContext, target: Target, state: replies.Choices) -> str:
     option = Target(target.document, **state["fitting"][0])
     context.guard.amend(target.name, option.name)
     context.progress.act()
@@ -121,7 +121,7 @@ async def _take(context: StepContext, target: Target, state: dict[str, Any]) -> 
 async def take_suggestion(context: StepContext, target: Target, text: str, expected: bool) -> str | None:
     """After typing: choose the one suggestion that fits. None if there is no list, and the typed text stands."""
     await _calm(context, target)
-    state = await target.call("choices", text)
+    state: replies.Choices = await target.call("choices", text)
     if not state["offered"] and expected and await target.call("wantsOpening"):
         await _key(context, "ArrowDown")
         await _calm(context, target)
@@ -142,7 +142,7 @@ async def pick_date(context: StepContext, target: Target, day: date, needed: boo
     await press_on(context, target, deciding=False)
     patience, last, jump = Patience(context, idle=0.5 if needed else 0.05, busy=3), None, True
     for _ in range(_MOST_TURNS):
-        state = await target.document.call("turnCalendar", day.year, day.month, day.day, jump)
+        state: replies.Calendar = await target.document.call("turnCalendar", day.year, day.month, day.day, jump)
         if "day" in state:
             return await _take_day(context, target, Target(target.document, **state["day"]), day)
         if state["open"] and state["month"] != last:
@@ -163,7 +163,7 @@ async def _take_day(context: StepContext, target: Target, cell: Target, day: dat
     context.progress.act()
     await press_on(context, cell, deciding=False, choosing=True)
     await _calm(context, target)
-    shown = await target.call("shownBy")
+    shown: replies.ShownValue | None = await target.call("shownBy")
     if shown and not holds(day.isoformat(), shown["value"]):
         shows = context.quote(shown["value"])
         return f"clicked {day} in its calendar; it shows {shows}, so the calendar may want confirming"
@@ -176,7 +176,7 @@ async def slide(context: StepContext, target: Target, value: str) -> str:
         raise GoferError(f"{context.quote(target.name)} is a slider and takes a number.")
     wanted = float(number[0])
     start = await point_on(context, target)
-    first = await target.call("sliderState")
+    first: replies.Slider = await target.call("sliderState")
     if first["bounds"] and not first["bounds"][0] <= wanted <= first["bounds"][1]:
         raise GoferError(
             f"{context.quote(target.name)} goes from {first['bounds'][0]:g} to {first['bounds'][1]:g}.", "site"
@@ -186,7 +186,7 @@ async def slide(context: StepContext, target: Target, value: str) -> str:
     which = await _drag_slider(context, target, start, first, wanted) if first["draggable"] else 0
 
     async def reading() -> float:
-        numbers = (await target.call("sliderState"))["numbers"]
+        numbers = await _slider_numbers(target)
         if which >= len(numbers):
             raise GoferError(
                 f"{context.quote(target.name)} shows no value; drag it, or press arrow keys on it.", "site"
@@ -208,14 +208,19 @@ async def slide(context: StepContext, target: Target, value: str) -> str:
     raise GoferError(f"{context.quote(target.name)} does not stop at {wanted:g}; it is at {now:g}.", "site")
 
 
+async def _slider_numbers(target: Target) -> list[float]:
+    state: replies.Slider = await target.call("sliderState")
+    return state["numbers"]
+
+
 async def _drag_slider(
-    context: StepContext, target: Target, start: tuple[float, float], first: dict[str, Any], wanted: float
+    context: StepContext, target: Target, start: tuple[float, float], first: replies.Slider, wanted: float
 ) -> int:
     """Returns which of the numbers near the slider is its value."""
 
     async def at(offset: float) -> list[float]:
         await move(context, (start[0], start[1] + offset) if first["upright"] else (start[0] + offset, start[1]))
-        return list((await target.call("sliderState"))["numbers"])
+        return await _slider_numbers(target)
 
     await grab(context, start)
     near, far = first["ends"]
