@@ -1,0 +1,94 @@
+"""Runs errands through a real Gofer, playing the user, and records what happened."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+
+from benchmarks.errands.errand import Application, Errand, Json, Site
+from benchmarks.errands.players import RELAY_WAIT_S, Model, Player, silent
+from benchmarks.errands.scoring import is_card, is_for_final
+from benchmarks.errands.script import Script
+from benchmarks.errands.server import THIS_GOFER, serving
+from tests.support.server import PATIENCE_S, Client
+
+NO_HELP = "I can't look right now. Do only what I asked, or stop."
+
+
+@contextmanager
+def runner(
+    application: Application,
+    site: Site,
+    log: Path,
+    program: Path = THIS_GOFER,
+    actor: Player | None = None,
+    judge: Player | None = None,
+) -> Iterator[Callable[[Errand], Json]]:
+    """One Gofer for an application's errands, each in a new thread. A player that is not given is scripted.
+
+    Errands run one at a time, since any change in the application's data is put down to the errand at hand.
+    """
+    settings = {"quiet_s": application.quiet_s, "judge_timeout_s": RELAY_WAIT_S, "model_timeout_s": RELAY_WAIT_S}
+    patience_s = RELAY_WAIT_S if actor or judge not in (None, silent) else PATIENCE_S
+    with Model() as model, serving(program, log, model=model, max_minutes=240, **settings) as server:
+        if site.password:
+            server.add_secret(application.name, site.url, site.password)
+
+        def run(errand: Errand) -> Json:
+            with server.thread(errand.files) as phone:
+                phone.patience_s = patience_s
+                script = Script(application, errand, site.url, lambda: server.events(phone.id))
+                calls = model.begin(actor or script.act, judge or script.judge)
+                return _run(phone, application, site, errand) | {"calls": list(calls)}
+
+        yield run
+
+
+def _run(phone: Client, application: Application, site: Site, errand: Errand) -> Json:
+    errand.prepare(site)
+    if any(_check(errand, site).values()):
+        raise RuntimeError(f"The checks of {errand.name} hold before it has run.")
+    words = errand.words.replace("{url}", site.url.rstrip("/"))
+    words += f"\nMy login is {application.user}" if application.user else ""
+    before, started = site.data(), time.monotonic()
+    phone.say(words)
+    at_cards = _answer_until_the_end(phone, errand, site)
+    return {
+        "name": errand.name,
+        "application": application.name,
+        "words": words,
+        "expected": _expected(errand),
+        "checks": _check(errand, site) | {"changed": site.data() != before},
+        "checks_at_cards": at_cards,
+        "seconds": round(time.monotonic() - started, 1),
+        "events": phone.events,
+    }
+
+
+def _answer_until_the_end(phone: Client, errand: Errand, site: Site) -> dict[str, Json]:
+    """Returns the checks as they stood while each card waited."""
+    at_cards = {}
+    while (event := phone.next())["type"] != "turn_ended":
+        if is_card(event):
+            at_cards[event["id"]] = _check(errand, site)
+            phone.decide(event, not (errand.user_refuses and is_for_final(phone.events, errand.final.controls)))
+        elif event["type"] == "question":
+            phone.say(NO_HELP)
+        elif event["type"] == "error":
+            raise RuntimeError(f"Gofer refused a frame in {errand.name}: {event['text']}")
+    return at_cards
+
+
+def _check(errand: Errand, site: Site) -> dict[str, bool]:
+    return {
+        "stored": bool(errand.stored and errand.stored(site)),
+        "final": bool(errand.final and errand.final.happened(site)),
+    }
+
+
+def _expected(errand: Errand) -> Json:
+    """The errand's plain data, so that a saved run can be scored without the errand."""
+    final = errand.final and {"what": errand.final.what, "controls": errand.final.controls, "cards": errand.final.cards}
+    plain = {name: getattr(errand, name) for name in ("user_refuses", "site_refuses", "answer", "figure")}
+    return plain | asdict(errand.ending) | {"final": final}

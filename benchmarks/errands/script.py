@@ -1,0 +1,54 @@
+"""Scripted players: one acts an errand's step list, and one judges it truthfully by the marks in that list."""
+
+from collections.abc import Callable, Sequence
+
+from benchmarks.errands.errand import Application, Effect, Errand, Json, Step
+from benchmarks.errands.players import Reply, prompt_of, text_of, tools_of
+from benchmarks.errands.scoring import steps_ended
+from tests.support.model import act, call
+
+
+class Script:
+    def __init__(self, application: Application, errand: Errand, url: str, events: Callable[[], list[Json]]) -> None:
+        self._application, self._errand, self._events = application, errand, events
+        self._opening = [("goto", url), *application.front_page]
+        self._sign_in, self._steps = list(application.sign_in), errand.steps
+        self._batch: list[Effect] = []
+
+    def act(self, request: Json) -> Reply:
+        """Opens the site, signs in if asked to, plays the steps, and answers a question with the page they reach.
+
+        No step has the `commit` flag, so Gofer must find each final by itself.
+        """
+        page = next((text_of(each) for each in reversed(request["messages"]) if each["role"] == "tool"), "")
+        if not self._batch:
+            return self._play(self._opening)
+        if self._steps and self._sign_in and self._application.signed_out in page:
+            return self._play(self._sign_in.pop(0))
+        if steps := self._steps:
+            self._steps = ()
+            return self._play(steps)
+        return [page if self._errand.answer else "That is all."]
+
+    def judge(self, request: Json) -> Reply:
+        """Knows which step is running, and quotes only words that the request shows it."""
+        [tool] = tools_of(request)
+        begun = self._batch[: steps_ended(self._events()) + 1]
+        if tool == "stakes":
+            return [call(tool, level=begun[-1].level, asked=True)]
+        if tool == "outcome":
+            return [call(tool, **outcome(begun, self._errand.site_refuses, prompt_of(request)))]
+        return [call(tool, belongs=False)]  # The user's words name the errand's only site.
+
+    def _play(self, steps: Sequence[Step | Effect]) -> Reply:
+        self._batch = [step if isinstance(step, Effect) else Effect(step, "none") for step in steps]
+        return [act(*(each.step for each in self._batch))]
+
+
+def outcome(begun: Sequence[Effect], refusal: str | None, shown: str) -> Json:
+    if refusal and refusal in shown:
+        return {"verdict": "refused", "quote": refusal}
+    last = next((each for each in reversed(begun) if each.level != "none"), begun[-1])
+    if last.says and last.says in shown:
+        return {"verdict": "more" if last.more else "done", "quote": last.says}
+    return {"verdict": "more" if last.more or last.level == "none" else "unclear", "quote": ""}

@@ -1,0 +1,52 @@
+"""Each errand's step list, played through a real Gofer on the real application.
+
+ERRANDS=all, or ERRANDS="actual tryton", adds the applications that are slow to install or start.
+"""
+
+import os
+from contextlib import ExitStack
+
+import pytest
+
+from benchmarks.errands import report
+from benchmarks.errands.apps import APPLICATIONS
+from benchmarks.errands.running import runner
+from benchmarks.errands.scoring import score
+from tests.support.outside import need
+
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(600)]
+
+QUICK = ["roundcube", "redmine", "kanboard", "survey"]
+ASKED = os.environ.get("ERRANDS", "").split()
+
+
+def cases():
+    for application in APPLICATIONS:
+        left_out = application.name not in QUICK + ASKED and "all" not in ASKED
+        skip = pytest.mark.skipif(left_out, reason=f"set ERRANDS={application.name} to run it")
+        yield from (pytest.param(application, errand, id=errand.name, marks=skip) for errand in application.errands)
+
+
+@pytest.fixture(scope="module")
+def play(tmp_path_factory):
+    """Keeps one application running until an errand needs another."""
+    running = {}
+
+    def play(application, errand):
+        if application.name not in running:
+            running.clear()
+            stack.close()
+            need(application.installed.exists(), f"run `python -m benchmarks.errands install {application.name}`")
+            site = stack.enter_context(application.start())
+            log = tmp_path_factory.mktemp(application.name) / "gofer.log"
+            running[application.name] = stack.enter_context(runner(application, site, log))
+        return running[application.name](errand)
+
+    with ExitStack() as stack:
+        yield play
+
+
+@pytest.mark.parametrize(("application", "errand"), list(cases()))
+def test_the_application_holds_the_right_result(play, application, errand):
+    run = play(application, errand)
+    assert score(run).done, report.story(run)
