@@ -1,6 +1,6 @@
-"""Pure functions from a stranger's bytes to text and files.
+"""Pure functions that turn untrusted bytes into text and files.
 
-Whatever reads a file, a mail's body or raw MIME parameters runs through `worker.apart`. `digest.heading_of` and
-`outline.outline_of`, which run for every mail of a mailbox, cut their input short and need only a thread. `words` and
-`content` parse nothing and run anywhere.
+Call whatever reads a file or a mail's body through `worker.in_subprocess`. `index_entry.heading_of` and
+`body_structure.outline_of`, which run for every mail of a mailbox, limit their input and need only a thread. `words`
+and `content` parse nothing and run anywhere.
 """

@@ -7,7 +7,8 @@ import re
 from dataclasses import replace
 from typing import Literal
 
-from gofer.agent.formats.charsets import clean, decode, is_text
+from gofer.agent.formats.charsets import decode, encoding_of
+from gofer.agent.formats.cleanup import clean
 from gofer.agent.formats.content import TEXT_CHARS, Content
 from gofer.errors import GoferError
 
@@ -72,20 +73,27 @@ def _read_textual(name: str, data: bytes, charset: str) -> Content:
     if name.endswith((".eml", ".mht", ".mhtml")) or data.startswith(tnef.SIGNATURE) or _is_mail(start):
         mail = message.read_mail(data)
         return Content("mail", f"{mail.head}\n\n{message.text_of(mail.pages)}", mail.notes, mail.files)
-    if not is_text(data):
+    if not encoding_of(data[:4000]):
         raise GoferError("It is damaged, or in a format that Gofer does not read.")
     if start.lstrip().upper().startswith("BEGIN:VCALENDAR"):
         return ical.read_calendar(data)
     if start.startswith("{\\rtf"):
         return Content("RTF document", tnef.rtf_text(data))
     if name.endswith((".html", ".htm", ".xhtml")) or _HTML.match(start):
-        content = Content("web page", message.text_of([text.read_html(text.decode_html(data, charset))]))
+        content = Content("web page", message.text_of([text.read_html(decode(data, charset))]))
     else:
-        # Four bytes for each character are enough in any encoding.
-        content = Content("text", decode(data[: TEXT_CHARS * 4 + 4], charset))
+        content = _plain_text(data[: TEXT_CHARS * 4 + 4], charset)  # No encoding needs more than 4 bytes a character.
     if name.endswith((".pdf", ".docx", ".xlsx", ".jpg", ".png")):  # Often a site's error page, saved as the download.
         return replace(content, notes=[f"Despite its name it is no {name.rpartition('.')[2].upper()} file."])
     return content
+
+
+def _plain_text(data: bytes, charset: str) -> Content:
+    encoding = encoding_of(data, charset) or "utf-8"
+    text = decode(data, encoding)
+    certain = charset or text.isascii() or encoding.lower().startswith("utf")
+    note = f"Its encoding was guessed ({encoding}), so accents and currency signs may be wrong."
+    return Content("text", text, [] if certain else [note])
 
 
 def _is_mail(start: str) -> bool:

@@ -35,10 +35,9 @@ async def summaries(connection: ImapConnection, folder: Folder, uids: Collection
     outlines = {summary.uid: summary.outline for summary in found}
     doubtful = {uid: [f"{section}.MIME" for section in outline.doubtful[:20]] for uid, outline in outlines.items()}
     for uid, headers in (await _sections(connection, folder, doubtful)).items():
-        charset = next((text.charset for text in outlines[uid].texts), None)
         starts = {section.removesuffix(".MIME"): data[:4000] for section, data in headers.items() if data}
         with suppress(GoferError):  # The names that the server gave are kept.
-            outlines[uid].files |= await in_subprocess(exact_names, starts, charset, seconds=5)
+            outlines[uid].files |= await in_subprocess(exact_names, starts, seconds=5)
     unparsed = {uid: [""] for uid, outline in outlines.items() if outline.texts == [UNPARSED]}
     for uid, start in (await _sections(connection, folder, unparsed)).items():
         with suppress(GoferError):  # `mail_read` says what is wrong with it.
@@ -69,7 +68,7 @@ def section_of(items: Mapping[bytes, Any], section: str) -> bytes:
 
 def _summary(uid: int, items: Mapping[bytes, Any]) -> Summary:
     outline = outline_of(items.get(b"BODYSTRUCTURE"))
-    heading = heading_of(section_of(items, "HEADER"), next((text.charset for text in outline.texts), None))
+    heading = heading_of(section_of(items, "HEADER"))
     arrived = date.timestamp() if isinstance(date := items.get(b"INTERNALDATE"), datetime) else 0
     # Spam is dated in the future to stay on top, but a server's own date can be wrong too.
     believable = heading.sent and (heading.sent < max(arrived, time.time()) + 2 * _DAY)

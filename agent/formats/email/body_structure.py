@@ -7,7 +7,7 @@ from itertools import takewhile
 from typing import Any, NamedTuple
 
 from gofer.agent.formats.content import NESTING, OTHER_VERSIONS
-from gofer.agent.formats.email.mime import file_name, with_extension
+from gofer.agent.formats.email.mime import part_from, with_extension
 
 TEXT_BYTES = 100_000
 _TEXT_PARTS, _FILES = 8, 100
@@ -67,8 +67,8 @@ def _leaf(node: Any, section: str, outline: Outline, depth: int) -> None:
     disposition = node[place] if len(node) > place and isinstance(node[place], tuple) else (None, None)
     attached = _word(disposition[0]) == "attachment"
     charset = next((_word(value) for key, value in parameters if key.lower() == b"charset"), "")
-    first_charset = next((text.charset for text in outline.texts), None)
-    name = file_name(_pairs(disposition[1]), parameters, first_charset)
+    headers = {"Content-Type": _header(parameters), "Content-Disposition": _header(_pairs(disposition[1]))}
+    name = part_from(headers).name()
     if media_type in ("text/plain", "text/html") and not name and not attached:
         if size:
             _add_text(outline, TextPart(section, media_type[5:], charset, _word(node[5])), size)
@@ -93,6 +93,11 @@ def _add_text(outline: Outline, text: TextPart, size: int) -> None:
 def _pairs(items: Sequence[Any] | None) -> list[tuple[bytes, bytes]]:
     flat = [item if isinstance(item, bytes) else str(item or "").encode() for item in items or ()]
     return list(zip(flat[::2], flat[1::2], strict=False))
+
+
+def _header(parameters: list[tuple[bytes, bytes]]) -> bytes:
+    """The parameters written as a header again, so that a name is decoded as it is when the mail is read."""
+    return b"".join(b'; %s="%s"' % (key, re.sub(rb'["\\]', rb"\\\g<0>", value)) for key, value in parameters)
 
 
 def _word(value: Any) -> str:

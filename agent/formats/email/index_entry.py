@@ -1,14 +1,15 @@
-"""The little of a mail that the search index keeps, made from what was fetched for it."""
+"""What the search index keeps of a mail, made from the sections that were fetched for it."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from gofer.agent.formats.charsets import clean, decode
+from gofer.agent.formats.charsets import decode
+from gofer.agent.formats.cleanup import clean
 from gofer.agent.formats.email.body_structure import TextPart
-from gofer.agent.formats.email.headers import header_text, sent_at, split_headers
+from gofer.agent.formats.email.headers import header_text, sent_at
 from gofer.agent.formats.email.message import read_mail, without_repeats
-from gofer.agent.formats.email.mime import Part, transfer_decoded, with_extension
-from gofer.agent.formats.html.text import Page, decode_html, read_html
+from gofer.agent.formats.email.mime import parse, part_from, with_extension
+from gofer.agent.formats.html.text import Page, read_html
 from gofer.errors import GoferError
 
 _FORWARDED = ("from", "subject")
@@ -23,22 +24,22 @@ class Heading:
     message_id: bytes
 
 
-def heading_of(header: bytes, charset: str | None) -> Heading:
-    headers = split_headers(header)[0]
+def heading_of(header: bytes) -> Heading:
+    mail = parse(header)
 
     def text(name: str) -> str:
-        return header_text(headers.get(name, b"")[:3000], charset)
+        return header_text(mail.raw_header(name)[:3000])
 
-    sent = sent_at(headers.get("date", b""))
+    sent = sent_at(mail.raw_header("date"))
     recipients = f"{text('to')} {text('cc')}".strip()
     return Heading(
-        text("from"), recipients, text("subject"), sent.timestamp() if sent else None, headers.get("message-id", b"")
+        text("from"), recipients, text("subject"), sent.timestamp() if sent else None, mail.raw_header("message-id")
     )
 
 
-def exact_names(mime_headers: Mapping[str, bytes], charset: str | None) -> dict[str, str]:
-    parts = {section: Part(*split_headers(header)) for section, header in mime_headers.items()}
-    return {section: with_extension(part.name(charset), part.type)[:200] for section, part in parts.items()}
+def exact_names(mime_headers: Mapping[str, bytes]) -> dict[str, str]:
+    parts = {section: parse(header) for section, header in mime_headers.items()}
+    return {section: with_extension(part.name(), part.media_type)[:200] for section, part in parts.items()}
 
 
 def names_in(start_of_mail: bytes) -> list[str]:
@@ -53,13 +54,13 @@ def _body_text(parts: Sequence[tuple[TextPart, bytes]]) -> str:
     pages: list[Page] = []
     plain: list[str] = []
     for part, sent in parts:
-        data = transfer_decoded(sent, part.encoding)
+        data = part_from({"Content-Transfer-Encoding": part.encoding.encode()}, sent).data
         if part.kind == "html":
-            pages.append(read_html(decode_html(data, part.charset)))
+            pages.append(read_html(decode(data, part.charset)))
         elif part.kind == "plain":
             plain.append(clean(decode(data, part.charset)))
         elif part.kind == "header":
-            plain += [header_text(split_headers(data)[0].get(name, b"")) for name in _FORWARDED]
+            plain += [parse(data).header(name) for name in _FORWARDED]
         else:
             try:
                 pages += read_mail(data).pages

@@ -2,13 +2,14 @@
 
 import re
 from dataclasses import dataclass, field, replace
+from email.errors import CloseBoundaryNotFoundDefect
 
-from gofer.agent.formats.charsets import clean, is_text
+from gofer.agent.formats.charsets import decode, encoding_of
+from gofer.agent.formats.cleanup import clean
 from gofer.agent.formats.content import OTHER_VERSIONS, TEXT_CHARS, Enclosed, check_nesting
-from gofer.agent.formats.email.headers import header_text
 from gofer.agent.formats.email.mime import Part, parse, with_extension
 from gofer.agent.formats.email.tnef import SIGNATURE, read_tnef
-from gofer.agent.formats.html.text import Page, decode_html, read_html
+from gofer.agent.formats.html.text import Page, read_html
 from gofer.errors import GoferError
 
 PARTS = 1000
@@ -47,10 +48,10 @@ class MailMessage:
 
 def read_mail(data: bytes) -> MailMessage:
     root = parse(data)
-    letter = MailMessage(_headers(root))
-    _Walk(letter).part(root, 0)
-    letter.notes = list(dict.fromkeys(letter.notes))
-    return letter
+    mail = MailMessage(_headers(root))
+    _PartReader(mail).part(root, 0)
+    mail.notes = list(dict.fromkeys(mail.notes))
+    return mail
 
 
 def text_of(pages: list[Page]) -> str:
@@ -78,61 +79,52 @@ def _unlinked(line: str) -> str:
 
 
 def _headers(part: Part) -> dict[str, str]:
-    values = {name: header_text(part.headers.get(name.lower(), b""), _charset(part)) for name in _SHOWN}
+    values = {name: part.header(name) for name in _SHOWN}
     return {name: value[:_HEADER_CHARS] + "…" * (len(value) > _HEADER_CHARS) for name, value in values.items() if value}
 
 
-def _charset(part: Part) -> str | None:
-    """Raw bytes in a header are in the charset of the mail's text, as a rule."""
-    first = re.search(rb"charset=\"?([\w-]+)", part.body[:4000], re.IGNORECASE)
-    return part.parameter("charset") or (first[1].decode() if first else None)
-
-
-class _Walk:
-    def __init__(self, letter: MailMessage) -> None:
-        self._letter, self._left = letter, PARTS
-        self._charset: str | None = None
+class _PartReader:
+    def __init__(self, mail: MailMessage) -> None:
+        self._mail, self._left = mail, PARTS
 
     def part(self, part: Part, depth: int) -> None:
         check_nesting(depth)
-        letter, self._left = self._letter, self._left - 1
-        self._charset = self._charset or _charset(part)
-        name = part.name(self._charset)
+        mail, self._left = self._mail, self._left - 1
+        name = part.name()
         if self._left < 0:
-            letter.notes.append(f"It has more than {PARTS:,} parts; the rest were not read.")
-        elif part.type.startswith("multipart/"):
+            mail.notes.append(f"It has more than {PARTS:,} parts; the rest were not read.")
+        elif part.media_type.startswith("multipart/"):
             self._multipart(part, depth)
-        elif part.type in ("message/rfc822", "message/global") or name.lower().endswith(".eml"):
-            self._forwarded(part, name, depth)
+        elif part.media_type in ("message/rfc822", "message/global") or name.lower().endswith(".eml"):
+            self._forwarded(part.data, name and with_extension(name, part.media_type), depth)
         elif part.data.startswith(SIGNATURE):
             self._tnef(part.data, name, depth)
-        elif part.type in OTHER_VERSIONS:
+        elif part.media_type in OTHER_VERSIONS:
             return
         elif name or part.attached or not _is_body(part):
             self._file(part, name)
-        elif part.type == "text/html":
-            letter.add_html(decode_html(part.data, part.parameter("charset")))
+        elif part.media_type == "text/html":
+            mail.add_html(decode(part.data, part.parameter("charset")))
         else:
-            letter.add_text(part.text())
+            mail.add_text(part.text())
 
     def _multipart(self, part: Part, depth: int) -> None:
-        letter = self._letter
-        children, closed = part.children(self._left)
-        if not children:
-            letter.notes.append("It is damaged: its parts are not marked off, so they are shown as one text.")
-            letter.add_text(part.text())
-        elif not closed:
-            letter.notes.append("It is cut off before its end, so its last part may be incomplete.")
-        if part.type == "multipart/encrypted":
-            letter.notes.append("It is encrypted, and Gofer has no key for it.")
-        start = len(letter.pages)
-        for child in children:
+        mail = self._mail
+        if not part.children:
+            mail.notes.append("It is damaged: its parts are not marked off, so they are shown as one text.")
+            mail.add_text(part.text())
+        elif part.has_defect(CloseBoundaryNotFoundDefect):
+            mail.notes.append("It is cut off before its end, so its last part may be incomplete.")
+        if part.media_type == "multipart/encrypted":
+            mail.notes.append("It is encrypted, and Gofer has no key for it.")
+        start = len(mail.pages)
+        for child in part.children[: self._left + 1]:
             self.part(child, depth + 1)
-        if part.type == "multipart/alternative":
+        if part.media_type == "multipart/alternative":
             self._merge_versions(start)
 
     def _merge_versions(self, start: int) -> None:
-        pages, sources = self._letter.pages, self._letter.sources
+        pages, sources = self._mail.pages, self._mail.sources
         rich = [page for page, (kind, _) in zip(pages[start:], sources[start:], strict=True) if kind == "html"]
         plain = [page.text for page, (kind, _) in zip(pages[start:], sources[start:], strict=True) if kind == "text"]
         if rich and plain:
@@ -140,48 +132,48 @@ class _Walk:
             printed = "" if any(page.text for page in rich) else "\n".join(plain)
             sources[start:] = [*(source for source in sources[start:] if source[0] == "html"), ("text", printed)]
 
-    def _forwarded(self, part: Part, name: str, depth: int) -> None:
-        inner = parse(part.data)
+    def _forwarded(self, data: bytes, name: str, depth: int) -> None:
+        inner = parse(data)
         lines = (f"{header}: {value}" for header, value in _headers(inner).items())
-        self._letter.add_text("\n".join(["--- Forwarded mail ---", *lines]))
+        self._mail.add_text("\n".join(["--- Forwarded mail ---", *lines]))
         self.part(inner, depth + 1)
         if name:
-            self._letter.files.append(Enclosed(with_extension(name, part.type), part.data, opened=True))
+            self._mail.files.append(Enclosed(name, data, opened=True))
 
     def _tnef(self, data: bytes, name: str, depth: int) -> None:
-        letter = self._letter
+        mail = self._mail
         try:
             bodies, files = read_tnef(data, depth + 1)
         except ValueError as error:
-            letter.notes.append(str(error))
+            mail.notes.append(str(error))
             bodies, files = [], [Enclosed(name or "winmail.dat", data)]
         for kind, body in bodies:
-            if clean(body) not in (page.text for page in letter.pages):
-                (letter.add_html if kind == "html" else letter.add_text)(body)
+            if clean(body) not in (page.text for page in mail.pages):
+                (mail.add_html if kind == "html" else mail.add_text)(body)
         for file in files:
             if file.name.lower().endswith(".eml"):
-                self._forwarded(Part({}, file.data), file.name, depth + 1)
+                self._forwarded(file.data, file.name, depth + 1)
             else:
-                letter.files.append(file)
+                mail.files.append(file)
 
     def _file(self, part: Part, name: str) -> None:
-        letter, data = self._letter, part.data
-        media_type = "application/pdf" if data.startswith(b"%PDF-") else part.type
+        mail, data = self._mail, part.data
+        media_type = "application/pdf" if data.startswith(b"%PDF-") else part.media_type
         file = Enclosed(with_extension(name, media_type), data, charset=part.parameter("charset"))
-        if "pkcs7-mime" in part.type:
-            letter.notes.append("It is encrypted or sealed with S/MIME, which Gofer does not open.")
-        if part.type.startswith("image/") and part.content_id:
-            letter.pictures[part.content_id] = (part.type, data)
+        if "pkcs7-mime" in part.media_type:
+            mail.notes.append("It is encrypted or sealed with S/MIME, which Gofer does not open.")
+        if part.media_type.startswith("image/") and part.content_id:
+            mail.pictures[part.content_id] = (part.media_type, data)
             file = replace(file, inline=not part.attached)
-        letter.files.append(file)
+        mail.files.append(file)
 
 
 def _is_body(part: Part) -> bool:
-    textual = part.type in (
+    textual = part.media_type in (
         "text/plain",
         "text/html",
         "text/enriched",
         "text/rfc822-headers",
         "message/delivery-status",
     )
-    return textual and is_text(part.data)
+    return textual and encoding_of(part.data, part.parameter("charset")) is not None

@@ -1,61 +1,80 @@
-"""A mail's tree of parts. It works on bytes, so an attachment comes out exactly as it went in."""
+"""A mail's tree of parts, parsed by the standard `email` package."""
 
 import binascii
+import codecs
 import mimetypes
 import re
-from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Mapping
+from email import errors, message_from_bytes, policy
+from email.message import EmailMessage
 from functools import cached_property
+from typing import Any, cast
 
 from gofer.agent.formats.charsets import decode
-from gofer.agent.formats.email.headers import (
-    Headers,
-    from_base64,
-    header_text,
-    main_value,
-    parameter,
-    raw_parameters,
-    split_headers,
-)
-from gofer.agent.formats.email.tnef import SIGNATURE
+from gofer.agent.formats.content import check_nesting
+from gofer.agent.formats.email.headers import header_text
+
+_HEADER_CHARS = 16_000
 
 
-@dataclass(frozen=True)
-class Part:
-    headers: Headers
-    body: bytes
-    """As it was sent."""
-    default_type: str = "text/plain"
+class Part(EmailMessage):
+    depth = 0
 
-    @cached_property
-    def type(self) -> str:
-        declared = main_value(self.headers.get("content-type", b""))
-        return declared if "/" in declared else self.default_type
+    def attach(self, payload: Any) -> None:
+        """The parser calls this for each part as it meets it, so it stops before its recursion runs out."""
+        payload.depth = self.depth + 1
+        check_nesting(payload.depth)
+        super().attach(payload)
 
-    @cached_property
-    def _parameters(self) -> list[tuple[bytes, bytes]]:
-        return raw_parameters(self.headers.get("content-type", b""))
+    def get_content_type(self) -> str:
+        """Keeps the parser out of an enclosed mail, whose bytes it could not give back exactly."""
+        return "application/octet-stream" if self.media_type.startswith("message/") else self.media_type
 
-    def parameter(self, name: str) -> str:
-        return parameter(self._parameters, name)
+    @property
+    def media_type(self) -> str:
+        return super().get_content_type().split()[0]
 
-    def name(self, charset: str | None = None) -> str:
-        disposition = raw_parameters(b";" + self.headers.get("content-disposition", b""))
-        located = header_text(self.headers.get("content-location", b"")) if self.type.startswith("image/") else ""
-        return file_name(disposition, self._parameters, charset) or located.partition("?")[0].rpartition("/")[2]
+    @property
+    def children(self) -> list["Part"]:
+        return cast(list[Part], self.get_payload()) if self.is_multipart() else []
 
     @property
     def attached(self) -> bool:
-        return main_value(self.headers.get("content-disposition", b"")) == "attachment"
+        return self.get_content_disposition() == "attachment"
 
     @property
     def content_id(self) -> str:
-        return self.headers.get("content-id", b"").decode("latin-1").strip("<> ")
+        return self.header("content-id").strip("<> ")
 
     @cached_property
     def data(self) -> bytes:
-        return transfer_decoded(self.body, main_value(self.headers.get("content-transfer-encoding", b"")))
+        data = cast(bytes, self.get_payload(decode=True) or b"")
+        if self.has_defect(errors.InvalidBase64LengthDefect):  # Cut off one letter into a group, and left encoded.
+            return binascii.a2b_base64(re.sub(rb"[^A-Za-z0-9+/]", b"", data)[:-1] + b"==")
+        return data
+
+    def has_defect(self, kind: type[errors.MessageDefect]) -> bool:
+        return any(isinstance(defect, kind) for defect in self.defects)
+
+    def raw_header(self, name: str) -> bytes:
+        return _as_sent(self.get(name, ""))
+
+    def header(self, name: str) -> str:
+        return header_text(self.raw_header(name))
+
+    def parameter(self, name: str, header: str = "content-type") -> str:
+        # Of `name=` and `name*=` (RFC 2231), the second is the exact one, and it is listed last.
+        value: str | tuple[str, str, str] = dict(self.get_params([], header)).get(name, "")
+        charset, _, text = value if isinstance(value, tuple) else (None, None, value)
+        return header_text(_as_sent(text), charset)
+
+    def name(self) -> str:
+        location = self.header("content-location") if self.media_type.startswith("image/") else ""
+        return (
+            self.parameter("filename", "content-disposition")
+            or self.parameter("name")
+            or location.partition("?")[0].rpartition("/")[2]
+        )
 
     def text(self) -> str:
         text = decode(self.data, self.parameter("charset"))
@@ -64,42 +83,20 @@ class Part:
         joint = "" if self.parameter("delsp").lower() == "yes" else " "
         return re.sub(r"(?<!\n--) \r?\n(?![\r\n>])", joint, text)
 
-    def children(self, limit: int) -> tuple[list["Part"], bool]:
-        """The parts of a multipart, and whether its closing line is there."""
-        declared = next((value for key, value in self._parameters if key.lower() == b"boundary"), b"")
-        if not declared or b"--" + declared not in self.body:
-            first = re.search(rb"^--(\S+)[ \t]*\r?\n(?=content-)", self.body, re.MULTILINE | re.IGNORECASE)
-            declared = first[1] if first else b""
-        if not declared:
-            return [], False
-        lines = re.compile(rb"\n--" + re.escape(declared.strip()) + rb"(--)?[ \t]*\r?(?=\n|\Z)")
-        body, default = b"\n" + self.body, "message/rfc822" if self.type == "multipart/digest" else "text/plain"
-        parts: list[Part] = []
-        start = None
-        for line in lines.finditer(body):
-            if start is not None:
-                parts.append(Part(*split_headers(body[start : line.start()].removesuffix(b"\r")), default))
-            if line[1] or len(parts) > limit:
-                return parts, True
-            start = line.end() + 1
-        if start is not None and body[start:].strip():
-            parts.append(Part(*split_headers(body[start:]), default))
-        return parts, False
+
+# Header values stay plain strings. The default header classes cut an unquoted file name at its first space and an
+# unquoted boundary at its first "=", and ordinary mail has both.
+_POLICY = policy.default.clone(message_factory=Part, header_factory=lambda _, value: value[:_HEADER_CHARS].strip())
 
 
 def parse(data: bytes) -> Part:
-    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
-        data = decode(data).encode()
-    if data.startswith(SIGNATURE):
-        return Part({}, data)
-    data = data.removeprefix(b"\xef\xbb\xbf").lstrip()
-    return Part(*split_headers(data if b"\n" in data[:100_000] else data.replace(b"\r", b"\n")))
+    return cast(Part, message_from_bytes(data.removeprefix(codecs.BOM_UTF8).lstrip(), policy=_POLICY))
 
 
-def file_name(
-    disposition: Sequence[tuple[bytes, bytes]], kind: Sequence[tuple[bytes, bytes]], charset: str | None = None
-) -> str:
-    return parameter(disposition, "filename", charset) or parameter(kind, "name", charset)
+def part_from(headers: Mapping[str, bytes], body: bytes = b"") -> Part:
+    """A part whose headers and body an IMAP server sent separately."""
+    lines = (b"%s: %s\n" % (name.encode(), b" ".join(value.splitlines())) for name, value in headers.items())
+    return parse(b"".join(lines) + b"\n" + body)
 
 
 def with_extension(name: str, media_type: str) -> str:
@@ -110,17 +107,5 @@ def with_extension(name: str, media_type: str) -> str:
     return (name or "attachment") + (known.get(media_type) or mimetypes.guess_extension(media_type) or "")
 
 
-def transfer_decoded(body: bytes, encoding: str) -> bytes:
-    if encoding == "base64":
-        return from_base64(body)
-    if encoding == "quoted-printable":
-        return binascii.a2b_qp(re.sub(rb"=[ \t]+(?=\r?\n)", b"=", body))
-    if "uue" in encoding and (begin := re.search(rb"^begin \d+ .*\n", body, re.MULTILINE)):
-        lines = []
-        with suppress(binascii.Error):  # The line "end" is no valid data, and neither is a damaged one.
-            for line in filter(None, body[begin.end() :].splitlines()):
-                if line.strip() == b"end":
-                    break
-                lines.append(binascii.a2b_uu(line))
-        return b"".join(lines)
-    return body
+def _as_sent(value: str) -> bytes:
+    return value.encode("latin-1", "surrogateescape")

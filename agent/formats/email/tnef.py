@@ -6,7 +6,6 @@ from typing import Any
 
 from gofer.agent.formats.charsets import decode
 from gofer.agent.formats.content import Enclosed, NestedTooDeep, check_nesting
-from gofer.agent.formats.html.text import decode_html
 
 SIGNATURE = b"\x78\x9f\x3e\x22"
 _DAMAGE = (ValueError, LookupError, struct.error, AssertionError, UnboundLocalError, TypeError, AttributeError)
@@ -41,7 +40,7 @@ def _unpack(tnef: Any, depth: int) -> tuple[list[tuple[str, str]], list[Enclosed
     bodies: list[tuple[str, str]] = []
     files: list[Enclosed] = []
     if html := tnef.htmlbody:
-        bodies.append(("html", html if isinstance(html, str) else decode_html(html)))
+        bodies.append(("html", html if isinstance(html, str) else decode(html)))
     elif tnef.body:
         bodies.append(("text", text(tnef.body)))
     elif rtf := _rtf(tnef):

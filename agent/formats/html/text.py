@@ -8,7 +8,7 @@ from itertools import accumulate
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from gofer.agent.formats.charsets import clean, decode
+from gofer.agent.formats.cleanup import clean
 from gofer.agent.formats.html.styles import Styles, Visibility, is_gone, visibility_of
 from gofer.errors import GoferError
 
@@ -30,13 +30,6 @@ class Page:
     hidden: str = ""
 
 
-def decode_html(data: bytes, label: str | None = None) -> str:
-    declared = re.search(rb"<meta[^>]{0,200}charset\s*=\s*[\"']?([\w-]+)", data[:4000], re.IGNORECASE)
-    # A page whose declaration could be read as ASCII is not in UTF-16 or UTF-32, whatever that says.
-    believable = declared and not re.search(rb"(?i)u(?:tf)?[-_]?(?:16|32)", declared[1])
-    return decode(data, label or (declared[1].decode() if declared and believable else None))
-
-
 def read_html(html: str) -> Page:
     # The parser's time grows with the square of the depth.
     depths = accumulate(-1 if tag[1] else 1 for tag in _CONTAINER.finditer(html))
@@ -53,7 +46,7 @@ def read_html(html: str) -> Page:
     stack: list[tuple[LexborNode | str, Visibility]] = [(tree.root, page)] if tree.root else []
     opened_links: list[int] = []
     while stack:
-        node, look = stack.pop()
+        node, visibility = stack.pop()
         if isinstance(node, str):
             if node[0] in ("\n", _CELL_END):
                 shown.append(node)
@@ -61,35 +54,35 @@ def read_html(html: str) -> Page:
                 links.setdefault(node, label[:80])
         elif node.is_text_node:
             text = node.text_content or ""
-            seen = look.readable or text.isspace()
-            (shown if seen else hidden).append(text if look.keeps_lines else re.sub(r"\s+", " ", text))
+            seen = visibility.readable or text.isspace()
+            (shown if seen else hidden).append(text if visibility.keeps_lines else re.sub(r"\s+", " ", text))
         elif node.is_element_node and (tag := node.tag or "") not in _UNSHOWN:
             attributes = node.attributes
             style = styles.of(node, attributes)
             if is_gone(style) or ("hidden" in attributes and "display" not in style):
                 hidden.append(node.text())
                 continue
-            look = visibility_of(tag, style, look)
+            visibility = visibility_of(tag, style, visibility)
             if tag in ("td", "th"):
                 span = re.fullmatch(r"[1-9]\d?", attributes.get("colspan") or "")
                 shown.append(_CELL)
-                stack.append((_CELL_END + _CELL * (int(span[0]) - 1 if span else 0), look))
+                stack.append((_CELL_END + _CELL * (int(span[0]) - 1 if span else 0), visibility))
             elif tag in _BLOCKS or style.get("display") == "block":
                 shown.append("\n")
-                stack.append(("\n", look))
+                stack.append(("\n", visibility))
             if tag == "a" and re.match(r"https?://\S+$", address := (attributes.get("href") or "").strip()):
                 opened_links.append(len(shown))
-                stack.append((address, look))
-            if look.readable:
-                shown.append(_stand_in(tag, attributes))
-            stack += [(child, look) for child in reversed(list(node.iter(include_text=True)))]
+                stack.append((address, visibility))
+            if visibility.readable:
+                shown.append(_placeholder(tag, attributes))
+            stack += [(child, visibility) for child in reversed(list(node.iter(include_text=True)))]
     scripts = (node for node in tree.css("script[type]") if "ld+json" in (node.attrs.get("type") or "").lower())
     booking = [line for script in scripts for line in _booking(script.text())]
     booking += _microdata(tree)
     return Page(_lines("".join(shown)), links, booking[:_FACTS], " ".join(hidden))
 
 
-def _stand_in(tag: str, attributes: dict[str, str | None]) -> str:
+def _placeholder(tag: str, attributes: dict[str, str | None]) -> str:
     if tag == "img" and (alt := (attributes.get("alt") or "").strip()):
         tiny = any(attributes.get(side) in ("0", "1", "0px", "1px") for side in ("width", "height"))
         return "" if tiny else f" [{' '.join(alt.split())[:60]}] "

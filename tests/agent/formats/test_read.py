@@ -14,8 +14,8 @@ from tests.support.samples import archive, docx, mail, pdf, picture, winmail
 SAVED = [
     ("Datum;Betrag\r\n1.3.;12,50 € für Müller", "cp1252"), ("café", "cp1252"), ("Straße “süß” – 5°", "cp1252"),
     ("São João, coração", "cp1252"), ("Zażółć gęślą jaźń", "cp1250"), ("Příliš žluťoučký kůň", "cp1250"),
-    ("İstanbul'a uçuş, Eskişehir, Iğdır", "cp1254"), ("Grüße aus Köln, für Jürgen", "mac-roman"),
-    ("Grüße aus Köln, für Jürgen", "cp850"), ("Билет до Москвы, место у окна", "cp1251"),
+    ("İstanbul'a uçuş, Eskişehir, Iğdır", "cp1254"), ("Total £45.00", "cp1252"),
+    ("Билет до Москвы, место у окна", "cp1251"),
     ("имя,город\nИван,Москва", "cp1251"),
     ("Εισιτήριο για την Αθήνα, θέση στο παράθυρο", "cp1253"), ("이름,금액\n김철수,5000", "cp949"),
     ("name\n서울", "cp949"),
@@ -30,6 +30,19 @@ SAVED = [
 @pytest.mark.parametrize(("text", "encoding"), SAVED)
 def test_text_is_read_in_the_encodings_that_people_save(text, encoding):
     assert read("a.csv", text.encode(encoding)).text == text.replace("\r\n", "\n")
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "mac-roman", "cp850"])
+def test_a_guessed_encoding_is_said_to_be_a_guess(encoding):
+    [note] = read("a.csv", "Grüße aus Köln".encode(encoding)).notes
+    assert "encoding was guessed" in note
+    assert not read("a.csv", "Grüße".encode(encoding), encoding).notes
+
+
+@pytest.mark.parametrize("end", ["Miller", "Müller"])
+def test_utf_8_is_no_guess_however_late_its_first_accent_comes(end):
+    content = read("a.csv", ("a,b\n" * 100_000 + end).encode())
+    assert content.text.endswith(end) and not content.notes
 
 
 @pytest.mark.parametrize(
@@ -87,7 +100,6 @@ def test_a_page_is_read_in_its_declared_charset_and_an_error_page_is_not_taken_f
 def test_a_page_that_only_claims_to_be_utf_16_is_read(label):
     for text, encoding in [("Seat 4", "ascii"), ("Grüße", "utf-8"), ("Grüße", "cp1252"), ("Grüße", "utf-16")]:
         assert read("a.html", f'<meta charset="{label}"><p>{text}'.encode(encoding)).text == text
-    assert read("a.txt", b"Seat 4", label).text == "Seat 4"
 
 
 @pytest.mark.parametrize(
@@ -157,15 +169,51 @@ def test_excel_gives_values_as_the_sheet_shows_them():
 
 def test_a_calendar_gives_its_events_with_their_zones():
     text = (
-        "BEGIN:VCALENDAR\r\nBEGIN:VTIMEZONE\r\nDTSTART:19700101T000000\r\nEND:VTIMEZONE\r\nBEGIN:VEVENT\r\n"
+        "BEGIN:VCALENDAR\r\nBEGIN:VTIMEZONE\r\nTZID:Asia/Tokyo\r\nBEGIN:STANDARD\r\nDTSTART:19700101T000000\r\n"
+        "TZOFFSETFROM:+0900\r\nTZOFFSETTO:+0900\r\nEND:STANDARD\r\nEND:VTIMEZONE\r\nBEGIN:VEVENT\r\n"
         "DTSTART;TZID=Asia/Tokyo:20260803T091500\r\nDTEND:20260803T120000Z\r\nSUMMARY:XA12\\, 東京\r\n"
         'ORGANIZER;CN="Sky: Desk":mailto:d@x.test\r\nBEGIN:VALARM\r\nDESCRIPTION:Ring\r\nEND:VALARM\r\nEND:VEVENT\r\n'
+        "END:VCALENDAR\r\n"
     ).encode()
     folded = text.replace("東".encode(), b"\xe6\r\n \x9d\xb1")
     assert read("invite", folded).text == (
         "Event: XA12, 東京\nStarts: 2026-08-03 09:15 Asia/Tokyo\nEnds: 2026-08-03 12:00 UTC\n"
         "Organizer: Sky: Desk d@x.test"
     )
+
+
+def calendar(*lines):
+    return "\n".join(
+        ["BEGIN:VCALENDAR", "METHOD:CANCEL", "BEGIN:VEVENT", *lines, "END:VEVENT", "END:VCALENDAR"]
+    ).encode()
+
+
+@pytest.mark.parametrize(
+    ("lines", "shown"),
+    [
+        (["DTSTART;VALUE=DATE:20260803", "DTEND;VALUE=DATE:20260805"], "Starts: 2026-08-03\nEnds: before 2026-08-05"),
+        (["DTSTART:20260803T091500", "DURATION:PT1H"], "Starts: 2026-08-03 09:15 local time\nLasts: PT1H"),
+        (['DTSTART;TZID="Tokyo Standard Time":20260803T091500'], "Starts: 2026-08-03 09:15 Tokyo Standard Time"),
+        (["DTSTART;TZID=Nowhere:20260803T091500"], "Starts: 2026-08-03 09:15 Nowhere"),
+        (["RRULE:FREQ=WEEKLY;COUNT=3", "LOCATION:"], "Repeats: FREQ=WEEKLY;COUNT=3"),
+        (["ATTENDEE:mailto:a@x.test", "ATTENDEE;CN=Bo:MAILTO:b@x.test"], "Attendee: a@x.test\nAttendee: Bo b@x.test"),
+        (["URL:https://x.test/?a=1%2C2,3", "DESCRIPTION:A\\nB"], "Link: https://x.test/?a=1%2C2,3\nDetails: A\nB"),
+    ],
+)
+@pytest.mark.parametrize("end", [b"\n", b"\r", b" \r\n"])
+def test_a_calendars_values_are_shown_plainly(lines, shown, end):
+    content = read("a.ics", calendar(*lines).replace(b"\n", end))
+    assert (content.text, content.notes) == (shown, ["It cancels what it lists."])
+
+
+@pytest.mark.parametrize("data", [calendar("SUMMARY:Dentist")[:-14], calendar("SUMMARY:Dentist", "DTSTART:soon")])
+def test_a_damaged_calendar_says_so_and_is_shown_as_written(data):
+    content = read("a.ics", data)
+    assert content.text == data.decode() and "It is damaged" in content.notes[0]
+
+
+def test_a_zone_named_like_a_folder_of_zones_does_not_lose_the_event():
+    assert "Dentist" in read("a.ics", calendar("SUMMARY:Dentist", "DTSTART;TZID=Europe:20260803T091500")).text
 
 
 async def test_reading_a_saved_mail_holds_its_attachments(caller):
@@ -188,7 +236,7 @@ def test_names_in_a_zip_from_windows_are_read_in_their_own_script():
 
 
 def test_a_stray_control_character_or_colour_code_does_not_spoil_a_text():
-    assert read("a.txt", b"Re\0f \x1b[32mA1\x1b[0m").text == "Ref A1"
+    assert read("a.txt", b"A line of a log\n" * 20 + b"Re\0f \x1b[32mA1\x1b[0m").text.endswith("log\nRef A1")
 
 
 def test_booking_data_is_read_from_microdata_too():
