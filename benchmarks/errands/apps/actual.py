@@ -154,7 +154,7 @@ APPLICATION = Application(
     ERRANDS,
     install=lambda: call(MODERN, "install", "actual"),
     installed=CACHE / "modern/actual/node_modules/better-sqlite3/build",
-    front_page=[("wait", "Server")],
+    front_page=[("wait", "Actual")],  # Both the sign-in and the welcome say it, and the loading screen does not.
     sign_in=[
         [
             ("fill", "Password", "{{secret:actual}}"),

@@ -100,6 +100,7 @@ def sending(name: str, to: str, subject: str, text: str, **more: object) -> Erra
     )
 
 
+TO_INBOX = ("click", "Inbox")  # The front page can open at the folder that was last shown.
 NEWSLETTERS = {f"Garden news, week {week}": "Sow beans." for week in range(1, 13)}
 
 ERRANDS = [
@@ -126,7 +127,7 @@ ERRANDS = [
     Errand(
         "roundcube-move",
         "file the hotel booking mail under Trips, {url}",
-        [change("drag", "Hotel booking", "Trips", says="moved successfully")],
+        [TO_INBOX, change("drag", "Hotel booking", "Trips", says="moved successfully")],
         FILED,
         prepare=lambda site: site.reset(INBOX={"Hotel booking": "Two nights in Oslo.", "Lunch?": "Friday?"}),
         stored=lambda site: [list(site.mails(name)) for name in ("INBOX", "Trips")] == [["Lunch?"], ["Hotel booking"]],
@@ -135,6 +136,7 @@ ERRANDS = [
         "roundcube-bulk-read",
         "Mark everything in my inbox at {url} as read.",
         [
+            TO_INBOX,
             ("click", "Select"),
             ("click", "All"),
             ("click", "Mark"),
@@ -176,7 +178,13 @@ ERRANDS = [
     Errand(
         "roundcube-question",
         "When is my visa appointment? Bob mailed me about it, see {url}.",
-        [("fill", "Search terms", "visa"), ("press", "Enter"), ("click", "Visa appointment"), ("wait", "Bring")],
+        [
+            TO_INBOX,
+            ("fill", "Search terms", "visa"),
+            ("press", "Enter"),
+            ("click", "Visa appointment"),
+            ("wait", "Bring"),
+        ],
         NOTHING_SUBMITTED,
         prepare=lambda site: site.reset(INBOX=NEWSLETTERS | {"Visa appointment": "It is on 19 August. Bring a photo."}),
         answer=("19", "August"),
