@@ -22,34 +22,59 @@ Words = Annotated[list[str], NoDecode, BeforeValidator(_split)]
 
 
 class Settings(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix="GOFER_", env_ignore_empty=True, frozen=True, extra="forbid")
+    model_config = SettingsConfigDict(
+        env_prefix="GOFER_", env_ignore_empty=True, frozen=True, extra="forbid", use_attribute_docstrings=True
+    )
 
     home: Path = Field(default_factory=lambda: user_data_path("gofer", appauthor=False))
+    """The folder that holds all data; by default `gofer` in the user's data folder. Only the variable sets it."""
     token: str | None = Field(None, repr=False)
+    """A bearer token for scripts. Make it long and random."""
     public_url: str | None = None
+    """The address that phones use, where Gofer is behind a proxy or in a container."""
 
     model: str | None = None
+    """The acting model: `provider:name`, or a bare name with `model_url`. Unset, only plain commands work."""
     model_url: str | None = None
+    """The address of an OpenAI-compatible server."""
     model_key: str | None = Field(None, repr=False)
+    """The key for the acting model's provider, in place of that provider's own variable."""
     model_sees: bool | None = None
+    """Whether the model takes pictures. Unset, Gofer sends them until one is refused."""
     reflecting_model: str | None = None
+    """The model that draws facts and lessons from finished turns. Unset, the acting model."""
     judging_model: str | None = None
+    """The model for short verdicts, such as whether one fact replaces another. Unset, the acting model."""
     model_timeout_s: float = Field(600, gt=0)
+    """Seconds for which a model may stay silent."""
     embedding_model: str = "Xenova/all-MiniLM-L6-v2"
+    """The model for search by meaning: a repository on the Hugging Face hub, a folder, or `none`."""
 
     browser: str | None = None
+    """The path of Chrome, Chromium, Edge or Brave. Unset: `PATH`, the usual places, then Playwright's download."""
     browser_url: str | None = None
+    """A remote browser instead: `ws://` for a Playwright server, `http://` for a CDP endpoint."""
     browser_gate: str | None = None
+    """The `host:port` at which a remote browser reaches Gofer, or `off`."""
     allow_hosts: Words = []
+    """Private hosts that may be opened without being typed, separated by commas. A bare host means every port."""
     idle_s: float = Field(900, gt=0)
+    """Seconds after which an unused tab closes. The browser closes after its last tab."""
 
     quiet_s: float = Field(5, ge=0)
+    """Seconds after an answer in which a new message continues the same turn."""
     max_rounds: int = Field(100, gt=0)
+    """The most calls to the acting model in one turn."""
     max_minutes: float = Field(30, gt=0)
+    """The most minutes of work in one turn. Waiting for the user does not count."""
     max_usd: float = Field(2, gt=0)
+    """The most that one turn may cost, where the model's price is known."""
     max_turns: int = Field(20, gt=0)
+    """The most turns at once, counting those that wait for the user. The rest queue."""
     mcp_wait_s: float = Field(45, gt=0)
+    """Seconds for which an MCP call waits for the user. Many clients give up at 60."""
     disk_budget_mb: int = Field(2000, ge=0)
+    """Room for old prompts, screenshots and long tool results. Past it, those used longest ago are dropped."""
 
     @classmethod
     def settings_customise_sources(

@@ -35,15 +35,18 @@ class Pairing(BaseModel):
 
 @router.get("/devices")
 async def devices(home: HomeDep, device: DeviceId) -> list[Device]:
+    """The paired phones."""
     return [Device(**vars(each), current=each.id == device) for each in await home.devices.all()]
 
 
 @router.post("/devices/pairing")
 async def pair_another(access: AccessDep, address: Address) -> Pairing:
+    """Makes a code and a QR code that pair another phone at `origin`."""
     invitation = access.invite()
     return Pairing(code=invitation.code, qr=segno.make_qr(f"{address.origin}/pair/{invitation.token}").png_data_uri())
 
 
 @router.delete("/devices/{device}", status_code=204)
 async def revoke(access: AccessDep, device: str) -> None:
+    """Signs a phone out."""
     await access.revoke(device)

@@ -25,7 +25,7 @@ async def documents(
     q: Annotated[str, Query(max_length=1000)] = "",
     limit: Annotated[int, Query(ge=1, le=1000)] = 100,
 ) -> list[dict[str, Any]]:
-    """Newest first, or with `q` the best matches first."""
+    """All documents, newest first; with `q`, the best matches, each with a passage."""
     kept = await store.kept()
     if not q.strip():
         return [asdict(document) | {"passage": None} for document in kept[:limit]]
@@ -36,6 +36,7 @@ async def documents(
 
 @router.get("/documents/{number}/file")
 async def document_file(documents: DocumentsDep, number: DocumentId, save: bool = False) -> Response:
+    """A document's bytes; with `save`, as a download."""
     if not (document := await documents.get(number)):
         return missing(_GONE)
     return file_response(document.name, (await documents.file(document)).data, save)
@@ -43,6 +44,7 @@ async def document_file(documents: DocumentsDep, number: DocumentId, save: bool 
 
 @router.patch("/documents/{number}", response_model=None)
 async def seal_document(documents: DocumentsDep, number: DocumentId, seal: Seal) -> dict[str, Any] | Response:
+    """Seals or unseals a document."""
     await documents.seal(number, seal.sealed)
     document = await documents.get(number)
     return asdict(document) | {"passage": None} if document else missing(_GONE)

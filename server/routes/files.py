@@ -63,12 +63,13 @@ def missing(sentence: str) -> Response:
 
 @router.get("/threads/{thread}/files")
 async def held_files(engine: EngineDep, thread: ThreadId) -> list[FileHeld]:
+    """The files that a thread holds."""
     return await engine.files(thread).all()
 
 
 @router.post("/threads/{thread}/files")
 async def attach(engine: EngineDep, thread: ThreadId, name: str, request: Request) -> FileHeld:
-    """The request's body is the file."""
+    """Gives a thread a file, which is the request's body."""
     check_file_size(name, int(request.headers.get("content-length", 0)))
     data = bytearray()
     try:
@@ -84,6 +85,7 @@ async def attach(engine: EngineDep, thread: ThreadId, name: str, request: Reques
 
 @router.get("/threads/{thread}/files/{name}")
 async def held_file(engine: EngineDep, thread: ThreadId, name: str, save: bool = False) -> Response:
+    """A held file's bytes; with `save`, as a download."""
     files = engine.files(thread)
     if not (file := await files.find(name)):
         return missing(f"This thread holds no file named {name}.")
@@ -92,6 +94,7 @@ async def held_file(engine: EngineDep, thread: ThreadId, name: str, save: bool =
 
 @router.get("/threads/{thread}/pictures/{digest}")
 async def picture(home: HomeDep, thread: ThreadId, digest: str) -> Response:
+    """A picture that one of the thread's events names."""
     data = await home.record.blob_of(thread, digest)
     # Prompts and pages are blobs too, and are not served here.
     if not data or not (_shown_as("", data) or "").startswith("image/"):

@@ -42,16 +42,19 @@ def _summary(info: ThreadInfo) -> dict[str, Any]:
 
 @router.get("/threads/{thread}")
 async def one_thread(home: HomeDep, thread: ThreadId) -> dict[str, Any]:
+    """A thread's title, seal and cost."""
     return _summary(await home.threads.get(thread) or ThreadInfo(thread))
 
 
 @router.patch("/threads/{thread}", status_code=204)
 async def rename(home: HomeDep, thread: ThreadId, given: Title) -> None:
+    """Renames a thread."""
     await home.threads.rename(thread, given.title)
 
 
 @router.delete("/threads/{thread}", status_code=204)
 async def delete(engine: EngineDep, thread: ThreadId) -> None:
+    """Deletes a thread and all that came of it."""
     await engine.delete(thread)
 
 

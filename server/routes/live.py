@@ -36,6 +36,7 @@ _MESSAGE: TypeAdapter[Shown | Input] = TypeAdapter(Shown | Input)
 
 @router.websocket("/threads/{thread}/live")
 async def live_view(socket: WebSocket, thread: ThreadId, engine: EngineDep) -> None:
+    """Sends pictures of the thread's tab, and takes taps and keys."""
     shown = asyncio.Event()
     inputs: asyncio.Queue[Input | None] = asyncio.Queue(1000)
 

@@ -54,11 +54,13 @@ async def _shown(mailbox: Mailbox) -> dict[str, Any]:
 
 @router.get("/mailboxes")
 async def mailboxes(store: MailboxesDep) -> list[dict[str, Any]]:
+    """Each mailbox, how many of its mails are indexed, and its last problem."""
     return [await _shown(mailbox) for mailbox in await store.all()]
 
 
 @router.get("/mailboxes/presets")
 async def presets() -> list[dict[str, Any]]:
+    """The known providers, and how to sign in to each."""
     return [
         {
             "id": preset.id,
@@ -78,27 +80,31 @@ async def presets() -> list[dict[str, Any]]:
 
 @router.post("/mailboxes")
 async def add_mailbox(mailboxes: MailboxesDep, new: WithPassword) -> dict[str, Any]:
-    """Stored only if the sign-in works."""
+    """Adds a mailbox, if signing in to it works."""
     return await _shown(await mailboxes.add(*new.located(), new.password))
 
 
 @router.post("/mailboxes/oauth")
 async def begin_oauth(mailboxes: MailboxesDep, new: WithClient) -> dict[str, Any]:
+    """Starts adding a mailbox by OAuth. Gives `{flow, url, code, interval}`."""
     key, flow = await mailboxes.begin_oauth(*new.located(), new.client_id, new.client_secret)
     return {"flow": key, "url": flow.url, "code": flow.code, "interval": flow.interval}
 
 
 @router.post("/mailboxes/{name}/check")
 async def check_mailbox(mailboxes: MailboxesDep, name: str) -> dict[str, str | None]:
+    """Tries to sign in. Gives `{problem}`."""
     return {"problem": next(iter((await mailboxes.check(name)).values()))}
 
 
 @router.post("/mailboxes/oauth/{flow}")
 async def finish_oauth(mailboxes: MailboxesDep, flow: str, consent: Consent) -> dict[str, Any]:
+    """If the flow has a `code`, poll with `{}`; if not, send the `pasted` address. Gives `{done, mailbox}`."""
     mailbox = await mailboxes.finish_oauth(flow, consent.pasted)
     return {"done": mailbox is not None, "mailbox": mailbox and await _shown(mailbox)}
 
 
 @router.delete("/mailboxes/{name}", status_code=204)
 async def remove_mailbox(mailboxes: MailboxesDep, name: str) -> None:
+    """Removes a mailbox and its index. Files taken from it stay."""
     await mailboxes.remove(name)

@@ -30,6 +30,7 @@ async def browse(
     before: Annotated[int | None, Query(ge=0, lt=2**62)] = None,
     limit: Annotated[int, Query(ge=1, le=1000)] = 100,
 ) -> dict[str, Any]:
+    """Lists or searches memory. `kind=passage` searches the threads' text."""
     wanted = kind.replace(",", " ").split()
     if unknown := [name for name in wanted if name not in _KINDS]:
         raise GoferError(f"{unknown[0][:40]!r} is no kind of memory; there are: {', '.join(_KINDS)}.")
@@ -40,6 +41,7 @@ async def browse(
 
 @router.get("/memory/export")
 async def export(memory: MemoryDep) -> Response:
+    """All of memory but passages, as JSON. Sealed items are included."""
     everything = {"exported_at": now(), "items": await memory.editor.export()}
     return Response(
         json.dumps(everything, ensure_ascii=False, indent=1),
@@ -50,6 +52,7 @@ async def export(memory: MemoryDep) -> Response:
 
 @router.post("/memory")
 async def add(memory: MemoryDep, addition: Addition) -> dict[str, Any]:
+    """Adds an item to memory."""
     item = await memory.editor.add(addition)
     memory.background.wake()
     return (await memory.editor.described([item]))[0]
@@ -57,6 +60,7 @@ async def add(memory: MemoryDep, addition: Addition) -> dict[str, Any]:
 
 @router.patch("/memory/{item}")
 async def correct(memory: MemoryDep, item: ItemId, change: Correction) -> dict[str, Any]:
+    """Changes the given fields of an item."""
     corrected = await memory.editor.correct(item, change)
     memory.background.wake()
     return (await memory.editor.described([corrected]))[0]
@@ -64,6 +68,7 @@ async def correct(memory: MemoryDep, item: ItemId, change: Correction) -> dict[s
 
 @router.delete("/memory/{item}", status_code=204)
 async def forget(memory: MemoryDep, item: ItemId) -> None:
+    """Forgets an item. Doing it twice is harmless."""
     for found in await memory.store.by_ids(None, [item]):
         await memory.editor.forget(found)
 
@@ -76,10 +81,12 @@ async def plans(memory: MemoryDep, thread: ThreadId) -> dict[str, int]:
 
 @router.put("/threads/{thread}/seal")
 async def seal(home: HomeDep, thread: ThreadId, sealed: Annotated[bool, Body(embed=True)]) -> dict[str, bool]:
+    """Seals or unseals a thread."""
     await home.threads.seal(thread, sealed)
     return {"sealed": sealed}
 
 
 @router.post("/threads/{thread}/reflect", status_code=202)
 async def reflect(memory: MemoryDep, thread: ThreadId) -> None:
+    """Asks for lessons to be drawn from a thread."""
     await memory.background.reflect(thread)

@@ -30,12 +30,14 @@ class Invited(BaseModel):
 
 @router.post("/api/invitations")
 async def invite(access: AccessDep, address: AddressDep) -> Invited:
+    """Makes a one-time link and a short code that pair a phone."""
     invitation = access.invite()
     return Invited(link=f"{address.phone_url}/pair/{invitation.token}", code=invitation.code, seconds=INVITATION_S)
 
 
 @router.get("/pair/{token}")
 async def pair_by_link(token: str, request: Request, access: AccessDep) -> Response:
+    """Pairs the phone that opens this one-time link. Needs no login."""
     response = RedirectResponse("/", 303, {"Cache-Control": "no-store"})
     if await access.device_of(request.cookies.get(access.cookie, "")):
         return response
@@ -50,6 +52,7 @@ async def pair_by_link(token: str, request: Request, access: AccessDep) -> Respo
 
 @router.post("/api/pair", status_code=204)
 async def pair_by_code(typed: TypedCode, request: Request, response: Response, access: AccessDep) -> None:
+    """Pairs the phone that sends this short code. Needs no login."""
     keep_signed_in(request, response, access, await access.pair_by_code(typed.code, _device_name(request)))
 
 

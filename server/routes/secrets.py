@@ -25,29 +25,35 @@ class TypedSecret(BaseModel):
 
 @router.get("/secrets")
 async def secrets(home: HomeDep) -> list[Secret]:
+    """The names and sites of the secrets, never their values."""
     return sorted(home.vault.secrets, key=lambda secret: secret.name.casefold())
 
 
 @router.post("/secrets")
 async def add_secret(home: HomeDep, secret: NewSecret) -> Secret:
+    """Stores a secret for one origin."""
     return await home.vault.add(secret.name, secret.site, secret.value, secret.totp)
 
 
 @router.post("/secrets/typed")
 async def keep_typed(home: HomeDep, typed: TypedSecret) -> Secret:
+    """Moves a password that was typed in chat into the vault. `id` is that of a `password_typed` event."""
     return await home.vault.keep_typed(typed.id, typed.name, typed.site)
 
 
 @router.delete("/secrets/{name}", status_code=204)
 async def remove_secret(home: HomeDep, name: str) -> None:
+    """Deletes a secret."""
     await home.vault.remove(name)
 
 
 @router.get("/standing-approvals")
 async def standing_approvals(home: HomeDep) -> list[dict[str, str]]:
+    """The origins for which the user chose "always"."""
     return [{"origin": origin, "at": at} for origin, at in (await home.trust.standing_approvals()).items()]
 
 
 @router.delete("/standing-approvals", status_code=204)
 async def revoke_standing_approval(home: HomeDep, origin: str) -> None:
+    """Takes back "always" for an origin."""
     await home.trust.revoke(origin)

@@ -38,6 +38,7 @@ _NAMES = {*Models.model_fields, *Limits.model_fields}
 
 @router.get("/settings")
 async def settings(config: ConfigDep) -> dict[str, object]:
+    """The models and a turn's limits. `fixed` names those that a variable sets."""
     config.reload()
     shown = config.settings.model_dump(include=_NAMES - {"model_key"})
     return shown | {"has_key": bool(config.settings.model_key), "fixed": _fixed()}
@@ -45,6 +46,7 @@ async def settings(config: ConfigDep) -> dict[str, object]:
 
 @router.put("/settings/models", status_code=204)
 async def pin_models(config: ConfigDep, models: Models) -> None:
+    """Changes the given settings, if every model then answers. Null removes one."""
     config.reload()
     changes = {name: value or None for name, value in _changes(models).items()}
     # A stored key must not follow the model to a server that it was not given for.
@@ -58,6 +60,7 @@ async def pin_models(config: ConfigDep, models: Models) -> None:
 
 @router.put("/settings/limits", status_code=204)
 async def set_limits(config: ConfigDep, limits: Limits) -> None:
+    """Changes the given limits of a turn."""
     config.save(_changes(limits))
 
 

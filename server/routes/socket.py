@@ -22,6 +22,8 @@ router = APIRouter()
 async def thread_socket(
     socket: WebSocket, thread: ThreadId, engine: EngineDep, feed: FeedDep, after: Annotated[int, Query(lt=2**62)] = 0
 ) -> None:
+    """Sends the thread's events above `after`, and takes messages, Stop and decisions."""
+
     async def send(text: str) -> None:
         with suppress(WebSocketDisconnect, RuntimeError):  # The loop below sees the disconnect too, and ends.
             await socket.send_text(text)

@@ -59,6 +59,7 @@ class Restart(BaseModel):
 
 @router.get("/healthz")
 async def health(memory: MemoryDep) -> Health:
+    """200 once ready. `warming` is true while the embedding model is being fetched. Needs no login."""
     return Health(warming=memory.warming)
 
 
@@ -72,6 +73,7 @@ async def me(
     request: Request,
     response: Response,
 ) -> Me:
+    """The version, the acting model and the command that the demo offers."""
     if device:  # A phone in use never expires.
         keep_signed_in(request, response, access, request.cookies[access.cookie])
     config.reload()
@@ -80,11 +82,13 @@ async def me(
 
 @router.put("/api/me", status_code=204)
 async def report_zone(phone: Zone, home: HomeDep) -> None:
+    """Sets the user's time zone."""
     await home.set_zone(phone.zone)
 
 
 @router.get("/api/status")
 async def status(engine: EngineDep, config: ConfigDep, address: AddressDep, feed: FeedDep) -> Status:
+    """The models, the browser, the number of sockets and the open turns."""
     return Status(
         version=__version__,
         pid=os.getpid(),

@@ -51,6 +51,7 @@ class WorkingState(BaseModel):
 
 @router.get("/threads")
 async def threads(engine: EngineDep, home: HomeDep) -> list[Listed]:
+    """The list of threads."""
     waiting = {thread for thread, state in engine.open_turns().items() if state.approval or state.question}
     unseen = {thread: text for thread, _, text in await home.threads.unseen_reminders()}
     return [
@@ -81,6 +82,7 @@ async def send_frame(thread: ThreadId, engine: EngineDep, request: Request) -> P
 
 @router.get("/threads/{thread}/state")
 async def working_state(thread: ThreadId, engine: EngineDep, home: HomeDep) -> WorkingState:
+    """The goal, facts, decisions, next action and held files."""
     state, mask = await engine.state(thread), home.vault.mask_all
     goal = state.goal or (state.request and state.request.said.text)
     return WorkingState(
@@ -100,4 +102,5 @@ async def prompt(thread: ThreadId, seq: int, home: HomeDep) -> str:
 
 @router.get("/threads/{thread}/stats")
 async def stats(thread: ThreadId, home: HomeDep) -> Stats:
+    """The counts that `gofer stats` prints."""
     return await stats_of(home.record.replay(thread))
