@@ -4,10 +4,11 @@ import asyncio
 import shutil
 import sqlite3
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
-from contextlib import asynccontextmanager, closing, contextmanager
+from contextlib import asynccontextmanager, closing, contextmanager, suppress
+from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import aiosqlite
 from tenacity import retry, retry_if_exception, stop_after_attempt, wait_exponential
@@ -50,11 +51,31 @@ def _explained(path: Path) -> Iterator[None]:
         raise GoferError(message, "storage") from error
 
 
+@dataclass(eq=False)
+class _Write:
+    work: Callable[[Connection], Awaitable[Any]]
+    committed: Callable[[Any], None]
+    thread: str | None
+    result: Any = None
+
+
+def _sharing(waiting: Sequence[_Write]) -> list[_Write]:
+    """The first writes in the queue that are each for another thread, and so can share a transaction."""
+    by_thread: dict[str, _Write] = {}
+    for write in waiting:
+        if write.thread is None or write.thread in by_thread:
+            break
+        by_thread[write.thread] = write
+    return list(by_thread.values())
+
+
 class Database:
     def __init__(self, path: Path, writer: Connection, reader: Connection) -> None:
         self.path = path
         self._writer, self._reader = writer, reader
         self._writing = asyncio.Lock()
+        self._waiting: list[_Write] = []
+        self._pending: dict[asyncio.Task[Any], str | None] = {}
 
     async def rows(self, sql: str, parameters: Sequence[object] = ()) -> list[sqlite3.Row]:
         with _explained(self.path):
@@ -72,31 +93,31 @@ class Database:
         await self.transact(lambda connection: connection.executemany(sql, rows))
 
     async def transact(
-        self, work: Callable[[Connection], Awaitable[T]], committed: Callable[[T], None] = lambda _: None
+        self,
+        work: Callable[[Connection], Awaitable[T]],
+        committed: Callable[[T], None] = lambda _: None,
+        thread: str | None = None,
     ) -> T:
         """Run `work` in one transaction, again if the error was temporary.
 
         Cancelling the caller does not cancel the write. `committed` is called in the order of the commits.
+        With `thread`, `work` must not depend on other threads' rows: writes that wait together then commit together.
 
         Each `await` in `work` is a trip to the connection's thread, which other writers wait for. So the first INSERT,
         UPDATE or DELETE brings BEGIN IMMEDIATE with it, and `work` should start with one. Statements that do not need
         each other's results go in one `asyncio.gather`, and still run in order.
         """
+        write = _Write(work, committed, thread)
+        self._waiting.append(write)
+        task: asyncio.Task[T] = asyncio.create_task(self._write_in_turn(write))
+        self._pending[task] = thread
+        task.add_done_callback(self._pending.pop)
+        return await asyncio.shield(task)
 
-        async def locked() -> T:
-            async with self._writing:
-                with _explained(self.path):
-                    result = await _with_retries(self._attempt)(work)
-                committed(result)
-                return result
-
-        return await asyncio.shield(locked())
-
-    async def settled(self) -> None:
-        """Wait for the writes that have begun, those of cancelled callers too."""
-        await asyncio.sleep(0)
-        async with self._writing:
-            pass
+    async def settled(self, thread: str | None = None) -> None:
+        """Wait for the writes that have begun, those of cancelled callers too: all, or only one thread's."""
+        if tasks := [task for task, label in self._pending.items() if thread in (None, label)]:
+            await asyncio.wait(tasks)
 
     async def rebuild(self) -> None:
         """Rewrite the whole file. A row that once moved between pages leaves a copy that deleting it does not reach.
@@ -117,14 +138,33 @@ class Database:
     async def _fetch(self, sql: str, parameters: Sequence[object]) -> list[sqlite3.Row]:
         return list(await self._reader.execute_fetchall(sql, parameters))
 
-    async def _attempt(self, work: Callable[[Connection], Awaitable[T]]) -> T:
+    async def _write_in_turn(self, write: _Write) -> Any:
+        async with self._writing:
+            if write in self._waiting and len(group := _sharing(self._waiting)) > 1:
+                with suppress(Exception):  # Each is then tried alone, so that the error reaches only its own caller.
+                    await self._commit(group)
+                    del self._waiting[: len(group)]
+            if write in self._waiting:
+                self._waiting.remove(write)
+                with _explained(self.path):
+                    await _with_retries(self._commit)([write])
+            write.committed(write.result)
+            return write.result
+
+    async def _commit(self, group: Sequence[_Write]) -> None:
+        async def run(write: _Write) -> None:
+            write.result = await write.work(self._writer)
+
         try:
-            result = await work(self._writer)
+            if len(group) == 1:
+                await run(group[0])
+            else:  # All must have ended before a rollback, or the rest of one would begin a new transaction.
+                for error in filter(None, await asyncio.gather(*map(run, group), return_exceptions=True)):
+                    raise error
             await self._writer.commit()
         except BaseException:
             await self._writer.rollback()
             raise
-        return result
 
 
 @asynccontextmanager

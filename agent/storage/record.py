@@ -69,7 +69,9 @@ class Record:
 
         vault = self.vault
         masked = [masked_event(each, vault.mask_all if each.type in _FULLY_MASKED else vault.mask) for each in events]
-        return await self.database.transact(lambda connection: _append(connection, thread, masked, blobs), announce)
+        return await self.database.transact(
+            lambda connection: _append(connection, thread, masked, blobs), announce, thread
+        )
 
     async def events(
         self,
@@ -167,14 +169,16 @@ async def _append(connection: Connection, thread: str, events: Sequence[Event], 
         (thread, head.seq, head.turn, head.type, getattr(head, "id", None), head.model_dump_json(), body and body.hash)
         for head, body in parts
     ]
-    writes = [connection.executemany("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?)", rows)]
+    write = connection.executemany("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
     if blobs := [*blobs, *(body for _, body in parts if body)]:
         use = "INSERT INTO blob_uses VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET lasting = lasting OR ?3, at = ?4"
-        writes += [
+        await asyncio.gather(
+            write,
             connection.executemany("INSERT OR IGNORE INTO blobs VALUES (?, ?)", [(b.hash, b.data) for b in blobs]),
             connection.executemany(use, [(blob.hash, thread, blob.lasting, at) for blob in blobs]),
-        ]
-    await asyncio.gather(*writes)
+        )
+    else:
+        await write
     return stamped
 
 

@@ -126,7 +126,7 @@ class Job:
         finally:
             stop.cancel()
             await _cancel(work)
-        await self.thread.home.database.settled()
+        await self.thread.home.database.settled(self.thread.id)
         return None if work.cancelled() else work.result()
 
     async def _turn(self, resumed: bool) -> TurnEnded:

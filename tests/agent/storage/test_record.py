@@ -95,3 +95,11 @@ async def test_secrets_are_masked_whoever_appends_and_a_typed_password_stays_onl
         "{{secret:shop}} [password]",
         "{{secret:shop}}",
     ]
+
+
+async def test_appends_to_several_threads_at_once_keep_each_threads_order_and_store_a_repeat_once(home):
+    heard = []
+    with home.record.listening(lambda thread, event: heard.append((thread, event.seq, event.id))):
+        sent = [(thread, id) for id in "1123" for thread in "abc"]
+        await asyncio.gather(*(home.record.append(thread, Said(id=id, text="x")) for thread, id in sent))
+    assert heard == [(thread, seq, str(seq)) for seq in (1, 2, 3) for thread in "abc"]
