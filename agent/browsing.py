@@ -1,14 +1,19 @@
 """The browser as tools: each thread's driver, joined to its files, the vault and the user's consent."""
 
+import asyncio
 import json
 from collections.abc import Sequence
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import dataclass
 from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator
 
-from gofer.agent.documents import Documents, hold_download
-from gofer.agent.events import PasswordTyped, Question, Said, Stepped
+from gofer.agent.call_host import CallHost, UsersOwn
+from gofer.agent.documents import Documents
+from gofer.agent.events import Question, Wrote
+from gofer.agent.judge import Judge
+from gofer.agent.llm.config import Config
 from gofer.agent.settings import Settings
 from gofer.agent.storage.home import Home
 from gofer.agent.threads.state import State
@@ -16,11 +21,13 @@ from gofer.agent.tool import Context, Read, Result, Tool
 from gofer.browser_tools.browser import Browser, Logins
 from gofer.browser_tools.chromium.profile import DEFAULT
 from gofer.browser_tools.driver import STEP_HELP, Driver
-from gofer.browser_tools.host import Commit, File, PageView, SiteReply, StepOutcome
+from gofer.browser_tools.host import PageView
 from gofer.browser_tools.network.fence import Fence
 from gofer.browser_tools.step import Step
-from gofer.browser_tools.tabs.session import Session
 from gofer.errors import GoferError
+
+# Most sites have answered by then, and the status is kept with the write.
+_ANSWER_S = 0.3
 
 
 def _as_list(steps: object) -> object:
@@ -52,10 +59,21 @@ def browser_for(settings: Settings, logins: Logins) -> Browser:
     )
 
 
+@dataclass
+class _Visit:
+    """A thread's doings in the browser."""
+
+    driver: Driver
+    judge: Judge
+    state: State
+    recording: asyncio.Task[None] | None = None
+
+
 class Browsing:
-    def __init__(self, home: Home, browser: Browser, documents: Documents) -> None:
-        self._home, self._browser, self._documents = home, browser, documents
-        self._drivers: dict[str, Driver] = {}
+    def __init__(self, home: Home, config: Config, browser: Browser, documents: Documents, users_own: UsersOwn) -> None:
+        self._home, self._config, self._browser = home, config, browser
+        self._documents, self._users_own = documents, users_own
+        self._visits: dict[str, _Visit] = {}
 
     def tools(self) -> list[Tool[Any]]:
         look = "The current page, or only the parts that match find. picture adds a screenshot."
@@ -71,7 +89,7 @@ class Browsing:
 
     async def act(self, context: Context, steps: Sequence[Step]) -> Result:
         host = self._host(context)
-        batch = await self._driver(context.thread).act(steps, host)
+        batch = await self._visit(context).driver.act(steps, host)
         await self._browser.session(context.thread).save_logins()
         return Result(batch.report, _page_read(batch.page), batch.ok, batch.cause, previews=host.previews)
 
@@ -79,7 +97,9 @@ class Browsing:
         return self._browser.session(thread).url is not None
 
     async def restore(self, thread: str, state: State) -> None:
-        """After a restart, have the thread's next tab open where its last one was."""
+        """Call as a turn begins. After a restart, the thread's next tab opens where its last one was."""
+        if (visit := self._visits.get(thread)) and state.open:
+            visit.driver.ledger.start_afresh()
         if self.is_open(thread) or not state.url:
             return
         session = self._browser.session(thread)
@@ -90,11 +110,36 @@ class Browsing:
         session.reopen_at(state.url)
 
     async def release(self, thread: str) -> None:
-        self._drivers.pop(thread, None)
+        if (visit := self._visits.pop(thread, None)) and visit.recording:
+            visit.recording.cancel()
         await self._browser.release(thread)
 
+    async def record_writes(self, thread: str) -> None:
+        """Those that have left since the last step."""
+        if (visit := self._visits.get(thread)) and visit.state.open and (writes := visit.driver.ledger.take()):
+            await self._home.record.append(thread, Wrote(writes=writes))
+
+    async def judge_writes(self, thread: str, state: State) -> None:
+        await self.record_writes(thread)
+        if (visit := self._visits.get(thread)) and (reading := await visit.judge.only_reading(state)):
+            await self._home.record.append(
+                thread, Wrote(writes=[each.model_copy(update={"level": "none"}) for each in reading])
+            )
+
+    def _record_soon(self, thread: str, visit: _Visit) -> None:
+        """A crash must not make the turn deny a write that left between steps."""
+
+        async def record() -> None:
+            await asyncio.sleep(_ANSWER_S)
+            with suppress(GoferError):
+                if not visit.driver.is_acting:
+                    await self.record_writes(thread)
+
+        if not visit.recording or visit.recording.done():
+            visit.recording = asyncio.create_task(record())
+
     async def _look(self, context: Context, arguments: Look) -> Result:
-        driver, host = self._driver(context.thread), self._host(context)
+        driver, host = self._visit(context).driver, self._host(context)
         view = await driver.look(host, arguments.find or None, max(arguments.part, 1))
         read = _page_read(view)
         if arguments.find or arguments.part > 1:
@@ -111,17 +156,22 @@ class Browsing:
         await context.user.ask(Question(text=arguments.question, choices=choices, take_over=arguments.take_over))
         if not (arguments.take_over and self.is_open(context.thread)):
             return Result("The user has written.")
-        view = await self._driver(context.thread).look(self._host(context))
+        view = await self._visit(context).driver.look(self._host(context))
         await self._browser.session(context.thread).save_logins()
         return Result("The user has handed the page back.", _page_read(view))
 
-    def _driver(self, thread: str) -> Driver:
-        if thread not in self._drivers:
-            self._drivers[thread] = Driver(self._browser.session(thread))
-        return self._drivers[thread]
+    def _visit(self, context: Context) -> _Visit:
+        thread = context.thread
+        if thread not in self._visits:
+            driver, judge = Driver(self._browser.session(thread)), Judge(self._home, self._config, thread)
+            visit = self._visits[thread] = _Visit(driver, judge, context.user.state)
+            driver.ledger.on_news = lambda: self._record_soon(thread, visit)
+        self._visits[thread].state = context.user.state
+        return self._visits[thread]
 
-    def _host(self, context: Context) -> "CallHost":
-        return CallHost(self._home, self._documents, self._browser.session(context.thread), context)
+    def _host(self, context: Context) -> CallHost:
+        session, judge = self._browser.session(context.thread), self._visit(context).judge
+        return CallHost(self._home, self._documents, session, context, judge, self._users_own)
 
 
 def _page_read(view: PageView) -> Read:
@@ -129,53 +179,3 @@ def _page_read(view: PageView) -> Read:
     account = f" (profile {view.profile})" * (view.profile != DEFAULT)
     title = (view.title or view.url) + account
     return Read(f"page:{view.url}{account}", title, view.text, view.url, view.gist, view.controls)
-
-
-class CallHost:
-    """The driver's `Host` for the length of one tool call."""
-
-    def __init__(self, home: Home, documents: Documents, session: Session, context: Context) -> None:
-        self._home, self._documents, self._session, self._context = home, documents, session, context
-        self.previews: dict[str, str] = {}
-
-    async def hold(self, name: str, data: bytes, origin: str) -> str:
-        name, line = await hold_download(self._home.database, self._context, name, data, origin)
-        self.previews[name] = line
-        return line
-
-    async def held(self, name: str) -> File:
-        return await self._documents.fetch(self._context, name)
-
-    async def reveal(self, value: str, origin: str) -> str:
-        return await self._home.vault.reveal(value, origin)
-
-    def mask(self, text: str) -> str:
-        return self._home.vault.mask_all(text)
-
-    async def typed_password(self, value: str, origin: str) -> None:
-        if value == "[password]":
-            raise GoferError("That is only the mask of a password; the real one is in the user's message.")
-        if len(value) < 4:
-            return
-        thread, record = self._context.thread, self._home.record
-        typed = await self._home.vault.note_typed(thread, value)
-        said = await record.events(thread, types=["said"], last=200)
-        if any(isinstance(message, Said) and value in message.text for message in said):
-            await record.append(thread, PasswordTyped(id=typed, origin=origin))
-            await self._home.threads.hide_in_title(thread, value)
-
-    async def approve(self, commit: Commit, picture: bytes | None) -> None:
-        await self._context.user.approve(commit, picture)
-
-    async def sending(self, commit: Commit) -> None:
-        await self._context.user.sending(commit)
-
-    async def sent(self, commit: Commit, reply: SiteReply) -> None:
-        await self._context.user.sent(replace(reply, spent=self._session.is_spent(reply.url)))
-
-    async def stepped(self, outcome: StepOutcome) -> None:
-        event = Stepped(
-            step=outcome.step, ok=outcome.ok, text=outcome.text, url=outcome.url, profile=self._session.profile
-        )
-        await self._home.record.append(self._context.thread, event)
-        await self._context.user.step_boundary()

@@ -44,8 +44,10 @@ class Engine:
         if job := self._jobs.get(thread):
             await job.stop()
 
-    async def decide(self, thread: str, approval: str, approve: bool, always: bool = False) -> None:
-        await consent.decide(await self.thread(thread), approval, approve, always)
+    async def decide(
+        self, thread: str, approval: str, approve: bool, always: bool = False, reads: bool = False
+    ) -> None:
+        await consent.decide(await self.thread(thread), approval, approve, always, reads)
 
     async def delete(self, thread: str) -> None:
         services = self.services

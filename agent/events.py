@@ -4,11 +4,13 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
+from gofer.browser_tools.host import Evidence, Harm, Write
 from gofer.browser_tools.step import Step
 from gofer.errors import Cause
 
 Outcome = Literal["done", "stopped", "stuck", "failed", "interrupted"]
 Purpose = Literal["acting", "reflecting", "judging"]
+Result = Literal["filed", "changed", "not_confirmed", "maybe_saved", "nothing"]
 Mode = Literal["steers", "new_goal", "asks", "stop"]
 ToolKind = Literal["steps", "page", "memory", "other"]
 """Runs steps on the page; returns the page without changing it; works on memory alone; or none of these."""
@@ -97,6 +99,15 @@ class Stepped(Stamped):
     text: str
     url: str
     profile: str = "default"
+    writes: list[Write] = []
+    """What left the browser since the last such list."""
+
+
+class Wrote(Stamped):
+    """Writes that left between steps, or earlier ones that have now been judged to only read."""
+
+    type: Literal["wrote"] = "wrote"
+    writes: list[Write]
 
 
 class Reading(BaseModel):
@@ -158,13 +169,40 @@ class Approval(Stamped):
     warning: str | None = None
     standing: bool = False
     """Decided beforehand: its `decided` follows at once, and nobody is to be asked."""
+    level: Literal["change", "final", "unjudged"] | None = None
+    """Null on a card that only admits a site, and on those from before there were levels."""
+    harm: Harm | None = None
+    page: str = ""
+    """Where the step takes place. `url` differs if the values go to another origin."""
+    title: str = ""
+    control: str = ""
+    about: str = ""
+    """The row or item, or the selected rows."""
+    sentence: str = ""
+    """The dialog or sentence that the control stands in."""
+    old: dict[str, str] = {}
+    """For each of `fields` that is being changed, what it held before."""
+    details: list[str] = []
+    """The page's lines with the goods and the total."""
+    request: str = ""
+    together: int = 1
+    """Above 1, `fields` lists like commits that are approved with this one."""
+    endpoint: str | None = None
+    """Set if the user may answer that this only reads."""
+    admits: str | None = None
+    """Set if nothing is sent, and this only asks to take that site into the errand."""
+    repeats: str | None = None
+    """The approval of the earlier commit that `warning` tells of."""
 
 
 class Decided(Stamped):
     type: Literal["decided"] = "decided"
     approval: str
     approve: bool
-    by: Literal["user", "standing", "correction", "void"]
+    by: Literal["user", "standing", "correction", "void", "errand"]
+    """`errand` is a change that the user's own words asked for."""
+    reads: bool = False
+    """The user answered that it only reads, so no `sending` follows."""
 
 
 class Sending(Stamped):
@@ -190,6 +228,11 @@ class Receipt(Stamped):
     """Loading `url` again would send the commit again, so no restart opens it."""
     undone: bool = False
     """The site refused it or nothing left. If this and `confirmed` are both false, it may have gone through."""
+    more: bool = False
+    """The site asks a question or for a further step: it is neither done nor refused."""
+    evidence: Evidence | None = None
+    """What confirms it: the site's words in `text`, HTTP 201, the page that followed, that page loaded again, or a
+    row that is gone."""
 
 
 class Question(Stamped):
@@ -242,7 +285,11 @@ class TurnEnded(Stamped):
     text: str
     cause: Cause | None = None
     filed: bool | None = None
-    """Whether the turn's last commit was sent and confirmed; null if none was sent."""
+    """Whether the turn's last final commit, else its last change, was confirmed and nothing final was withheld after
+    it; null if none was sent."""
+    result: Result | None = None
+    changes: list[str] = []
+    """One sentence for each thing that was changed, or perhaps changed."""
 
 
 class Unreadable(Stamped):
@@ -253,7 +300,7 @@ class Unreadable(Stamped):
 
 
 Event = (
-    Said | TurnStarted | Heard | ModelCall | Noted | ToolCall | Stepped | ToolResult | FileHeld
+    Said | TurnStarted | Heard | ModelCall | Noted | ToolCall | Stepped | Wrote | ToolResult | FileHeld
     | Approval | Decided | Sending | Receipt | Question | PasswordTyped
     | Nudge | Notice | Reminder | Answer | TurnEnded | Unreadable
 )  # fmt: skip

@@ -8,7 +8,7 @@ from gofer.agent.settings import Settings
 from gofer.agent.storage.home import Home, open_home
 from gofer.agent.storage.logins import StoredLogins
 from gofer.browser_tools.driver import Driver
-from gofer.browser_tools.host import Commit, File, SiteReply, StepOutcome
+from gofer.browser_tools.host import Commit, Errand, File, Picture, SiteReply, StepOutcome
 from gofer.browser_tools.network.fence import hosts_in
 from gofer.browser_tools.step import Step
 from gofer.errors import GoferError
@@ -54,7 +54,23 @@ class _ReadOnlyHost:
     async def reveal(self, value: str, origin: str) -> str:
         return value
 
-    async def approve(self, commit: Commit, picture: bytes | None) -> None:
+    async def errand(self) -> Errand:
+        return Errand(exempt=True)
+
+    async def belongs(self, url: str) -> bool:
+        return False
+
+    async def was_mailed(self, url: str) -> bool:
+        return False
+
+    async def is_users_own(self, value: str) -> bool:
+        return False
+
+    async def stakes(self, commit: Commit, like: str, endpoints: Sequence[str]) -> None: ...
+
+    async def outcome(self, commit: Commit, lines: Sequence[str]) -> None: ...
+
+    async def approve(self, commit: Commit, picture: Picture) -> None:
         raise GoferError("A snapshot sends nothing.")
 
     async def typed_password(self, value: str, origin: str) -> None: ...

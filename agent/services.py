@@ -33,8 +33,8 @@ class Services:
 def build_services(home: Home, settings: Settings) -> Services:
     config, browser = Config(settings), browser_for(settings, StoredLogins(home))
     documents, mailboxes = Documents(home), Mailboxes(home)
-    browsing = Browsing(home, browser, documents)
     memory = Memory(home, settings.embedding_model, documents, partial(ask_model, home, config))
+    browsing = Browsing(home, config, browser, documents, memory.users_own)
     tools = [
         *browsing.tools(),
         *file_tools(documents),

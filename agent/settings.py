@@ -3,7 +3,7 @@
 import os
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import tomli_w
 from platformdirs import user_data_path
@@ -60,6 +60,11 @@ class Settings(BaseSettings):
     """Private hosts that may be opened without being typed, separated by commas. A bare host means every port."""
     idle_s: float = Field(900, gt=0)
     """Seconds after which an unused tab closes. The browser closes after its last tab."""
+
+    ask: Literal["final", "every"] | None = None
+    """Which commits get a card: `final` ones, or `every` change too. Unset, it is `every` only in a home from 0.1.0."""
+    judge_timeout_s: float = Field(15, gt=0)
+    """How long the judge may take. After that there is no verdict, and Gofer asks."""
 
     quiet_s: float = Field(5, ge=0)
     """Seconds after an answer in which a new message continues the same turn."""

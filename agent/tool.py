@@ -9,7 +9,8 @@ from pydantic import BaseModel
 
 from gofer.agent.events import LineOrigin, Question, ToolKind
 from gofer.agent.storage.files import HeldFiles
-from gofer.browser_tools.host import Commit, PageControl, SiteReply
+from gofer.agent.threads.state import State
+from gofer.browser_tools.host import Approver, Commit, PageControl, Picture, SiteReply
 from gofer.errors import Cause
 
 Arguments = TypeVar("Arguments", bound=BaseModel)
@@ -51,7 +52,11 @@ class User(Protocol):
     def waited_s(self) -> float:
         """Time spent waiting for them so far, which is not work."""
 
-    async def approve(self, commit: Commit, picture: bytes | None) -> None: ...
+    @property
+    def state(self) -> State: ...
+
+    async def approve(self, commit: Commit, picture: Picture) -> Approver | None:
+        """Returns only if it may be sent; None if they answer that it only reads."""
 
     async def sending(self, commit: Commit) -> None: ...
 
@@ -74,6 +79,8 @@ class Context:
     """Whether the caller can take pictures."""
     outside: bool = False
     """An MCP client, which never gets anything sealed."""
+    own_steps: bool = False
+    """The call is the user's or an MCP client's own, and no model of Gofer's composed it."""
 
 
 @dataclass(frozen=True)

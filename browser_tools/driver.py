@@ -37,7 +37,8 @@ with no target the open document: it becomes a held file and its text is shown. 
 dialog value=accept, dismiss or accept:TEXT. hover. drag value=a target, +dx,+dy or points "x,y x,y"; with no value \
 it selects the text. scroll value=down, up, top, bottom: only to load more. back. tab value=number, new, close. \
 profile value=name: separate logins, for a second account on one site.
-click, hover and drag also take "x,y" of the screenshot as target. commit=true marks a step hard to undo."""
+click, hover and drag also take "x,y" of the screenshot as target. \
+commit=true marks a step that pays, sends or deletes for good."""
 
 
 class Driver:
@@ -45,7 +46,12 @@ class Driver:
         self._session, self._activity = session, session.activity
         self._refs = Refs()
         self._guard = Guard(session)
+        self.ledger = self._guard.screen.ledger
         self._lock = asyncio.Lock()
+
+    @property
+    def is_acting(self) -> bool:
+        return self._guard.screen.in_batch
 
     async def act(self, steps: Sequence[Step], host: Host) -> BatchResult:
         if len(steps) > MOST_STEPS:
@@ -57,14 +63,13 @@ class Driver:
             if steps and steps[0].do == "goto" and "://" in (steps[0].value or ""):
                 self._session.reopen_at(None)
             # Tabs that opened since the last batch are listed, but nobody asked for them.
-            self._activity.popups, self._activity.notices = [], {}
+            self._activity.popups, self._activity.notices, self._activity.announced = [], {}, []
             self._activity.requests.forget_before(self._guard.acted_at)
-            self._guard.begin_batch()
+            await self._guard.begin_batch(host)
             try:
                 for at, step in enumerate(steps):
-                    following = steps[at + 1] if at + 1 < len(steps) else None
                     progress = Progress(await self._session.tab())
-                    context = StepContext(step, following, self._session, host, self._refs, self._guard, progress)
+                    context = StepContext(step, steps[at + 1 :], self._session, host, self._refs, self._guard, progress)
                     outcomes.append(await _outcome(context))
                     files += [name for name, _ in context.progress.files]
                     await host.stepped(outcomes[-1])
@@ -154,4 +159,4 @@ async def _outcome(context: StepContext) -> StepOutcome:
     if step.do == "drag":
         named["value"] = context.progress.names.get((step.value or "").strip(), step.value)
     step = step.model_copy(update={key: value and mask(value) for key, value in named.items()})
-    return StepOutcome(step, ok, mask(text), mask(context.session.url or ""), cause)
+    return StepOutcome(step, ok, mask(text), mask(context.session.url or ""), cause, context.guard.screen.ledger.take())

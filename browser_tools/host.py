@@ -1,11 +1,22 @@
 """What passes between the browser tools and whoever calls them."""
 
 import re
-from dataclasses import dataclass
-from typing import Protocol
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, Protocol
+
+from pydantic import BaseModel, ConfigDict
 
 from gofer.browser_tools.step import Step
 from gofer.errors import Cause
+from gofer.urls import endpoint_of, site_of
+
+Level = Literal["none", "change", "final"]
+Harm = Literal["spends", "destroys"]
+Evidence = Literal["words", "created", "shown", "read_back", "gone"]
+Approver = Literal["user", "trust", "errand"]
+"""Who let a commit go: the user for this one, their trust in its origin, or their words that asked for it."""
+Picture = Callable[[], Awaitable[bytes | None]]
 
 
 @dataclass(frozen=True)
@@ -42,6 +53,36 @@ def without_refs(snapshot: str) -> str:
     return re.sub(r"(?<=\[)@\d+ ?", "", snapshot)
 
 
+class Write(BaseModel):
+    """A request or socket message that may have changed something on a site."""
+
+    model_config = ConfigDict(frozen=True)
+
+    method: str
+    """`SOCKET` for a WebSocket message."""
+    host: str
+    path: str
+    operation: str = ""
+    """What it asks for, on a site that has one address for everything."""
+    status: int | None = None
+    level: Level | None = None
+    """Null if it was not judged."""
+    after: str = ""
+    """The action before it."""
+    values: list[str] = []
+    """What had been entered and not yet sent, as `label: value`."""
+    count: int = 1
+    dropped: bool = False
+    """It needed an approval that could not be asked for, so it never left."""
+    by_hand: bool = False
+    """It left while the user worked the page."""
+
+    @property
+    def key(self) -> tuple[object, ...]:
+        """The same for each round of a poll."""
+        return self.method, self.host, self.path, self.operation, self.after, self.dropped, *self.values
+
+
 @dataclass(frozen=True)
 class StepOutcome:
     step: Step
@@ -51,6 +92,7 @@ class StepOutcome:
     url: str
     """Where the tab was after the step."""
     cause: Cause | None = None
+    writes: Sequence[Write] = ()
 
 
 @dataclass(frozen=True)
@@ -63,13 +105,77 @@ class BatchResult:
 
 
 @dataclass(frozen=True)
+class Errand:
+    """Where the user has sent Gofer, and whom it can ask."""
+
+    sites: frozenset[str] = frozenset()
+    hosts: frozenset[str] = frozenset()
+    """Hosts that count on every port."""
+    reading: frozenset[str] = frozenset()
+    """Endpoints that the user has marked as only reading."""
+    has_judge: bool = False
+    exempt: bool = False
+    """The steps are the caller's own, who already holds whatever they type."""
+
+    def covers(self, url: str) -> bool:
+        endpoint = endpoint_of(url)
+        return endpoint is not None and (site_of(url) in self.sites or endpoint.host in self.hosts)
+
+
+@dataclass(frozen=True)
 class Commit:
-    """Something hard to take back that a step is about to send. Every value is read from the page."""
+    """Something that a step is about to change or send. Every value is read from the page."""
 
     url: str
+    """The page, or the destination if that is on another host."""
     action: str
     fields: dict[str, str]
     files: list[str]
+    page: str = ""
+    level: Literal["change", "final"] | None = None
+    """None if there is no verdict."""
+    asked: bool = False
+    """The user's words ask for it, and the site is the errand's."""
+    harm: Harm | None = None
+    title: str = ""
+    """Of the page."""
+    control: str = ""
+    about: str = ""
+    """The row or item that the control belongs to."""
+    sentence: str = ""
+    """The dialog or sentence that the control stands in."""
+    old: dict[str, str] = field(default_factory=dict)
+    """For each field that this commit changes, what it held before."""
+    form: dict[str, str] = field(default_factory=dict)
+    """The fields of the control's own form."""
+    details: list[str] = field(default_factory=list)
+    """The page's lines with the goods and the total."""
+    request: str = ""
+    endpoint: str | None = None
+    """Set if the user may mark it as only reading."""
+    together: int = 1
+    """How many like commits the card lists."""
+    covered: bool = False
+    """The last card that the user approved showed this too."""
+    admits: str | None = None
+    """Set if this only asks to take that site into the errand."""
+
+
+@dataclass(frozen=True)
+class Stakes:
+    """The judge's verdict on a commit."""
+
+    level: Level
+    asked: bool
+    harm: Harm | Literal["neither"] | None = None
+
+
+@dataclass(frozen=True)
+class Finding:
+    """The judge's reading of what a site said."""
+
+    verdict: Literal["done", "refused", "more", "unclear"]
+    quote: str
 
 
 @dataclass(frozen=True)
@@ -85,6 +191,9 @@ class SiteReply:
     """Loading `url` again would send the commit again."""
     undone: bool = False
     """The site refused it or nothing left, so sending it again cannot file it twice."""
+    more: bool = False
+    """The site asks a question or for a further step: it is neither done nor refused."""
+    evidence: Evidence | None = None
 
 
 class Host(Protocol):
@@ -104,8 +213,28 @@ class Host(Protocol):
     async def typed_password(self, value: str, origin: str) -> None:
         """A value that is no vault secret is about to go into a password field."""
 
-    async def approve(self, commit: Commit, picture: bytes | None) -> None:
-        """Wait for the user. Returns only if these values may be sent."""
+    async def errand(self) -> Errand: ...
+
+    async def belongs(self, url: str) -> bool:
+        """Whether the judge takes that site into the errand."""
+
+    async def was_mailed(self, url: str) -> bool:
+        """Whether it is a link in a mail that was read, and so not an address that the model composed."""
+
+    async def is_users_own(self, value: str) -> bool:
+        """Whether it is in the user's words or their own memories."""
+
+    async def stakes(self, commit: Commit, like: str, endpoints: Sequence[str]) -> Stakes | None:
+        """None if there is no verdict. One serves every commit with the same `like`.
+
+        If the judge finds that `endpoints` always only read, the errand lists them so from then on.
+        """
+
+    async def outcome(self, commit: Commit, lines: Sequence[str]) -> Finding | None:
+        """What the page's new lines say of the commit. None if there is no verdict."""
+
+    async def approve(self, commit: Commit, picture: Picture) -> Approver | None:
+        """Wait for the user if need be. Returns only if it may be sent; None if they say that it only reads."""
 
     async def sending(self, commit: Commit) -> None:
         """Called last before the approved commit leaves, after its values were read again and found the same."""

@@ -29,6 +29,8 @@ class Decide(BaseModel):
     approval: str
     approve: StrictBool
     always: StrictBool = False
+    reads: StrictBool = False
+    """With `approve`, on a card that has an `endpoint`: that only reads, and is never to be asked about again."""
 
 
 class Ping(BaseModel):
@@ -55,7 +57,7 @@ async def handle_frame(engine: Engine, thread: str, frame: ClientFrame) -> Passi
         case Stop():
             await engine.stop(thread)
         case Decide():
-            await engine.decide(thread, frame.approval, frame.approve, frame.always)
+            await engine.decide(thread, frame.approval, frame.approve, frame.always, frame.reads)
         case Ping():
             return {"type": "pong"}
     return None

@@ -59,6 +59,10 @@ def headline(event: e.Event, answer: str, only_memory: bool) -> tuple[str, str]:
             return "Needs your approval", f"{urlsplit(event.url).hostname}: {event.action}"
         case e.Question():
             return "Needs your hands" if event.take_over else "Needs your answer", event.text
+        case e.TurnEnded(outcome="done", result="maybe_saved"):
+            return "Done, not confirmed", event.text
+        case e.TurnEnded(outcome="done", result="changed"):
+            return "Changed", event.text
         case e.TurnEnded(outcome="done", filed=None):
             return "Done" if only_memory else "Done, nothing submitted", answer
         case e.TurnEnded(outcome="done"):

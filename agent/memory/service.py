@@ -67,6 +67,13 @@ class Memory:
             log.exception("Memory could not be read for thread %s", thread)
             return ""
 
+    async def users_own(self, thread: str, outside: bool, value: str) -> list[str]:
+        """What the user themselves had Gofer remember, as far as it may hold that mail address or number."""
+        part = value.partition("@")[0] if "@" in value else value[-2:]
+        kinds = "kind IN ('fact', 'decision', 'trait', 'entry')"
+        where = f"origin = 'user' AND replaced_by IS NULL AND {kinds} AND instr(lower(text), ?)"
+        return [item.text for item in await self.store.find(Viewer(thread, outside), where, [part.lower()])]
+
     def tools(self, act: RunSteps) -> list[Tool[Any]]:
         return MemoryTools(
             home=self.home,

@@ -6,8 +6,9 @@ from itertools import groupby
 
 from gofer.agent.events import Answer, Reminder, TurnEnded
 from gofer.agent.prompt.markup import escape_tags, joined, newest, tagged
+from gofer.agent.threads.closing import sent_line
 from gofer.agent.threads.state import Exchange, Message, State
-from gofer.agent.threads.summary import exchange_line, sent_line
+from gofer.agent.threads.summary import exchange_line
 from gofer.text import clip, counted, one_line
 
 _EARLIER_WORDS, _EARLIER_MESSAGE = 16_000, 6_000
@@ -91,7 +92,7 @@ def _typed(exchange: Exchange) -> list[str]:
 
 
 def sent(state: State) -> str:
-    return tagged("sent", escape_tags(joined(newest([sent_line(each) for each in state.sent], _SENT))))
+    return tagged("sent", escape_tags(joined(newest([sent_line(each) for each in state.sent if not each.more], _SENT))))
 
 
 def available(state: State, mailboxes: Sequence[str], secrets: Sequence[str]) -> str:

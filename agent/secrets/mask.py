@@ -17,7 +17,10 @@ from gofer.text import in_strings
 
 Mask = Callable[[str], str]
 
-_TEXT_FIELDS = {"text", "arguments", "step", "notes", "url", "fields", "files", "action", "why", "warning", "choices"}
+_TEXT_FIELDS = {
+    "text", "arguments", "step", "notes", "url", "fields", "files", "action", "why", "warning", "choices",
+    "page", "title", "control", "about", "sentence", "old", "details", "request", "changes",
+}  # fmt: skip
 
 
 def masked_event(event: Event, mask: Mask) -> Event:

@@ -189,7 +189,9 @@ def _migrate(path: Path) -> None:
     with closing(sqlite3.connect(path, isolation_level=None)) as connection:
         connection.executescript(
             "PRAGMA auto_vacuum=INCREMENTAL; PRAGMA journal_mode=WAL;"
-            "CREATE TABLE IF NOT EXISTS migrations (number INTEGER PRIMARY KEY)"
+            "CREATE TABLE IF NOT EXISTS migrations (number INTEGER PRIMARY KEY);"
+            # By this a migration can tell an upgrade from a new home.
+            "CREATE TEMP TABLE opened_with AS SELECT number FROM migrations"
         )
         applied = {number for (number,) in connection.execute("SELECT number FROM migrations")}
         if applied - scripts.keys():

@@ -12,7 +12,18 @@ from functools import cached_property
 from pydantic import ValidationError
 
 from gofer import __version__
-from gofer.agent.events import EVENT, Event, ModelCall, Receipt, Sending, ToolResult, TurnEnded, TurnStarted, Unreadable
+from gofer.agent.events import (
+    EVENT,
+    Approval,
+    Event,
+    ModelCall,
+    Receipt,
+    Sending,
+    ToolResult,
+    TurnEnded,
+    TurnStarted,
+    Unreadable,
+)
 from gofer.agent.secrets.mask import masked_event
 from gofer.agent.storage.database import Connection, Database
 from gofer.agent.storage.threads import advance, delete_thread
@@ -44,6 +55,8 @@ def now() -> str:
 class Record:
     def __init__(self, database: Database, vault: Vault) -> None:
         self.database, self.vault = database, vault
+        self.sending = asyncio.Lock()
+        """Held from the last look for a repeat until the `sending` event is stored."""
         self._listeners: list[Listener] = []
 
     @contextmanager
@@ -117,18 +130,22 @@ class Record:
         sql = "SELECT data FROM blob_uses JOIN blobs USING (hash) WHERE hash = ? AND thread = ?"
         return next((data for (data,) in await self.database.rows(sql, [digest, thread])), None)
 
-    async def last_sending(self, fingerprint: str) -> tuple[Sending, Receipt | None] | None:
-        """The latest commit with this fingerprint in any thread, and its receipt."""
+    async def sendings(self, fingerprint: str) -> list[tuple[Sending, Receipt | None, Approval | None]]:
+        """The latest commits with this fingerprint in any thread, the newest first."""
         rows = await self.database.rows(
             "SELECT thread, json FROM events WHERE type = 'sending' AND json_valid(json) AND instr(json, ?) "
-            "ORDER BY rowid DESC LIMIT 1",
+            "ORDER BY rowid DESC LIMIT 20",
             [f'"fingerprint":"{fingerprint}"'],
         )
-        if not rows:
-            return None
-        sending = Sending.model_validate_json(rows[0]["json"])
-        after = await self.events(rows[0]["thread"], after=sending.seq, types=["receipt"], first=1)
-        return sending, next((r for r in after if isinstance(r, Receipt) and r.approval == sending.approval), None)
+        found = []
+        for thread, stored in rows:
+            sending = Sending.model_validate_json(stored)
+            after = await self.events(thread, after=sending.seq, types=["receipt"], first=1)
+            before = await self.events(thread, before=sending.seq, types=["approval"], last=1)
+            receipt = next((r for r in after if isinstance(r, Receipt) and r.approval == sending.approval), None)
+            approval = next((a for a in before if isinstance(a, Approval) and a.id == sending.approval), None)
+            found.append((sending, receipt, approval))
+        return found
 
     async def text(self, digest: str) -> str:
         data = await self.blob(digest)

@@ -1,4 +1,4 @@
-"""What the user has allowed: origins whose commits need no card, and hosts that they named in a message."""
+"""What the user has allowed: origins whose commits need no card, endpoints that only read, and named hosts."""
 
 import json
 from collections.abc import Collection
@@ -26,6 +26,23 @@ class Trust:
 
     async def revoke(self, origin: str) -> None:
         await self._database.execute("DELETE FROM standing_approvals WHERE origin = ?", [origin])
+
+    async def asks_every_change(self, setting: str | None) -> bool:
+        """`setting` is GOFER_ASK. Unset, it is `every` in a home that 0.1.0 made."""
+        if setting:
+            return setting == "every"
+        return bool(await self._database.rows("SELECT 1 FROM preferences WHERE name = 'ask' AND value = 'every'"))
+
+    async def reading_endpoints(self) -> dict[str, str]:
+        """Each endpoint, with the time at which it was marked."""
+        rows = await self._database.rows("SELECT endpoint, at FROM reading_endpoints ORDER BY endpoint")
+        return {row["endpoint"]: row["at"] for row in rows}
+
+    async def mark_reading(self, endpoint: str) -> None:
+        await self._database.execute("INSERT OR IGNORE INTO reading_endpoints VALUES (?, ?)", [endpoint, now()])
+
+    async def unmark_reading(self, endpoint: str) -> None:
+        await self._database.execute("DELETE FROM reading_endpoints WHERE endpoint = ?", [endpoint])
 
     async def named_hosts(self) -> set[str]:
         return {host for (host,) in await self._database.rows("SELECT host FROM named_hosts")}

@@ -8,8 +8,8 @@ from typing import Any
 
 from gofer.agent import events as e
 from gofer.agent.storage.record import AGED_OUT
-from gofer.browser_tools.host import without_refs
-from gofer.text import clip, digest, words
+from gofer.browser_tools.host import Write, without_refs
+from gofer.text import clip, digest, one_line, words
 
 _READS_KEPT = 60
 _NOTES_KEPT = 100
@@ -76,6 +76,16 @@ class Evidence:
 class Sent:
     sending: e.Sending
     receipt: e.Receipt | None = None
+    approval: e.Approval | None = None
+
+    @property
+    def is_change(self) -> bool:
+        """What was not judged counts as final."""
+        return self.approval is not None and self.approval.level == "change"
+
+    @property
+    def more(self) -> bool:
+        return bool(self.receipt and self.receipt.more)
 
     @property
     def confirmed(self) -> bool:
@@ -83,7 +93,15 @@ class Sent:
 
     @property
     def unknown(self) -> bool:
-        return not (self.receipt and (self.receipt.confirmed or self.receipt.undone))
+        return not (self.receipt and (self.receipt.confirmed or self.receipt.undone or self.receipt.more))
+
+
+@dataclass
+class Withheld:
+    """A commit that was asked about and not sent."""
+
+    approval: e.Approval
+    decision: e.Decided | None = None
 
 
 @dataclass
@@ -141,9 +159,15 @@ class State:
     approved: e.Approval | None = None
     """May be sent, and has not been yet."""
     decision: e.Decided | None = None
-    withheld: e.Approval | None = None
-    """The turn's last commit, if it was not sent and is no repeat of one that was."""
+    user_approved_at: int = 0
+    said_at: int = 0
+    admitted: set[str] = field(default_factory=set)
+    """The sites that the user has let into the errand on a card."""
     sent: deque[Sent] = field(default_factory=lambda: deque(maxlen=50))
+    sent_this_turn: list[Sent] = field(default_factory=list)
+    withheld: list[Withheld] = field(default_factory=list)
+    unjudged: dict[tuple[object, ...], Write] = field(default_factory=dict)
+    """The turn's writes that were no part of a commit and are not known to only read."""
     damaged: int = 0
     """Unreadable events that the user has not been told of."""
 
@@ -161,18 +185,21 @@ class State:
         return [message.said for message in self.messages if message.seq > self.started_at]
 
     @property
-    def sent_this_turn(self) -> list[Sent]:
-        return [sent for sent in self.sent if sent.sending.turn == self.turn]
+    def users_words(self) -> list[str]:
+        """A scheduled task is left out: the model may have worded it after a page."""
+        request = [self.request] if self.request and self.request not in self.messages else []
+        return [message.said.text for message in (*request, *self.messages) if message.said.via != "schedule"]
 
     def apply(self, event: e.Event) -> None:
         self.seq = event.seq
         match event:
             case e.Said():
                 self.unread.append(event)
-                self.question = None
+                self.question, self.said_at = None, event.seq
             case e.TurnStarted():
                 self.turn, self.open, self.started_at = event.turn, True, event.seq
-                self.tally, self.answer, self.withheld = Tally(), None, None
+                self.tally, self.answer = Tally(), None
+                self.sent_this_turn, self.withheld, self.unjudged = [], [], {}
             case e.TurnEnded():
                 self.open, self.question = False, None
                 if event.outcome != "done":
@@ -185,6 +212,8 @@ class State:
                 self.tally.idle += 1
                 self.tally.usd += event.usd or 0
                 self.tally.ms += event.ms
+            case e.ModelCall(purpose="judging") if self.open:
+                self.tally.usd += event.usd or 0
             case e.Noted():
                 self._note(event)
             case e.ToolCall():
@@ -205,16 +234,10 @@ class State:
                 self.dialogue.append(event)
             case e.Question():
                 self.question = event
-            case e.Approval():
-                self.approval = event
-                self.withheld = self.withheld if event.warning else event
-            case e.Decided():
-                self.approval, self.approved, self.decision = None, self.approval if event.approve else None, event
-            case e.Sending():
-                self.approved = self.withheld = None
-                self.sent.append(Sent(event))
-            case e.Receipt() if self.sent:
-                self.sent[-1].receipt = event
+            case e.Approval() | e.Decided() | e.Sending() | e.Receipt():
+                self._commit(event)
+            case e.Wrote():
+                self._wrote(event.writes)
             case e.Notice(kind="waiting"):
                 self.tally.queued = True
             case e.Notice(kind="damaged"):
@@ -222,7 +245,45 @@ class State:
             case e.Unreadable():
                 self.damaged += 1
                 if event.was == "sending":
-                    self.sent.append(Sent(e.Sending(turn=event.turn, approval="", url="", action="", fingerprint="")))
+                    self._commit(e.Sending(turn=event.turn, approval="", url="", action="", fingerprint=""))
+
+    def _commit(self, event: e.Approval | e.Decided | e.Sending | e.Receipt) -> None:
+        match event:
+            case e.Approval():
+                self.approval = event
+                again = any(sent.sending.approval == event.repeats for sent in self.sent_this_turn)
+                self.withheld += [Withheld(event)] * (self.open and not again and not event.admits)
+            case e.Decided():
+                asked, self.approval, self.decision = self.approval, None, event
+                self.approved = asked if asked and event.approve and not (event.reads or asked.admits) else None
+                self.admitted |= {asked.admits} if asked and asked.admits and event.approve else set()
+                self.user_approved_at = event.seq if event.approve and event.by == "user" else self.user_approved_at
+                if self.withheld and self.withheld[-1].approval.id == event.approval:
+                    self.withheld[-1].decision = event
+                    self.withheld = self.withheld[:-1] if event.reads else self.withheld
+            case e.Sending():
+                sent, self.approved = Sent(event, approval=self.approved), None
+                self.sent.append(sent)
+                self.sent_this_turn += [sent] * self.open
+                # A card that a hint made void comes again with the corrected values.
+                same = (event.action, event.url)
+                self.withheld = [each for each in self.withheld if (each.approval.action, each.approval.url) != same]
+            case e.Receipt() if self.sent:
+                self.sent[-1].receipt = event
+                if event.confirmed and (approval := self.sent[-1].approval):
+                    self._sent_after_all(approval)
+
+    def _wrote(self, writes: list[Write]) -> None:
+        for write in writes if self.open else ():
+            if write.level is None:
+                self.unjudged[write.key] = write
+            elif write.level == "none" and self.unjudged.get(write.key) == write.model_copy(update={"level": None}):
+                del self.unjudged[write.key]
+
+    def _sent_after_all(self, approval: e.Approval) -> None:
+        """A draft or an upload needs no word of its own once the form that it belongs to is confirmed."""
+        shown = {*approval.files, *(one_line(f"{label}: {value}", 120) for label, value in approval.fields.items())}
+        self.unjudged = {key: w for key, w in self.unjudged.items() if not (w.values and set(w.values) <= shown)}
 
     def _read_message(self, heard: e.Heard) -> None:
         for said in [said for said in self.unread if said.seq == heard.message]:
@@ -243,6 +304,7 @@ class State:
         self.decisions = list(dict.fromkeys(self.decisions + notes.decisions))[-_NOTES_KEPT:]
 
     def _step(self, stepped: e.Stepped) -> None:
+        self._wrote(stepped.writes)
         if self.running:
             self.running.steps.append(stepped)
         if stepped.url.startswith("http"):

@@ -3,7 +3,8 @@
 import json
 from collections.abc import Sequence
 
-from gofer.agent.events import Approval, Decided, Event, Outcome, Receipt, TurnEnded
+from gofer.agent.events import Approval, Decided, Event, Outcome, TurnEnded
+from gofer.agent.threads import closing
 from gofer.agent.threads.state import Exchange, Sent, State
 from gofer.browser_tools.step import Step
 from gofer.errors import Cause
@@ -30,62 +31,46 @@ def exchange_line(exchange: Exchange) -> str:
 
 def approval_text(approval: Approval) -> str:
     """Each of the page's words stays on its own line, so that a page cannot pose as Gofer."""
-    lines = [f"{one_line(approval.action, 100)}, at {one_line(approval.url, 300)}"]
-    lines += [f"- {one_line(label, 100)}: {one_line(value, 2000)}" for label, value in approval.fields.items()]
+    lines = [f"{one_line(approval.action, 300)}, at {one_line(approval.url, 300)}"]
+    lines += [f"> {one_line(text, 1000)}" for text in (approval.sentence, *approval.details) if text]
+    lines += [f"> {one_line(approval.about, 1000)}"] * (len(approval.about) > 120)
+    for label, value in approval.fields.items():
+        was = f" (was {one_line(old, 200)})" if (old := approval.old.get(label)) else ""
+        lines.append(f"- {one_line(label, 100)}: {one_line(value, 2000)}{was}")
     lines += [f"- File: {one_line(name, 200)}" for name in approval.files]
     return "\n".join([*lines, *filter(None, [approval.warning])])
-
-
-def sent_line(sent: Sent) -> str:
-    what = f"{one_line(sent.sending.action, 60)} at {one_line(sent.sending.url, 150)}" if sent.sending.url else "A form"
-    if not (receipt := sent.receipt):
-        return f"{what}: outcome unknown. It may have gone through; check on the site before sending it again."
-    if receipt.confirmed:
-        return f"{what}: confirmed. The site said: {one_line(receipt.text, 200)}"
-    unanswered = sent.unknown and (receipt.status or 500) >= 500
-    caution = " It may have gone through; check on the site before sending it again." * unanswered
-    return f"{what}: not confirmed: {_why_not(receipt)}{caution}"
-
-
-def filed(state: State) -> bool | None:
-    """Whether the turn's last commit was sent and confirmed. None if none was sent."""
-    sent = state.sent_this_turn
-    return sent[-1].confirmed and not state.withheld if sent else None
 
 
 def succeeded(events: Sequence[Event]) -> bool:
     """Whether the last turn in `events` is done, with its last commit, if it had one, approved and confirmed."""
     endings = [event for event in events if isinstance(event, TurnEnded)]
     decisions = [event for event in events if isinstance(event, Decided)]
+    changed = {
+        event.id for event in events if isinstance(event, Approval) and (event.level == "change" or event.admits)
+    }
+    # A change that is refused after a final commit takes nothing from that.
     refused = bool(decisions) and not decisions[-1].approve
+    refused = refused and not (decisions[-1].approval in changed and bool(endings and endings[-1].filed))
     return bool(endings) and endings[-1].outcome == "done" and endings[-1].filed is not False and not refused
 
 
 def ending(state: State, outcome: Outcome, text: str, cause: Cause | None = None) -> TurnEnded:
-    return TurnEnded(turn=state.turn, outcome=outcome, text=text, cause=cause, filed=filed(state))
+    return TurnEnded(
+        turn=state.turn,
+        outcome=outcome,
+        text=text,
+        cause=cause,
+        filed=closing.filed(state),
+        result=closing.result(state),
+        changes=closing.changes(state),
+    )
 
 
 def answered(state: State) -> TurnEnded:
     """The verdict comes from receipts, whatever the answer claims."""
     if state.answer and state.answer.cause:
         return ending(state, "failed", state.answer.text.partition("\n")[0], state.answer.cause)
-    if not state.sent_this_turn:
-        return ending(state, "done", "Nothing was submitted.")
-    if not (receipt := state.sent_this_turn[-1].receipt):
-        why = "the site's answer was not seen, so it may have gone through."
-    elif filed(state):
-        return ending(state, "done", f"Filed. The site said: {one_line(receipt.text, 300)}")
-    elif receipt.confirmed and state.withheld:
-        step = one_line(state.withheld.action, 60)
-        why = f"the last step ({step}) was not sent. Before it, the site said: {one_line(receipt.text, 200)}"
-    else:
-        why = _why_not(receipt)
-    return ending(state, "done", f"Not confirmed: {why}")
-
-
-def _why_not(receipt: Receipt) -> str:
-    why, said = one_line(receipt.why, 300).rstrip("."), one_line(receipt.text, 200)
-    return f"{why}. The site said: {said}" if said and said not in why else f"{why}."
+    return ending(state, "done", closing.closing_line(state))
 
 
 def stuck(state: State, why: str) -> TurnEnded:
@@ -98,14 +83,14 @@ def stuck(state: State, why: str) -> TurnEnded:
         *([f"What was done{earlier}:", *done] if done else ["No action was taken."]),
         *([f"Files held: {files}"] if files else []),
         *([f"Last page: {state.url}"] if state.url and done else []),
-        *([sent_line(sent) for sent in state.sent_this_turn] or ["Nothing was submitted."]),
+        closing.closing_line(state),
         'Everything is kept: send a hint, or say "continue".',
     ]
     return ending(state, "stuck", "\n".join(parts), "model")
 
 
 def interrupted(state: State, sent: Sent) -> TurnEnded:
-    text = f"Gofer was shut down while sending, and has not sent it again. {sent_line(sent)}"
+    text = f"Gofer was shut down while sending, and has not sent it again. {closing.sent_line(sent)}"
     return ending(state, "interrupted", text, "gofer")
 
 

@@ -1,20 +1,23 @@
 """Approvals of commits, and questions to the user. They are enforced here, never by the prompt."""
 
-import json
 import secrets
 import time
 from collections.abc import Awaitable, Callable
-from datetime import datetime
-from urllib.parse import urlsplit
+from typing import Literal
 
 from gofer.agent.events import Approval, Decided, Question, Receipt, Sending
-from gofer.agent.storage.home import Home
 from gofer.agent.storage.record import Blob
 from gofer.agent.threads.state import Sent, State
 from gofer.agent.threads.thread import Thread
-from gofer.browser_tools.host import Commit, SiteReply
+from gofer.agent.turns.repeats import earlier_sending, fingerprint, warning
+from gofer.browser_tools.host import Approver, Commit, Picture, SiteReply
 from gofer.errors import GoferError
-from gofer.text import digest
+from gofer.urls import origin_of
+
+_SHOWN = (
+    "url", "action", "fields", "files", "harm", "page", "title", "control", "about", "sentence", "old", "details",
+    "request", "together", "endpoint", "admits",
+)  # fmt: skip
 
 
 class UserRefused(GoferError):
@@ -42,46 +45,67 @@ class AlreadySent(GoferError):
 class ThreadUser:
     """The `User` of a thread's tools."""
 
-    def __init__(self, thread: Thread, step_boundary: Callable[[], Awaitable[None]]) -> None:
-        self._thread, self._step_boundary = thread, step_boundary
+    def __init__(self, thread: Thread, ask: str | None, step_boundary: Callable[[], Awaitable[None]]) -> None:
+        """`ask` is GOFER_ASK."""
+        self._thread, self._ask, self._step_boundary = thread, ask, step_boundary
         self.waited_s = 0.0
 
-    async def approve(self, commit: Commit, picture: bytes | None) -> None:
+    @property
+    def state(self) -> State:
+        return self._thread.state
+
+    async def approve(self, commit: Commit, picture: Picture) -> Approver | None:
+        earlier = await earlier_sending(self._thread.home, commit)
+        while True:
+            by = await self._put_to_user(commit, picture, earlier)
+            # Another thread may have sent the same while the card waited.
+            now = await earlier_sending(self._thread.home, commit) if by else earlier
+            if _id_of(now) == _id_of(earlier):
+                return by
+            earlier = now
+
+    async def _put_to_user(self, commit: Commit, picture: Picture, earlier: Sent | None) -> Approver | None:
         thread, state = self._thread, self._thread.state
-        # In any thread: the same claim asked for twice is still filed twice.
-        found = await thread.home.record.last_sending(fingerprint(commit))
-        earlier = Sent(*found) if found else None
         standing = await self._standing_answer(commit, earlier)
-        blobs = [Blob(picture)] if picture else []
+        shot = await picture() if standing != "errand" else None
+        blobs = [Blob(shot)] if shot else []
         approval = Approval(
             id=secrets.token_hex(6),
-            url=commit.url,
-            fields=commit.fields,
-            files=commit.files,
-            action=commit.action,
+            **{name: getattr(commit, name) for name in _SHOWN},
+            level=None if commit.admits else commit.level or "unjudged",
             picture=blobs[0].hash if blobs else None,
-            warning=await _warning(thread.home, earlier) if earlier else None,
+            warning=await warning(thread.home, earlier) if earlier else None,
+            repeats=_id_of(earlier),
             standing=standing is not None,
+        )
+        decided = Decided(
+            approval=approval.id, approve=standing != "no", by="errand" if standing == "errand" else "standing"
         )
         async with thread.lock:
             if state.unread:
                 raise UnreadMessage
-            decided = [] if standing is None else [Decided(approval=approval.id, approve=standing, by="standing")]
-            await thread.emit(*voided(state), approval, *decided, blobs=blobs)
+            await thread.emit(*voided(state), approval, *[decided] * approval.standing, blobs=blobs)
         await self._wait(lambda: not state.approval)
-        if not state.approved:
+        if not (state.decision and state.decision.approve) or standing == "no":
             raise _refusal(approval, state.decision)
+        return None if state.decision.reads else standing or "user"
 
     async def sending(self, commit: Commit) -> None:
-        async with self._thread.lock:
-            state = self._thread.state
-            if state.unread:
-                raise UnreadMessage
-            if not (approved := state.approved):
-                raise GoferError("Not sent: it has no approval.")
-            await self._thread.emit(
-                Sending(approval=approved.id, url=approved.url, action=approved.action, fingerprint=fingerprint(commit))
-            )
+        thread, state = self._thread, self._thread.state
+        async with thread.home.record.sending:
+            earlier = await earlier_sending(thread.home, commit)
+            async with thread.lock:
+                if state.unread:
+                    raise UnreadMessage
+                if not (approved := state.approved):
+                    raise GoferError("Not sent: it has no approval.")
+                if earlier and _id_of(earlier) != approved.repeats:
+                    raise AlreadySent(await warning(thread.home, earlier))
+                await thread.emit(
+                    Sending(
+                        approval=approved.id, url=approved.url, action=approved.action, fingerprint=fingerprint(commit)
+                    )
+                )
 
     async def sent(self, reply: SiteReply) -> None:
         blobs = [Blob(reply.picture, lasting=True)] if reply.picture else []
@@ -94,6 +118,8 @@ class ThreadUser:
             why=reply.why,
             spent=reply.spent,
             undone=reply.undone,
+            more=reply.more,
+            evidence=reply.evidence,
             picture=blobs[0].hash if blobs else None,
         )
         await self._thread.emit(receipt, blobs=blobs)
@@ -112,28 +138,39 @@ class ThreadUser:
         await self._thread.until(condition)
         self.waited_s += time.monotonic() - started
 
-    async def _standing_answer(self, commit: Commit, earlier: Sent | None) -> bool | None:
-        """What the user has decided beforehand, by `--yes` or "always for this site". None if they must be asked."""
-        state = self._thread.state
+    async def _standing_answer(self, commit: Commit, earlier: Sent | None) -> Approver | Literal["no"] | None:
+        """What the user has decided beforehand. None if they must be asked."""
+        state, trust = self._thread.state, self._thread.home.trust
+        if commit.asked and not earlier and not await trust.asks_every_change(self._ask):
+            return "errand"
         if state.open and any(said.approve_all for said in state.said_this_turn):
             if not earlier:
-                return True
+                return "user"
             again = any(sent.sending == earlier.sending for sent in state.sent_this_turn)
-            has_values = bool(commit.fields or commit.files)
-            return not (earlier.unknown or (earlier.confirmed and again and has_values))
-        if earlier or not commit.url.startswith("http"):
+            has_values = bool(commit.form or commit.files)
+            return "no" if earlier.unknown or (earlier.confirmed and again and has_values) else "user"
+        if earlier or commit.admits:
             return None
-        return True if await self._thread.home.trust.is_always_approved(commit.url) else None
+        if commit.covered and state.user_approved_at > state.said_at:
+            return "user"
+        same_origin = origin_of(commit.url) is not None and origin_of(commit.url) == origin_of(
+            commit.page or commit.url
+        )
+        return "trust" if same_origin and await trust.is_always_approved(commit.url) else None
 
 
-async def decide(thread: Thread, approval: str, approve: bool, always: bool) -> None:
+async def decide(thread: Thread, approval: str, approve: bool, always: bool, reads: bool = False) -> None:
     async with thread.lock:
         waiting = thread.state.approval
         if not waiting or waiting.id != approval:
             raise GoferError("That approval no longer waits for an answer.")
-        if approve and always:
+        if reads and not (approve and waiting.endpoint):
+            raise GoferError("Only a card with an endpoint can be marked as only reading, and only by approving it.")
+        if reads and waiting.endpoint:
+            await thread.home.trust.mark_reading(waiting.endpoint)
+        elif approve and always and not waiting.admits:
             await thread.home.trust.approve_always(waiting.url)
-        await thread.emit(Decided(approval=approval, approve=approve, by="user"))
+        await thread.emit(Decided(approval=approval, approve=approve, by="user", reads=reads))
 
 
 async def withdraw(thread: Thread, approval: str) -> None:
@@ -149,13 +186,8 @@ def voided(state: State) -> list[Decided]:
     return [Decided(approval=unused.id, approve=False, by="void")] if unused else []
 
 
-def fingerprint(commit: Commit) -> str:
-    """The same for the same values sent to the same site. Without values, the page and the button are compared."""
-    values = {label: " ".join(value.split()).casefold() for label, value in commit.fields.items() if value.strip()}
-    if not values and not commit.files:
-        return digest(commit.url, commit.action)
-    url = urlsplit(commit.url)
-    return digest(url.netloc, url.path, json.dumps([values, sorted(commit.files)], sort_keys=True))
+def _id_of(sent: Sent | None) -> str | None:
+    return sent.sending.approval if sent else None
 
 
 def _refusal(approval: Approval, decision: Decided | None) -> GoferError:
@@ -167,10 +199,3 @@ def _refusal(approval: Approval, decision: Decided | None) -> GoferError:
         case Decided(by="void"):
             return Unanswered()
     return UserRefused()
-
-
-async def _warning(home: Home, earlier: Sent) -> str:
-    when = datetime.fromisoformat(earlier.sending.at).astimezone(await home.zone())
-    known = "The site confirmed it." if earlier.confirmed else "The site did not confirm it."
-    outcome = "Its outcome is unknown: check on the site first." if earlier.unknown else known
-    return f"This was already sent on {when:%Y-%m-%d at %H:%M}. {outcome}"

@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeVar
 
 from gofer.agent.events import Decided, Event, Heard, Notice, Said, ToolResult, TurnEnded, TurnStarted
 from gofer.agent.llm.types import Call
-from gofer.agent.threads import summary
+from gofer.agent.threads import closing, summary
 from gofer.agent.threads.state import Sent, State
 from gofer.agent.threads.thread import Thread
 from gofer.agent.turns.consent import ThreadUser, voided
@@ -102,7 +102,7 @@ class Job:
     async def _run_call(self, call: Call) -> None:
         thread, state, began = self.thread, self.thread.state, self.thread.state.seq
         try:
-            user = ThreadUser(thread, self._step_boundary)
+            user = self._user()
             await self._until_stopped(run_outside_call(thread, self._services.tools, self._services.pages, user, call))
         finally:
             async with thread.lock:
@@ -141,13 +141,16 @@ class Job:
             browsed = any(each.steps and each.call.turn == state.turn for each in state.exchanges)
             async with self._slots:
                 self._services.config.reload()
-                turn = Turn(self._services, thread, ThreadUser(thread, self._step_boundary), self._stream)
+                turn = Turn(self._services, thread, self._user(), self._stream)
                 return await turn.run(reopen_page=resumed and browsed and not state.answer)
         except GoferError as error:
             return summary.ending(state, "failed", str(error), error.cause)
         except Exception as error:
             log.exception("The turn in thread %s failed", thread.id)
             return summary.ending(state, "failed", f"A fault in Gofer: {one_line(repr(error), 300)}", "gofer")
+
+    def _user(self) -> ThreadUser:
+        return ThreadUser(self.thread, self._services.config.settings.ask, self._step_boundary)
 
     def _stream(self, text: str) -> None:
         self._frames.send(self.thread.id, {"type": "delta", "text": text})
@@ -163,6 +166,8 @@ class Job:
         pause = 0.5
         while True:
             try:
+                if not ending or ending.outcome != "done":
+                    await self._services.pages.record_writes(self.thread.id)
                 async with self.thread.lock:
                     await self.thread.emit(*self._last_events(ending))
                     self._stop.clear()
@@ -179,6 +184,8 @@ class Job:
         if ending is None:
             events += _unknown_outcome_notices(state.sent_this_turn)
             ending = summary.ending(state, "stopped", summary.STOPPED)
+        elif ending.outcome != "done":
+            ending = summary.ending(state, ending.outcome, ending.text, ending.cause)
         # A message that came as the turn closed starts the next one. Those from before a Stop wait for the user.
         since = max(self._stopped_at, state.started_at if ending.outcome == "failed" else 0)
         again = any(said.seq > since for said in state.unread)
@@ -192,7 +199,7 @@ def _call_closing_events(state: State, cut_by: Literal["stop", "restart"]) -> li
 
 
 def _unknown_outcome_notices(sendings: list[Sent]) -> list[Event]:
-    return [Notice(kind="unknown", text=summary.sent_line(sent)) for sent in sendings if not sent.receipt]
+    return [Notice(kind="unknown", text=closing.sent_line(sent)) for sent in sendings if not sent.receipt]
 
 
 def _opening_events(state: State, resumed: bool) -> list[Event]:

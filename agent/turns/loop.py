@@ -39,17 +39,41 @@ class Turn:
         if reopen_page:
             await run_call(thread, self._services.tools, await self._context(), Call("look", {}), by="gofer")
         while True:
-            if state.answer and not await thread.until(lambda: state.unread, self._settings.quiet_s):
+            if state.answer and await self._stays_quiet():
                 return summary.answered(state)
             await self._read_messages()
             if why := guards.why_stuck(state, self._settings):
-                return summary.stuck(state, why)
+                return await self._stuck(why)
             try:
                 async with asyncio.timeout(guards.seconds_left(state, self._settings)):
                     reply = await self._ask_model()
             except TimeoutError:
-                return summary.stuck(state, guards.out_of_time(self._settings))
+                return await self._stuck(guards.out_of_time(self._settings))
             await self._act(reply)
+
+    async def _stays_quiet(self) -> bool:
+        """Wait out the quiet window. Unjudged writes are judged meanwhile, and those of the window after it."""
+        thread, state, pages = self._thread, self._state, self._services.pages
+
+        async def window() -> None:
+            await asyncio.gather(asyncio.sleep(self._settings.quiet_s), pages.judge_writes(thread.id, state))
+            await pages.judge_writes(thread.id, state)
+            await pages.record_writes(thread.id)
+
+        waiting = asyncio.create_task(window())
+        waiting.add_done_callback(lambda _: thread.wake())
+        try:
+            await thread.until(lambda: state.unread or waiting.done())
+        finally:
+            waiting.cancel()
+        if state.unread:
+            return False
+        await waiting
+        return True
+
+    async def _stuck(self, why: str) -> TurnEnded:
+        await self._services.pages.record_writes(self._thread.id)
+        return summary.stuck(self._state, why)
 
     async def _read_messages(self) -> None:
         state = self._state
@@ -103,7 +127,8 @@ class Turn:
 
     async def _context(self) -> Context:
         thread, zone = self._thread, await self._home.zone()
-        return Context(thread.id, thread.files, zone, self._user, self._model.sees, self._outside)
+        typed = isinstance(self._model, StepReader)
+        return Context(thread.id, thread.files, zone, self._user, self._model.sees, self._outside, own_steps=typed)
 
     @property
     def _outside(self) -> bool:

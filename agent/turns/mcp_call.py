@@ -23,7 +23,7 @@ async def run_outside_call(
     thread: Thread, tools: Mapping[str, Tool[Any]], pages: OpenPages, user: User, call: Call
 ) -> None:
     home, state = thread.home, thread.state
-    context = Context(thread.id, thread.files, await home.zone(), user, sees=True, outside=True)
+    context = Context(thread.id, thread.files, await home.zone(), user, sees=True, outside=True, own_steps=True)
     steps = _steps_of(call)
     if call.name in tools and tools[call.name].kind in _ON_THE_PAGE and state.url and not pages.is_open(thread.id):
         await pages.restore(thread.id, state)

@@ -20,6 +20,7 @@ from playwright.async_api import (
 )
 
 from gofer.browser_tools.chromium.downloads import Downloads
+from gofer.browser_tools.chromium.interceptor import Interceptor
 from gofer.browser_tools.chromium.launch import connect, launch, speaks_cdp
 from gofer.browser_tools.chromium.profile import Logins, Profile
 from gofer.browser_tools.network.checkpoint import Checkpoint
@@ -55,6 +56,7 @@ class Source:
 class Instance:
     browser: Browser
     cdp: CDPSession
+    interceptor: Interceptor
 
     def __init__(self, source: Source, fence: Fence, report: Report) -> None:
         self.profiles: dict[str, Profile] = {}
@@ -82,6 +84,8 @@ class Instance:
         self._cleanup.push_async_callback(self._end_browser)
         self.cdp = await self.browser.new_browser_cdp_session()
         await self.downloads.follow(self.cdp)
+        self.interceptor = Interceptor(await self.browser.new_browser_cdp_session(), shared=bool(self._source.url))
+        await self.interceptor.open()
         if self._source.url:
             await self._fence_remote(self._source.url)
         else:

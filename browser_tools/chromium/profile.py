@@ -5,6 +5,7 @@ import contextlib
 import json
 import logging
 import time
+from collections import deque
 from typing import Any, Protocol
 
 from playwright.async_api import BrowserContext, Error, Page
@@ -40,6 +41,8 @@ class Profile:
     def __init__(self, name: str, context: BrowserContext, logins: Logins, state: dict[str, Any]) -> None:
         self.name = name
         self.context = context
+        self.changes: deque[tuple[str, int, float]] = deque(maxlen=200)
+        """The site, session and time of the latest commits."""
         self._logins = logins
         self._saved = json.dumps(state)
         self._storage: dict[str, Items] = {each["origin"]: each["localStorage"] for each in state["origins"]}

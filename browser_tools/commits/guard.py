@@ -1,293 +1,388 @@
-"""Nothing hard to take back leaves without the user's approval, and all that leaves gets a receipt."""
+"""Nothing is changed or sent that the user has not asked for or approved, and all that leaves gets a receipt."""
 
 import asyncio
+import contextlib
 import time
-from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass, replace
-from typing import Literal
-from urllib.parse import urlsplit
+from collections.abc import Awaitable, Callable, Coroutine, Iterator, Sequence
+from dataclasses import replace
+from typing import Any, TypeVar
 
-from gofer.browser_tools.commits.policy import Outgoing, Stakes, Watch
-from gofer.browser_tools.commits.receipt import Submission, Verdict, judge
-from gofer.browser_tools.commits.response import answer_to, carriers
-from gofer.browser_tools.host import Commit, Host, SiteReply
-from gofer.browser_tools.snapshot.notation import Mask, quoted
-from gofer.browser_tools.snapshot.read import PageContent, Region, read_tab
+from gofer.browser_tools.commits import card, covering, evidence, words
+from gofer.browser_tools.commits.action import Action, Field
+from gofer.browser_tools.commits.policy import Facts, Ruling, is_plain, leaves_errand, level_of, rule
+from gofer.browser_tools.commits.receipt import Submission, Verdict
+from gofer.browser_tools.commits.request import Outgoing
+from gofer.browser_tools.commits.response import answer_to
+from gofer.browser_tools.commits.screen import SOON_S, Held, Screen, Sending
+from gofer.browser_tools.host import Approver, Commit, Host, SiteReply
+from gofer.browser_tools.snapshot.read import PageContent, read_tab
 from gofer.browser_tools.tabs.document import Gone
-from gofer.browser_tools.tabs.requests import PausedRequest, RequestLog, TrackedRequest
 from gofer.browser_tools.tabs.screenshot import screenshot_of
 from gofer.browser_tools.tabs.session import Session
-from gofer.browser_tools.tabs.tab import Held, Interrupted, Tab
+from gofer.browser_tools.tabs.tab import Hung, Interrupted, Tab
 from gofer.errors import GoferError
 from gofer.text import clip
-from gofer.urls import without_fragment
+from gofer.urls import site_of
 
-_VALUE_CHARS = 20_000
+T = TypeVar("T")
+Again = Callable[[], Awaitable[Action]]
+
 _REPLY_CHARS = 600
-_LISTED = 10
 _AFTERMATH_S = 1.5
-
-
-@dataclass(frozen=True)
-class Intent:
-    """What an action is about to send, as page/intent.js reads it."""
-
-    stakes: Stakes
-    name: str
-    url: str
-    about: str = ""
-    fields: Sequence[Sequence[str]] = ()
-    files: Sequence[str] = ()
-    unseen: str = ""
-    """Where the form goes and its hidden values. They are not shown, but may not change either."""
-    typed: Sequence[str] = ()
-    labels: Sequence[str] = ()
-    objections: Sequence[str] = ()
-    editing: bool = False
-    submits: bool = False
-
-    def commit(self, verb: str, mask: Mask) -> Commit:
-        fields: dict[str, str] = {}
-        for label, value in self.fields:
-            label = first = clip(mask(label), 200) or "(no label)"
-            for number in range(2, len(fields) + 2):
-                label = f"{first} ({number})" if label in fields else label
-            fields[label] = clip(mask(value), _VALUE_CHARS)
-        name = f' "{clip(mask(self.name), 120)}"' if self.name else ""
-        about = f' in "{clip(mask(self.about), 120)}"' if self.about else ""
-        return Commit(mask(self.url), f"{verb}{name}{about}", fields, [mask(name) for name in self.files])
-
-
-@dataclass(frozen=True)
-class Sending:
-    """An approved commit is leaving, and has no receipt yet. Nothing is held."""
-
-    commit: Commit
-    sent: Submission
-    since: float
-    loads: int
-    heard: frozenset[str]
-    stopped: frozenset[tuple[str, str]] = frozenset()
-    """The method and address of requests that Gofer dropped. Their failure is not the site's."""
-
-    def exchanges(self, requests: RequestLog) -> list[TrackedRequest]:
-        return [
-            each
-            for each in requests.since(self.since)
-            if each.status or not each.ended or (each.request.method, each.request.url) not in self.stopped
-        ]
-
-
-@dataclass(frozen=True)
-class Watching:
-    """A batch is running. A request that the last action does not explain is held for the user."""
-
-
-@dataclass(frozen=True)
-class Idle:
-    """No batch is running, so nobody could ask the user."""
+_GLANCE_S = 1.0
 
 
 class Guard:
     def __init__(self, session: Session) -> None:
-        self.acted_at = time.monotonic()
+        self.screen = Screen(session)
         self.last_reading: PageContent | None = None
+        self.likes: Sequence[Action] = ()
+        """The later steps of the batch that do the same as this one to other rows."""
         self._session = session
-        self._state: Idle | Watching | Sending = Idle()
-        self._watch = Watch()
-        self._last: tuple[Intent, str] | None = None
+        self._host: Host
+        self._deciding = asyncio.Lock()
+        self._read_for: Action | None = None
+        self._filling: Action | None = None
+        self._identity: tuple[object, ...] = ()
+        self._together: set[tuple[object, ...]] = set()
+        self._questioned: covering.Questioned | None = None
         self._picture: bytes | None = None
-        session.screen = self._screen
+        self._quotes: dict[str, str] = {}
 
     @property
     def sending(self) -> Sending | None:
-        return self._state if isinstance(self._state, Sending) else None
+        return self.screen.sending
 
-    def begin_batch(self) -> None:
-        self._state = Watching()
+    @property
+    def acted_at(self) -> float:
+        return self.screen.acted_at
+
+    async def begin_batch(self, host: Host) -> None:
+        self._host, screen = host, self.screen
+        screen.errand, screen.mask = await host.errand(), host.mask
+        screen.in_batch, self._session.by_hand = True, False
+
+    def begin_step(self, verb: str, tab: Tab) -> None:
+        self.likes = ()
+        if time.monotonic() > self.acted_at + SOON_S and not tab.question and not self.sending:
+            self.screen.follow(Action(verb, tab.page.url), _site(tab))
 
     def end_batch(self, cut_short: bool) -> None:
         """After a batch that was cut short, what its last action still tries to send is dropped."""
+        screen = self.screen
         self._session.guarded_until = time.monotonic() + _AFTERMATH_S if cut_short and not self.sending else 0.0
-        self._state = Idle()
-        self._drop_held()
-
-    def _screen(self, paused: PausedRequest) -> Literal["pass", "hold", "drop"]:
-        if self.sending and paused.navigates and paused.method == "GET":
-            self._session.spend(paused.url)
-        if self.sending or not paused.is_new or not self._watch.holds(_outgoing(paused)):
-            return "pass"
-        if isinstance(self._state, Watching):
-            return "hold"
-        return "drop" if time.monotonic() < self._session.guarded_until else "pass"
-
-    def _drop_held(self) -> None:
-        for tab in self._session.tabs.values():
-            while tab.held:
-                tab.release(tab.held.pop(), go=False)
-
-    async def clear(
-        self,
-        tab: Tab,
-        host: Host,
-        intent: Intent,
-        verb: str,
-        again: Callable[[], Awaitable[Intent]] | None,
-        flagged: bool,
-    ) -> bool:
-        """Call before an action. True if the user approved it; the page is then walked afresh and `again` asked."""
-        if self.sending and intent.stakes == "commit":
-            raise GoferError("This step has made one commit and would go on to another; that needs a step of its own.")
         if self.sending:
-            return True
-        self._last, self._picture, self.acted_at = (intent, verb), None, time.monotonic()
-        if intent.stakes != "commit" and not (flagged and intent.stakes != "asks"):
-            self._watch = Watch(intent.stakes, intent.typed, intent.editing, intent.url)
-            if intent.stakes == "asks":
-                self._picture, self.last_reading = await screenshot_of(tab), await read_tab(tab)
-            return False
-        commit = intent.commit(verb, host.mask)
-        await host.approve(commit, await screenshot_of(tab))
+            self._forget_action(self.sending)
+        screen.in_batch, screen.sending, self._together = False, None, set()
+        screen.sort_again(can_ask=False)
+
+    async def attend(self, work: Coroutine[Any, Any, T]) -> T:
+        """Run a step's work, and decide meanwhile on the writes that it sets off. A refusal ends the work."""
+        task, screen = asyncio.create_task(work), self.screen
         try:
-            before = await read_tab(tab)
-            now = await again() if again else intent
-        except (Gone, Interrupted):
-            now = None
-        if not now or (now.commit(verb, str), now.unseen) != (intent.commit(verb, str), intent.unseen):
-            raise GoferError(
-                "Nothing was sent: the page's values changed while the approval waited, so it is void.", "site"
-            )
-        await self._begin(tab, host, commit, intent, before)
-        return True
-
-    def amend(self, label: str, value: str) -> None:
-        """A field is about to change. If that sends its form, the page can no longer be asked for the value."""
-        if self._last:
-            intent, verb = self._last
-            fields = [(name, value if name == label else old) for name, old in intent.fields]
-            fields += [(label, value)] * (label not in dict(fields))
-            self._last = (replace(intent, fields=fields, typed=[*intent.typed, value], labels=()), verb)
-
-    def watch_upload(self, size: int) -> None:
-        self._watch = Watch(trusts=self._session.fence.is_named, file_size=size)
-
-    def watch_answer(self, tab: Tab, typed: str) -> None:
-        """The text given to a prompt() counts as typed into the page."""
-        self.amend(tab.question.message if tab.question else "", typed)
-        self._watch = Watch(typed=[typed])
-
-    async def accept(self, tab: Tab, host: Host, question: str) -> None:
-        """Accepting a confirm(). The page stands still behind it, so its values cannot change."""
-        if self.sending:
-            return
-        intent, verb = self._last or (Intent("plain", "", tab.page.url), "")
-        cause = f" after {intent.commit(verb, host.mask).action}" if intent.name else ""
-        commit = intent.commit("", host.mask)
-        commit = replace(commit, action=f'accept "{clip(host.mask(question), 300)}"{cause}')
-        await host.approve(commit, self._picture)
-        if not tab.question or tab.question.message != question:
-            raise GoferError("Nothing was sent: the dialog closed while the approval waited, so it is void.", "site")
-        await self._begin(tab, host, commit, intent, self.last_reading)
-
-    async def release(self, tab: Tab, host: Host) -> list[str]:
-        """Ask about requests that were caught leaving. They stay as they are meanwhile, so nothing is read again.
-
-        Only those that the user was shown go. Returns a remark on any others.
-        """
-        mask = host.mask
-        picture = await screenshot_of(tab)
-        shown = _distinct(tab.held)
-        requests = [_outgoing(each.request) for each in shown]
-        intent, verb = self._last or (Intent("plain", "", tab.page.url), "send")
-        if not intent.fields:
-            intent = replace(intent, fields=[pair for request in requests for pair in request.values])
-        url = intent.url if urlsplit(intent.url).netloc == urlsplit(requests[0].url).netloc else requests[0].url
-        commit = replace(intent, url=url).commit(verb, mask)
-        commit = replace(commit, action=f"{commit.action}, which sends {mask(_named(requests, url))}")
-        try:
-            await host.approve(commit, picture)
-            await self._begin(tab, host, commit, intent, self.last_reading, since=self.acted_at)
-            for each in shown:
-                tab.held.remove(each)
-                tab.release(each, go=self._screen(each.request) == "pass")
-            stopped = [_outgoing(each.request) for each in tab.held]
+            while True:
+                holding = asyncio.create_task(screen.holding.wait())
+                try:
+                    await asyncio.wait([task, holding], return_when=asyncio.FIRST_COMPLETED)
+                finally:
+                    holding.cancel()
+                if task.done() and (task.exception() or not screen.held):
+                    return task.result()
+                async with self._deciding:
+                    await self._decide_on_held()
         finally:
-            self._drop_held()
-        assert self.sending
-        self._state = replace(self.sending, stopped=frozenset((each.method, each.url) for each in stopped))
-        unseen = [each for each in stopped if each not in requests]
-        return [f"not sent, as the approval did not show it: {quoted(_named(unseen, url), mask, 300)}"] * bool(unseen)
+            if task.cancel():
+                await asyncio.wait([task])
+            if not task.cancelled():
+                task.exception()
 
-    async def _begin(
-        self,
-        tab: Tab,
-        host: Host,
-        commit: Commit,
-        intent: Intent,
-        before: PageContent | None,
-        since: float | None = None,
-    ) -> None:
-        await host.sending(commit)
-        self.acted_at = since or time.monotonic()
-        self._watch = Watch()
-        sent = Submission(before, intent.labels, [value for _, value in intent.fields])
-        self._state = Sending(commit, sent, self.acted_at, tab.loads, frozenset(tab.activity.notices))
+    async def clear(self, tab: Tab, action: Action, again: Again | None = None) -> bool:
+        """Call before an action. True if it is a commit that was approved; `again` has then read the page afresh."""
+        async with self._deciding:
+            await self._decide_on_held()
+            screen, site = self.screen, _site(tab)
+            await self._enter(action, site)
+            facts, earlier = screen.facts(action, site), self._questioned
+            covered = earlier is not None and covering.answers(earlier, facts)
+            if self.sending and rule(facts) in ("none", "record"):
+                return True
+            if action.kind != "other" or action.verb == "go to":
+                self._questioned = None
+            if action.verb != "accept":
+                self._identity, self._picture = action.identity, await screenshot_of(tab) if action.asks else None
+                if (action.is_press and action.kind != "link") or covered or rule(facts) in ("judge", "final"):
+                    self.last_reading, self._read_for = await read_tab(tab), action
+            with self._asking():
+                facts, commit = await self._weigh(facts, [], earlier.commit if earlier and covered else None)
+                await self._decide_on_held()
+                by = await self._approve(tab, commit, facts, []) if commit else None
+            if not commit or not by:
+                harmless = rule(facts) in ("none", "judge")
+                screen.follow(action, site)
+                screen.harmless = (action.request.endpoint if action.request else "") if harmless else None
+                return False
+            await self._check_unchanged(tab, action, again)
+            await self._begin(tab, commit, by, facts, [])
+            return True
 
-    async def receipt(self, tab: Tab, host: Host, first_tab: bool) -> Verdict:
-        """Judge the commit that is under way, once the page has settled."""
-        assert self.sending
+    async def fill(self, tab: Tab, action: Action, value: str) -> None:
+        self._filling = action
+        await self.clear(tab, action.with_value(value))
+
+    async def amend(self, tab: Tab, value: str, hidden_value: str = "") -> None:
+        """The field that is being filled is about to get this value, which the step only hinted at."""
+        if self._filling and not self.sending:
+            action = self._filling.with_value(value, hidden_value)
+            await self._enter(action, _site(tab))
+            self.screen.follow(action, _site(tab))
+
+    async def accept(self, tab: Tab, question: str, typed: str | None, flagged: bool) -> None:
+        """Call before accepting a confirm(), or answering a prompt() with `typed`."""
+        asker, sending = self.screen.action, self.sending
+        if sending and sending.by != "errand" and typed is None and covering.adds_no_amount(sending.commit, question):
+            return
+        if sending:
+            await self.close(tab, Verdict(question, "the site first asks a question", more=True))
+        asker = sending.facts.action if sending else self._questioned.facts.action if self._questioned else asker
+        answer = [] if typed is None else [Field(question, typed, entered=True, acted_on=True, old="")]
+        action = replace(
+            asker,
+            verb="accept",
+            page=asker.page or tab.page.url,
+            kind="button",
+            name=question,
+            aliases=[asker.name],
+            asks=False,
+            search=False,
+            sentence=question,
+            dialog="alertdialog" if typed is None else "",
+            choices=(),
+            fields=[*(replace(each, acted_on=False) for each in asker.fields), *answer],
+            flagged=flagged or asker.flagged or words.is_paying_or_sending(asker.name, on_a_button=True),
+        )
+
+        async def again() -> Action:
+            if not tab.question or tab.question.message != question:
+                raise Gone
+            return action
+
+        await self.clear(tab, action, again)
+
+    async def _enter(self, action: Action, site: str) -> None:
+        ledger = self.screen.ledger
+        if action.verb == "go to":
+            ledger.forget(site, [each for each in ledger.entered(site) if each.sent])
+        if is_plain(self.screen.facts(action, site)):
+            ledger.forget(site, action.form if action.is_press else [])
+            return
+        known = {(each.place, each.value) for each in ledger.entered(site)}
+        fields = [each for each in action.fields if each.entered and not each.search]
+        for at, field in enumerate(fields):
+            if field.acted_on or (field.place, field.value) not in known:
+                own = [await self._host.is_users_own(each) for each in field.addressees]
+                fields[at] = replace(field, strange=not all(own))
+        ledger.enter(site, fields)
+
+    async def _weigh(
+        self, facts: Facts, held: Sequence[Held], covered_by: Commit | None = None
+    ) -> tuple[Facts, Commit | None]:
+        """The commit that an action or its held writes amount to; None if nothing is at stake."""
+        host, screen, writes = self._host, self.screen, [each.write for each in held]
+        for url in filter(None, [leaves_errand(facts, each) for each in writes] or [leaves_errand(facts)]):
+            await self._is_errands(url)
+        facts = replace(facts, errand=screen.errand)
+        rulings: list[Ruling] = [screen.ruling(each) for each in held] or [rule(facts)]
+        ruling: Ruling = "final" if covered_by or "final" in rulings else "judge" if "judge" in rulings else "none"
+        if ruling == "none":
+            return facts, None
+        stated = facts.action.request
+        writes = writes or ([stated] if stated and (stated.is_write or facts.action.kind == "link") else [])
+        commit = card.card_of(facts, writes, host.mask)
+        markable = [each.endpoint for each in writes if each.is_write and not each.is_suspect]
+        verdict = await host.stakes(commit, card.likeness(facts, writes), markable) if ruling == "judge" else None
+        if (level := level_of(ruling, verdict)) == "none":
+            screen.errand = await host.errand()
+            return facts, None
+        commit = card.at_level(commit, facts, level, verdict, self._page_before(), host.mask)
+        if covered_by:
+            return facts, replace(commit, covered=True, level=covered_by.level, about=covered_by.about or commit.about)
+        asked = level == "change" and verdict is not None and verdict.asked
+        asked = asked and await self._is_errands(commit.page) and await self._is_errands(commit.url)
+        endpoint = markable[0] if level is None and len(markable) == len(writes) == 1 and not commit.harm else None
+        return facts, replace(commit, asked=asked, endpoint=endpoint, covered=self._identity in self._together)
+
+    async def _is_errands(self, url: str) -> bool:
+        if not self.screen.errand.covers(url) and await self._host.belongs(url):
+            self.screen.errand = await self._host.errand()
+        return self.screen.errand.covers(url)
+
+    async def _approve(self, tab: Tab, commit: Commit, facts: Facts, held: Sequence[Held]) -> Approver | None:
+        async def picture() -> bytes | None:
+            return self._picture if tab.question else await screenshot_of(tab)
+
+        if self.sending:
+            await self.close(tab, Verdict("", "a further step followed at once", more=True))
+        self._check_goods(tab, commit)
+        likes = () if commit.covered or commit.asked else self.likes
+        by = await self._host.approve(covering.with_likes(commit, likes, self._host.mask) if likes else commit, picture)
+        self._check_goods(tab, commit)
+        self._together.discard(self._identity)
+        self._together |= {each.identity for each in likes if by == "user"}
+        if not by:
+            self.screen.errand = await self._host.errand()
+        return by
+
+    def _check_goods(self, tab: Tab, commit: Commit) -> None:
+        """Threads share their logins, and so their baskets."""
+        if commit.details and self._session.was_changed_by_another(tab, _site(tab)):
+            raise GoferError(
+                "Nothing was sent: another thread has changed something on this site since the page was loaded, so "
+                "the goods may no longer be those shown. Load the page again and check them.",
+                "site",
+            )
+
+    async def _check_unchanged(self, tab: Tab, action: Action, again: Again | None) -> None:
+        # A held navigation would keep the page from answering.
+        for held in self.screen.take_held():
+            if held.write.is_suspect or held.write.navigates or self.screen.ruling(held) == "final":
+                self.screen.drop(held, told=True)
+            else:
+                self.screen.let_go(held, None)
+        shown = self._page_before()
+        with contextlib.suppress(Gone, Interrupted):
+            if not tab.question:
+                self.last_reading = await read_tab(tab)
+            now = await again() if again else action
+            same_prices = not shown or not words.spends(action.name) or _prices(shown) == _prices(self.last_reading)
+            if now.identity == action.identity and list(now.files) == list(action.files) and same_prices:
+                return
+        raise GoferError("Nothing was sent: the page changed while the approval waited, so it is void.", "site")
+
+    async def _decide_on_held(self) -> None:
+        """The step stands still meanwhile. The writes stay as they are, so nothing has to be read again."""
+        screen = self.screen
+        while screen.held and (tab := self._session.current_tab):
+            with self._session.activity.paused(), self._asking():
+                screen.sort_again(can_ask=True)
+                await self._glance(tab)
+                if held := screen.take_held():
+                    try:
+                        await self._decide_on(tab, held)
+                    except BaseException:
+                        screen.refused |= {each.write.endpoint for each in held}
+                        for each in [*held, *screen.take_held()]:
+                            screen.drop(each, told=False)
+                        raise
+        for each in screen.take_held():
+            screen.drop(each, told=False)
+
+    async def _decide_on(self, tab: Tab, held: list[Held]) -> None:
+        screen = self.screen
+        # A request that the page made twice, as at a double click, goes once. Files cannot be compared.
+        once = [a for at, a in enumerate(held) if a.write.body is None or a.write not in [b.write for b in held[:at]]]
+        facts, commit = await self._weigh(screen.facts(), once)
+        part_of_it = commit is not None and commit.asked and self.sending is not None
+        by = await self._approve(tab, commit, facts, once) if commit and not part_of_it else None
+        if commit and by:
+            await self._begin(tab, commit, by, facts, [each.write for each in once])
+        for each in held:
+            if not (by or part_of_it):
+                screen.refused.discard(each.write.endpoint)
+                screen.let_go(each, "none")
+            elif each in once:
+                screen.carry(each)
+            else:
+                screen.drop(each, told=False)
+        if by in ("user", "trust"):
+            for each in screen.take_held():
+                # The card did not show what came while it waited.
+                if each.write.is_suspect:
+                    screen.drop(each, told=True)
+                else:
+                    screen.sort(each, can_ask=True)
+
+    async def _glance(self, tab: Tab) -> None:
+        """A receipt needs the page as it was. An action that gave no sign of writing has not had it read."""
+        if self._read_for is not self.screen.action and self.screen.held and not (tab.navigating or self.sending):
+            with contextlib.suppress(TimeoutError, Gone, Hung, Interrupted):
+                async with asyncio.timeout(_GLANCE_S):
+                    self.last_reading, self._read_for = await read_tab(tab), self.screen.action
+
+    def _page_before(self) -> PageContent | None:
+        page = self.last_reading
+        return page if page and page.lines and page.lines[0].document.alive else None
+
+    @contextlib.contextmanager
+    def _asking(self) -> Iterator[None]:
+        was, self.screen.asking = self.screen.asking, True
+        try:
+            yield
+        finally:
+            self.screen.asking = was
+
+    async def _begin(self, tab: Tab, commit: Commit, by: Approver, facts: Facts, held: Sequence[Outgoing]) -> None:
+        await self._host.sending(commit)
+        action, screen = facts.action, self.screen
+        if not held:
+            screen.follow(action, _site(tab))
+        labels = [each.label for each in action.form if each.kind not in ("checkbox", "radio", "file")]
+        changed = [each for each in facts.unsent if each.old != each.value]
+        rows = [action.row] if action.row else action.selected
+        before = self._page_before()
+        submission = Submission(before, labels * action.is_press, changed, rows if commit.harm == "destroys" else ())
+        like, announced = card.likeness(facts, held), len(tab.activity.announced)
+        screen.sending = Sending(commit, by, facts, submission, like, tab.page.url, tab.loads, announced)
+
+    async def receipt(self, tab: Tab, first_tab: bool) -> Verdict | None:
+        """Judge the commit that is under way, once the page has settled. None if more has left meanwhile."""
         sending = self.sending
-        exchanges = sending.exchanges(tab.activity.requests)
-        carried = carriers(exchanges, sending.commit.url)
-        loads = (each.request for each in carried if each.request.is_navigation_request())
-        tab.commit_urls |= {without_fragment(request.url) for request in loads if request.method == "GET"}
+        assert sending
         if tab.question:
-            # The page stands still, so no body can be had.
-            status = max((each.status or 0 for each in carried), default=None)
-            asks = Verdict(tab.question.message, "the page first asks a question, which a dialog step answers")
-            return await self.close(tab, host, asks, status or None, undone=not status)
-        picture, after = await asyncio.gather(screenshot_of(tab), read_tab(tab))
-        answer = await answer_to(exchanges, sending.commit.url, sending.sent.values)
-        if not first_tab and (status := await (await tab.top()).call("pageStatus")):
-            answer = replace(answer, status=status, doubtful=False)
-        said = [(zone, text) for text, zone in tab.activity.notices.items() if text not in sending.heard]
-        said += [(int(Region.NOTICE), text) for kind, text in tab.activity.alerts if kind == "alert"]
-        reloaded = tab.loads != sending.loads or not first_tab
-        return await self.close(tab, host, judge(sending.sent, after, answer, reloaded, said), answer.status, picture)
+            asks = Verdict(
+                tab.question.message, "the page first asks a question, which a dialog step answers", more=True
+            )
+            return await self.close(tab, asks)
+        count = len(sending.released)
+        seen = await evidence.look(sending, tab, self.acted_at, first_tab)
+        async with self._deciding:
+            if sending is not self.sending or count != len(sending.released) or self.screen.held:
+                return None
+            with self._asking():
+                verdict = await evidence.weigh(seen, sending, self._session, tab, self._host, self._quotes)
+            return await self.close(tab, verdict, seen)
 
-    async def close(
-        self,
-        tab: Tab,
-        host: Host,
-        verdict: Verdict,
-        status: int | None = None,
-        picture: bytes | None = None,
-        undone: bool = False,
-    ) -> Verdict:
-        assert self.sending
-        commit, self._state, self._last = self.sending.commit, Watching(), None
-        mask = host.mask
+    async def close(self, tab: Tab, verdict: Verdict, seen: evidence.Seen | None = None) -> Verdict:
+        sending, mask, ledger = self.sending, self._host.mask, self.screen.ledger
+        assert sending
+        self.screen.sending, site, commit = None, self.screen.site, sending.commit
+        unsent = verdict.more and not sending.wrote
+        if unsent and sending.by == "user":
+            question = " | ".join(seen.page.said) if seen else verdict.text
+            self._questioned = covering.Questioned(commit, sending.facts, question)
+        if not unsent and not verdict.refused:
+            ledger.mark_sent(site, sending.facts.entered)
+            if not verdict.more and (commit.level == "final" or (commit.level is None and not verdict.why)):
+                ledger.forget(site, sending.facts.entered)
+        if not verdict.more:
+            self._forget_action(sending)
         verdict = replace(verdict, text=clip(mask(verdict.text), _REPLY_CHARS))
-        picture = picture or await screenshot_of(tab)
+        status = (seen.answer if seen else answer_to(sending.released)).status
+        picture = seen.picture if seen else await screenshot_of(tab)
         reply = SiteReply(mask(tab.page.url), status, verdict.text, not verdict.why, verdict.why, picture)
-        await host.sent(commit, replace(reply, undone=undone or verdict.refused))
+        undone = verdict.refused or unsent
+        await self._host.sent(commit, replace(reply, undone=undone, more=verdict.more, evidence=verdict.evidence))
         return verdict
 
-
-def _outgoing(paused: PausedRequest) -> Outgoing:
-    return Outgoing(paused.method, paused.url, paused.navigates, paused.body)
-
-
-def _distinct(held: Sequence[Held]) -> list[Held]:
-    """A request that the page made twice, as at a double click, goes once. Files cannot be compared."""
-    requests = [each.request for each in held]
-    return [each for at, each in enumerate(held) if each.request.body is None or each.request not in requests[:at]]
+    def _forget_action(self, sending: Sending) -> None:
+        """Else the page's next request would be taken for the same commit again."""
+        action = sending.facts.action
+        self.screen.action = Action(action.verb, action.page, name=action.name, row=action.row)
+        self.screen.approved = sending.by != "errand"
 
 
-def _named(requests: Sequence[Outgoing], url: str) -> str:
-    """As the card lists them. A host is named if it is not that of `url`."""
-    host, names = urlsplit(url).netloc, []
-    for request in requests[:_LISTED]:
-        there = urlsplit(request.url)
-        names.append(f"{request.method} {there.netloc * (there.netloc != host)}{there.path}")
-    return ", ".join(names) + f" and {len(requests) - _LISTED} more" * (len(requests) > _LISTED)
+def _site(tab: Tab) -> str:
+    return site_of(tab.page.url) or ""
+
+
+def _prices(page: PageContent | None) -> set[str]:
+    return words.amounts(" | ".join(card.goods(page))) if page else set()

@@ -1,185 +1,191 @@
-"""Which requests are commits, where the page gave no sign of one beforehand."""
+"""What is at stake in an action or a write: the floor, what is plain by structure, and the judge for the rest."""
 
-import contextlib
-import json
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal
-from urllib.parse import parse_qsl, unquote_plus, urlsplit
+from urllib.parse import urlsplit
 
+from gofer.browser_tools.commits import words
+from gofer.browser_tools.commits.action import Action, Field
+from gofer.browser_tools.commits.request import Outgoing, acts_by_address
+from gofer.browser_tools.host import Errand, Level, Stakes
 from gofer.urls import site_of
 
-Stakes = Literal["commit", "asks", "acts", "free", "plain"]
+Ruling = Literal["final", "none", "judge", "record"]
+"""`record` lets it go on unjudged: an action's writes are then ruled on one by one, and a write is told afterwards."""
 
-
-def _words(words: str) -> re.Pattern[str]:
-    return re.compile(rf"(?<![a-z])(?:{'|'.join(words.split())})(?![a-z])")
-
-
-_DESTROYS = _words("delete destroy erase purge unsubscribe")
-_GRAVE = _words("delete destroy erase purge unsubscribe pay purchase transfer withdraw donate charge")
-_FINISHING, _SAVING = "send submit publish cancel confirm approve", "save create update remove"
-# An address book is no booking.
-_FINISHES = _words(f"{_FINISHING} ^book")
-_SAVES = _words(_SAVING)
-_SENDS = _words(f"{_FINISHING} {_SAVING} book orders? payments? transfers")
-_OPERATION = re.compile(r"_?(action|method)|op|cmd|operationName")
-_ORDERS = re.compile(
-    r"(delete|destroy|remove|unsubscribe|pay|cancel|approve|publish)\b|(send|submit|confirm|create|place) "
-)
-_HARMLESS = re.compile(r"consent|cookie|privacy|availab|pric(e|ing)")
-_COUNTS = _words("analytics metrics beacon telemetry rum")
-_PASSING = _words("draft autosave search filter")
-_READS = _words(
-    "search query find filter lookup suggest(?:ions?)? autocomplete validate validation check preview list refresh "
-    "log logs track collect analytics metrics events? beacon telemetry rum ping heartbeat draft autosave"
-)
-# A stored GraphQL query sends only its name.
-_QUERY = re.compile(r'"query"\s*:\s*"\s*(query|{)|"operationName"\s*:\s*"([Gg]et[A-Z]\w*|\w+Query)"')
-_CREDENTIAL = re.compile(r"token|[cx]srf|nonce|secret|passw|passphrase|passcode|(?<![a-z])(pass|pwd?)(?![a-z])")
-_MOST_VALUES = 30
+_SHORT_NAME = 5
 
 
 @dataclass(frozen=True)
-class Outgoing:
-    method: str
-    url: str
-    navigates: bool
-    body: str | None
-    """None if the browser does not show it, as with files."""
+class Facts:
+    action: Action
+    errand: Errand
+    entered: Sequence[Field] = ()
+    """All that was entered on this site since its last final commit."""
+    elsewhere: Sequence[Field] = ()
+    """The same for other sites."""
+    socket: bool = False
+    """The page has a WebSocket open."""
 
     @property
-    def route(self) -> str:
-        """The part of the address that says what is asked for, in lower-case words."""
-        return _spaced(" ".join([urlsplit(self.url).path, *self._actions]))
-
-    @cached_property
-    def _actions(self) -> list[str]:
-        """A site with one address for everything names the operation in the query or in the body."""
-        named = (_spaced(value).replace("_", " ") for name, value in self.values if _OPERATION.fullmatch(name))
-        return [*_actions_in(self.url), *(each for each in named if _ORDERS.match(each) and not self._queries)]
-
-    @property
-    def _queries(self) -> bool:
-        return not self._mutation and bool(_QUERY.search(self.body or ""))
-
-    @property
-    def gets(self) -> bool:
-        return self.method in ("GET", "HEAD", "OPTIONS")
-
-    @property
-    def _mutation(self) -> re.Match[str] | None:
-        return re.search(r'"query"\s*:\s*"(?:\s|\\n)*mutation\b\W*(\w*)', self.body or "")
-
-    @property
-    def _verb(self) -> str:
-        """The last name in the route, which says what is done; those before it say to what."""
-        steps = [step for step in urlsplit(self.url).path.split("/") if not re.fullmatch(r"[\da-f-]*", step)]
-        names = [*steps, *self._actions, *(self._mutation.groups() if self._mutation else ())]
-        verb = _spaced(names[-1]) if names else ""
-        return "" if _READS.search(verb) or _COUNTS.search(self.route) else verb
-
-    @property
-    def finishes(self) -> bool:
-        """It says that something is sent off, which is more than saving a field."""
-        return bool(_FINISHES.search(self._verb))
-
-    @property
-    def names_a_change(self) -> bool:
-        return self.method != "POST" or bool(self._mutation or _SENDS.search(self.route) or _GRAVE.search(self.route))
-
-    @property
-    def only_reads(self) -> bool:
-        """By its looks a search, a check, a draft or a count of visits."""
-        if not self.gets:
-            saves = _SAVES.search(self._verb) and not _PASSING.search(self.route)
-            if self.method != "POST" or self._mutation or self.finishes or saves:
-                return False
-        return bool(_READS.search(self.route)) or self._queries
-
-    @property
-    def values(self) -> list[tuple[str, str]]:
-        """What the body holds, for the user to see. Passwords and tokens are left out."""
-        body = self.body or ""
-        pairs = parse_qsl(body) if "\n" not in body else []
-        with contextlib.suppress(ValueError, RecursionError):
-            parsed = _without_credentials(json.loads(body))
-            named = parsed if isinstance(parsed, dict) else {"Data": parsed}
-            pairs = [(name, value if isinstance(value, str) else json.dumps(value)) for name, value in named.items()]
-        return [(name, value) for name, value in pairs if not _CREDENTIAL.search(_spaced(name))][:_MOST_VALUES]
-
-    def carries(self, values: Sequence[str]) -> bool:
-        if self.body is None:
-            return bool(values)
-        spelled = f"{self.body} {unquote_plus(self.body)}"
-        forms = (form for value in values for form in (value, json.dumps(value, ensure_ascii=False)[1:-1]) if form)
-        return any(re.search(rf"(?<!\w){re.escape(form[:40])}", spelled) for form in forms)
+    def unsent(self) -> list[Field]:
+        return [each for each in self.entered if not each.sent]
 
 
-@dataclass(frozen=True)
-class Watch:
-    """What the last action looked like, which decides what may follow it unasked."""
+def rule(facts: Facts, write: Outgoing | None = None, unprompted: bool = False) -> Ruling:
+    """On an action before it is taken, or with `write` on a request that followed it.
 
-    stakes: Stakes = "plain"
-    typed: Sequence[str] = ()
-    """Values that steps have put into the page."""
-    editing: bool = False
-    """A field changed whose form has a button to send it. Scripts then fetch suggestions and redraw the form."""
-    url: str = ""
-    """Where the action took place."""
-    trusts: Callable[[str], bool] | None = None
-    """Set after an upload: the addresses that the page's script may send the file on to."""
-    file_size: int = 0
+    `unprompted` is for what a page sends by itself, as it loads or polls.
+    """
+    return _rule_on_write(facts, write, unprompted) if write else _rule_on_action(facts)
 
-    def holds(self, request: Outgoing) -> bool:
-        reads = request.gets
-        if self.trusts and not reads:
-            # The browser shows a small file as text, which may have a quarter as many characters as it has bytes.
-            body = request.body
-            may_be_file = body is None or "filename=" in body or len(body) >= max(self.file_size // 4, 1)
-            return request.navigates or (may_be_file and not self.trusts(request.url))
-        if self.stakes == "asks":
-            return request.navigates or not reads or bool(_GRAVE.search(request.route))
-        if reads:
-            return acts_by_address(request.url)
-        if request.method == "DELETE" or _GRAVE.search(request.route):
-            return self.stakes != "free" or not re.search(r"session|log.?o|sign.?o|token|consent|cookie", request.route)
-        if self.stakes == "free":
-            return False
-        if request.navigates or request.method != "POST":
+
+def level_of(ruling: Ruling, verdict: Stakes | None) -> Level | None:
+    """None means a card. No verdict is heard against the floor."""
+    if ruling in ("final", "none"):
+        return "final" if ruling == "final" else "none"
+    return verdict.level if verdict else None
+
+
+def _rule_on_action(facts: Facts) -> Ruling:
+    action = facts.action
+    if action.asks:
+        return "record"  # Accepting the page's question is the commit.
+    if _is_final_control(action) or leaves_errand(facts) or (action.submits and _sends_guarded(facts)):
+        return "final"
+    if is_plain(facts):
+        return "none"
+    if _is_suspect(facts) or (facts.socket and facts.unsent and (action.is_press or "Enter" in action.verb)):
+        return "judge"
+    if (request := action.request) and not request.gets:
+        return "none" if _is_known_to_read(facts, request) else "judge"
+    return "record"
+
+
+def _rule_on_write(facts: Facts, write: Outgoing, unprompted: bool) -> Ruling:
+    action, carried = facts.action, carried_by(facts, write)
+    own_site = site_of(write.url) in (site_of(action.page), site_of(action.url))
+    if leaves_errand(facts, write) or any(_is_guarded(each, facts.entered) and not each.sent for each in carried):
+        return "final"
+    prompted = write.navigates or not unprompted
+    harmless = (write.beacon or write.is_graphql_query) and not write.is_suspect
+    from_final = _is_final_control(action) or (action.is_press and _sends_guarded(facts))
+    if from_final and prompted and not harmless and (own_site or write.navigates):
+        return "final"
+    if write.is_suspect:
+        return "judge" if own_site or carried or prompted else "record"
+    if write.is_graphql_query or (not carried and (write.beacon or is_plain(facts))):
+        return "none"
+    if _is_known_to_read(facts, write):
+        return "none"
+    # With nobody to judge, the user's own `upload` or `download` is not asked about a second time.
+    moves_file = action.verb == ("download" if write.gets else "upload") and not facts.errand.has_judge
+    if moves_file and (write.gets or not write.navigates):
+        return "record"
+    return "judge" if prompted and (own_site or carried or write.navigates) else "record"
+
+
+def carried_by(facts: Facts, write: Outgoing) -> list[Field]:
+    return [each for each in (*facts.entered, *facts.elsewhere) if write.carries(each.text)]
+
+
+def leaves_errand(facts: Facts, write: Outgoing | None = None) -> str | None:
+    """The address outside the errand's sites to which a file or entered values would go."""
+    action, errand = facts.action, facts.errand
+    url = write.url if write else action.url or action.page
+    if errand.covers(url):
+        return None
+    if write:
+        file = action.file_size is not None and write.may_hold_file(action.file_size)
+        values = bool(carried_by(facts, write)) or (write.navigates and not write.gets and _has_entries(action))
+    else:
+        file = action.file_size is not None or (action.submits and bool(action.files))
+        values = action.submits and _has_entries(action)
+    own_choice = errand.exempt and site_of(url) == site_of(action.page)
+    return url if file or (values and not own_choice) else None
+
+
+def _has_entries(action: Action) -> bool:
+    return any(each.entered for each in action.form)
+
+
+def _is_final_control(action: Action) -> bool:
+    return action.flagged or (action.is_press and words.is_paying_or_sending(action.name, action.kind != "link"))
+
+
+def _sends_guarded(facts: Facts) -> bool:
+    fields = [*facts.unsent, *(each for each in facts.action.form if not each.entered)]
+    return any(_is_guarded(each, [*facts.action.form]) for each in fields) and not is_plain(facts)
+
+
+def _is_guarded(field: Field, form: Sequence[Field]) -> bool:
+    """A payment card, a new password, or an addressee that the user has not given."""
+    twice = field.kind == "password" and sum(each.kind == "password" for each in form) > 1
+    return field.is_card or field.strange or (bool(field.value) and (twice or "new-password" in field.purpose))
+
+
+def _is_known_to_read(facts: Facts, write: Outgoing) -> bool:
+    if write.is_suspect:
+        return False
+    return write.endpoint in facts.errand.reading or (not facts.errand.has_judge and write.is_named_reading)
+
+
+def _is_suspect(facts: Facts) -> bool:
+    """Some applications change their data before they send any, so such a control cannot wait for the wire."""
+    action = facts.action
+    if not action.is_press or words.is_decline(action.name):
+        return False
+    names, sentence = [action.name, *action.aliases], action.sentence
+    if action.kind == "link":
+        # Most links only lead to the page where the thing is done.
+        short = [name for name in names if len(name.split()) <= _SHORT_NAME]
+        pointed = any(character.isdigit() for character in urlsplit(action.url).path) or "?" in action.url
+        named = any(words.destroys(name) or (pointed and (words.spends(name) or words.sends(name))) for name in short)
+        if named or acts_by_address(action.url):
             return True
-        if self.editing:
-            return request.finishes
-        acts = (
-            self.stakes == "acts" and site_of(request.url) == site_of(self.url) and not _HARMLESS.search(request.route)
-        )
-        return not request.only_reads and (acts or request.names_a_change or request.carries(self.typed))
+    elif any(words.is_grave(name) or words.sends(name) for name in names):
+        return True
+    asks = "?" in sentence or "？" in sentence
+    if action.dialog:
+        return action.dialog == "alertdialog" or words.is_grave(sentence) or (asks and facts.errand.has_judge)
+    return asks and words.is_grave(sentence) and action.kind != "link"
 
 
-def acts_by_address(url: str) -> bool:
-    """Whether merely loading `url` looks like deleting or paying: its last word says so, and it says of what."""
-    parts = urlsplit(url)
-    steps = [step for step in parts.path.lower().split("/") if step]
-    numbered = any(step.isdigit() for step in steps[-2:])
-    last = next((step.partition(".")[0] for step in reversed(steps) if not step.isdigit()), "")
-    # /purchase/12 is more likely the page of a purchase than the making of one.
-    pointed = parts.query or (numbered and _DESTROYS.fullmatch(last))
-    return any(map(_GRAVE.fullmatch, _actions_in(url))) or bool(_GRAVE.fullmatch(last) and pointed)
+def is_plain(facts: Facts) -> bool:
+    """A search, a sign-in or a sign-out, with no word that raises suspicion."""
+    action = facts.action
+    request = action.request
+    if _is_suspect(facts) or (request and request.is_suspect) or action.files:
+        return False
+    if action.is_press and words.is_sign_out(action.name):
+        return not _has_entries(action)
+    if any(each.kind in ("textarea", "editor", "file") or each.is_card for each in action.form):
+        return False
+    if action.search:
+        saves = words.may_save(action.name.lower().removeprefix("submit")) and action.is_press
+        return not saves and not any(each.kind == "password" for each in action.form)
+    return _is_sign_in(facts)
 
 
-def _actions_in(url: str) -> list[str]:
-    query = parse_qsl(urlsplit(url).query)
-    return [value for name, value in query if re.search(r"action|^(do|op|cmd|method)$", name)]
-
-
-def _spaced(identifier: str) -> str:
-    return re.sub(r"([a-z])([A-Z])", r"\1 \2", identifier).lower()
-
-
-def _without_credentials(data: object) -> object:
-    if isinstance(data, dict):
-        kept = (name for name in data if not _CREDENTIAL.search(_spaced(name)))
-        return {name: _without_credentials(data[name]) for name in kept}
-    return [_without_credentials(each) for each in data] if isinstance(data, list) else data
+def _is_sign_in(facts: Facts) -> bool:
+    action = facts.action
+    typed = [each for each in action.form if not each.is_choice]
+    passwords = [each for each in typed if each.kind == "password"]
+    codes = [each for each in typed if "one-time-code" in each.purpose or words.asks_for_code(each.label)]
+    names = [each for each in typed if each not in passwords and each not in codes]
+    path = urlsplit(action.url).path
+    said = [action.name.lower().removeprefix("submit") * action.is_press, path, *(each.label for each in typed)]
+    if not typed or len(passwords) > 1 or len(names) > 1 or any("new-password" in each.purpose for each in typed):
+        return False
+    if any(map(words.may_save, said)) or words.is_grave(f"{action.heading} {action.sentence}"):
+        return False
+    if action.is_press and not any(each.value for each in typed):
+        return False
+    if not all(each.kind == "email" or words.asks_who(f"{each.label} {each.purpose}") for each in names):
+        return False
+    if not names:
+        # A password or a code alone may also be what confirms the values that came before it.
+        return not any(each.place not in {field.place for field in action.form} for each in facts.entered)
+    first_half = "username" in names[0].purpose.split()[:1] or words.speaks_of_sign_in(f"{action.heading} {path}")
+    return bool(passwords) or first_half

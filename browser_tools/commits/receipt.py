@@ -1,46 +1,41 @@
-"""What the site made of a commit, judged from its answer and from the page before and after."""
+"""What the site made of a commit. `confirmed` needs evidence, and is never the default."""
 
-import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
-from gofer.browser_tools.commits.words import asks_for_more, denies, states_success, tells_of_failure, tells_of_success
+from gofer.browser_tools.commits import words
+from gofer.browser_tools.commits.action import Field
+from gofer.browser_tools.commits.response import NetworkAnswer, refuses
+from gofer.browser_tools.host import Evidence, Finding
+from gofer.browser_tools.page.replies import Control
 from gofer.browser_tools.snapshot.notation import key_of
 from gofer.browser_tools.snapshot.read import Line, PageContent, Region
 
-_FAILED_STATUS = re.compile(r"(\w+[_ -])?(error|fail(ed|ure)?|rejected|declined|denied|invalid)", re.IGNORECASE)
-_OUTCOME_ROW = re.compile(r"(\w+ )?(status|result|error|payment)\b", re.IGNORECASE)
-_WRAPPERS = ("data", "result", "response", "payload")
-_SHORT_PAGE = 600
-_LEADING_LINES = 3
 _OPENING_LINES = 8
-_OPENING_WORDS = 5
+_SHORT_PAGE = 600
+_SHORTEST_VALUE = 3
 
 _SHOWS_ERROR = "the page shows an error"
+_MIXED = "the signs are of both success and failure; check on the site before sending it again"
+_FURTHER_STEP = "the site asks for a further step"
 
 
 @dataclass(frozen=True)
 class Submission:
     """What is known of a commit from before it left."""
 
-    before: PageContent | None
-    labels: Sequence[str]
+    before: PageContent | None = None
+    labels: Sequence[str] = ()
     """The fields of its form. Empty where the form is meant to stay, as when a field saves itself."""
-    values: Sequence[str]
+    changed: Sequence[Field] = ()
+    removes: Sequence[str] = ()
+    """The rows that it is to destroy."""
 
-
-@dataclass(frozen=True)
-class NetworkAnswer:
-    """What the network says of a commit."""
-
-    status: int | None
-    trouble: str = ""
-    """Why a request got no status."""
-    failed: bool = False
-    """Its body reports a failure."""
-    doubtful: bool = False
-    """The request may have had nothing to do with the commit, like a poll or a count of visits."""
+    @property
+    def values(self) -> list[str]:
+        return [each.value for each in self.changed if each.text == each.value and len(each.text) >= _SHORTEST_VALUE]
 
 
 @dataclass(frozen=True)
@@ -48,46 +43,121 @@ class Verdict:
     text: str
     why: str = ""
     """Why it is not confirmed; empty when it is."""
+    evidence: Evidence | None = None
     stops: bool = False
     """It is not known to be refused, yet the batch cannot go on as if it were done."""
     refused: bool = False
-    """The site turned it down, as against giving no sign."""
+    more: bool = False
+    silent: bool = False
+    """The site gave no sign either way, so reading the change back would settle it."""
 
 
-def refuses(body: bytes | str) -> bool:
-    """Whether a JSON answer with a good status says that it failed."""
-    try:
-        answer = json.loads(body)
-    except (ValueError, RecursionError):
-        return False
-    said = _members(answer)
-    codes = (str(said.get(name)) for name in ("code", "status", "statuscode"))
-    wrapped = [_members(said.get(name)) for name in _WRAPPERS]
-    # GraphQL puts a mutation's outcome under its name.
-    outcomes = [_members(each) for each in wrapped[0].values()]
-    return (
-        any(map(_flags_failure, [said, *wrapped, *outcomes]))
-        or any(_FAILED_STATUS.fullmatch(str(said.get(name))) for name in ("status", "result"))
-        or (bool(said.keys() & {"message", "msg"}) and any(re.fullmatch(r"[45]\d\d", code) for code in codes))
-    )
+@dataclass(frozen=True)
+class Aftermath:
+    """The page after a commit, beside the page before it."""
 
+    sent: Submission
+    after: PageContent
+    reloaded: bool = False
+    announced: Sequence[tuple[int, str]] = ()
+    """The notices since the commit left, whether or not they still show."""
 
-def _members(value: object) -> dict[str, object]:
-    return {name.lower().replace("_", ""): each for name, each in value.items()} if isinstance(value, dict) else {}
+    @cached_property
+    def fresh(self) -> list[Line]:
+        """Without the earlier page, only a page that was loaded anew is known to be new."""
+        return fresh_lines(self.sent.before, self.after) if self.sent.before or self.reloaded else []
 
+    @cached_property
+    def news(self) -> dict[str, int]:
+        before = self.sent.before
+        old = {text for _, text in before.news} if before else set()
+        # The same complaint on a form that was handed back is a new complaint.
+        again = self.form_is_back and self.reloaded
+        told = [*self.announced, *self.after.news]
+        return {text: zone for zone, text in told if text not in old or (again and zone & Region.ERROR)}
 
-def _flags_failure(said: dict[str, object]) -> bool:
-    errors = ("error", "errors", "usererrors", "validationerrors", "fielderrors", "errormessage")
-    return (
-        any(said.get(name) is False for name in ("ok", "success"))
-        or any(said.get(name) not in (None, False, 0, "", "0", [], {}) for name in errors)
-        or str(said.get("typename")).endswith("Error")
-    )
+    @cached_property
+    def said(self) -> list[str]:
+        """All that is new: notices first, then dialogs, then the content from its first notice or heading on."""
+        start = next((at for at, line in enumerate(self.fresh) if line.zone & (Region.NOTICE | Region.HEADING)), 0)
+        lines = sorted([*self.fresh[start:], *self.fresh[:start]], key=lambda line: not line.zone & Region.DIALOG)
+        return list(dict.fromkeys([*self.news, *(line.prose for line in lines)]))
+
+    @cached_property
+    def _fields(self) -> list[Control]:
+        return [control for line in self.after.lines for control in line.controls if "limits" in control]
+
+    @cached_property
+    def form_is_back(self) -> bool:
+        labels = set(self.sent.labels)
+        return bool(labels) and len({each["name"] for each in self._fields} & labels) >= 0.7 * len(labels)
+
+    @property
+    def is_handed_back(self) -> bool:
+        kept = any(each.get("value") in self.sent.values and each["kind"] != "select" for each in self._fields)
+        echoed = any(value in line.prose for line in self.fresh for value in self.sent.values)
+        return self.form_is_back and self.reloaded and (kept or not echoed)
+
+    @property
+    def marked_errors(self) -> list[str]:
+        headings = [self.own(line.prose) for line in self.fresh if line.zone & Region.HEADING]
+        # Under the heading "Order placed", with the form gone, an error's style alone marks a warning.
+        warns = not self.form_is_back and words.success_in(headings[:1])
+        return [text for text, zone in self.news.items() if zone & Region.ERROR and (words.denies(text) or not warns)]
+
+    @property
+    def marks_a_field(self) -> bool:
+        return self.form_is_back and any("invalid" in each.get("states", ()) for each in self._fields)
+
+    @cached_property
+    def opening(self) -> list[str]:
+        """Where a site says how it went. Table rows and the depths of a long page are content."""
+        prose = [text for text in self.said if " | " not in text]
+        short = sum(map(len, prose)) < _SHORT_PAGE
+        return prose if short else prose[: len(self.news) + _OPENING_LINES]
+
+    @property
+    def question(self) -> str | None:
+        """What the page now asks, with a button to answer."""
+        known = {control["name"] for control in _controls(self.sent.before)}
+        buttons = [each for each in _controls(self.after) if each["kind"] in ("button", "link")]
+        if self.reloaded and not any(line.zone & Region.FORM for line in self.after.lines):
+            return None
+        if not any(each["name"] not in known for each in buttons) and not self.dialog:
+            return None
+        asks = [text for text in self.opening if "?" in text or "？" in text]
+        return next(iter(asks), self.dialog or None)
+
+    @property
+    def dialog(self) -> str:
+        return " ".join(line.prose for line in self.fresh if line.zone & Region.DIALOG)
+
+    def own(self, text: str) -> str:
+        """The user's own words, shown back, say nothing of how they were received."""
+        for line in (line.strip() for value in self.sent.values for line in value.splitlines()):
+            text = text.replace(line, "") if len(line) > _SHORTEST_VALUE else text
+        return text
+
+    def is_new(self, quote: str) -> bool:
+        """Whether the page says it, and did not before."""
+        wanted = key_of(quote)
+        if len(key_of(self.own(quote))) < 2 or wanted not in key_of(" ".join(self.said)) + key_of(_text(self.after)):
+            return False
+        if any(wanted in key_of(text) for text in self.news):
+            return True
+        if not self.sent.before:
+            return self.reloaded
+        return key_of(_text(self.after)).count(wanted) > key_of(_text(self.sent.before)).count(wanted)
+
+    def sentences_with(self, quote: str) -> list[str]:
+        """A quote may leave out the "not" that stands before it."""
+        start = key_of(re.split(r"(?<=[.!?])\s+", quote.strip())[0])
+        return [each for text in self.said for each in re.split(r"(?<=[.!?])\s+", text) if start in key_of(each)][:1]
 
 
 def is_bad_news(zone: int, text: str) -> bool:
     """An alert may carry either kind, so its words decide."""
-    return bool(zone & Region.ERROR) or tells_of_failure(text)
+    return bool(zone & Region.ERROR) or words.tells_of_failure(text)
 
 
 def fresh_lines(before: PageContent | None, after: PageContent) -> list[Line]:
@@ -95,78 +165,151 @@ def fresh_lines(before: PageContent | None, after: PageContent) -> list[Line]:
     return [line for line in after.lines if line.prose not in old and _is_prose(line)]
 
 
-def judge(
-    sent: Submission, after: PageContent, answer: NetworkAnswer, reloaded: bool, said: Sequence[tuple[int, str]]
-) -> Verdict:
-    """`said` is what the page announced since the commit left, whether or not that still shows."""
-    fresh, labels = fresh_lines(sent.before, after), set(sent.labels)
-    fields = [control for line in after.lines for control in line.controls if "limits" in control]
-    back = bool(labels) and len({each["name"] for each in fields} & labels) >= 0.7 * len(labels)
-    kept = any(each.get("value") in sent.values and each["kind"] != "select" for each in fields)
-    # The same complaint on a page that was loaded again is a new complaint.
-    old = {text for _, text in sent.before.news} if sent.before and not (back and reloaded) else set()
-    news = {text: zone for zone, text in [*said, *after.news] if text not in old}
-    headings = [_without(sent.values, line.prose) for line in fresh if line.zone & Region.HEADING]
-    leading = [line.prose for line in fresh if not _is_row(line)][:_OPENING_LINES]
-    done = states_success(_without(sent.values, text) for text in [*leading, *news])
-    # Under the heading "Order placed", with the form gone, an error's style alone marks a warning.
-    closed = not back and states_success(headings[:1])
-    marked = [text for text, zone in news.items() if zone & Region.ERROR and not closed]
-    over = done and not (back and kept)
-    errors = [
-        text
-        for text, zone in news.items()
-        if text in marked or tells_of_failure(_without(sent.values, text), over and not zone & Region.ERROR)
-    ]
-    errors = errors or _plain_errors(sent, fresh, back, over)
-    told = [*news, *(line.prose for line in _from_the_notice(fresh))]
-    text = " ".join(dict.fromkeys([*errors, *told[:40]]))
-
+def without_reading(page: Aftermath, answer: NetworkAnswer) -> Verdict | None:
+    """The verdict where no words could change it: the network's veto, or a question before anything left."""
+    text = _gist(page)
     if answer.trouble:
         return Verdict(text, answer.trouble, stops=True)
-    status = answer.status or 0
-    if status >= 400 and not answer.doubtful:
+    if (status := answer.status or 0) >= 400:
         # A server that fails may have done the thing first.
         return Verdict(text, f"the site answered with HTTP {status}", stops=True, refused=status < 500)
-    if marked:
-        return Verdict(text, _SHOWS_ERROR, refused=True)
-    if back and any("invalid" in each.get("states", ()) for each in fields):
-        return Verdict(text, _SHOWS_ERROR if errors else "the page marks a field as invalid", refused=True)
-    if (answer.failed and not answer.doubtful) or ("json" in after.media_type and fresh and refuses(fresh[0].prose)):
+    if answer.failed or ("json" in page.after.media_type and page.fresh and refuses(page.fresh[0].prose)):
         return Verdict(text, "its answer reports a failure", refused=True)
-    # Above a form that came back filled in, a word such as "sent" deep in a sentence is more likely advice.
-    reach = _OPENING_WORDS if back and kept and reloaded else None
-    openings = (" ".join(_without(sent.values, each).split()[:reach]) for each in told)
-    good = done or any(map(tells_of_success, [*openings, *(_without(sent.values, each) for each in news)]))
-    if good and (errors or answer.failed or status >= 400):
-        # To call this refused would invite a second filing.
-        why = "the signs are of both success and failure; check on the site before sending it again"
-        return Verdict(text, why, stops=True)
-    if errors:
-        return Verdict(text, _SHOWS_ERROR, refused=True)
-    if not status:
+    if not answer.wrote and page.dialog and (question := page.question) and not _plain_success(page):
+        return Verdict(question, "the site first asks a question", more=True)
+    return None
+
+
+def verdict_on(page: Aftermath, answer: NetworkAnswer, finding: Finding | None) -> Verdict:
+    """`finding` is the judge's reading of the page. It is believed only as far as the page bears it out."""
+    quote = finding.quote.strip() if finding and page.is_new(finding.quote) else ""
+    reading = finding.verdict if finding and (quote or finding.verdict != "done") else None
+    if finding and not reading and key_of(finding.quote) in map(key_of, page.sent.values):
+        reading = "unclear"  # It saw no more than the user's own words, shown back.
+    success = quote if reading == "done" else None if reading else _plain_success(page)
+    if verdict := _against(page, answer, reading, quote, success):
+        return verdict
+    text = _gist(page)
+    if reading == "more":
+        return Verdict(quote or text, _FURTHER_STEP, more=True)
+    if not reading and not success and (asks := _asks_for_more(page, answer)):
+        return Verdict(asks, _FURTHER_STEP, more=True)
+    if not answer.busy:
         return Verdict(text, "the page sent no request that Gofer could see")
-    if not done and any(map(asks_for_more, headings[:2])):
-        return Verdict(text, "the site asks for a further step")
-    if good:
-        return Verdict(text)
-    if reloaded and not back and _asks_for_password(after) and not _asks_for_password(sent.before):
+    told = success and (words.success_in([success]) or any(key_of(success) in key_of(each) for each in page.news))
+    if page.is_handed_back and not told:
+        return Verdict(text, "the site handed the form back", stops=True, silent=not page.said or bool(success))
+    if success:
+        return Verdict(success, evidence="words")
+    if page.reloaded and _asks_for_password(page.after) and not _asks_for_password(page.sent.before):
         return Verdict(text, "the site asks to sign in", stops=True)
-    echoed = any(len(value) > 3 and value in line.prose for line in fresh for value in sent.values)
-    if back and reloaded and (kept or not echoed):
-        return Verdict(text, "the site handed the form back", stops=True)
-    if back and kept and not told:
-        return Verdict(text, "the form is still there, unchanged")
-    if answer.doubtful:
-        why = "the page tells of no success, and its requests may have been for something else"
-        return Verdict(text, why, stops=answer.failed or status >= 400)
-    return Verdict(text or after.title)
+    if answer.other_failed:
+        return Verdict(text, "one of its requests failed, and the page tells of no success", stops=True)
+    return _by_structure(page, answer, reading is not None) or Verdict(
+        text, "the site gave no sign that it was done", silent=answer.wrote
+    )
 
 
-def _from_the_notice(lines: Sequence[Line]) -> list[Line]:
-    """A notice heads a page's content. What stands before it is mostly the site's frame, and goes last."""
-    start = next((at for at, line in enumerate(lines) if line.zone & Region.NOTICE), 0)
-    return [*lines[start:], *lines[:start]]
+def _against(
+    page: Aftermath, answer: NetworkAnswer, reading: str | None, quote: str, success: str | None
+) -> Verdict | None:
+    """Signs of a refusal. With a sign of success beside them, to call it refused would invite a second filing."""
+    errors = page.marked_errors
+    if reading == "more" and not (page.form_is_back and (errors or page.marks_a_field)):
+        return None
+    if not reading and not answer.wrote and page.question:
+        return None
+    why = _SHOWS_ERROR if errors else "the page marks a field as invalid" if page.marks_a_field else ""
+    if reading == "refused":
+        if not quote and not why:
+            return Verdict(_gist(page), "the site seems to refuse it", stops=True)
+        errors, why = [quote] if quote else errors, "the site refused it"
+    elif reading == "done":
+        denied = [each for each in page.sentences_with(quote) if words.denies(page.own(each))]
+        errors = errors or denied or [quote] * words.tells_of_failure(page.own(quote))
+    elif not reading and not errors:
+        errors = [text for text in page.opening if words.tells_of_failure(page.own(text))][:1]
+    if not errors and not why:
+        return None
+    text = " ".join(errors[:3]) or _gist(page)
+    if success or answer.status == 201 or (not reading and not why and words.success_in(map(page.own, page.opening))):
+        return Verdict(" ".join(dict.fromkeys([success or "", text])).strip(), _MIXED, stops=True)
+    return Verdict(text, why or _SHOWS_ERROR, refused=True)
+
+
+def _plain_success(page: Aftermath) -> str | None:
+    """With no verdict only an outright statement counts, with nothing near it that takes it back."""
+    own = {page.own(text): text for text in page.opening}
+    if len(own) == 1 and words.is_thanks(page.opening[0]):
+        return page.opening[0]
+    found = words.success_in(own)
+    if not found or not page.is_new(own[found]):
+        return None
+    lines = list(own)
+    near = lines[: lines.index(found) + 2]
+    if any(words.hedges(text) or words.denies(text) for text in near):
+        return None
+    # A reference often stands on the next line.
+    following = own[near[-1]] if near[-1] != found and re.search(r"\d{3}", near[-1]) and len(near[-1]) < 100 else ""
+    return f"{own[found]} {following}".strip()
+
+
+def _asks_for_more(page: Aftermath, answer: NetworkAnswer) -> str | None:
+    headings = [line.prose for line in page.fresh if line.zone & Region.HEADING][:2]
+    asks = next((text for text in headings if words.asks_for_more(page.own(text))), None)
+    question = page.question
+    return asks or (question if question and (not answer.wrote or words.asks_for_more(question)) else None)
+
+
+def _by_structure(page: Aftermath, answer: NetworkAnswer, was_read: bool) -> Verdict | None:
+    if answer.status == 201:
+        return Verdict("", evidence="created")
+    if not answer.redirected or not is_quiet(page, was_read):
+        return None
+    if page.sent.removes:
+        return Verdict("", evidence="gone") if rows_are_gone(page.sent, page.after) else None
+    # A page of review shows the values too, above a button that sends them.
+    known = {each["name"] for each in _controls(page.sent.before)}
+    in_forms = (each for line in page.after.lines if line.zone & Region.FORM for each in line.controls)
+    onward = any(each["kind"] == "button" and each["name"] not in known for each in in_forms)
+    shown = values_shown(page.sent, page.after)
+    return Verdict(shown, evidence="shown") if shown and (was_read or not onward) else None
+
+
+def is_quiet(page: Aftermath, was_read: bool) -> bool:
+    """Whether the page says nothing that, for all Gofer knows, could be a refusal."""
+    own = (page.own(text) for text in page.opening)
+    return was_read or not any(re.search(r"\w\W+\w+\W+\w.*[.!]$|[。！]$", text) for text in own)
+
+
+def values_shown(sent: Submission, page: PageContent) -> str:
+    """The lines that show the values as content, if all are there and one was not before."""
+    lines = [line.prose for line in page.lines if _is_prose(line) or line.prose in sent.values]
+    found = [next((line for line in lines if key_of(value) in key_of(line)), "") for value in sent.values]
+    now, before = key_of(_text(page)), key_of(_text(sent.before))
+    more = any(now.count(key_of(value)) > before.count(key_of(value)) for value in sent.values)
+    return " ".join(dict.fromkeys(found)) if sent.before and all(found) and more else ""
+
+
+def rows_are_gone(sent: Submission, page: PageContent) -> bool:
+    """From a page that is otherwise the same."""
+    before, now = key_of(_text(sent.before)), key_of(_text(page))
+    old = {line.prose for line in sent.before.lines} if sent.before else set()
+    same = sum(line.prose in old for line in page.lines) * 2 >= len(page.lines) > 0
+    return same and all(0 <= now.count(key_of(row)) < before.count(key_of(row)) for row in sent.removes)
+
+
+def _gist(page: Aftermath) -> str:
+    """What a person would take for the site's answer: its complaint, else its notice, else how the page begins."""
+    return " ".join(page.marked_errors[:3] or list(page.news)[:2] or page.opening[:2])
+
+
+def _text(page: PageContent | None) -> str:
+    return " ".join(line.prose for line in page.lines) if page else ""
+
+
+def _controls(page: PageContent | None) -> list[Control]:
+    return [control for line in page.lines for control in line.controls] if page else []
 
 
 def _is_prose(line: Line) -> bool:
@@ -174,38 +317,5 @@ def _is_prose(line: Line) -> bool:
     return has_text and not line.zone & Region.NAVIGATION
 
 
-def _is_row(line: Line) -> bool:
-    return " | " in line.prose
-
-
-def _without(values: Sequence[str], text: str) -> str:
-    """The user's own words, shown back, say nothing of how they were received."""
-    for value in values:
-        for line in value.splitlines():
-            text = text.replace(line.strip(), "") if len(line.strip()) > 3 else text
-    return text
-
-
-def _plain_errors(sent: Submission, fresh: Sequence[Line], back: bool, done: bool) -> list[str]:
-    """Errors that nothing marks as such. After a word of success only an early denial counts: the rest is content."""
-    short, good = sum(len(line.prose) for line in fresh) < _SHORT_PAGE, False
-    # In a table that shows the user's values, other rows tell of other entries or answers.
-    listed = not back and any(_is_row(line) and _without(sent.values, line.prose) != line.prose for line in fresh)
-    for at, line in enumerate(fresh):
-        own = _without(sent.values, line.prose)
-        if listed and _is_row(line) and own == line.prose and not _OUTCOME_ROW.match(own):
-            continue
-        if at < _LEADING_LINES and (denies(own) or (line.zone & Region.HEADING and tells_of_failure(own, done))):
-            return [line.prose]
-        if not good and (back or short or line.zone & (Region.HEADING | Region.RED)) and tells_of_failure(own, done):
-            return [line.prose]
-        good = good or tells_of_success(own)
-        if not good and back and line.zone & Region.RED:
-            return [line.prose]
-    return []
-
-
-def _asks_for_password(reading: PageContent | None) -> bool:
-    return any(
-        control["kind"] == "password" for line in (reading.lines if reading else ()) for control in line.controls
-    )
+def _asks_for_password(page: PageContent | None) -> bool:
+    return any(control["kind"] == "password" for control in _controls(page))

@@ -1,80 +1,104 @@
 """Which of the requests that followed a commit carried it, and how the site answered them."""
 
-import asyncio
-import contextlib
+import json
+import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
-from playwright.async_api import Error
+from gofer.browser_tools.chromium.interceptor import Intercepted
+from gofer.browser_tools.commits import words
+from gofer.browser_tools.commits.request import Outgoing
 
-from gofer.browser_tools.commits.policy import Outgoing, acts_by_address
-from gofer.browser_tools.commits.receipt import NetworkAnswer, refuses
-from gofer.browser_tools.tabs.requests import TrackedRequest
-from gofer.urls import site_of
-
-_BODY_BYTES = 100_000
+_FAILED_STATUS = re.compile(r"(\w+[_ -])?(error|fail(ed|ure)?|rejected|declined|denied|invalid)", re.IGNORECASE)
+_WRAPPERS = ("data", "result", "response", "payload")
 
 
-class _Doubts(NamedTuple):
-    """Why a request may have nothing to do with the commit, the weightiest reason first."""
+@dataclass(frozen=True)
+class Released:
+    """A write that left under a commit's approval."""
 
-    routine: bool
-    foreign: bool
-    gets: bool
-
-
-def carriers(exchanges: Sequence[TrackedRequest], url: str) -> list[TrackedRequest]:
-    """Those that write, else those that read; the site's own before others'."""
-    first = [each for each in exchanges if each.request.resource_type != "script" and not each.request.redirected_from]
-    doubted = [(each, _doubts(_outgoing(each), url)) for each in first]
-    # Tracking by another site is no answer from this one.
-    doubted = [(each, doubts) for each, doubts in doubted if not (doubts.foreign and (doubts.routine or doubts.gets))]
-    least = min((doubts for _, doubts in doubted), default=None)
-    best = [each for each, doubts in doubted if doubts == least]
-    return best[:1] if least and least.gets else best
+    write: Outgoing
+    request: Intercepted
+    carries: bool
+    """It holds an entered value."""
+    follows: bool
+    """An earlier one had been answered by then."""
 
 
-async def answer_to(exchanges: Sequence[TrackedRequest], url: str, values: Sequence[str]) -> NetworkAnswer:
-    """For a commit of `values` to `url`. Its status is the worst at the end of any redirects."""
-    found, by_request, ends = carriers(exchanges, url), {each.request: each for each in exchanges}, []
-    for exchange in found:
-        while (onward := exchange.request.redirected_to) in by_request and onward:
-            exchange = by_request[onward]
-        ends.append(exchange)
-    if lost := next((each for each in ends if each.status is None), None):
+@dataclass(frozen=True)
+class NetworkAnswer:
+    """What the network says of a commit."""
+
+    status: int | None = None
+    """Of the requests that carried it: the worst, at the end of any redirects."""
+    trouble: str = ""
+    """Why one of them got no status."""
+    failed: bool = False
+    """The body of one reports a failure."""
+    redirected: bool = False
+    wrote: bool = False
+    """A write left, be it only a socket message."""
+    other_failed: bool = False
+    """A later write failed, which may have been no more than a count of visits."""
+    busy: bool = False
+    """The page made some request, though perhaps for something else."""
+
+
+def carriers(released: Sequence[Released]) -> list[Released]:
+    """The first that is likely to be the commit, those sent beside it, and later ones that say that they write."""
+    likely = [each for each in released if not each.write.is_named_reading] or list(released)
+    first = next((each for each in likely if each.carries or each.write.navigates), likely[0] if likely else None)
+    return [
+        each for each in likely if each is first or _says_it_writes(each.write) or (each.carries and not each.follows)
+    ]
+
+
+def _says_it_writes(write: Outgoing) -> bool:
+    return write.navigates or write.is_suspect or words.may_save(write.route)
+
+
+def answer_to(released: Sequence[Released]) -> NetworkAnswer:
+    carrying = [each.request for each in carriers(released)]
+    if lost := next((each for each in carrying if each.status is None), None):
         trouble = "the connection broke before the site answered" if lost.ended else "the site has not answered yet"
-        return NetworkAnswer(None, trouble)
+        return NetworkAnswer(trouble=trouble, wrote=True, busy=True)
+    others = [each.request for each in released if each.request not in carrying]
     return NetworkAnswer(
-        max((each.status for each in ends if each.status), default=None),
-        failed=any(map(refuses, await _bodies(found))),
-        doubtful=not any(_is_surely_it(_outgoing(each), url, values) for each in found),
+        max((each.status for each in carrying if each.status), default=None),
+        failed=any(refuses(each.answer) for each in carrying),
+        redirected=any(each.redirected and each.kind == "Document" for each in carrying),
+        wrote=bool(released),
+        other_failed=any((each.status or 500) >= 400 or refuses(each.answer) for each in others),
+        busy=bool(released),
     )
 
 
-def _outgoing(exchange: TrackedRequest) -> Outgoing:
-    request = exchange.request
-    body = (request.post_data_buffer or b"")[:_BODY_BYTES].decode(errors="replace")
-    return Outgoing(request.method, request.url, request.is_navigation_request(), body)
+def refuses(body: bytes | str) -> bool:
+    """Whether a JSON answer with a good status says that it failed."""
+    try:
+        answer = json.loads(body)
+    except (ValueError, RecursionError):
+        return False
+    said = _members(answer)
+    codes = (str(said.get(name)) for name in ("code", "status", "statuscode"))
+    wrapped = [_members(said.get(name)) for name in _WRAPPERS]
+    # GraphQL puts a mutation's outcome under its name.
+    outcomes = [_members(each) for each in wrapped[0].values()]
+    return (
+        any(map(_flags_failure, [said, *wrapped, *outcomes]))
+        or any(_FAILED_STATUS.fullmatch(str(said.get(name))) for name in ("status", "result"))
+        or (bool(said.keys() & {"message", "msg"}) and any(re.fullmatch(r"[45]\d\d", code) for code in codes))
+    )
 
 
-def _doubts(request: Outgoing, url: str) -> _Doubts:
-    by_script = not request.navigates
-    return _Doubts(by_script and request.only_reads, by_script and site_of(request.url) != site_of(url), request.gets)
+def _members(value: object) -> dict[str, object]:
+    return {name.lower().replace("_", ""): each for name, each in value.items()} if isinstance(value, dict) else {}
 
 
-def _is_surely_it(request: Outgoing, url: str, values: Sequence[str]) -> bool:
-    doubts = _doubts(request, url)
-    if request.navigates or acts_by_address(request.url) or not any(doubts):
-        return True
-    # Many sites keep their API under another name.
-    return not (doubts.routine or doubts.gets) and (request.names_a_change or request.carries(values))
-
-
-async def _bodies(exchanges: Sequence[TrackedRequest]) -> list[bytes]:
-    """What the site answered to a script, where that is small and still to be had."""
-    bodies = []
-    for response in (each.response for each in exchanges if each.ended and each.request.resource_type != "document"):
-        if response and int(response.headers.get("content-length") or 0) < _BODY_BYTES:
-            with contextlib.suppress(Error, TimeoutError):
-                bodies.append(await asyncio.wait_for(response.body(), 2))
-    return bodies
+def _flags_failure(said: dict[str, object]) -> bool:
+    errors = ("error", "errors", "usererrors", "validationerrors", "fielderrors", "errormessage")
+    return (
+        any(said.get(name) is False for name in ("ok", "success"))
+        or any(said.get(name) not in (None, False, 0, "", "0", [], {}) for name in errors)
+        or str(said.get("typename")).endswith("Error")
+    )

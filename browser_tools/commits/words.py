@@ -1,98 +1,204 @@
-"""What a site's words say of a commit: that it was done, that it was not, or that there is more to do."""
+"""The words that Gofer knows without a model.
+
+No such list can be finished, so none is trusted to be. A word inside a name or a path only ever raises suspicion. What
+lifts it is a whole name, and what confirms is an outright statement.
+"""
 
 import re
 from collections.abc import Iterable
+
+_CURRENCY = r"[$€£¥₩₹₽₺₪฿₫₱]|\b(?:USD|EUR|GBP|CHF|CAD|AUD|NZD|JPY|KRW|CNY|INR|SEK|NOK|DKK|PLN|CZK|BRL|MXN|kr|zł|Kč)\b"
+_NUMBER = r"\d(?:[\d.,'’ \u00a0\u202f]*\d)?"
+_AMOUNT = re.compile(rf"(?:{_CURRENCY})\.?\s?({_NUMBER})|({_NUMBER})\s?(?:{_CURRENCY}|[원円元])")
 
 
 def _pattern(source: str) -> re.Pattern[str]:
     return re.compile(source, re.IGNORECASE)
 
 
+def _anywhere(words: str, unspaced: str = "$^") -> re.Pattern[str]:
+    """`unspaced` is for the scripts that put no spaces between words."""
+    return _pattern(rf"(?<![^\W\d_])(?:{words})(?![^\W\d_])|{unspaced}")
+
+
+_DESTROYS = _anywhere(
+    r"delet(e|es|ing|ion)|remov(e|es)|erase|destroy|purge|wipe|trash|empty|unsubscribe|revoke|deactivate|terminate|"
+    r"close( \w+)? account|cancel( \w+)? (order|booking|subscription|reservation|account|membership|plan|trip|flight)|"
+    r"löschen|entfernen|kündigen|supprimer|eliminar|borrar|excluir|elimina|verwijder(en)?|usuń|удалить",
+    "삭제|削除|删除|刪除",
+)
+_SPENDS = _anywhere(
+    r"pay|buy|purchase|donate|transfer|withdraw|charge|(place|complete|confirm)( \w+)? (order|bid|payment|booking)|"
+    r"(order|book) now|payer|acheter|commander|pagar|comprar|paga|acquista|betalen|bezahlen|kaufen|bestellen|"
+    r"überweisen|оплатить|купить",
+    "결제|구매|주문하기|송금|購入|支払|注文を確定|支付|付款|购买",
+)
+_SENDS = _anywhere(
+    r"(re)?send|publish|post|approve|envoyer|publier|enviar|publicar|invia|verzenden|versturen|wyślij|senden|"
+    r"abschicken|отправить",
+    "보내기|전송|送信|投稿|发送|發送",
+)
+_SAVES = _anywhere(
+    r"submit|save|confirm|create|update|change|reset|register|sign ?up|join|subscribe|book|cancel|amount|iban|payee"
+)
+_SURELY_PAYS = _pattern(
+    r"pay( now)?|buy( it)? now|(order|book|donate|transfer) now|(confirm|order) (and|&) pay|send money|"
+    r"(place|complete|confirm|submit)( my| your| the)? (order|payment|purchase|transfer)|"
+    r"payer|pagar|paga|betalen|(jetzt )?bezahlen|jetzt kaufen|zahlungspflichtig bestellen|"
+    r"оплатить|결제(하기)?|支払う|支付|付款"
+)
+_SURELY_SENDS = _pattern(
+    r"send( (now|message|e?-?mail|reply))?|envoyer|enviar|invia|verzenden|versturen|wyślij|(ab)?senden|отправить|"
+    r"보내기|送信|发送|發送"
+)
+# On a link or a tab these name a part of the site.
+_PAYS_OR_SENDS_ON_A_BUTTON = _pattern("buy|purchase|donate|transfer|publish|post")
+_SIGNS_OUT = _pattern(
+    r"(log|sign) ?(out|off)|abmelden|(se )?déconne(xion|cter)|cerrar sesión|uitloggen|"
+    r"выйти|로그아웃|ログアウト|退出登录|登出"
+)
+_DECLINES = _pattern(r"|no( thanks)?|not now|cancel|close|dismiss|back|keep( it)?|abbrechen|nein|annuler|non|cancelar")
+_SIGN_IN = _anywhere(r"(log|sign)[ _-]?(in|on)|sessions?|anmelden|connexion|iniciar sesión", "로그인|ログイン|登录")
+_WHO = _anywhere(r"user(name|id)?|login(id)?|account|e?-?mail|identifier|phone|id|name")
+_CODE = _anywhere(r"(verification|authentication|one[ -]time|login) code|t?otp|2fa|mfa|captcha", "인증|認証|验证码")
+_ACCOUNT = _anywhere(
+    r"account|acct|iban|routing|sort code|konto\w*|compte|cuenta|conta|conto|rekening\w*", "계좌|口座|账号"
+)
+_READS = _pattern(
+    r"search|query|find|filter|lookup|suggest(ions?)?|autocomplete|validat(e|ion)|check|preview|list|get|read|refresh|"
+    r"logs?|track|collect|analytics|metrics|events?|beacon|telemetry|rum|ping|heartbeat|keep-?alive|consent|"
+    r"draft|autosave|log[_-]?(in|out)|sign[_-]?(in|out)"
+)
+
 _DONE = (
-    r"success(ful(ly)?)?|saved|sent|submitted|received|created|updated|deleted|removed|added|posted|filed|confirmed|"
-    r"completed?|done|booked|paid|placed|accepted|registered|subscribed|published|recorded|moved|cancell?ed|"
-    r"lodged|scheduled|reserved|renewed|uploaded|"
-    r"erfolgreich|gespeichert|gesendet|eingegangen|succès|enregistrée?|envoyée?|éxito|guardad[oa]|enviad[oa]|успешно"
+    r"saved|sent|submitted|received|created|updated|deleted|removed|added|posted|filed|confirmed|completed?|booked|paid|"
+    r"placed|accepted|registered|subscribed|published|recorded|moved|lodged|scheduled|reserved|renewed|uploaded"
 )
-_ASSURED = r"all set|on (its|the) way|be in touch|get back to you"
-_THANKS = r"thanks?(?!( you)? for your (patience|understanding))|danke|merci|gracias|grazie|obrigad[oa]|спасибо"
-_SUCCEEDED = _pattern(
-    rf"\b({_DONE}|{_ASSURED}|{_THANKS})\b|완료|감사|접수|저장되|完了|ありがとう|保存しました|成功|谢谢"
+_STATES_SUCCESS = _pattern(
+    rf"(\b(has|have|was|were|is|are)|['’]ve)( been| now)* ({_DONE})\b|(^|\w (?<!\bbe ))({_DONE})\W*$|"
+    r"\bsuccess(ful(ly)?)?\b|\ball set\b|\bthanks?( you)? for your (order|purchase|payment|booking|donation)\b"
 )
-# "Claims filed online" and "Thank you" are also found on refusals; "was filed" and "Claim filed." are not.
-_STATED = _pattern(
-    rf"(\b(has|have|was|were|is|are)|['’]ve)( been| now)* ({_DONE})\b|\w (?<!\bbe )({_DONE})\W*$|"
-    rf"\b(success(ful(ly)?)?|all set|thanks?( you)? for your (order|purchase|payment|booking|donation))\b"
+_THANKS = _pattern(r"thanks?( you)?")
+_DENIES = _pattern(
+    r"\b((can)?not|never|nothing|none|no( \w+){1,2} (is|are|was|were|has|have|could)|nicht|pas|no se|no fue|não|не)\b|"
+    r"n['’]t\b"
 )
-_DENIAL = (
-    r"(\b((can)?not|never|nothing|none|no( \w+){1,2} (is|are|was|were|has|have|could)|nicht|pas|no se|no fue|não|не)|"
-    r"n['’]t)( (be|been|being|get|is|was|were|has|have|could|yet|\w+ly|été|pu|être|ha|pudo|foi))*"
-    rf" ({_DONE}|processed|go(ne)? through|traitée?|verarbeitet|procesar)\b"
+_FAILS = _anywhere(
+    r"errors?|fail(s|ed|ure)?|invalid|incorrect|wrong|denied|declined|rejected|refused|forbidden|unauthori[sz]ed|"
+    r"unsuccessful|expired|timed out|try again|oops|turned down|ineligible|(down for|under) maintenance|blocked|"
+    r"too (late|long|short|old|large|big|many)|unavailable|insufficient|sold out|out of stock|exceeds?|"
+    r"already (been|exists|taken|used|claimed|in use)|please (correct|fix)|"
+    rf"(not|\w+n['’]t)( be| been| yet)* ({_DONE}|processed|go(ne)? through|"
+    r"valid|allowed|found|possible|eligible|available)|"
+    r"(unable to|cannot|can['’]t|could ?n[o'’]t) (?!be (undone|changed))\w+|"
+    r"fehler|ungültig|fehlgeschlagen|abgelehnt|erreur|invalide|échec|refusée?|inválid[oa]|rechazad[oa]|errore|ошибка",
+    "오류|실패|エラー|失敗|错误|失败",
 )
-# "Not registered yet?" denies nothing.
-_DENIED = _pattern(rf"{_DENIAL}(?![^.!?]{{0,60}}\?)")
-_TOO_LATE = rf"already (been )?({_DONE})|fully booked"
-_NOT_DONE = _pattern(
-    rf"{_DENIAL}|\b({_TOO_LATE}|(almost|nearly|(must|should|to) be) ({_DONE}))\b|\b(if|once|until|when|before)\b[^.!,]*"
-)
-_FAILED = _pattern(
-    r"\b(errors?|fail(s|ed|ure)?|invalid|incorrect|wrong|denied|declined|rejected|refused|forbidden|unauthori[sz]ed|"
-    r"unsuccessful|expired|timed out|try again|oops|turned down|ineligible|(down for|under) maintenance|"
-    r"(request|access) (was )?blocked|limit (has been )?reached|too (late|long|short|old|large|big|many)|"
-    r"unavailable|insufficient|sold out|out of stock|no longer available|"
-    r"(was|is|been|had|into|encountered) (a|some) problems?|exceeds?|deadline has passed|"
-    r"(\w+n['’]t|not) (be |been )?(valid|allowed|found|possible|eligible|available|recogni[sz]ed|authori[sz]ed|"
-    r"approved|permitted|qualify|match|exist|work)|"
-    r"(unable to|\w*n[o'’]t able to|cannot|can['’]t|could ?n[o'’]t) (be )?"
-    r"(process|accept|complete|confirm|find|verif|save|send|submit|book|place|charge|take|proceed|continue)\w*|"
-    r"no (such|matching)|(have|has|found) no (record|booking|account|order|reservation)|"
-    rf"{_TOO_LATE}|already (been|exists|taken|used|claimed|in use)|please (correct|fix)|"
-    r"fehler|ungültig|fehlgeschlagen|abgelehnt|erreur|invalide|échec|échoué|refusée?|inválid[oa]|rechazad[oa]|errore|"
-    r"erro|mislukt|ошибка)\b|오류|실패|エラー|失敗|错误|失败"
-)
-# These tell of a refusal, unless the page has first said that the thing was done.
-_CAVEATS = _pattern(
-    r"\b(sorry|unfortunately|we regret|unable|cannot|can['’]t|could ?n[o'’]t|no longer|leider|(a|some) problems?|"
-    r"(is|are) required|must (be|have|contain|match)|please (enter|fill|provide|select|choose)|"
-    r"(claims|applications|bookings|registrations?|sales) (is|are|has|have) (now )?closed)\b"
-)
+_HEDGES = _anywhere(r"but|however|sorry|unfortunately|regret|almost|nearly|already|if|once|until|when|before|will be")
 _ASIDES = _pattern(
-    r"\b(no|0|without|any) (errors?|failures?|failed)\b|\bif\b[^.!]*|\bcannot be (undone|changed)|"
-    r"\b(will not|won['’]t) be \w+ (until|unless|before)\b[^.!]*|\b(nothing|no \w+) (\w+ )?(is|are) required|"
-    r"(^|(?<=[.!?]))[^.!?,:]{0,40}\?"
+    r"\b(no|0|without|any) (errors?|failures?|failed)\b|\bif\b[^.!]*|\b(can ?not|can['’]t) be (undone|changed)|"
+    r"\bdo not\b[^.!]*|\bsorry (for|about|that|to)\b|(^|(?<=[.!?]))[^.!?,:]{0,40}\?"
 )
-_APOLOGY = _pattern(r"\bsorry (for|about|that|to (hear|see))\b")
 _GOES_ON = _pattern(
-    r"^\W*(step \d\W+(of \d\W+)?)?(please )?(review|check|confirm|verify)( (and|&) \w+)?( (your|the))? "
-    r"(answers|details|information|order|booking|claim|application|payment|purchase|transfer|identity)\W*$|"
-    r"^\W*review (and|&) \w+\W*$|\bare you sure\b|\b(you are|are you|you['’]re) (a )?human\b|\bnot a robot\b|"
-    r"^\W*(you['’]re |you are )?(almost|nearly) (done|there|finished)|"
-    r"\benter (the|your) [\w -]{0,20}code\b"
+    r"^\W*(step \d\W+(of \d\W+)?)?(please )?(review|preview|check|confirm|verify)\b|\bare you sure\b|\bnot a robot\b|"
+    r"\b(almost|nearly) (done|there|finished)|\benter (the|your) [\w -]{0,20}code\b"
 )
+
+
+def spaced(identifier: str) -> str:
+    """`deleteAddress` and `delete_address` as words."""
+    return re.sub(r"([a-z])([A-Z])", r"\1 \2", identifier).replace("_", " ")
+
+
+def amounts(text: str) -> set[str]:
+    """The sums of money in it, as bare digits."""
+    return {re.sub(r"\D", "", before or after) for before, after in _AMOUNT.findall(text)}
+
+
+def _whole(name: str) -> str:
+    """A control's name without its signs and its price."""
+    return " ".join(re.sub(r"[^\w&-]|\d", " ", _AMOUNT.sub("", name)).split())
+
+
+def destroys(text: str) -> bool:
+    return bool(_DESTROYS.search(spaced(text)))
+
+
+def spends(text: str) -> bool:
+    return bool(_SPENDS.search(spaced(text)))
+
+
+def is_grave(text: str) -> bool:
+    return destroys(text) or spends(text)
+
+
+def sends(text: str) -> bool:
+    return bool(_SENDS.search(spaced(text)))
+
+
+def may_save(text: str) -> bool:
+    return is_grave(text) or sends(text) or bool(_SAVES.search(spaced(text)))
+
+
+def is_paying_or_sending(name: str, on_a_button: bool) -> bool:
+    known = [_SURELY_PAYS, _SURELY_SENDS, *[_PAYS_OR_SENDS_ON_A_BUTTON] * (on_a_button or bool(amounts(name)))]
+    return any(each.fullmatch(_whole(name)) for each in known)
+
+
+def is_sign_out(name: str) -> bool:
+    return bool(_SIGNS_OUT.fullmatch(_whole(name)))
+
+
+def is_decline(name: str) -> bool:
+    """A cross counts, a control with no name at all does not."""
+    return bool(name and _DECLINES.fullmatch(_whole(name).strip("x")))
+
+
+def is_reading(segment: str) -> bool:
+    return bool(_READS.fullmatch(segment))
+
+
+def speaks_of_sign_in(text: str) -> bool:
+    return bool(_SIGN_IN.search(spaced(text)))
+
+
+def asks_who(label: str) -> bool:
+    return bool(_WHO.search(spaced(label)))
+
+
+def asks_for_code(label: str) -> bool:
+    return bool(_CODE.search(spaced(label)))
+
+
+def asks_for_account(label: str) -> bool:
+    return bool(_ACCOUNT.search(spaced(label)))
+
+
+def tells_of_failure(text: str) -> bool:
+    return bool(_FAILS.search(_ASIDES.sub("", text)))
 
 
 def denies(text: str) -> bool:
-    return bool(_DENIED.search(_ASIDES.sub("", text)))
+    return bool(_DENIES.search(_ASIDES.sub("", text))) or tells_of_failure(text)
 
 
-def tells_of_failure(text: str, done: bool = False) -> bool:
-    """`done` is whether the page has stated its success, after which a regret or a demand is about something else."""
-    text = _ASIDES.sub("", text)
-    return bool(_FAILED.search(text) or _DENIED.search(text) or (not done and _CAVEATS.search(text)))
+def success_in(lines: Iterable[str]) -> str | None:
+    """The first line with a sentence that says outright, and without a hedge, that the thing was done."""
+    for line in lines:
+        for sentence in re.split(r"(?<=[.!?])\s+", line):
+            plain = not (sentence.endswith("?") or _HEDGES.search(sentence) or denies(sentence))
+            if plain and _STATES_SUCCESS.search(sentence):
+                return line
+    return None
 
 
-def tells_of_success(text: str) -> bool:
-    return bool(_SUCCEEDED.search(_NOT_DONE.sub("", text)))
+def hedges(text: str) -> bool:
+    """Whether it has a word such as "but" or "unfortunately", beyond a condition or a polite apology."""
+    return bool(re.search(r"\b(but|however|sorry|unfortunately|regret)\b", _ASIDES.sub("", text), re.IGNORECASE))
 
 
-def states_success(texts: Iterable[str]) -> bool:
-    """Whether a sentence says outright that the thing was done, before any says that it was not."""
-    for sentence in (each for text in texts for each in re.split(r"(?<=[.!?])\s+", text)):
-        if tells_of_failure(_APOLOGY.sub("", sentence)):
-            return False
-        if not sentence.endswith("?") and _STATED.search(_NOT_DONE.sub("", sentence)):
-            return True
-    return False
+def is_thanks(text: str) -> bool:
+    return bool(_THANKS.fullmatch(_whole(text)))
 
 
 def asks_for_more(heading: str) -> bool:

@@ -77,6 +77,7 @@ class Live:
         await asyncio.sleep(self._session.guarded_until - time.monotonic())
         page = await self._session.page()
         self._touched_at = time.monotonic()
+        self._session.by_hand = self._session.by_hand or not isinstance(given, Fit)
         tab = self._session.tabs[page]
         try:
             async with asyncio.timeout(_INPUT_S):

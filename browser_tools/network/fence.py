@@ -47,13 +47,6 @@ class Fence:
         self._answers: dict[str, tuple[float, list[IPAddress]]] = {}
         self._seen_public: set[str] = set()
 
-    def is_named(self, url: str) -> bool:
-        place = endpoint_of(url)
-        if place is None:
-            return False
-        twin = place.host.removeprefix("www.") if place.host.startswith("www.") else f"www.{place.host}"
-        return self.lists(place) or self.lists(Endpoint(twin, place.port))
-
     def lists(self, place: Endpoint) -> bool:
         return _lists(self.named, place) or _lists(self.allowed, place)
 

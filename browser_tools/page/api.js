@@ -24,7 +24,7 @@ import {
 } from "./files.js";
 import { alternatives, find, findAgain, onlyField } from "./find.js";
 import { elementOf } from "./ids.js";
-import { intentOfKey } from "./intent.js";
+import { intentOfControl, intentOfKey } from "./intent.js";
 import {
   appears,
   beforeOpening,
@@ -72,6 +72,7 @@ export const api = {
   selectText,
   scrollPane,
   intentOfKey,
+  intentOfControl,
 
   // Fields
   inspect,

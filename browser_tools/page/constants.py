@@ -34,4 +34,6 @@ class Match(IntEnum):
 WHOLE_NAME = Match.NAME_IN_MENU
 """Matches up to this one are of a whole name."""
 
+HIDDEN = "••••••"
+"""Stands for a value that is never shown."""
 SHARED = (Region, Match)

@@ -21,11 +21,22 @@ import { intentOfChange } from "./intent.js";
 import { beforeOpening, valueBefore } from "./lists.js";
 import { reach } from "./pointer.js";
 import { joined, piecesOf, seen, textOf } from "./seen.js";
-import { tidy } from "./text.js";
+import { spaced, tidy } from "./text.js";
 import { walk } from "./walk.js";
 
 const SUGGESTS = /auto-?complete|typeahead|suggest|combo/i;
 const DATE_FIELD = /(?<!vali|up)date|calendar|pick/i;
+
+const SEARCH_WORD = /\b(search|find|filter|look ?up|suchen?|rechercher?|buscar)\b|검색|検索|搜索/i;
+
+/**
+ * A guess, which decides only how a field is typed into and that no secret goes there.
+ * @param {Control} control
+ */
+const looksLikeSearch = (control) =>
+  isSearchField(control) ||
+  /^(q|s|_q|kw|keywords?)$/.test(attr(control.el, "name")) ||
+  SEARCH_WORD.test(spaced([control.name, ...control.aliases, ...(control.codes ?? [])].join(" ")));
 
 const CODE_BOX = "input[maxlength='1']";
 
@@ -55,8 +66,9 @@ export function inspect(id) {
     native: isNative(el) && !control.face,
     password: passwords.has(el),
     readonly: Boolean(el.readOnly),
+    addressed: /^get$/i.test(el.form?.getAttribute("method") ?? ""),
     toggles: Boolean(el.ariaPressed),
-    search: isSearchField(control) && !control.face && el.ariaHasPopup !== "listbox",
+    search: looksLikeSearch(control) && !control.face && el.ariaHasPopup !== "listbox",
     suggests:
       kind === "combobox" ||
       Boolean(el.ariaAutoComplete) ||

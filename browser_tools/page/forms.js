@@ -1,12 +1,9 @@
-// The fields that belong together, with or without a form, and what they hold.
+// The fields that belong together, with or without a form.
 
-import { faceOf, isChecked, isDisabled, isField, isSecret, valueOf } from "./controls.js";
+import { faceOf, isField } from "./controls.js";
 import { asTag, attr, DIALOGS, holds, is, isNative, nearest, parentOf, queryAll } from "./dom.js";
-import { known } from "./ids.js";
 import { textBeside, withoutMark } from "./labels.js";
 import { seen } from "./seen.js";
-import { hasWords, spaced } from "./text.js";
-import { searches } from "./wording.js";
 
 /** Fields that a step has changed, and the names of the files that steps have handed over. */
 export const touched = new WeakSet();
@@ -26,20 +23,11 @@ export const submits = (el) =>
 export const typedInto = (control) =>
   isNative(control.el) && !/^(select|checkbox|radio|file|slider)$/.test(control.kind);
 
-/** @param {Control} control */
-export const wordsOf = (control) => spaced([control.name, ...control.aliases, ...(control.codes ?? [])].join(" "));
 export const allFields = () => seen.controls.filter(isField);
 
 /** @param {Control} control */
-export function isSearchField(control) {
-  const { el } = control;
-  return (
-    el.type === "search" ||
-    el.role === "searchbox" ||
-    /^(q|s|_q|kw|keywords?)$/.test(attr(el, "name")) ||
-    searches(wordsOf(control))
-  );
-}
+export const isSearchField = ({ el }) =>
+  el.type === "search" || el.role === "searchbox" || nearest(el, "search,[role=search]") !== null;
 
 /**
  * The fields that go with `el`: its form's, else those of the nearest part of the page that has some.
@@ -106,37 +94,6 @@ export const hiddenValues = (form) =>
     .map((el) => asTag(el, "input"))
     .filter((el) => el.value && !TOKEN.test(el.name) && !OPAQUE.test(el.value))
     .map((el) => [el.name, el.value]);
-/** These differ from one load of a form to the next, and on a card would make a repeat look new. */
-const PLUMBING = /\b(state|valid\w*|stamp|time|sig|signature|hash|session\w*|utf8)\b/i;
-
-/** @param {[string, string]} pair */
-const isWorthShowing = ([name, value]) => value.length < 200 && name[0] !== "_" && !PLUMBING.test(spaced(name));
-
-/**
- * [label, value] of each field that holds something.
- * @param {Scope} scope
- */
-export function valuesOf({ form, fields }) {
-  /** @type {[string, string][]} */
-  const values = [];
-  for (const control of fields) {
-    const { el, kind, name } = control;
-    if (kind === "file" || isDisabled(el)) continue;
-    if (kind === "radio") isChecked(el) && values.push([questionOf(control), name]);
-    else if (kind === "checkbox")
-      (isChecked(el) || touched.has(el)) && values.push([name, isChecked(el) ? "yes" : "no"]);
-    else if (isSecret(el)) el.value && values.push([name, "••••••"]);
-    else if (hasWords(valueOf(control)) || (touched.has(el) && kind !== "select"))
-      values.push([name, valueOf(control)]);
-  }
-  // What was filled in and has since been folded away is sent all the same.
-  for (const control of new Map([...known.values()].map((each) => [each.el, each])).values()) {
-    const { el, name } = control;
-    const folded = form && touched.has(el) && el.form === form && !seen.byElement.has(el) && typedInto(control);
-    if (folded && el.value) values.push([name, isSecret(el) ? "••••••" : el.value]);
-  }
-  return values.length ? values : hiddenValues(form).filter(isWorthShowing);
-}
 
 /** @param {Scope} scope */
 export function filesOf({ outer, fields }) {

@@ -1,15 +1,10 @@
-// What an action is about to send, judged from the page. Its `stakes` are one of:
-//   commit  the user approves first
-//   asks    the page will ask with confirm(), and accepting that is the commit
-//   acts    its words may mean a deed, so what it then posts to its own site is the commit
-//   free    a search, filter, sign-in, sign-out or cookie banner
-//   plain   nothing shows that it sends; commits/policy.py still judges the requests that follow
+// The facts about an action that is about to be taken. What they mean is for commits/policy.py to say.
 
 import { changes, listeners } from "./changes.js";
-import { isChecked, isField, isSecret, newControl, passwords, PRESSED, TOGGLES, valueOf } from "./controls.js";
-import { attr, DIALOGS, focused, holds, idAndClass, is, isNative, nearest, parentOf, queryAll } from "./dom.js";
+import { isChecked, isField, isSecret, newControl, passwords, PRESSED, secrets, TOGGLES } from "./controls.js";
+import { attr, focused, holds, is, isElement, isNative, nearest, parentOf, queryAll } from "./dom.js";
+import { fieldsOf } from "./entries.js";
 import {
-  allFields,
   filesOf,
   focusOn,
   hiddenValues,
@@ -20,215 +15,27 @@ import {
   submits,
   touched,
   typedInto,
-  valuesOf,
-  wordsOf,
 } from "./forms.js";
 import { controlOf, leadsTo } from "./ids.js";
 import { unseenTextOf } from "./names.js";
-import { headingBefore, piecesOf, seen } from "./seen.js";
-import { spaced, tidy } from "./text.js";
-import { last, must } from "./util.js";
+import { seen } from "./seen.js";
+import { headings, rowOf, selectedRows, sentenceOf } from "./surroundings.js";
+import { last } from "./util.js";
 import { walk } from "./walk.js";
-import {
-  aboutCookies,
-  answersBanner,
-  asksForCode,
-  asksWho,
-  consents,
-  destroys,
-  fetchesFile,
-  goesOn,
-  looksUp,
-  losesSomething,
-  mayAct,
-  onlyShows,
-  pays,
-  saves,
-  searches,
-  sends,
-  signsIn,
-  signsOut,
-  signsUp,
-  turnsPage,
-} from "./wording.js";
 
-/**
- * "Remove filter" and "Purchase order search" only change what is shown; "Delete saved search" does more.
- * @param {string} name
- */
-const isGrave = (name) =>
-  (destroys(name) && (!searches(name) || losesSomething(name))) || (pays(name) && !searches(last(name.split(" "))));
+const OPENERS = "[role=tab],[role=option],summary,label,[aria-haspopup]:not([aria-haspopup=false])";
 
-/** @param {Scope} scope */
-const carriesWork = (scope) =>
-  scope.fields.some((control) => /^(textarea|editor|file)$/.test(control.kind) && !isSearchField(control)) ||
-  filesOf(scope).length > 0;
-
-/** @param {Scope} scope @param {string} name */
-function isSignIn(scope, name) {
-  const typed = scope.fields.filter(typedInto);
-  const secret = typed.filter(({ el }) => passwords.has(el));
-  const paying = typed.some((control) =>
-    /\b(cc|card|cvv|cvc|iban|amount)\b/i.test(`${wordsOf(control)} ${spaced(attr(control.el, "autocomplete"))}`),
-  );
-  if (carriesWork(scope) || paying || typed.length > 3 || secret.length > 1 || (signsUp(name) && !signsIn(name)))
-    return false;
-  if (secret.length) {
-    const around = `${document.title} ${headingBefore(secret[0].el)}`;
-    const joining = secret[0].el.autocomplete === "new-password" || (signsUp(around) && !signsIn(around));
-    // A password also guards the last step of closing an account or of paying.
-    const guarding =
-      isGrave(headingBefore(secret[0].el)) &&
-      !typed.some((control) => !secret.includes(control) && asksWho(wordsOf(control)));
-    const doesMore = joining || guarding || saves(name) || /^\W*(send|post|publish)/i.test(name);
-    return signsIn(name) || (typed.length <= 2 && !doesMore);
-  }
-  if (signsIn(name)) return typed.every((control) => asksWho(wordsOf(control)) || asksForCode(wordsOf(control)));
-  const [only] = typed;
-  if (typed.length !== 1) return false;
-  if (/one-time-code|username/.test(only.el.autocomplete ?? "")) return true;
-  const context = spaced(
-    `${document.title} ${location.pathname} ${scope.form ? attr(scope.form, "action") : ""} ${headingBefore(only.el)}`,
-  );
-  if (asksForCode(wordsOf(only)))
-    return (
-      signsIn(context) ||
-      /\b(two|2) (factor|step)|\b(2fa|mfa|t?otp|authenticat\w+|verification|one time)\b/i.test(
-        `${context} ${wordsOf(only)}`,
-      )
-    );
-  return signsIn(context) && goesOn(name) && asksWho(wordsOf(only));
-}
-
-/** @param {Scope} scope @param {string} name */
-function isSearch(scope, name) {
-  const { form, fields } = scope;
-  if (carriesWork(scope) || fields.some(({ el }) => passwords.has(el))) return false;
-  if (saves(name) || (sends(name) && !/^\W*submit( query| search)?\W*$/i.test(name))) return false;
-  if (searches(name)) return true;
-  const typed = fields.filter(typedInto);
-  if (typed.length === 1 && isSearchField(typed[0]) && fields.length <= 4) return true;
-  if (!form) return false;
-  if (looksUp(name) && typed.length <= 4 && !typed.some(({ el }) => /^cc-/.test(el.autocomplete ?? ""))) return true;
-  const got = !/post|dialog/i.test(attr(form, "method"));
-  const called = spaced(
-    `${idAndClass(form)} ${attr(form, "name")} ${attr(form, "aria-label")} ${attr(form, "action").split("?")[0]}`,
-  );
-  if ((nearest(form, "search,[role=search]") || searches(called)) && (got || typed.length <= 1)) return true;
-  // A form that states GET asks for a page. One that states nothing may be sent by a script.
-  const stated = got && (form.hasAttribute("method") || form.hasAttribute("action"));
-  const personal = typed.some(({ kind }) => kind === "email" || kind === "tel");
-  const justGoes = /^\W*(apply|go|ok)?\W*$/i.test(name);
-  if (got && onlyShows(name)) return true;
-  return stated ? !personal && !sends(name) && (justGoes || !typed.length) : got && justGoes && !typed.length;
-}
-
-/** @param {El} el */
-const isLayer = (el) => is(el, DIALOGS) || /fixed|sticky/.test(getComputedStyle(el).position);
-
-/** @param {El} el */
-const markedAsBanner = (el) => aboutCookies(spaced(idAndClass(el))) && !el.querySelector("main,h1");
-
-/**
- * Whether `outer` is about cookies, as against a page with a link to a policy or with a banner somewhere else.
- * @param {El} outer @param {El} el @param {string} name
- */
-function speaksOfCookies(outer, el, name) {
-  if (markedAsBanner(outer) || (outer === el && aboutCookies(name))) return true;
-  const linksCount = !submits(el) && isLayer(outer) && (outer.innerText?.length ?? Infinity) < 600;
-  /** @param {El} each */
-  const apart = (each) =>
-    !holds(each, el) &&
-    (is(each, "footer,nav,[role=contentinfo]") ||
-      (!linksCount && is(each, "a[href],button")) ||
-      isLayer(each) ||
-      (markedAsBanner(each) && each.querySelector("button")));
-  return piecesOf(outer).some(({ node, text }) => aboutCookies(text) && !nearest(parentOf(node), apart));
-}
-
-/** @param {El} el @param {string} name */
-function isCookieBanner(el, name) {
-  const banner =
-    answersBanner(name) &&
-    nearest(
-      el,
-      (each) => each !== document.documentElement && each.textContent.length < 6000 && speaksOfCookies(each, el, name),
-      6,
-    );
-  if (!banner || allFields().some((control) => holds(banner, control.el) && !TOGGLES.has(control.kind))) return false;
-  return banner !== document.body || window !== top || aboutCookies(name) || document.body.innerText.length < 600;
-}
-
-/** @param {El} el */
+/** @param {El | null} el */
 const asksFirst = (el) =>
-  ["onclick", "onsubmit"].some((name) => /\bconfirm\s*\(/.test(attr(el, name))) ||
-  is(el, "[data-confirm],[data-turbo-confirm],[hx-confirm]");
+  el !== null &&
+  (["onclick", "onsubmit"].some((name) => /\bconfirm\s*\(/.test(attr(el, name))) ||
+    is(el, "[data-confirm],[data-turbo-confirm],[hx-confirm]"));
 
-/** @param {El} el */
-const isPager = (el) => /paginat|pager\b/i.test(`${idAndClass(el)} ${attr(el, "aria-label")}`);
-
-/** @param {Control} control */
-const takesAnswer = (control) => (typedInto(control) || control.kind === "radio") && !isSearchField(control);
-
-/** @param {Scope} scope @param {string} name @returns {Reply.Stakes} */
-function stakesOfSubmit(scope, name) {
-  if (isGrave(name)) return "commit";
-  return isSignIn(scope, name) || isSearch(scope, name) ? "free" : "commit";
-}
-
-/** @param {El} el @param {Scope} scope @param {string[]} names @returns {Reply.Stakes} */
-function stakesOfClick(el, scope, names) {
-  const [name] = names;
-  const grave = names.some(isGrave);
-  const written = scope.fields.some((control) => touched.has(control.el) && !isSearchField(control));
-  if (!grave && signsOut(name) && !(submits(el) && written)) return "free";
-  if (!grave && isCookieBanner(el, name)) return "free";
-  // Among fields to fill, "Next page" sends the answers.
-  const paging = turnsPage(name) || (/^\W*(\d*|next|prev\w*)\W*$/i.test(name) && nearest(el, isPager, 4));
-  if (!grave && paging && !written && !(submits(el) && scope.fields.some(takesAnswer))) return "free";
-  if (
-    !grave &&
-    fetchesFile(name) &&
-    !carriesWork(scope) &&
-    !scope.fields.some((control) => typedInto(control) && control.kind !== "date" && control.el.value)
-  )
-    return "free";
-  if (submits(el)) {
-    if (attr(must(scope.form), "method") === "dialog" && !grave && !sends(name) && !scope.fields.length) return "plain";
-    return grave ? "commit" : stakesOfSubmit(scope, name);
-  }
-  if (
-    is(el, "[data-method],[data-turbo-method]") &&
-    /delete/i.test(el.dataset?.method ?? el.dataset?.turboMethod ?? "")
-  )
-    return "commit";
-  if (
-    (isNative(el) && el.type !== "button") ||
-    is(el, "[role=tab],[role=option],summary,label,[aria-haspopup]:not([aria-haspopup=false])")
-  )
-    return "plain";
-  if (el.localName === "a" && leadsTo(el)) {
-    // Most links only lead to the page where the thing is done.
-    const direct =
-      name.split(" ").length <= 4 &&
-      (destroys(name) ||
-        (pays(name) && /now|\d/i.test(name)) ||
-        ((pays(name) || sends(name)) && /[?\d]/.test(`${el.pathname ?? ""}${el.search ?? ""}`)));
-    return (grave && direct) || (direct && sends(name)) ? "commit" : "plain";
-  }
-  if (grave) return "commit";
-  if (isSignIn(scope, name) && (signsIn(name) || scope.fields.some(({ el: field }) => touched.has(field))))
-    return "free";
-  if (searches(name) && isSearch(scope, name)) return "free";
-  if (names.some(sends)) return scope.fields.length && isSearch(scope, name) ? "free" : "commit";
-  // Among the fields of a filter, "Save" leads to where the filter is saved.
-  if (scope.form && /^get$/i.test(attr(scope.form, "method"))) return "plain";
-  const filled = scope.fields.some(
-    (control) => !isSearchField(control) && (touched.has(control.el) || /^\W*save/i.test(name)),
-  );
-  if (filled && names.some(saves)) return "commit";
-  return names.some(mayAct) || (consents(name) && nearest(el, (each) => is(each, DIALOGS))) ? "acts" : "plain";
-}
+/** Whose page this is. A frame without an address of its own belongs to whoever made it, whatever its <base> says. */
+const pageAddress = () =>
+  /^https?:/.test(location.href)
+    ? location.href
+    : ([origin, ...location.ancestorOrigins].find((each) => each !== "null") ?? location.href);
 
 /**
  * Why the browser itself would not send the form.
@@ -247,33 +54,60 @@ function objections(form, submitter) {
   return [...new Set(said)];
 }
 
+/** @param {El} form */
+const defaultButton = (form) =>
+  [...queryAll(document, "button,input"), ...queryAll(form, "button,input")].find(
+    (each) => each.form === form && submits(each),
+  ) ?? null;
+
 /**
- * @param {Reply.Stakes} stakes @param {Scope} scope @param {string} name
- * @param {{submitter?: El | null, about?: string}} [details] @returns {Reply.Intent}
+ * In a search landmark, or sending nothing but a search box.
+ * @param {El} el @param {Scope} scope
  */
-function intentOf(stakes, scope, name, { submitter, about = "" } = {}) {
-  const { form, fields } = scope;
-  const action = form && URL.parse(submitter?.getAttribute("formaction") ?? attr(form, "action"), document.baseURI);
-  const here = /^https?:/.test(location.href) ? location.href : document.baseURI;
-  const changed = allFields().filter(
-    (control) => touched.has(control.el) && !isSearchField(control) && !isSecret(control.el),
-  );
+function isSearch(el, { form, fields }) {
+  if (nearest(el, "search,[role=search]")) return true;
+  const own = seen.byElement.get(el);
+  // A list that is searched by typing is there to choose a value.
+  if (own && isField(own)) return isSearchField(own) && own.kind !== "combobox" && !el.ariaAutoComplete && !el.ariaHasPopup;
+  const boxes = fields.filter((control) => typedInto(control) || touched.has(control.el));
+  return form !== null && el === defaultButton(form) && boxes.length === 1 && isSearchField(boxes[0]);
+}
+
+/**
+ * @param {Reply.Intent["kind"]} kind @param {Control} own @param {Scope} scope
+ * @param {El | null} [submitter] Null if the form is sent without a button. @returns {Reply.Intent}
+ */
+function intentOf(kind, own, scope, submitter) {
+  const { el } = own;
+  const form = submitter === undefined ? null : scope.form;
+  /** @param {string} name */
+  const stated = (name) => submitter?.getAttribute(`form${name}`) ?? form?.getAttribute(name) ?? null;
+  const scripted = (el.dataset?.method ?? el.dataset?.turboMethod ?? "").toUpperCase();
+  const address = form ? (stated("action") ?? "") : kind === "link" || scripted ? attr(el, "href") : null;
+  const url = address === null ? null : URL.parse(address, address ? document.baseURI : location.href);
+  // A form that states neither a method nor an address is most likely sent by a script.
+  const method = form ? (stated("method") ?? (stated("action") === null ? "" : "get")).toUpperCase() : scripted;
+  const pressed = kind === "button" || kind === "link";
+  const row = pressed ? rowOf(own) : "";
+  const under = headings();
   return {
-    stakes,
-    name,
-    about,
-    url: action?.host && action.host !== URL.parse(here)?.host ? action.href : here,
-    fields: valuesOf(scope),
-    files: filesOf(scope),
-    unseen: JSON.stringify([action?.href, hiddenValues(form)]),
-    typed: changed.flatMap((control) =>
-      TOGGLES.has(control.kind) ? [control.el.name ?? ""] : [valueOf(control), control.el.value ?? ""],
-    ),
-    labels: fields
-      .filter((control) => !TOGGLES.has(control.kind) && control.kind !== "file" && (form || touched.has(control.el)))
-      .map((control) => control.name),
-    submits: submitter !== undefined,
-    objections: submitter === undefined ? [] : objections(form, submitter),
+    kind,
+    name: own.name,
+    aliases: own.aliases,
+    page: pageAddress(),
+    url: url && /^https?:$/.test(url.protocol) ? url.href : pageAddress(),
+    method: /^(GET|POST|PUT|PATCH|DELETE)$/.test(method) ? method : "",
+    submits: form !== null,
+    asks: pressed && (asksFirst(el) || asksFirst(form)),
+    search: isSearch(el, scope),
+    row,
+    selected: pressed && !row ? selectedRows() : [],
+    ...(pressed ? sentenceOf(own) : { sentence: "", dialog: "", choices: [] }),
+    heading: under.get(el) ?? "",
+    fields: fieldsOf(kind === "link" && !scripted ? { ...scope, fields: [] } : scope, own, under),
+    files: kind === "link" ? [] : filesOf(scope),
+    unseen: JSON.stringify(hiddenValues(scope.form)),
+    objections: objections(form, submitter ?? null),
   };
 }
 
@@ -282,51 +116,48 @@ export function intentOfClick(hit, control) {
   const inner = nearest(hit, "a[href],button,input,label,summary,[role=button]", 6);
   /** @type {El} */
   const el = (inner?.localName === "label" ? inner.control : inner) ?? hit;
-  const own = seen.byElement.get(el) ?? control;
+  const own = seen.byElement.get(el) ?? { ...control, el };
+  const scope = scopeOf(el);
+  if (submits(el) && el.form) return intentOf("button", own, scope, el);
+  if (TOGGLES.has(own.kind)) {
+    touched.add(own.el);
+    const becomes = own.kind === "radio" ? own.name : isChecked(own.el) ? "no" : "yes";
+    return { ...intentOfChange(own), becomes };
+  }
+  if (isField(own)) return intentOfChange(own);
+  if (el.localName === "a" && leadsTo(el)) return intentOf("link", own, scope);
   const inert =
     own.kind === "words" &&
     (own.name.length > 30 ||
       (getComputedStyle(hit).cursor !== "pointer" && !nearest(hit, (each) => listeners.has(each), 2)));
-  const names =
-    inert || (isField(own) && !submits(el))
-      ? [""]
-      : [own.name, ...own.aliases].filter(Boolean).map((text) => (/\s/.test(text) ? text : spaced(text)));
-  const scope = scopeOf(el);
-  let stakes = stakesOfClick(el, scope, names.length ? names : [""]);
-  if (stakes === "commit" && (asksFirst(el) || (submits(el) && asksFirst(must(scope.form))))) stakes = "asks";
-  if (stakes === "plain" && TOGGLES.has(own.kind)) {
-    touched.add(own.el);
-    const intent = intentOfChange(own);
-    const [label, value] =
-      own.kind === "radio" ? [questionOf(own), own.name] : [own.name, isChecked(own.el) ? "no" : "yes"];
-    return { ...intent, fields: [...intent.fields.filter(([name]) => name !== label), [label, value]], labels: [] };
-  }
-  const row = nearest(el, "tr,li,article,[role=row],[role=listitem]", 4);
-  const about =
-    row && stakes !== "plain"
-      ? tidy(
-          piecesOf(row)
-            .filter((piece) => piece.control?.kind !== "button" && piece.control !== own)
-            .map((piece) => piece.text)
-            .join(" "),
-        )
-      : "";
-  return intentOf(stakes, scope, own.name, { submitter: submits(el) && el.form ? el : undefined, about });
+  return intentOf(inert ? "other" : is(el, OPENERS) ? "opener" : "button", own, scope);
+}
+
+/**
+ * For a control that is not clicked yet.
+ * @param {number} id
+ */
+export function intentOfControl(id) {
+  const control = controlOf(id);
+  return isField(control) ? null : intentOfClick(control.el, control);
 }
 
 /** @param {Control} control @returns {Reply.Intent} */
-export function intentOfChange(control) {
-  const scope = scopeOf(control.el);
-  const buttons = seen.controls.filter((each) => PRESSED.has(each.kind) && scope.outer && holds(scope.outer, each.el));
-  const sender = buttons.find(
-    (each) => submits(each.el) || sends(each.name) || saves(each.name) || pays(each.name) || signsIn(each.name),
-  );
-  const free =
-    isSearchField(control) ||
-    onlyShows(control.name) ||
-    (scope.form && isSearch(scope, sender?.name ?? "")) ||
-    isSignIn(scope, sender?.name ?? "");
-  return { ...intentOf(free ? "free" : "plain", scope, control.name), editing: Boolean(sender), labels: [] };
+export const intentOfChange = (control) => intentOf("field", control, scopeOf(control.el));
+
+/**
+ * What a key or a drag at `el` could edit, copy or carry off.
+ * @param {El} el @returns {Reply.Exposed}
+ */
+export function exposedAt(el) {
+  const selection = getSelection();
+  const node = selection && !selection.isCollapsed ? selection.getRangeAt(0).commonAncestorContainer : null;
+  const around = node && parentOf(isElement(node) ? node : (parentOf(node) ?? node));
+  return {
+    secret: secrets.has(el) && !passwords.has(el) && Boolean(el.value),
+    held: isNative(el) ? el.value : el === document.body ? "" : (el.innerText ?? ""),
+    selected: around?.innerText ?? (node ? (document.body?.innerText ?? "") : ""),
+  };
 }
 
 /**
@@ -340,48 +171,40 @@ export function intentOfKey(id, key) {
   const el = focused() ?? document.documentElement;
   const control = seen.byElement.get(el) ?? newControl(el, "words");
   if (control.kind === "frame") return { frame: control.id };
-  const [enter, space, chord] = [
-    /(^|\+)(Numpad)?Enter$/.test(key),
-    /(^|\+)(Space| )$/.test(key),
-    /(Control|Meta|Alt)\w*\+/.test(key),
-  ];
-  /** @param {Reply.Intent} intent */
-  const answer = (intent) => ({ intent, changes, origin, password: passwords.has(el) });
-  if (!isField(control) && el !== document.body && (enter || space)) return answer(intentOfClick(el, control));
+  const intent = intentOfPress(control, key);
+  return { intent, changes, origin, password: passwords.has(el), field: isField(control), exposed: exposedAt(el) };
+}
+
+/** @param {Control} control @param {string} key @returns {Reply.Intent} */
+function intentOfPress(control, key) {
+  const { el, kind } = control;
+  const [enter, space] = [/(^|\+)(Numpad)?Enter$/.test(key), /(^|\+)(Space| )$/.test(key)];
+  const chord = /(Control|Meta|Alt)\w*\+/.test(key);
+  const clicks = isField(control) ? TOGGLES.has(kind) && space : el !== document.body && (enter || space);
+  if (clicks) return intentOfClick(el, control);
   const accessKey =
-    chord &&
-    key.includes("Alt") &&
+    key.includes("Alt+") &&
     queryAll(document, "[accesskey]").find((each) => each.accessKey?.toLowerCase() === last(key).toLowerCase());
-  if (accessKey)
-    return answer(intentOfClick(accessKey, newControl(accessKey, "button", { name: unseenTextOf(accessKey) })));
+  if (accessKey) return intentOfClick(accessKey, newControl(accessKey, "button", { name: unseenTextOf(accessKey) }));
   const scope = scopeOf(el);
-  if (!isField(control)) return answer(intentOf("plain", scope, ""));
+  if (!isField(control)) {
+    // Outside a field, this key deletes whatever is selected.
+    const deletes = /(^|\+)(Delete|Backspace)$/.test(key);
+    return intentOf(deletes ? "button" : "other", newControl(el, "words", { name: deletes ? "Delete" : "" }), scope);
+  }
   touched.add(el);
   const picking = el.ariaExpanded === "true" && el.hasAttribute("aria-activedescendant") && !scope.form;
-  if (!enter || picking) return answer(intentOfChange(control));
-  const inScope = seen.controls.filter(
-    (each) => PRESSED.has(each.kind) && scope.outer && (holds(scope.outer, each.el) || each.el.form === scope.outer),
-  );
-  const submitter =
-    scope.form &&
-    [...queryAll(document, "button,input"), ...queryAll(scope.form, "button,input")].find(
-      (each) => each.form === scope.form && submits(each),
-    );
-  const sender =
-    seen.byElement.get(submitter) ??
-    inScope.find(
-      (each) =>
-        each.kind !== "link" &&
-        (submits(each.el) || [isGrave, sends, saves, signsIn, searches].some((test) => test(each.name))),
-    );
-  const name = sender?.name ?? (submitter ? submitter.value || unseenTextOf(submitter) : "");
-  const multiline = control.kind === "textarea" || control.kind === "editor";
-  if (scope.form && !multiline)
-    return answer(intentOf(stakesOfSubmit(scope, name), scope, name, { submitter: submitter ?? null }));
-  if (isSearchField(control)) return answer(intentOf("free", scope, name));
+  const multiline = kind === "textarea" || kind === "editor";
   // In a box for a message, Enter may start a line or send it; with no form, that is the usual way to send.
-  const maySend = multiline ? chord || (!scope.form && !key.includes("Shift") && sends(name)) : Boolean(sender);
-  return answer(
-    intentOf(maySend ? stakesOfSubmit(scope, name) : isSignIn(scope, name) ? "free" : "plain", scope, name),
-  );
+  const startsLine = multiline && !chord && (scope.form !== null || key.includes("Shift"));
+  if (!enter || picking || startsLine) return intentOfChange(control);
+  if (scope.form) {
+    const button = defaultButton(scope.form);
+    const name = button ? button.value || unseenTextOf(button) : "";
+    const sender = seen.byElement.get(button) ?? newControl(button ?? el, "button", { name });
+    return intentOf("button", sender, scope, multiline ? undefined : button);
+  }
+  const buttons = seen.controls.filter((each) => PRESSED.has(each.kind) && scope.outer && holds(scope.outer, each.el));
+  const only = buttons.length === 1 && buttons[0].kind === "button" && !isSearchField(control);
+  return intentOf("button", only ? buttons[0] : control, scope);
 }

@@ -18,7 +18,7 @@ import {
   selectAll,
 } from "./dom.js";
 import { controlOf, summary } from "./ids.js";
-import { intentOfClick } from "./intent.js";
+import { exposedAt, intentOfClick } from "./intent.js";
 import { nameFromCode } from "./names.js";
 import { piecesOf, seen, textOf } from "./seen.js";
 import { tidy, wordsPattern } from "./text.js";
@@ -228,7 +228,8 @@ export function atPoint(x, y) {
   const hit = elementAt(x, y);
   if (!hit) return null;
   const control = seen.byElement.get(nearest(hit, (el) => seen.byElement.has(el))) ?? newControl(hit, "words");
-  if (control.kind !== "frame") return { changes, intent: intentOfClick(hit, control), name: control.name };
+  if (control.kind !== "frame")
+    return { changes, intent: intentOfClick(hit, control), name: control.name, exposed: exposedAt(hit) };
   const box = boxOf(hit);
   return { frame: control.id, x: x - box.left - hit.clientLeft, y: y - box.top - hit.clientTop };
 }

@@ -22,7 +22,6 @@ declare const Match: {
 };
 
 declare namespace Reply {
-  type Stakes = "commit" | "asks" | "acts" | "free" | "plain";
   type News = Array<[number, string]>;
   interface Control {
     id: number;
@@ -60,19 +59,44 @@ declare namespace Reply {
     frames: Array<number>;
     news: Array<[number, string]>;
   }
+  interface Field {
+    label: string;
+    value: string;
+    kind: string;
+    purpose: string;
+    row: string;
+    heading: string;
+    entered: boolean;
+    own: boolean;
+    search: boolean;
+    acted_on: boolean;
+  }
   interface Intent {
-    stakes: "commit" | "asks" | "acts" | "free" | "plain";
+    kind: "link" | "button" | "opener" | "field" | "other";
     name: string;
-    about: string;
+    aliases: Array<string>;
+    page: string;
     url: string;
-    fields: Array<[string, string]>;
+    method: string;
+    submits: boolean;
+    asks: boolean;
+    search: boolean;
+    row: string;
+    selected: Array<string>;
+    sentence: string;
+    dialog: "" | "dialog" | "alertdialog";
+    choices: Array<string>;
+    heading: string;
+    fields: Array<Field>;
     files: Array<string>;
     unseen: string;
-    typed: Array<string>;
-    labels: Array<string>;
-    submits: boolean;
     objections: Array<string>;
-    editing?: boolean;
+    becomes?: string;
+  }
+  interface Exposed {
+    secret: boolean;
+    held: string;
+    selected: string;
   }
   interface Target {
     id: number;
@@ -127,6 +151,7 @@ declare namespace Reply {
     name: string;
     changes: number;
     intent: Intent;
+    exposed: Exposed;
   }
   interface FrameHit {
     x: number;
@@ -138,6 +163,8 @@ declare namespace Reply {
     changes: number;
     origin: string;
     password: boolean;
+    field: boolean;
+    exposed: Exposed;
   }
   interface FocusedFrame {
     frame: number;
@@ -153,6 +180,7 @@ declare namespace Reply {
     native: boolean;
     password: boolean;
     readonly: boolean;
+    addressed: boolean;
     toggles: boolean;
     search: boolean;
     suggests: boolean;

@@ -2,7 +2,6 @@
 
 from typing import Literal, NotRequired, TypedDict
 
-Stakes = Literal["commit", "asks", "acts", "free", "plain"]
 News = list[tuple[int, str]]
 """The errors and notices on show, each with its zone."""
 
@@ -59,21 +58,54 @@ class FrameState(ShadowRoots):
     news: News
 
 
-class Intent(TypedDict):
-    """What an action is about to send."""
+class Field(TypedDict):
+    """commits/action.py says what each of these means."""
 
-    stakes: Stakes
+    label: str
+    value: str
+    kind: str
+    purpose: str
+    row: str
+    heading: str
+    entered: bool
+    own: bool
+    search: bool
+    acted_on: bool
+
+
+class Intent(TypedDict):
+    """The facts about an action. commits/action.py says what each of them means."""
+
+    kind: Literal["link", "button", "opener", "field", "other"]
     name: str
-    about: str
+    aliases: list[str]
+    page: str
     url: str
-    fields: list[tuple[str, str]]
+    method: str
+    submits: bool
+    asks: bool
+    search: bool
+    row: str
+    selected: list[str]
+    sentence: str
+    dialog: Literal["", "dialog", "alertdialog"]
+    choices: list[str]
+    heading: str
+    fields: list[Field]
     files: list[str]
     unseen: str
-    typed: list[str]
-    labels: list[str]
-    submits: bool
     objections: list[str]
-    editing: NotRequired[bool]
+    becomes: NotRequired[str]
+    """The value that a click gives a box or a group of radio buttons."""
+
+
+class Exposed(TypedDict):
+    """What a key or a drag could edit, copy or carry off."""
+
+    secret: bool
+    held: str
+    selected: str
+    """The text around the selection."""
 
 
 class Target(TypedDict):
@@ -145,6 +177,7 @@ class Hit(TypedDict):
     name: str
     changes: int
     intent: Intent
+    exposed: Exposed
 
 
 class FrameHit(Point):
@@ -160,6 +193,8 @@ class KeyTarget(TypedDict):
     changes: int
     origin: str
     password: bool
+    field: bool
+    exposed: Exposed
 
 
 class FocusedFrame(TypedDict):
@@ -184,6 +219,8 @@ class FieldFacts(TypedDict):
     native: bool
     password: bool
     readonly: bool
+    addressed: bool
+    """Its form puts it into the address."""
     toggles: bool
     search: bool
     suggests: bool

@@ -7,7 +7,7 @@ import secrets
 from graphlib import TopologicalSorter
 from importlib.resources import files
 
-from gofer.browser_tools.page.constants import SHARED
+from gofer.browser_tools.page.constants import HIDDEN, SHARED
 
 # A fixed name would let a page recognise Gofer.
 CHANNEL = f"c{secrets.token_hex(6)}"
@@ -48,7 +48,7 @@ def probe_script() -> str:
 
 @functools.cache
 def library_script() -> str:
-    given = {"CHANNEL": CHANNEL} | {enum.__name__: enum.__members__.copy() for enum in SHARED}
+    given = {"CHANNEL": CHANNEL, "HIDDEN": HIDDEN} | {enum.__name__: enum.__members__.copy() for enum in SHARED}
     constants = "".join(f"const {name} = {json.dumps(value)};" for name, value in given.items())
     return f'(() => {{ "use strict"; {constants}\n{_joined("api.js")}\nreturn api; }})()'
 

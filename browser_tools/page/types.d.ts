@@ -2,6 +2,8 @@
 
 /** The name that the script and probe.js use for their events. script.py supplies it. */
 declare const CHANNEL: string;
+/** Stands for a value that is never shown. script.py supplies it. */
+declare const HIDDEN: string;
 
 /** Any element. What only some kinds of element have is optional. */
 interface El

@@ -1,11 +1,14 @@
 """What a verb is given, and what it returns."""
 
 import time
-from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
-from gofer.browser_tools.commits.guard import Guard, Intent
+from gofer.browser_tools.commits.action import Action
+from gofer.browser_tools.commits.guard import Again, Guard
+from gofer.browser_tools.commits.sites import admit
 from gofer.browser_tools.host import Host
+from gofer.browser_tools.page.replies import Exposed
 from gofer.browser_tools.snapshot.notation import quoted
 from gofer.browser_tools.snapshot.refs import Refs
 from gofer.browser_tools.step import Step
@@ -48,7 +51,8 @@ class Progress:
 @dataclass(frozen=True)
 class StepContext:
     step: Step
-    following: Step | None
+    rest: Sequence[Step]
+    """The steps after it in its batch."""
     session: Session
     host: Host
     refs: Refs
@@ -61,6 +65,10 @@ class StepContext:
         return self.progress.tab
 
     @property
+    def following(self) -> Step | None:
+        return self.rest[0] if self.rest else None
+
+    @property
     def activity(self) -> Activity:
         return self.session.activity
 
@@ -68,13 +76,19 @@ class StepContext:
         """Go on in the session's current tab."""
         self.progress.tab = await self.session.tab()
 
-    async def clear(
-        self, intent: Intent, verb: str, again: Callable[[], Awaitable[Intent]] | None = None, deciding: bool = True
-    ) -> bool:
+    async def clear(self, action: Action, again: Again | None = None, deciding: bool = True) -> bool:
         """Call before any action. True if it is a commit that was approved."""
-        if intent.objections and not self.guard.sending:
-            raise GoferError(f"Nothing was sent: the form refuses {self.listed(intent.objections, 12, 200)}.", "site")
-        return await self.guard.clear(self.tab, self.host, intent, verb, again, self.step.commit and deciding)
+        if action.objections and not self.guard.sending:
+            raise GoferError(f"Nothing was sent: the form refuses {self.listed(action.objections, 12, 200)}.", "site")
+        return await self.guard.clear(self.tab, replace(action, flagged=self.step.commit and deciding), again)
+
+    async def admit(self, url: str, verb: str, fields: dict[str, str]) -> None:
+        """Call before composing an address or typing. Returns only if `url` is on one of the errand's sites."""
+        self.guard.screen.errand = await admit(self.guard.screen.errand, self.host, url, verb, fields)
+
+    def holds_secret(self, exposed: Exposed, copying: bool) -> bool:
+        texts = [exposed["held"], exposed["selected"] * copying]
+        return exposed["secret"] or any(self.host.mask(text) != text for text in texts)
 
     def quote(self, text: str, size: int = 120) -> str:
         return quoted(text, self.host.mask, size)

@@ -7,7 +7,8 @@ import re
 from email.message import Message
 from urllib.parse import unquote, urlsplit
 
-from gofer.browser_tools.commits.policy import acts_by_address
+from gofer.browser_tools.commits.action import Action
+from gofer.browser_tools.commits.request import acts_by_address
 from gofer.browser_tools.page import replies
 from gofer.browser_tools.steps.context import Done, StepContext
 from gofer.browser_tools.steps.pointer import press_on, revealed
@@ -133,6 +134,8 @@ async def take_open_file(context: StepContext) -> None:
 
 
 async def _fetch(context: StepContext, document: FrameDocument, url: str, name: str, pages_too: bool = False) -> bool:
+    if not context.guard.sending:
+        await context.clear(Action("download", context.tab.page.url, name=name), deciding=False)
     head: replies.FileHead | None = await document.call("fetchFile", url, FILE_BYTES, patience=_FETCH_S)
     if not head or head["status"] >= 400 or ("html" in head["type"] and not pages_too):
         return False

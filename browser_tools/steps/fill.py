@@ -3,8 +3,9 @@
 import re
 from dataclasses import replace
 
-from gofer.browser_tools.commits.guard import Intent
+from gofer.browser_tools.commits.action import Action
 from gofer.browser_tools.page import replies
+from gofer.browser_tools.page.constants import HIDDEN
 from gofer.browser_tools.steps import widgets
 from gofer.browser_tools.steps.context import Done, StepContext
 from gofer.browser_tools.steps.keyboard import type_at_focus
@@ -43,10 +44,14 @@ async def fill(context: StepContext) -> Done:
     if target.kind in ("checkbox", "radio") or field["toggles"]:
         return await _toggle(context, target, field, value)
 
-    intent = Intent(**field["intent"])
-    shown = "••••••" if field["password"] else value
-    fields = [*(pair for pair in intent.fields if pair[0] != target.name), (target.name, shown)]
-    await context.clear(replace(intent, fields=fields, typed=[*intent.typed, value], labels=()), "fill")
+    if _SECRET.search(value) and not field["password"] and (field["search"] or field["addressed"]):
+        raise GoferError(
+            f"A secret does not go into {context.quote(target.name)}: a search or an address would show it."
+        )
+    action, shown = Action.of("fill", field["intent"]), HIDDEN if field["password"] else value
+    if target.kind != "select":
+        await context.admit(action.page, "type on", {target.name: shown})
+    await context.guard.fill(context.tab, replace(action, flagged=context.step.commit), shown)
     context.progress.document = target.document
     if target.kind == "select" and field["native"]:
         return await choose(context, target, value)
@@ -156,6 +161,8 @@ async def _type(context: StepContext, target: Target, field: replies.FieldFacts,
     if target.kind not in ("textarea", "editor"):
         text = " ".join(text.splitlines())
     private = secret or field["password"]
+    if private or text != value:
+        await context.guard.amend(context.tab, HIDDEN if private else text, text if private else "")
     keyed = context.following is not None and context.following.do == "press"
     suggests = field["suggests"] and not private and bool(text)
 
@@ -179,6 +186,9 @@ async def _type(context: StepContext, target: Target, field: replies.FieldFacts,
         return Done(outcome)
     if not holds(text, held["value"], held["beside"]) and not private and _may_be_masked(target, text):
         held = await _type_key_by_key(context, target, text, keyed)
+    if secret and not holds_secret(text, held["value"], field["password"]):
+        # A part of a secret is no longer recognised, so it must not stay there to be sent and shown.
+        await target.call("typeInto", "", {"secret": True, "boxes": 0, "leaving": False})
     still = not held.get("stirred", True)
     if text and not held["value"] and not private and await _became_tag(context, target, text):
         return Done("added", still=still)

@@ -5,7 +5,8 @@ from typing import Any
 
 from playwright.async_api import Error
 
-from gofer.browser_tools.commits.guard import Intent
+from gofer.browser_tools.commits.action import Action
+from gofer.browser_tools.page.constants import HIDDEN
 from gofer.browser_tools.snapshot.notation import key_of
 from gofer.browser_tools.steps.context import Done, StepContext
 from gofer.browser_tools.steps.pointer import revealed
@@ -15,6 +16,8 @@ from gofer.browser_tools.tabs.tab import Interrupted
 from gofer.errors import GoferError
 
 _MOST_PRESSES = 200
+_LEAVES_A_FIELD = re.compile(r"(Shift\+)?Tab|Enter|Escape")
+_MOVES = re.compile(r"Arrow\w+|Page\w+|Home|End")
 _KEYS = {
     "ctrl": "Control", "cmd": "Control", "command": "Control", "meta": "Control", "option": "Alt", "esc": "Escape",
     "return": "Enter", "del": "Delete", "spacebar": "Space", "pageup": "PageUp", "pagedown": "PageDown",
@@ -48,7 +51,7 @@ async def _press_all(context: StepContext, target: Target | None, keys: list[str
                 break
             if at in runs and (focus := (await _intended(context, None, key))[1])["password"]:
                 await context.host.typed_password(runs[at], focus["origin"])
-            before = await _clear(context, None if at else target, key)
+            before = await _clear(context, None if at else target, key, runs.get(at, key))
             left, changes = left - 1, before if not at and key in ("Enter", "Escape") else changes
             await _press(context, key)
     except (Gone, Interrupted):
@@ -64,14 +67,21 @@ async def _intended(context: StepContext, target: Target | None, key: str) -> tu
     return document, answer
 
 
-async def _clear(context: StepContext, target: Target | None, key: str) -> int:
+async def _clear(context: StepContext, target: Target | None, key: str, typed: str) -> int:
     """Returns how often the document has changed so far."""
+    verb = f"press {key} for"
 
-    async def again() -> Intent:
-        return Intent(**(await _intended(context, target, key))[1]["intent"])
+    async def again() -> Action:
+        return Action.of(verb, (await _intended(context, target, key))[1]["intent"])
 
     document, answer = await _intended(context, target, key)
-    await context.clear(Intent(**answer["intent"]), f"press {key} for", again)
+    action = Action.of(verb, answer["intent"])
+    if not _LEAVES_A_FIELD.fullmatch(key):
+        if context.holds_secret(answer["exposed"], copying="+" in key) and (answer["field"] or "+" in key):
+            raise GoferError("A secret is neither edited nor copied by keys; fill the field again.")
+        if not _MOVES.fullmatch(key) and (answer["field"] or key != "Space"):
+            await context.admit(action.page, "type on", {"Keys": HIDDEN if answer["password"] else typed})
+    await context.clear(action, again)
     context.progress.act(document)
     return int(answer["changes"])
 

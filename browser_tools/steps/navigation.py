@@ -4,9 +4,10 @@ import re
 
 from playwright.async_api import Error
 
-from gofer.browser_tools.commits.guard import Intent
-from gofer.browser_tools.commits.policy import acts_by_address
+from gofer.browser_tools.commits.action import Action
+from gofer.browser_tools.commits.sites import destinations
 from gofer.browser_tools.snapshot.notation import key_of
+from gofer.browser_tools.snapshot.read import read_tab
 from gofer.browser_tools.step import Step
 from gofer.browser_tools.steps.context import Done, StepContext
 from gofer.browser_tools.steps.targets import Patience, answers
@@ -24,7 +25,10 @@ async def goto(context: StepContext) -> Done:
         raise GoferError(refusal)
     if tab.question:
         await _answer(context, accept=False)
-    await context.clear(Intent("commit" if acts_by_address(url) else "free", url, url), "go to")
+    if url != tab.page.url and not await context.host.was_mailed(url):
+        for destination in destinations(url):
+            await context.admit(destination, "open", {"Address": url})
+    await context.clear(Action("go to", url, url, kind="link"))
     context.progress.act()
     answer = await tab.send(await tab.wire(), "Page.navigate", {"url": url})
     if (problem := answer.get("errorText")) and not answer.get("isDownload") and "HTTP_RESPONSE_CODE" not in problem:
@@ -54,7 +58,7 @@ async def back(context: StepContext) -> Done:
     url = without_fragment(earlier[-1]["url"])
     if url in tab.commit_urls and url != without_fragment(tab.page.url):
         raise GoferError("Loading the earlier page was a commit, which going back could repeat; use goto.")
-    await context.clear(Intent("plain", "", tab.page.url), "go back")
+    await context.clear(Action("go back", tab.page.url))
     context.progress.act()
     tab.returning_to = url
     try:
@@ -77,14 +81,24 @@ async def wait(context: StepContext) -> Done:
     while True:
         try:
             present = any(answer["present"] for _, answer in await answers(context, "hasText", text))
+            present = present and not await _is_only_in_a_secret(context, text)
         except Gone:
             context.tab.check()
             present = False
         said = [*context.activity.notices, *(message for _, message in context.activity.alerts)]
-        if present or any(key_of(text) and key_of(text) in key_of(each) for each in said):
+        if present or any(key_of(text) and key_of(text) in key_of(context.host.mask(each)) for each in said):
             return Done()
         if not await patience.more():
             raise GoferError(f"{context.quote(text)} did not appear.", "site")
+
+
+async def _is_only_in_a_secret(context: StepContext, text: str) -> bool:
+    """Else a secret that a page shows could be guessed letter by letter."""
+    lines = (await read_tab(context.tab)).lines
+    shown = " ".join(
+        [*(line.prose for line in lines), *(each.get("value", "") for line in lines for each in line.controls)]
+    )
+    return key_of(text) in key_of(shown) and key_of(text) not in key_of(context.host.mask(shown))
 
 
 def accepts(step: Step) -> bool | None:
@@ -109,10 +123,12 @@ async def dialog(context: StepContext) -> Done:
 async def _answer(context: StepContext, accept: bool, typed: str | None = None) -> None:
     question = context.tab.question
     assert question
-    if accept and (question.type == "confirm" or context.step.commit):
-        await context.guard.accept(context.tab, context.host, question.message)
-    elif accept:
-        context.guard.watch_answer(context.tab, typed or question.default_value)
+    if accept:
+        answer = (typed or question.default_value) if question.type == "prompt" else None
+        # The dialog does not say which frame it is from.
+        for frame in context.tab.page.frames if answer else ():
+            await context.admit(frame.url, "type on", {question.message: answer or ""})
+        await context.guard.accept(context.tab, question.message, answer, context.step.commit)
     context.progress.act()
     context.tab.question = None
     try:

@@ -10,8 +10,10 @@ from typing import Any, Literal
 
 from playwright.async_api import Mouse
 
-from gofer.browser_tools.commits.guard import Intent
+from gofer.browser_tools.commits.action import Action
+from gofer.browser_tools.commits.guard import Again
 from gofer.browser_tools.page.replies import Cover
+from gofer.browser_tools.snapshot.refs import ref_in
 from gofer.browser_tools.steps.context import Done, StepContext
 from gofer.browser_tools.steps.targets import Patience, Target, locate, mention, search
 from gofer.browser_tools.tabs.document import FrameDocument, Gone, gone_on_error
@@ -24,7 +26,9 @@ Button = Literal["left", "right", "middle"]
 _NUMBER = r"[-+]?\d+(?:\.\d+)?"
 _POINT = rf"\(?({_NUMBER})\s*,\s*({_NUMBER})\)?"
 _HELD_KEYS = {"shift": "Shift", "ctrl": "Control", "control": "Control", "alt": "Alt", "meta": "Meta", "cmd": "Meta"}
+_INERT: dict[str, Any] = {"kind": "other", "method": "", "submits": False, "asks": False, "objections": ()}
 _DEEPEST_MENU = 4
+_MOST_LIKES = 40
 _FAR = 10**7
 _UNIT_CHARS = 7
 
@@ -37,7 +41,29 @@ async def click(context: StepContext) -> Done:
     if point := await _point_meant(context, target):
         return await _click_at(context, point, how or "")
     found = await revealed(context, await locate(context, target, "click"))
+    context.guard.likes = await _likes(context, found)
     return Done(changes=await press_on(context, found, how=how or ""))
+
+
+async def _likes(context: StepContext, target: Target) -> list[Action]:
+    """The later clicks of the batch on controls of the same name in other rows, so that one card can list them."""
+    first = (context.step.target or "").split()[:1]
+    later = [each.target for each in context.rest if each.do == "click" and each.target]
+    found: dict[str, Action] = {}
+    for name in [each for each in later if each.split()[:1] == first or ref_in(each) is not None][:_MOST_LIKES]:
+        if ref_in(name) is None:
+            fitting, count = await search(context, "find", name, "click", thorough=False)
+            if count != 1:
+                continue
+        try:
+            like = await locate(context, name, "click") if ref_in(name) is not None else fitting[0]
+        except GoferError:
+            continue  # Its own step will say so.
+        same = like.name == target.name and like.document is target.document and like.id != target.id
+        intent = await like.call("intentOfControl") if same else None
+        if intent and (action := Action.of("click", intent)).row and not any(each.value for each in action.form):
+            found[action.row] = action
+    return list(found.values())
 
 
 async def revealed(context: StepContext, target: Target) -> Target:
@@ -66,21 +92,30 @@ async def press_on(
         aim = await _aim(context, target, clicking=True)
         if not (approved or (choosing and not aim["intent"]["submits"])):
 
-            async def again() -> Intent:
+            async def again() -> Action:
                 nonlocal aim
                 aim = await _aim(context, target, clicking=True)
-                return Intent(**aim["intent"])
+                return Action.of("click", aim["intent"])
 
-            approved = await context.clear(Intent(**aim["intent"]), "click", again, deciding)
+            approved = await _clear_click(context, Action.of("click", aim["intent"]), how, again, deciding)
         if deciding:
             context.progress.act(target.document)
-        await _press_button(context, aim["point"], how, once=approved or aim["intent"]["stakes"] == "asks")
+        await _press_button(context, aim["point"], how, once=approved or aim["intent"]["asks"])
         landed = await target.document.call("landed")
         # An approved click is repeated only if it is known to have been swallowed.
         if landed or (landed is None and (approved or not aim["routed"])):
             return int(aim["changes"])
         await target.document.call("walk")
     raise GoferError(f"{context.quote(target.name)} keeps moving away from under the pointer.", "site")
+
+
+async def _clear_click(context: StepContext, action: Action, how: str, again: Again, deciding: bool = True) -> bool:
+    if "middle" in how.lower() and action.kind != "link":
+        raise GoferError("A middle click can paste, so it is only for links.")
+    if context.step.do == "download":
+        return await context.clear(replace(action, verb="download"), again, deciding)
+    # The right button only opens a menu.
+    return await context.clear(replace(action, **_INERT) if "right" in how.lower() else action, again, deciding)
 
 
 async def point_on(context: StepContext, target: Target) -> Point:
@@ -149,14 +184,14 @@ async def _under(context: StepContext, point: Point) -> tuple[FrameDocument, dic
 
 
 async def _click_at(context: StepContext, point: Point, how: str) -> Done:
-    async def again() -> Intent:
-        return Intent(**(await _under(context, point))[1]["intent"])
+    async def again() -> Action:
+        return Action.of("click", (await _under(context, point))[1]["intent"])
 
     document, hit = await _under(context, point)
-    approved = await context.clear(Intent(**hit["intent"]), "click", again)
+    approved = await _clear_click(context, Action.of("click", hit["intent"]), how, again)
     context.progress.act(document)
     with contextlib.suppress(Gone, Interrupted):
-        await _press_button(context, point, how, once=approved or hit["intent"]["stakes"] == "asks")
+        await _press_button(context, point, how, once=approved or hit["intent"]["asks"])
     return Done(f"on {context.quote(hit['name'])}") if hit["name"] else Done()
 
 
@@ -186,8 +221,9 @@ async def move(context: StepContext, point: Point, steps: int = 1) -> None:
 
 async def hover(context: StepContext) -> Done:
     point = await _place(context, context.needs(context.step.target, "a target"))
-    under = Intent(**(await _under(context, point))[1]["intent"])
-    await context.clear(replace(under, stakes="plain", objections=()), "hover over")
+    under = (await _under(context, point))[1]["intent"]
+    under.pop("becomes", None)
+    await context.clear(replace(Action.of("hover over", under), **_INERT))
     context.progress.act()
     await move(context, (point[0] - 1, point[1]))
     await move(context, point)
@@ -225,9 +261,17 @@ async def drag(context: StepContext) -> Done:
         await goal.call("middleOf", True)
     start = await _place(context, source)
     path = [await _drop_point(context, goal, start)] if goal else _path(start, re.findall(_POINT, to))
+    hit = (await _under(context, start))[1]
+    if context.holds_secret(hit["exposed"], copying=True):
+        raise GoferError("Text that holds a secret is not dragged.")
+    # Dropping text is a way to type it.
+    pages = {hit["intent"]["page"]}
+    with contextlib.suppress(GoferError):  # It ends outside the page.
+        pages.add((await _under(context, path[-1]))[1]["intent"]["page"])
+    for page in pages if len(pages) > 1 else ():
+        await context.admit(page, "drop text on", {})
     # A press and release on one control is a click on it.
-    pressed = Intent(**(await _under(context, start))[1]["intent"])
-    await context.clear(pressed, "drag")
+    await context.clear(Action.of("drag", hit["intent"]))
     await grab(context, start)
     await _trace(context, start, path)
     context.progress.act()

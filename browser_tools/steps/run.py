@@ -1,6 +1,7 @@
 """One step, from its action to the moment when the page has finished answering it."""
 
 import contextlib
+import time
 
 from playwright.async_api import Error
 
@@ -18,14 +19,19 @@ from gofer.errors import GoferError
 
 HUNG = f"The page is stuck: its script gave no answer for {HUNG_S:.0f} s. Its tab was closed and a fresh one opened."
 _TRIES = 4
+_SYNC_S = 2.5
 
 
 async def run_step(context: StepContext) -> str:
     """The outcome in words, or a `GoferError`. Either way a commit that left has had its receipt."""
+    guard = context.guard
     try:
         first, loads = context.tab, context.tab.loads
-        done = await _act(context)
-        remarks = await _conclude(context, done, first, loads)
+        guard.begin_step(context.step.do, first)
+        done = await guard.attend(_act(context))
+        remarks = await guard.attend(_conclude(context, done, first, loads))
+        while guard.sending and not _accepts_next(context):
+            remarks += await guard.attend(_conclude(context, Done(), first, loads))
         return "; ".join(each for each in [done.text, *remarks] if each != "ok") or "ok"
     except Hung:
         await context.session.replace_tab()
@@ -38,8 +44,8 @@ async def run_step(context: StepContext) -> str:
             failure = GoferError("The tab was lost in this step.", "browser")
     except GoferError as error:
         failure = error
-    if context.guard.sending:
-        await context.guard.close(context.tab, context.host, Verdict("", f"its outcome is unknown. {failure}"))
+    if guard.sending:
+        await guard.close(context.tab, Verdict("", f"its outcome is unknown. {failure}"))
     raise failure
 
 
@@ -62,8 +68,6 @@ async def _act(context: StepContext) -> Done:
                 raise GoferError(
                     f"A dialog is open and asks {asked}; a dialog step must accept or dismiss it first."
                 ) from None
-            # An earlier step's request has left late.
-            await _conclude(context, Done(), context.tab, context.tab.loads)
     raise Gone
 
 
@@ -80,12 +84,9 @@ async def _conclude(context: StepContext, done: Done, first: Tab, loads: int) ->
         activity.last_file = None
     remarks += [line for _, line in context.progress.files]
 
-    accepted_next = context.following and context.following.do == "dialog" and accepts(context.following)
-    if context.guard.sending and not (context.tab.question and accepted_next):
-        return [
-            *remarks,
-            _verdict(context, await context.guard.receipt(context.tab, context.host, context.tab is first)),
-        ]
+    if context.guard.sending and not _accepts_next(context):
+        verdict = await context.guard.receipt(context.tab, context.tab is first)
+        return [*remarks, *([_verdict(context, verdict)] if verdict else [])]
     if moved and context.step.do in ("goto", "click", "press") and not context.progress.files:
         _check_page(context)
     happened = (
@@ -96,8 +97,14 @@ async def _conclude(context: StepContext, done: Done, first: Tab, loads: int) ->
     return remarks
 
 
+def _accepts_next(context: StepContext) -> bool:
+    """The page asks whether the commit is meant, and the next step says so. Its receipt comes after that."""
+    following = context.following
+    return bool(context.tab.question and following and following.do == "dialog" and accepts(following))
+
+
 async def _come_to_rest(context: StepContext, loads: int, still: bool) -> tuple[Calm | None, list[str]]:
-    """Follow the action through held requests, popups and closing tabs. None if a dialog stops the page."""
+    """Follow the action through popups and closing tabs. None if a dialog stops the page."""
     activity, remarks = context.activity, list[str]()
     for _ in range(20):
         try:
@@ -105,10 +112,7 @@ async def _come_to_rest(context: StepContext, loads: int, still: bool) -> tuple[
             await context.tab.until(lambda: not activity.expecting, SERVER_S)
             context.tab.check()
         except Interrupted:
-            if context.tab.question:
-                return None, remarks
-            remarks += await context.guard.release(context.tab, context.host)
-            continue
+            return None, remarks
         except Gone:
             if context.tab.crashed or await context.session.was_lost(context.tab.page):
                 raise
@@ -141,14 +145,25 @@ async def _settled(context: StepContext, loads: int, still: bool) -> Calm | None
             context.activity.add_notices(await (await tab.top()).call("glance"))
     horizon = LOADED_MS if tab.loads != loads else THOROUGH_MS
     calm = await settle(tab, guard.acted_at, horizon, context.progress.document)
-    if sending := guard.sending:
+    if await _waited_for_late_write(context):
+        calm = await settle(tab, guard.acted_at, horizon, context.progress.document)
 
-        def answered() -> bool:
-            return not any(each.open for each in carriers(sending.exchanges(requests), sending.commit.url))
+    def answered() -> bool:
+        return not guard.sending or all(each.request.ended for each in carriers(guard.sending.released))
 
-        if not answered() and await tab.until(answered, SERVER_S):
-            calm = await settle(tab, guard.acted_at, horizon, context.progress.document)
+    if not answered() and await tab.until(answered, SERVER_S):
+        calm = await settle(tab, guard.acted_at, horizon, context.progress.document)
     return calm
+
+
+async def _waited_for_late_write(context: StepContext) -> bool:
+    """A page's workers may send a change a moment after the page shows it, and their timers cannot be seen."""
+    tab, screen = context.tab, context.guard.screen
+    changed = screen.action.kind == "button" or any(each.old != each.value for each in screen.facts().unsent)
+    if not tab.page.workers or not (screen.sending or changed) or screen.wrote_at > screen.acted_at:
+        return False
+    left = screen.acted_at + _SYNC_S - time.monotonic()
+    return await tab.until(lambda: screen.wrote_at > screen.acted_at, left)
 
 
 def _verdict(context: StepContext, verdict: Verdict) -> str:
@@ -157,7 +172,11 @@ def _verdict(context: StepContext, verdict: Verdict) -> str:
         raise GoferError(f"The site refused it, so it is not confirmed: {verdict.why}{said}", "site")
     if verdict.stops:
         raise GoferError(f"It was sent but is not confirmed, since {verdict.why}{said}", "site")
-    return f"not confirmed, since {verdict.why}" if verdict.why else f"sent, and the site confirmed it{said}"
+    if verdict.more:
+        return f"not finished: {verdict.why}"
+    if verdict.why:
+        return f"not confirmed, since {verdict.why}"
+    return f"sent, and the site confirmed it{said}"
 
 
 def _check_page(context: StepContext) -> None:

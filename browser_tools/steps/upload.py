@@ -6,7 +6,7 @@ import mimetypes
 import re
 from typing import Any
 
-from gofer.browser_tools.commits.guard import Intent
+from gofer.browser_tools.commits.action import Action
 from gofer.browser_tools.commits.receipt import fresh_lines, is_bad_news
 from gofer.browser_tools.host import File
 from gofer.browser_tools.snapshot.read import PageContent, read_tab
@@ -44,11 +44,9 @@ async def upload(context: StepContext) -> Done:
         raise GoferError(f"{context.quote(target.name)} takes only {kinds}, not {name}.", "site")
 
     before, was_loading = await read_tab(context.tab), await document.call("saysLoading")
-    strangers = [url for url in taker["urls"] if not context.session.fence.is_named(url)]
-    intent = Intent("commit" if strangers else "free", file.name, (strangers or taker["urls"])[-1], files=[file.name])
-    approved = await context.clear(intent, "upload")
-    if not approved:
-        context.guard.watch_upload(len(file.data))
+    page, errand = taker["urls"][0], context.guard.screen.errand
+    url = next((each for each in reversed(taker["urls"]) if not errand.covers(each)), page)
+    await context.clear(Action("upload", page, url, name=file.name, files=[file.name], file_size=len(file.data)))
     for start in range(0, max(len(file.data), 1), _PART):
         await document.call("receivePart", base64.b64encode(file.data[start : start + _PART]).decode(), start == 0)
     context.progress.act(document)

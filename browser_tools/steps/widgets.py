@@ -112,7 +112,7 @@ async def _search(context: StepContext, box: Target, text: str) -> None:
 
 async def _take(context: StepContext, target: Target, state: replies.Choices) -> str:
     option = Target(target.document, **state["fitting"][0])
-    context.guard.amend(target.name, option.name)
+    await context.guard.amend(context.tab, option.name)
     context.progress.act()
     await press_on(context, option, deciding=False, choosing=True)
     return option.name

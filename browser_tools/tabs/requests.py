@@ -4,7 +4,6 @@ import re
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Literal
 
 from playwright.async_api import Page, Request, Response
 
@@ -12,22 +11,6 @@ _KINDS = {"document", "xhr", "fetch", "script"}
 _KEPT = 400
 # A body that keeps coming for longer than this is a stream.
 _BODY_S = 1.0
-
-
-@dataclass(frozen=True)
-class PausedRequest:
-    """A request that is about to leave the browser."""
-
-    method: str
-    url: str
-    navigates: bool
-    body: str | None
-    """None if the browser does not show it, as with files."""
-    is_new: bool = True
-    """False for the next hop of a redirect, and for a page that `back` takes from the cache."""
-
-
-Screen = Callable[[PausedRequest], Literal["pass", "hold", "drop"]]
 
 
 @dataclass

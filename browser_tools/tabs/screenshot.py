@@ -13,7 +13,7 @@ _PICTURE_S = 3
 
 
 async def screenshot_of(tab: Tab, quality: int = 60) -> bytes | None:
-    """None if the tab cannot be drawn just now. It asks the browser, since a held request silences the page."""
+    """None if the tab cannot be drawn just now. It asks the browser, since a held navigation silences the page."""
     if tab.closed or tab.question:
         return None
     with contextlib.suppress(TimeoutError, Gone, Hung, Interrupted):

@@ -5,12 +5,13 @@ import contextlib
 import re
 import time
 import weakref
-from collections.abc import Callable, Coroutine
-from typing import Any
+from collections.abc import AsyncIterator, Callable, Coroutine
+from typing import Any, Protocol
 
 from playwright.async_api import Dialog, Download, Error, Page, Request, Response, WebSocket
 
 from gofer.browser_tools.chromium.instance import ANSWER_S, Instance
+from gofer.browser_tools.chromium.interceptor import Intercepted, Interceptor, Sender
 from gofer.browser_tools.chromium.profile import DEFAULT, Profile
 from gofer.browser_tools.chromium.request_leak import free_ended_requests
 from gofer.browser_tools.chromium.supervisor import Supervisor
@@ -18,10 +19,9 @@ from gofer.browser_tools.chromium.tasks import start_task
 from gofer.browser_tools.network.fence import Blocked
 from gofer.browser_tools.page.script import probe_script
 from gofer.browser_tools.tabs.activity import Activity
-from gofer.browser_tools.tabs.requests import Screen
 from gofer.browser_tools.tabs.tab import Tab
 from gofer.errors import GoferError
-from gofer.urls import Endpoint, endpoint_of, without_fragment
+from gofer.urls import Endpoint, endpoint_of, origin_of, without_fragment
 
 MOST_TABS = 12
 _MOST_NOTES = 5
@@ -29,12 +29,23 @@ _CLOSE_S = 2
 _REOPEN_MS = 20_000
 
 
+class WriteScreen(Protocol):
+    """Decides on each request that may write."""
+
+    def wants(self, request: Intercepted) -> bool: ...
+
+    def take(self, request: Intercepted, interceptor: Interceptor) -> None: ...
+
+    def socket_message(self, url: str, text: str) -> None: ...
+
+
 class Session:
     def __init__(self, supervisor: Supervisor) -> None:
         self.fence = supervisor.fence
         self.activity = Activity()
-        self.screen: Screen = lambda _: "pass"
-        """Decides on each request that is about to leave a tab."""
+        self.screen: WriteScreen | None = None
+        self.by_hand = False
+        """The user has worked the page since the last batch."""
         self.profile = DEFAULT
         self.current: Page | None = None
         self.tabs: dict[Page, Tab] = {}
@@ -44,6 +55,7 @@ class Session:
         self.guarded_until = 0.0
         """Until then the page's writes are dropped, since a step that was cut short may have caused them."""
         self._supervisor = supervisor
+        self._spares: list[Tab] = []
         self._spent: set[str] = set()
         self._notes: list[str] = []
         self._reopen: str | None = None
@@ -61,6 +73,62 @@ class Session:
     @property
     def url(self) -> str | None:
         return self.current.url if self.current else None
+
+    @property
+    def current_tab(self) -> Tab | None:
+        return self.tabs.get(self.current) if self.current else None
+
+    def tab_of(self, frame_id: str) -> Tab | None:
+        """A frame that no tab knows, as a worker's, counts as the current tab's."""
+        return next((tab for tab in (*self._spares, *self.tabs.values()) if frame_id in tab.frames), self.current_tab)
+
+    def claim(self, sender: Sender) -> tuple[int, float] | None:
+        """Threads that have one site open share its service worker. What that sends counts for the last to act."""
+        tabs = [*self._spares, *self.tabs.values()]
+        if any(frame in tab.frames for tab in tabs for frame in sender.frames):
+            return 3, self.used_at
+        tabs = [tab for tab in tabs if None in (sender.context, tab.context_id) or tab.context_id == sender.context]
+        if sender.origin and any(origin_of(frame.url) == sender.origin for tab in tabs for frame in tab.page.frames):
+            return 2, self.used_at
+        ours = any(tab.context_id == sender.context for tab in tabs) if sender.context else tabs and sender == Sender()
+        return (1, self.used_at) if ours else None
+
+    def wants(self, request: Intercepted) -> bool:
+        return bool(self.tabs and self.screen and self.screen.wants(request))
+
+    def take(self, request: Intercepted, interceptor: Interceptor) -> None:
+        if self.screen:
+            self.screen.take(request, interceptor)
+        else:
+            interceptor.release(request, go=True)
+
+    def socket_message(self, url: str, text: str) -> None:
+        if self.screen:
+            self.screen.socket_message(url, text)
+
+    def answered(self) -> None:
+        self.activity.notify()
+
+    def note_change(self, site: str) -> None:
+        if tab := self.current_tab:
+            tab.profile.changes.append((site, id(self), time.monotonic()))
+
+    def was_changed_by_another(self, tab: Tab, site: str) -> bool:
+        """Whether another thread has sent a commit to the site, under the same login, since the tab was loaded."""
+        others = (at for where, who, at in tab.profile.changes if where == site and who != id(self))
+        return any(not tab.loaded_since("", at) for at in others)
+
+    @contextlib.asynccontextmanager
+    async def spare_tab(self, beside: Tab) -> AsyncIterator[Tab]:
+        page = await beside.profile.context.new_page()
+        self._spares.append(spare := Tab(page, beside.instance, beside.profile, Activity(), is_spare=True))
+        spare.activity.requests.follow(page)
+        try:
+            yield spare
+        finally:
+            await _close(page)
+            self._spares.remove(spare)
+            self.activity.later(beside.page.bring_to_front())
 
     def titles(self) -> list[str]:
         return [tab.title or page.url for page, tab in self.tabs.items()]
@@ -150,6 +218,8 @@ class Session:
         if self.current:
             self._reopen, self._loss = self.tabs[self.current].url, why
         self._lost.update(self.tabs)
+        if instance := self._supervisor.instance:
+            instance.interceptor.listeners.discard(self)
         self.tabs.clear()
         self.switch(None)
 
@@ -173,10 +243,11 @@ class Session:
         self._reopen = self._loss = None
         if loss and url != "about:blank":
             now = "Its page was loaded afresh" if loaded and page is self.current else "This is a fresh tab"
-            self._note(f"{loss}. {now}: logins and held files are kept, but what was typed in it is gone.")
+            self.note(f"{loss}. {now}: logins and held files are kept, but what was typed in it is gone.")
 
     def _adopt(self, page: Page, instance: Instance, profile: Profile) -> None:
-        tab = self.tabs[page] = Tab(page, instance, profile, self.activity, lambda request: self.screen(request))
+        tab = self.tabs[page] = Tab(page, instance, profile, self.activity)
+        instance.interceptor.listeners.add(self)
         self.activity.requests.follow(page)
         page.on("download", self.activity.add_download)
         page.on("popup", lambda popup: self._popped_up(popup, tab))
@@ -186,7 +257,7 @@ class Session:
         page.on("dialog", lambda dialog: self._dialog_opened(tab, dialog))
         page.on("dialogclosed", lambda dialog: self._dialog_closed(tab, dialog))
         page.on("requestfailed", self._request_failed)
-        page.on("websocket", self._socket_opened)
+        page.on("websocket", lambda socket: self._socket_opened(tab, socket))
         free_ended_requests(page)
         if tab.instance.checkpoint:
             page.on("response", lambda response: self._start(self._verify(page, tab, response)))
@@ -199,7 +270,7 @@ class Session:
             oldest = next(page for page in self.tabs if page is not self.current)
             self._drop(oldest)
             self._start(_close(oldest))
-            self._note(f"A thread keeps {MOST_TABS} tabs at most, so the oldest was closed.")
+            self.note(f"A thread keeps {MOST_TABS} tabs at most, so the oldest was closed.")
         if popup.url.startswith("chrome-error:"):
             self._start(self._explain(popup))
         self._tell_watchers()
@@ -209,7 +280,7 @@ class Session:
         cdp = await popup.context.new_cdp_session(popup)
         frame = (await cdp.send("Page.getFrameTree"))["frameTree"]["frame"]
         if failure := self.failure(frame.get("unreachableUrl", "")):
-            self._note(str(failure))
+            self.note(str(failure))
         await cdp.detach()
 
     def _closed(self, page: Page, tab: Tab) -> None:
@@ -225,7 +296,7 @@ class Session:
         if not tab.instance.alive and page in self.tabs:
             self.lose_tabs()
         elif page is self.current and len(self.tabs) == 1:
-            self._note("The last tab closed; this is a fresh one.")
+            self.note("The last tab closed; this is a fresh one.")
         self._drop(page)
 
     def _crashed(self, page: Page, tab: Tab) -> None:
@@ -271,22 +342,28 @@ class Session:
         whole_page = request.is_navigation_request() and not request.frame.parent_frame
         # A picture or advert that is down is not worth the model's attention.
         if failure and (whole_page or isinstance(failure, Blocked)):
-            self._note(str(failure))
+            self.note(str(failure))
         if whole_page:
             while request.redirected_from:
                 request = request.redirected_from
             self._redirected = {endpoint_of(request.url): failure}
 
-    def _socket_opened(self, socket: WebSocket) -> None:
+    def _socket_opened(self, tab: Tab, socket: WebSocket) -> None:
         async def refused(_: str) -> None:
             if refusal := await self.fence.refusal(socket.url):
-                self._note(refusal)
+                self.note(refusal)
 
+        def sent(payload: str | bytes) -> None:
+            self.socket_message(socket.url, payload.decode(errors="replace") if isinstance(payload, bytes) else payload)
+
+        tab.sockets.add(socket)
+        socket.on("close", tab.sockets.discard)
+        socket.on("framesent", sent)
         socket.on("socketerror", refused)
 
     async def _verify(self, page: Page, tab: Tab, response: Response) -> None:
         if tab.instance.checkpoint and (refused := await tab.instance.checkpoint.verify(response)):
-            self._note(str(refused))
+            self.note(str(refused))
             self._drop(page)
             await _close(page)
 
@@ -294,7 +371,7 @@ class Session:
         """Start work that `page()` waits for."""
         start_task(work, self._tasks)
 
-    def _note(self, text: str) -> None:
+    def note(self, text: str) -> None:
         if text not in self._notes:
             self._notes = [*self._notes, text][-_MOST_NOTES:]
 

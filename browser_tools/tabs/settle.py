@@ -1,6 +1,5 @@
 """Waiting for a page by watching it: its navigations, its requests, its timers and its changes."""
 
-import time
 from dataclasses import dataclass
 
 from gofer.browser_tools.tabs.document import FrameDocument, Gone
@@ -51,15 +50,16 @@ async def settle(
 async def _settle_document(
     tab: Tab, since: float, horizon: int, acted_in: FrameDocument | None, patience: float
 ) -> Calm:
-    top, start, requests = await tab.top(), time.monotonic(), tab.activity.requests
+    clock, requests = tab.activity.clock, tab.activity.requests
+    top, start = await tab.top(), clock()
     documents = [top, acted_in] if acted_in and acted_in.alive and acted_in is not top else [top]
     rounds = 0
     while True:
         endings, states = requests.endings, []
         for document in documents:
-            left = max(start + min(patience, _PATIENCE_S) - time.monotonic(), 0.05)
+            left = max(start + min(patience, _PATIENCE_S) - clock(), 0.05)
             states.append(await document.call("calm", horizon, left * 1000))
-        waited, rounds = time.monotonic() - start, rounds + 1
+        waited, rounds = clock() - start, rounds + 1
         changes = states[-1]["changes"] if documents[-1] is acted_in else None
         expecting = any(state["busy"] or state["expecting"] for state in states)
         calm = Calm(changes, expecting, pdf=states[0]["type"] == "application/pdf")

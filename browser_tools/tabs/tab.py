@@ -2,18 +2,17 @@
 
 import asyncio
 import contextlib
+import inspect
 import time
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from playwright.async_api import CDPSession, Dialog, Error, Frame, Page
+from playwright.async_api import CDPSession, Dialog, Error, Frame, Page, WebSocket
 
 from gofer.browser_tools.chromium.instance import Instance
 from gofer.browser_tools.chromium.profile import Profile
 from gofer.browser_tools.tabs.activity import Activity
 from gofer.browser_tools.tabs.document import HUNG_S, FrameDocument, Gone, gone_on_error
-from gofer.browser_tools.tabs.requests import PausedRequest, Screen
 from gofer.errors import GoferError
 
 T = TypeVar("T")
@@ -21,36 +20,33 @@ T = TypeVar("T")
 SERVER_S = 60
 # A navigation that was asked for and has not begun by then never will, as for a mailto: link.
 _BEGIN_S = 0.5
-_PAUSED = [
-    *({"resourceType": kind} for kind in ("Document", "XHR", "Fetch", "Ping")),
-    {"resourceType": "Document", "requestStage": "Response"},
-]
+_PAUSED = [{"resourceType": "Document"}, {"resourceType": "Document", "requestStage": "Response"}]
 
 
 class Interrupted(Exception):
-    """The page has stopped for an answer: to a dialog of its own, or to a request that is being held."""
+    """The page has stopped for an answer to a dialog of its own."""
 
 
 class Hung(Exception):
     """The page's script does not give way."""
 
 
-@dataclass(frozen=True)
-class Held:
-    wire: CDPSession
-    id: str
-    request: PausedRequest
-
-
 class Tab:
-    def __init__(self, page: Page, instance: Instance, profile: Profile, activity: Activity, screen: Screen) -> None:
+    def __init__(
+        self, page: Page, instance: Instance, profile: Profile, activity: Activity, is_spare: bool = False
+    ) -> None:
         self.page, self.instance, self.profile, self.activity = page, instance, profile, activity
         self.url = page.url
         """The last address that loaded, which an error page does not replace."""
         self.documents: dict[str, FrameDocument] = {}
         self.question: Dialog | None = None
         """An open confirm() or prompt()."""
-        self.held: list[Held] = []
+        self.is_spare = is_spare
+        """It only loads a page once more, out of the user's sight."""
+        self.sockets: set[WebSocket] = set()
+        self.frames: dict[str, float] = {}
+        """When each frame's document came."""
+        self.context_id: str | None = None
         self.status: int | None = None
         self.title = ""
         self.asked_for = page.url
@@ -59,12 +55,12 @@ class Tab:
         """Addresses whose loading was itself a commit, without their fragments."""
         self.returning_to: str | None = None
         """While `back` runs. A form's answer then comes from the cache or not at all, so its POST need not be held."""
+        self.from_cache: str | None = None
         self.loads = 0
         self.crashed = False
         self.chooser: tuple[str, CDPSession, int] | None = None
         """The frame, wire and node of the file field that last asked for a file."""
         self.dragging_from: tuple[float, float] | None = None
-        self._screen = screen
         self._main: asyncio.Task[tuple[CDPSession, str]] | None = None
         self._wires: dict[Frame, tuple[CDPSession, str]] = {}
         self._asked: dict[str, float] = {}
@@ -79,18 +75,24 @@ class Tab:
     def navigating(self) -> bool:
         return self._main_id in self._fetching or any(time.monotonic() < end for end in self._asked.values())
 
+    def loaded_since(self, frame_id: str, moment: float) -> bool:
+        """Whether that frame, or the whole tab, has got a new document."""
+        return max(self.frames.get(frame_id, 0), self.frames.get(self._main_id, 0)) > moment
+
     async def wait(self, work: Awaitable[T], patience: float = HUNG_S) -> T:
         """Everything that needs the page's answer goes through here, so that nothing waits for ever."""
-        task = asyncio.ensure_future(work)
-        started = heard = time.monotonic()
+        activity = self.activity
+        task = asyncio.ensure_future(_unless_paused(activity, work))
+        started = heard = activity.clock()
         try:
             while not task.done():
                 self.check()
                 # The browser keeps questions to a page back while that page's successor is being fetched.
                 fetching = bool(self._fetching)
-                either: list[asyncio.Future[Any]] = [task, self.activity.next_event]
+                either: list[asyncio.Future[Any]] = [task, activity.next_event]
                 await asyncio.wait(either, timeout=0.5, return_when=asyncio.FIRST_COMPLETED)
-                now = time.monotonic()
+                await activity.resumed()
+                now = activity.clock()
                 heard = now if fetching and patience >= HUNG_S else heard
                 if not task.done() and now - heard > patience:
                     raise Hung
@@ -100,20 +102,23 @@ class Tab:
         finally:
             if not task.cancel() and not task.cancelled():
                 task.exception()
+            if inspect.iscoroutine(work) and inspect.getcoroutinestate(work) == inspect.CORO_CREATED:
+                work.close()
 
     async def until(self, happened: Callable[[], object], seconds: float) -> bool:
-        end = time.monotonic() + seconds
+        end = self.activity.clock() + seconds
         while not happened():
             self.check()
-            if (left := end - time.monotonic()) <= 0:
+            if (left := end - self.activity.clock()) <= 0:
                 return False
             await asyncio.wait([self.activity.next_event], timeout=min(left, 0.1))
+            await self.activity.resumed()
         return True
 
     def check(self) -> None:
         if self.closed:
             raise Gone
-        if self.question or self.held:
+        if self.question:
             raise Interrupted
 
     async def send(
@@ -169,7 +174,8 @@ class Tab:
         wire.on("Fetch.requestPaused", lambda event: self._paused(wire, event))
         wire.on("Page.frameRequestedNavigation", self._navigation_asked)
         wire.on("Page.frameNavigated", lambda event: self._replaced(event["frame"]["id"]))
-        wire.on("Page.frameDetached", lambda event: self._replaced(event["frameId"]))
+        wire.on("Page.frameDetached", self._detached)
+        wire.on("Page.frameAttached", self._attached)
         wire.on("Page.frameStoppedLoading", lambda event: self._arrived(event["frameId"]))
         wire.on("Page.navigatedWithinDocument", self._moved_within)
         wire.on("Page.windowOpen", lambda _: self.activity.expect_popup())
@@ -182,7 +188,19 @@ class Tab:
         answers = await asyncio.gather(
             wire.send("Target.getTargetInfo"), wire.send("Fetch.enable", {"patterns": _PAUSED})
         )
-        return wire, answers[0]["targetInfo"]["targetId"]
+        info = answers[0]["targetInfo"]
+        self.context_id = info.get("browserContextId")
+        self.frames.setdefault(info["targetId"], 0)
+        return wire, info["targetId"]
+
+    def _attached(self, event: dict[str, Any]) -> None:
+        self.frames.setdefault(event["frameId"], 0)
+
+    def _detached(self, event: dict[str, Any]) -> None:
+        # A frame that only moves to another process lives on.
+        if event.get("reason") != "swap":
+            self.frames.pop(event["frameId"], None)
+        self._replaced(event["frameId"])
 
     def _moved_within(self, event: dict[str, Any]) -> None:
         self._asked.pop(event["frameId"], None)
@@ -191,30 +209,19 @@ class Tab:
         self._wires.pop(frame, None)
 
     def _paused(self, wire: CDPSession, event: dict[str, Any]) -> None:
-        sent, navigates = event["request"], event["resourceType"] == "Document"
         if "responseStatusCode" in event or "responseErrorReason" in event:
             self._answered(wire, event)
             return
-        whole_page = navigates and event["frameId"] == self._main_id
-        if navigates:
-            self._asked.pop(event["frameId"], None)
-            self._fetching.add(event["frameId"])
-            self.asked_for = sent["url"] if whole_page else self.asked_for
-        body = sent.get("postData", None if sent.get("hasPostData") else "")
-        cached = whole_page and sent["method"] == "POST" and sent["url"] == self.returning_to
-        if whole_page:
+        sent, frame_id = event["request"], event["frameId"]
+        self._asked.pop(frame_id, None)
+        self._fetching.add(frame_id)
+        self.frames.setdefault(frame_id, 0)
+        if frame_id == self._main_id:
+            self.asked_for = sent["url"]
+            self.from_cache = sent["url"] if sent["method"] == "POST" and sent["url"] == self.returning_to else None
             self.returning_to = None
-        is_new = not (cached or "redirectedRequestId" in event)
-        held = Held(wire, event["requestId"], PausedRequest(sent["method"], sent["url"], navigates, body, is_new))
-        if (fate := self._screen(held.request)) == "hold":
-            self.held.append(held)
-        else:
-            self.release(held, go=fate == "pass")
+        self.activity.later(wire.send("Fetch.continueRequest", {"requestId": event["requestId"]}))
         self.activity.notify()
-
-    def release(self, held: Held, go: bool) -> None:
-        how = ("Fetch.continueRequest", {}) if go else ("Fetch.failRequest", {"errorReason": "Aborted"})
-        self.activity.later(held.wire.send(how[0], {"requestId": held.id} | how[1]))
 
     def _answered(self, wire: CDPSession, event: dict[str, Any]) -> None:
         status, headers = event.get("responseStatusCode", 0), event.get("responseHeaders", [])
@@ -236,8 +243,10 @@ class Tab:
             self._asked[event["frameId"]] = time.monotonic() + _BEGIN_S
             if change or named.get("content-disposition", "").lower().startswith("attachment"):
                 self.activity.expect_download()
-            elif event["frameId"] == self._main_id:
-                self.status = status or None
+            else:
+                self.status = (status or None) if event["frameId"] == self._main_id else self.status
+                if status not in (0, 204):
+                    self.frames[event["frameId"]] = time.monotonic()
         self.activity.notify()
 
     def _navigation_asked(self, event: dict[str, Any]) -> None:
@@ -249,6 +258,8 @@ class Tab:
 
     def _replaced(self, frame_id: str) -> None:
         self.documents.pop(frame_id, None)
+        if frame_id == self._main_id:
+            self.sockets.clear()
         self.loads += 1
         self._arrived(frame_id)
 
@@ -261,3 +272,8 @@ class Tab:
         if "backendNodeId" in event:
             self.chooser = (event["frameId"], wire, event["backendNodeId"])
             self.activity.notify()
+
+
+async def _unless_paused(activity: Activity, work: Awaitable[T]) -> T:
+    await activity.resumed()
+    return await work

@@ -11,7 +11,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 from gofer.browser_tools.browser import Browser
 from gofer.browser_tools.driver import Driver
-from gofer.browser_tools.host import File
+from gofer.browser_tools.host import Errand, File
 from gofer.browser_tools.network.fence import Fence
 from gofer.browser_tools.step import Step
 from gofer.errors import GoferError
@@ -93,12 +93,16 @@ def serving_site():
 
 
 class RecordingHost:
-    """Approves everything unless `on_approve` raises."""
+    """Approves everything unless `on_approve` raises. There is no judge unless `judge` or `reader` is set."""
 
     def __init__(self):
         self.files, self.secrets = {}, {}
         self.approvals, self.sendings, self.receipts, self.outcomes, self.passwords = [], [], [], [], []
         self.on_approve = None
+        self.judge = self.reader = None
+        """Functions of a commit, and of a page's new lines, that give the verdicts."""
+        self.judged, self.changes, self.hosts, self.users_words = [], [], {"127.0.0.1"}, ""
+        self.exempt = True
 
     async def hold(self, name, data, origin):
         name = name if self.files.get(name, data) == data else f"{len(self.files)}-{name}"
@@ -127,11 +131,39 @@ class RecordingHost:
     async def typed_password(self, value, origin):
         self.passwords.append((value, origin))
 
+    async def errand(self):
+        return Errand(hosts=frozenset(self.hosts), has_judge=self.judge is not None, exempt=self.exempt)
+
+    async def belongs(self, url):
+        return False
+
+    async def was_mailed(self, url):
+        return False
+
+    async def is_users_own(self, value):
+        return value in self.users_words
+
+    async def stakes(self, commit, like, endpoints):
+        self.judged.append(commit)
+        return self.judge and self.judge(commit)
+
+    async def outcome(self, commit, lines):
+        return self.reader and self.reader(lines)
+
     async def approve(self, commit, picture):
+        if commit.asked or commit.covered:
+            self.changes += [commit] * commit.asked
+            return "errand" if commit.asked else "user"
         self.approvals.append(commit)
-        self.picture = picture
+        self.picture = await picture()
         if self.on_approve:
             await self.on_approve(commit)
+        self.hosts |= {urlsplit(commit.url).hostname} if commit.admits else set()
+        return "user"
+
+    @property
+    def writes(self):
+        return [write for outcome in self.outcomes for write in outcome.writes]
 
     def refuse(self):
         async def refusal(_):
@@ -157,16 +189,9 @@ class NoLogins:
         pass
 
 
-class LocalFence(Fence):
-    """Lets the browser open both names of a test's site, while the user named only the first."""
-
-    def is_named(self, url):
-        return urlsplit(url).hostname == "127.0.0.1"
-
-
 @asynccontextmanager
 async def running_browser(url=None):
-    browser = Browser(path=None, url=url, fence=LocalFence(["127.0.0.1", "localhost"]), logins=NoLogins())
+    browser = Browser(path=None, url=url, fence=Fence(["127.0.0.1", "localhost"]), logins=NoLogins())
     try:
         yield browser
     finally:

@@ -63,21 +63,28 @@ class Prompt(str):
         return next((_text(m) for m in reversed(self.request["messages"]) if m["role"] == "tool"), "")
 
     @property
+    def tools(self):
+        return [tool["function"]["name"] for tool in self.request.get("tools") or []]
+
+    @property
     def acting(self):
-        return bool(self.request.get("tools"))
+        return len(self.tools) > 1
 
 
 class ScriptedModel(LocalServer):
     """`script(prompt)` gives text, a Call, a Refusal, or a list or generator of pieces to stream.
 
     Calls that offer no tools (memory's, and the trial of `gofer setup`) go to `background` instead.
+    A judging call goes to the function of the prompt that `verdicts` has under its tool's name, which gives the
+    tool's arguments or any other reply. Without one, it gets no verdict.
     """
 
-    def __init__(self, script, background=lambda prompt: "[]", answers_as=None):
+    def __init__(self, script, background=lambda prompt: "[]", answers_as=None, verdicts=None):
         super().__init__(_Handler)
         self.url += "/v1"
         self.script, self.background, self.answers_as = script, background, answers_as
         self.prompts, self.background_prompts, self.keys = [], [], []
+        self.verdicts, self.judging_prompts = verdicts or {}, []
         self._asked = threading.Condition()
 
     def asked(self, count):
@@ -89,6 +96,10 @@ class ScriptedModel(LocalServer):
     def reply_to(self, request):
         prompt = Prompt("\n".join(_text(message) for message in request["messages"]))
         prompt.request = request
+        if len(prompt.tools) == 1:
+            self.judging_prompts.append(prompt)
+            verdict = self.verdicts.get(prompt.tools[0], lambda _: "No idea.")(prompt)
+            return Call(prompt.tools[0], verdict) if isinstance(verdict, dict) else verdict
         with self._asked:
             (self.prompts if prompt.acting else self.background_prompts).append(prompt)
             self._asked.notify_all()

@@ -140,8 +140,8 @@ def _log_line(event: e.Event) -> str:
             return f"failed: {one_line(event.text, 200)}"
         case e.Noted():
             return "\n".join(f"noted: {one_line(note, 200)}" for note in (*event.notes.facts, *event.notes.decisions))
-        case e.Receipt():
-            return f"site's reply ({'confirmed' if event.confirmed else 'NOT confirmed'}): {one_line(event.text, 300)}"
+        case e.Receipt() if event.confirmed or (event.undone and not event.more):
+            return f"site's reply ({'confirmed' if event.confirmed else 'refused'}): {one_line(event.text, 300)}"
         case e.Question():
             return f"asked the user: {one_line(event.text, 200)}"
         case e.TurnEnded() if event.outcome != "done":

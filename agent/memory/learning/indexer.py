@@ -114,7 +114,8 @@ class Indexer:
             case Said(via="user"):
                 for statement in statements(self._store.mask(without_passwords(event.text))):
                     await self._facts.keep(Item("fact", statement, "user", thread, event.seq, event.at))
-            case Receipt(confirmed=False) if event.text.strip() and (event.status or 0) < 500:
+            # Only a refusal teaches anything: a question or silence does not.
+            case Receipt(undone=True, more=False) if event.text.strip() and event.status:
                 site, text = (
                     host_of(event.url),
                     REFUSED + one_line(without_secret_numbers(self._store.mask(event.text)), 300),

@@ -77,7 +77,9 @@ def steps_done(events: Sequence[Event]) -> list[Done]:
     url, commit = "", None
     for event in events:
         if isinstance(event, Sending | Receipt):
-            commit = isinstance(event, Receipt) and event.confirmed
+            commit = (
+                None if isinstance(event, Receipt) and event.more else isinstance(event, Receipt) and event.confirmed
+            )
         elif isinstance(event, Stepped):
             if event.ok or commit is not None:
                 done.append(Done(event.step, url, event.url, event.seq, commit))

@@ -1,0 +1,170 @@
+"""The closing line and the list of changes: what the whole turn did to sites, from its receipts and its writes."""
+
+from collections.abc import Sequence
+from urllib.parse import urlsplit
+
+from gofer.agent.events import Approval, Receipt, Result
+from gofer.agent.threads.state import Sent, State, Withheld
+from gofer.browser_tools.host import Write
+from gofer.text import counted, one_line
+
+NOTHING = "Nothing was submitted."
+_CAUTION = "It may have gone through; check on the site before sending it again."
+_LISTED = 3
+_EVIDENCE = {
+    "created": "The site answered that it was created (HTTP 201).",
+    "shown": "The site now shows: {}",
+    "read_back": "Loaded again, the page shows: {}",
+    "gone": "The site no longer lists it.",
+}
+
+
+def deciding(state: State) -> Sent | None:
+    """The last final commit, else the last change. A step that the site asked more of counts only if it came last."""
+    sent = state.sent_this_turn
+    counting = [each for each in sent if not each.more or each is sent[-1]]
+    return next((each for each in reversed(counting) if not each.is_change), counting[-1] if counting else None)
+
+
+def _overruling(state: State, sent: Sent) -> Withheld | None:
+    """What was not sent, and without which the errand is not done."""
+    for each in reversed(state.withheld):
+        later, final = each.approval.seq > sent.sending.seq, each.approval.level != "change"
+        corrected = each.decision is not None and each.decision.by == "correction"
+        if (later and (final or sent.is_change)) or (final and sent.is_change and not corrected):
+            return each
+    return None
+
+
+def filed(state: State) -> bool | None:
+    sent = deciding(state)
+    return sent.confirmed and not _overruling(state, sent) if sent else None
+
+
+def result(state: State) -> Result:
+    if not (sent := deciding(state)):
+        return "maybe_saved" if _maybe_saved(state) else "nothing"
+    return "not_confirmed" if not filed(state) else "changed" if sent.is_change else "filed"
+
+
+def changes(state: State) -> list[str]:
+    took = [each for each in state.sent_this_turn if not (each.receipt and each.receipt.undone)]
+    return [*map(_change, took), *_maybe_saved(state)]
+
+
+def closing_line(state: State) -> str:
+    """The verdict first. Then the rest of the turn, a line for each thing that the verdict does not tell."""
+    sent, maybe = deciding(state), _maybe_saved(state)
+    overruling = _overruling(state, sent) if sent and sent.confirmed else None
+    done = [each for each in state.sent_this_turn if each.is_change and each.confirmed]
+    if not sent:
+        head, maybe = (maybe[0], maybe[1:]) if maybe else (NOTHING, [])
+    elif overruling:
+        head = f"Not confirmed: the last step ({one_line(overruling.approval.action, 80)}) was not sent."
+    elif not (sent.receipt and sent.confirmed):
+        head = f"Not confirmed: {_why_not(sent)}"
+    elif sent.is_change:
+        what = f": {_what(sent)}." if len(done) == 1 else f" {counted(len(done), 'thing')}."
+        head, done = f"Changed{what} {_evidence(sent.receipt)}", []
+    else:
+        head = f"Filed. {_evidence(sent.receipt)}"
+    rest = [each for each in state.sent_this_turn if each is not sent or overruling]
+    steps = [each for each in rest if each.more and each.receipt and not each.receipt.undone]
+    others = [each for each in rest if not each.more and not (each.is_change and each.confirmed)]
+    lines = [
+        head,
+        *_few([_change(each) for each in others], 2 * _LISTED),
+        *_few([_change(each) for each in done]),
+        *([f"{counted(len(steps), 'step')} on the way went to the site."] if steps and not filed(state) else []),
+        *_few([_not_sent(each) for each in state.withheld if each is not overruling]),
+        *_few([f"Held back, as no approval covered it: {_request(w)}." for w in state.unjudged.values() if w.dropped]),
+        *_few(maybe),
+    ]
+    return "\n".join(lines)
+
+
+def sent_line(sent: Sent) -> str:
+    """One commit, as the model is reminded of it."""
+    what = f"{one_line(sent.sending.action, 60)} at {one_line(sent.sending.url, 150)}" if sent.sending.url else "A form"
+    if not sent.receipt:
+        return f"{what}: outcome unknown. {_CAUTION}"
+    if sent.confirmed:
+        return f"{what}: confirmed. {_evidence(sent.receipt)}"
+    return f"{what}: {'not finished' if sent.more else 'not confirmed'}: {_why_not(sent)}"
+
+
+def _change(sent: Sent) -> str:
+    receipt, what = sent.receipt, _what(sent)
+    if receipt and sent.confirmed:
+        return f"Changed: {what}." if sent.is_change else f"Filed: {what}. {_evidence(receipt)}"
+    if sent.more:
+        return f"Sent as a step on the way: {what}."
+    return f"{'Refused by the site' if receipt and receipt.undone else 'Sent, not confirmed'}: {what}; {_why_not(sent)}"
+
+
+def _what(sent: Sent) -> str:
+    approval, host = sent.approval, urlsplit(sent.sending.url).netloc
+    if not approval:
+        return f"{one_line(sent.sending.action, 150) or 'a form'} on {host or 'a site'}"
+    where = f'"{one_line(approval.title, 80)}" on {host}' if approval.title else host
+    values = _values(approval)
+    return (
+        f"{values} ({one_line(approval.action, 150)}, at {where})"
+        if values
+        else f"{one_line(approval.action, 150)}, at {where}"
+    )
+
+
+def _values(approval: Approval) -> str:
+    changed = [
+        f"{one_line(label, 60)}: {f'{one_line(old, 60)} → ' * bool(old)}{one_line(new, 80) or '(empty)'}"
+        for label, old in approval.old.items()
+        if (new := approval.fields.get(label)) is not None
+    ]
+    return "; ".join(_few([*changed, *(one_line(name, 80) for name in approval.files)], 2 * _LISTED)).removesuffix(".")
+
+
+def _evidence(receipt: Receipt) -> str:
+    return _EVIDENCE.get(receipt.evidence or "", "The site said: {}").format(one_line(receipt.text, 300))
+
+
+def _why_not(sent: Sent) -> str:
+    if not (receipt := sent.receipt):
+        return "the site's answer was not seen, so it may have gone through."
+    why, said = one_line(receipt.why, 300).rstrip("."), one_line(receipt.text, 200)
+    caution = f" {_CAUTION}" * (sent.unknown and (receipt.status or 500) >= 500)
+    return (f"{why}. The site said: {said}" if said and said not in why else f"{why}.") + caution
+
+
+def _not_sent(withheld: Withheld) -> str:
+    decision = withheld.decision
+    why = "you refused" if decision and decision.by == "user" and not decision.approve else "it was withheld"
+    return f"Not sent, as {why}: {one_line(withheld.approval.action, 150)}."
+
+
+def _maybe_saved(state: State) -> list[str]:
+    groups: dict[tuple[object, ...], list[Write]] = {}
+    for write in state.unjudged.values():
+        if not write.dropped:
+            groups.setdefault((write.host, write.after, *write.values), []).append(write)
+    return [_may_have_saved(group) for group in groups.values()]
+
+
+def _may_have_saved(writes: Sequence[Write]) -> str:
+    first = writes[0]
+    requests = _request(first) + f" and {len(writes) - 1} more" * (len(writes) > 1)
+    when = ", while you had the page" if first.by_hand else f", after {one_line(first.after, 100)}" * bool(first.after)
+    what = f"{'; '.join(first.values)} ({requests}{when})" if first.values else f"{requests}{when}"
+    return f"The site may have saved this: {what}."
+
+
+def _request(write: Write) -> str:
+    return (
+        f"a message to {write.host}"
+        if write.method == "SOCKET"
+        else f"{write.method} {write.host}{one_line(write.path, 80)}"
+    )
+
+
+def _few(lines: Sequence[str], most: int = _LISTED) -> list[str]:
+    return [*lines[:most], f"And {len(lines) - most} more."] if len(lines) > most + 1 else list(lines)

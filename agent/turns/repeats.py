@@ -1,0 +1,72 @@
+"""Whether a commit was sent before, in any thread."""
+
+import json
+import re
+from datetime import datetime
+from urllib.parse import urlsplit
+
+from gofer.agent.events import Approval
+from gofer.agent.storage.home import Home
+from gofer.agent.threads.state import Sent
+from gofer.browser_tools.commits.words import amounts
+from gofer.browser_tools.host import Commit
+from gofer.text import digest
+
+
+def fingerprint(commit: Commit) -> str:
+    """The same for the same form sent to the same page. Without values, the page and the button are compared."""
+    values = {label: _plain(value) for label, value in commit.form.items() if value.strip()}
+    if not values and not commit.files:
+        return digest(commit.url, commit.action)
+    url = urlsplit(commit.url)
+    return digest(url.netloc, url.path, json.dumps([values, sorted(commit.files)], sort_keys=True))
+
+
+async def earlier_sending(home: Home, commit: Commit) -> Sent | None:
+    """One that may have taken effect goes before one that the site refused."""
+    if commit.admits:
+        return None
+    found = [Sent(*each) for each in await home.record.sendings(fingerprint(commit))]
+    repeated = [each for each in found if is_repeat(commit, each)]
+    return next((each for each in repeated if each.confirmed or each.unknown), repeated[0] if repeated else None)
+
+
+def is_repeat(commit: Commit, earlier: Sent) -> bool:
+    """`earlier` has the same fingerprint."""
+    receipt, card = earlier.receipt, earlier.approval
+    unanswered = earlier.unknown and (not receipt or (receipt.status or 500) >= 500)
+    if earlier.more or (commit.level == "change" and not unanswered):
+        return False
+    if not card or not card.level:
+        return True
+    # Where the earlier outcome is unknown, another way to send the same form counts too.
+    return _is_same_card(commit, card) or (earlier.unknown and card.about == commit.about and not earlier.is_change)
+
+
+def _is_same_card(commit: Commit, card: Approval) -> bool:
+    # The way to a form may have led past other fields, such as a filter.
+    shared = commit.fields.keys() & card.fields.keys()
+    return (
+        (card.control, card.about) == (commit.control, commit.about)
+        and all(_plain(commit.fields[label]) == _plain(card.fields[label]) for label in shared)
+        and _goods(commit.details) == _goods(card.details)
+        and (bool(commit.form) or _plain(card.sentence) == _plain(commit.sentence))
+    )
+
+
+def _goods(details: list[str]) -> list[tuple[str, set[str]]]:
+    """Dates and clocks beside them change from one order to the next."""
+    return [(re.sub(r"[\W\d]", "", line), amounts(line)) for line in details]
+
+
+def _plain(value: str) -> str:
+    return " ".join(value.split()).casefold()
+
+
+async def warning(home: Home, earlier: Sent) -> str:
+    when = f"{datetime.fromisoformat(earlier.sending.at).astimezone(await home.zone()):%Y-%m-%d at %H:%M}"
+    if earlier.unknown:
+        return f"This was already sent on {when}. Its outcome is unknown: check on the site first."
+    if earlier.confirmed:
+        return f"This was already sent on {when}. The site confirmed it."
+    return f"The same was tried on {when}. The site did not confirm it, but refused it."

@@ -1,0 +1,55 @@
+"""When a card that the user has approved serves for a later action too."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from gofer.browser_tools.commits import card, words
+from gofer.browser_tools.commits.action import Action
+from gofer.browser_tools.commits.policy import Facts, leaves_errand
+from gofer.browser_tools.host import Commit
+from gofer.browser_tools.snapshot.notation import Mask
+from gofer.urls import site_of
+
+
+@dataclass(frozen=True)
+class Questioned:
+    """An approved commit of which nothing has left, because the site first asks whether the user is sure."""
+
+    commit: Commit
+    facts: Facts
+    question: str
+
+
+def adds_no_amount(commit: Commit, text: str) -> bool:
+    shown = " | ".join([commit.control, commit.about, commit.sentence, *commit.details])
+    entered = {"".join(filter(str.isdigit, value)) for value in commit.fields.values()}
+    return words.amounts(text) <= words.amounts(shown) | entered | {f"{each}00" for each in entered}
+
+
+def answers(earlier: Questioned, facts: Facts) -> bool:
+    """Whether the action is the one way to say yes to that question, and brings no new field or amount."""
+    action, sentence = facts.action, facts.action.sentence
+    asks = "?" in sentence or "？" in sentence or (bool(action.dialog) and words.is_grave(sentence))
+    if not (action.is_press and asks) or sentence == earlier.facts.action.sentence or words.is_decline(action.name):
+        return False
+    others = [name for name in action.choices if name != action.name]
+    # In a language that Gofer does not know, the one other button is taken to say no.
+    if len(others) > 1 and not all(map(words.is_decline, others)):
+        return False
+    shown = set(earlier.commit.fields.values())
+    fields = [each for each in action.form if each.value and (each.kind, each.value) != ("checkbox", "no")]
+    return (
+        [each.value for each in facts.entered] == [each.value for each in earlier.facts.entered]
+        and all(each.shown in shown for each in fields)
+        and adds_no_amount(earlier.commit, f"{earlier.question} | {sentence} | {action.name}")
+        and (earlier.commit.harm == "spends" or not words.spends(f"{action.name} {sentence}"))
+        and site_of(action.page) == site_of(earlier.facts.action.page)
+        and not leaves_errand(facts)
+    )
+
+
+def with_likes(commit: Commit, likes: Sequence[Action], mask: Mask) -> Commit:
+    """They are listed among the fields, so that every client shows them."""
+    total = len(likes) + 1
+    listed = {f"And ({at} of {total})": card.wording(each, mask) for at, each in enumerate(likes, 2)}
+    return replace(commit, fields=commit.fields | listed, together=total)

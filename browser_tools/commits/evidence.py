@@ -1,0 +1,115 @@
+"""Gathering what shows how a commit went: the network, the page, the judge's reading, and the page loaded again."""
+
+import asyncio
+import contextlib
+from dataclasses import dataclass, replace
+
+from playwright.async_api import Error
+
+from gofer.browser_tools.commits.action import Field
+from gofer.browser_tools.commits.receipt import (
+    Aftermath,
+    Verdict,
+    is_quiet,
+    rows_are_gone,
+    values_shown,
+    verdict_on,
+    without_reading,
+)
+from gofer.browser_tools.commits.request import Outgoing
+from gofer.browser_tools.commits.response import NetworkAnswer, answer_to
+from gofer.browser_tools.commits.screen import Sending
+from gofer.browser_tools.host import Finding, Host
+from gofer.browser_tools.snapshot.notation import key_of
+from gofer.browser_tools.snapshot.read import PageContent, Region, read_tab
+from gofer.browser_tools.tabs.document import Gone
+from gofer.browser_tools.tabs.screenshot import screenshot_of
+from gofer.browser_tools.tabs.session import Session
+from gofer.browser_tools.tabs.settle import LOADED_MS, settle
+from gofer.browser_tools.tabs.tab import Hung, Interrupted, Tab
+from gofer.errors import GoferError
+
+_READ_BACK_S = 15
+
+
+@dataclass(frozen=True)
+class Seen:
+    page: Aftermath
+    answer: NetworkAnswer
+    picture: bytes | None
+
+
+async def look(sending: Sending, tab: Tab, since: float, first_tab: bool) -> Seen:
+    """Once the page has settled."""
+    picture, after = await asyncio.gather(screenshot_of(tab), read_tab(tab))
+    activity, answer = tab.activity, answer_to(sending.released)
+    reloaded = tab.loads != sending.loads or not first_tab
+    if not sending.released:
+        loaded = await (await tab.top()).call("pageStatus") if tab.loaded_since("", since) else None
+        busy = bool(sending.messages or reloaded or activity.requests.since(since))
+        answer = NetworkAnswer(loaded or None, wrote=bool(sending.messages), busy=busy)
+    alerts = [(int(Region.NOTICE), text) for kind, text in activity.alerts if kind == "alert"]
+    page = Aftermath(sending.submission, after, reloaded, [*activity.announced[sending.announced :], *alerts])
+    return Seen(page, answer, picture)
+
+
+async def weigh(
+    seen: Seen, sending: Sending, session: Session, tab: Tab, host: Host, quotes: dict[str, str]
+) -> Verdict:
+    """`quotes` has the words with which the site confirmed like commits. The judge need not read those again."""
+    page, answer = seen.page, seen.answer
+    if verdict := without_reading(page, answer):
+        return verdict
+    finding: Finding | None = None
+    if (quote := quotes.get(sending.like)) and list(page.news) == [quote]:
+        finding = Finding("done", quote)
+    elif page.said:
+        finding = await host.outcome(sending.commit, [host.mask(text) for text in page.said])
+    verdict = verdict_on(page, answer, finding)
+    if finding and verdict.evidence == "words":
+        quotes[sending.like] = verdict.text
+    if verdict.silent and is_quiet(page, finding is not None):
+        return await _read_back(sending, session, tab) or verdict
+    return verdict
+
+
+async def _read_back(sending: Sending, session: Session, tab: Tab) -> Verdict | None:
+    """Load the page in a tab of its own, so that nothing in the user's is lost."""
+    sent, url = sending.submission, sending.url
+    risky = session.is_spent(url) or Outgoing("GET", url).is_write or tab.sockets
+    if risky or not url.startswith("http") or not (sent.changed or sent.removes):
+        return None
+    with contextlib.suppress(TimeoutError, Error, Gone, Hung, Interrupted, GoferError):
+        async with session.spare_tab(tab) as spare, asyncio.timeout(_READ_BACK_S):
+            await spare.send(await spare.wire(), "Page.navigate", {"url": url})
+            for _ in range(3):
+                calm = await settle(spare, 0, LOADED_MS)
+                if verdict := _shown_again(sending, await read_tab(spare)):
+                    return verdict
+                if not calm.expecting:
+                    break
+    return None
+
+
+def _shown_again(sending: Sending, page: PageContent) -> Verdict | None:
+    sent = sending.submission
+    if sent.removes:
+        return Verdict("", evidence="gone") if rows_are_gone(sent, page) else None
+    # A form that keeps a draft shows its values whether or not it was sent.
+    in_fields = [each for each in sent.changed if sending.commit.level != "final" and _holds(page, each)]
+    rest = replace(sent, changed=[each for each in sent.changed if each not in in_fields])
+    if not rest.changed:
+        return Verdict("; ".join(f"{each.label}: {each.shown}" for each in in_fields), evidence="read_back")
+    shown = values_shown(rest, page)
+    return Verdict(shown, evidence="read_back") if shown else None
+
+
+def _holds(page: PageContent, field: Field) -> bool:
+    name = field.value if field.kind == "radio" else field.label
+    lines = [line for line in page.lines if key_of(field.row) in key_of(line.prose)]
+    named = [control for line in lines for control in line.controls if control["name"] == name]
+    if len(named) != 1:
+        return False
+    if field.kind in ("checkbox", "radio"):
+        return ("checked" in named[0].get("states", ())) == (field.value != "no" or field.kind == "radio")
+    return "value" in named[0] and named[0]["value"].split() == field.value.split()

@@ -1,0 +1,94 @@
+// What a control stands in: its row, its dialog or sentence, and the rows that are selected.
+
+import { isChecked, PRESSED } from "./controls.js";
+import { DIALOGS, holds, is, nearest, parentOf, queryAll } from "./dom.js";
+import { isPiece, joined, piecesOf, seen } from "./seen.js";
+import { hasWords, tidy } from "./text.js";
+import { last } from "./util.js";
+
+const ROWS = "tr,li,article,[role=row],[role=listitem]";
+const LONGEST_ROW = 400;
+const MOST_SELECTED = 100;
+
+/**
+ * The words of `outer` without those of its buttons, its labels and `own`.
+ * @param {El} outer @param {Control | null} own
+ */
+const proseOf = (outer, own) =>
+  tidy(
+    joined(
+      piecesOf(outer).filter(
+        ({ control, labels }) => !labels && (!control || (control !== own && control.kind !== "button")),
+      ),
+    ),
+  );
+
+/**
+ * A list's entry or a table's row; failing that, all that goes with this one of several like controls.
+ * @param {Control} own
+ */
+export function rowOf(own) {
+  /** @param {El} each */
+  const says = (each) => is(each, ROWS) && each.textContent.length < 20000 && hasWords(proseOf(each, own));
+  let row = nearest(parentOf(own.el), says, 8);
+  if (!row) {
+    const twins = seen.controls.filter((each) => each !== own && each.name === own.name && each.kind === own.kind);
+    /** @param {El} each */
+    const isLast = (each) => twins.some((twin) => holds(parentOf(each) ?? each, twin.el));
+    row = twins.length ? nearest(own.el, isLast, 8) : null;
+  }
+  const text = row ? proseOf(row, own) : "";
+  return text.length <= LONGEST_ROW ? text : "";
+}
+
+/** The rows that a bulk action would work on. */
+export function selectedRows() {
+  const ticked = seen.controls.filter(({ el, kind }) => kind === "checkbox" && isChecked(el));
+  const marked = queryAll(document, ":is(tr,[role=row]):is([aria-selected=true],.selected)");
+  const rows = new Set([...marked, ...ticked.map(({ el }) => nearest(el, "tr,[role=row]", 6))]);
+  const entries = [...rows].filter((row) => row !== null).filter((row) => !nearest(row, "thead"));
+  const texts = entries.map((row) => proseOf(row, null)).filter((text) => text && text.length <= LONGEST_ROW);
+  const more = texts.length - MOST_SELECTED;
+  return more > 0 ? [...texts.slice(0, MOST_SELECTED), `and ${more} more`] : texts;
+}
+
+/** @param {El} el */
+const isDialog = (el) => is(el, DIALOGS) || el.classList.contains("modal");
+
+/**
+ * @param {Control} own
+ * @returns {Pick<Reply.Intent, "sentence" | "dialog" | "choices">}
+ */
+export function sentenceOf(own) {
+  const dialog = nearest(own.el, isDialog);
+  /** @param {El} each */
+  const says = (each) => is(each, "body,main") || hasWords(proseOf(each, own));
+  const outer = dialog ?? nearest(parentOf(own.el), says, 4);
+  const buttons = seen.controls.filter(
+    (each) => PRESSED.has(each.kind) && outer && holds(outer, each.el) && (each.kind !== "link" || own.kind === "link"),
+  );
+  const choices = buttons.map((each) => each.name).slice(0, 20);
+  const text = outer && !is(outer, "body,main") ? proseOf(outer, own) : "";
+  if (dialog) return { sentence: text.slice(0, 500), dialog: dialog.role === "alertdialog" ? "alertdialog" : "dialog", choices };
+  if (text && text.length <= 300) return { sentence: text, dialog: "", choices };
+  // Loose on a page, a button may still answer the question just before it.
+  const before = seen.tokens.slice(0, Math.max(seen.tokens.indexOf(own), 0)).filter(isPiece);
+  const block = last(before.filter((piece) => !piece.control && hasWords(piece.text)))?.block;
+  const question = tidy(joined(before.filter((piece) => piece.block === block && !piece.control)));
+  return { sentence: /[?？]$/.test(question) && question.length <= 300 ? question : "", dialog: "", choices };
+}
+
+/** The heading that each control stands under. */
+export function headings() {
+  /** @type {Map<El, string>} */
+  const under = new Map();
+  /** @type {Token[]} */
+  let heading = [];
+  let within = false;
+  for (const token of seen.tokens) {
+    if (token.zone & Region.HEADING) heading = within ? [...heading, token] : [token];
+    else if (token.kind) under.set(token.el, tidy(heading.map((each) => (each.kind ? each.name : each.text)).join("")));
+    within = Boolean(token.zone & Region.HEADING);
+  }
+  return under;
+}
