@@ -9,7 +9,7 @@ from urllib.parse import unquote, urlsplit
 
 from gofer.agent.mail.oauth import Grant
 from gofer.agent.mail.presets import preset_for_address, preset_named
-from gofer.agent.storage.database import Connection
+from gofer.agent.storage.database import Transaction
 from gofer.agent.storage.home import Home
 from gofer.errors import GoferError
 from gofer.urls import canonical
@@ -90,11 +90,11 @@ class Accounts:
         name, place = checked_name(name), [address.user, address.host, address.port]
         rest = [address.tls, address.certificate, isinstance(credential, Grant), self._encrypted(credential)]
 
-        async def work(connection: Connection) -> int:
-            await connection.execute(
+        async def work(transaction: Transaction) -> int:
+            await transaction.execute(
                 "DELETE FROM mailboxes WHERE name = ? AND (user, host, port) != (?, ?, ?)", [name, *place]
             )
-            [row] = await connection.execute_fetchall(
+            [row] = await transaction.execute(
                 "INSERT INTO mailboxes VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, 0) ON CONFLICT DO UPDATE SET "
                 "tls = ?5, certificate = ?6, oauth = ?7, encrypted = ?8, revision = revision + 1 RETURNING id",
                 [name, *place, *rest],

@@ -17,7 +17,7 @@ from gofer.agent.formats.words import fold
 from gofer.agent.mail import fetching
 from gofer.agent.mail.accounts import Account
 from gofer.agent.mail.connection import Declined, Folder, ImapConnection
-from gofer.agent.storage.database import Connection
+from gofer.agent.storage.database import Transaction
 from gofer.agent.storage.home import Home
 
 T = TypeVar("T")
@@ -78,16 +78,16 @@ class Index:
                 unreadable[name] = str(declined)
         self.unreadable = unreadable
 
-        async def work(connection: Connection) -> None:
-            await connection.execute(
+        async def work(transaction: Transaction) -> None:
+            await transaction.execute(
                 "DELETE FROM mail_folders WHERE mailbox = ? AND name NOT IN (SELECT value FROM json_each(?))",
                 [self._account.id, json.dumps(names)],
             )
             rows = [(self._account.id, each.name, each.validity, each.next_uid, each.messages) for each in seen]
-            await connection.executemany(
+            await transaction.execute_many(
                 "DELETE FROM mail_folders WHERE mailbox = ? AND name = ? AND validity != ?", [row[:3] for row in rows]
             )
-            await connection.executemany(
+            await transaction.execute_many(
                 "INSERT INTO mail_folders (mailbox, name, validity, next_uid, messages) "
                 "SELECT id, ?2, ?3, ?4, ?5 FROM mailboxes WHERE id = ?1 "
                 "ON CONFLICT DO UPDATE SET next_uid = ?4, messages = ?5",
@@ -207,7 +207,7 @@ class Index:
 
     async def _write(self, sql: str, rows: Sequence[Sequence[object]]) -> None:
         if rows:
-            await self._database.transact(lambda connection: connection.executemany(sql, rows), self._wrote)
+            await self._database.transact(lambda transaction: transaction.execute_many(sql, rows), self._wrote)
 
     def _wrote(self, _: object) -> None:
         self.writes += 1

@@ -2,7 +2,7 @@
 
 import json
 
-from gofer.agent.storage.database import Connection, Database
+from gofer.agent.storage.database import Database, Transaction
 
 _AT_ONCE = 200
 
@@ -41,13 +41,13 @@ async def age_out(database: Database, budget: int) -> int:
 async def _drop(database: Database, chosen: list[tuple[str, str]]) -> None:
     """One that was used again since it was chosen stays."""
 
-    async def work(connection: Connection) -> None:
-        gone = await connection.execute_fetchall(
+    async def work(transaction: Transaction) -> None:
+        gone = await transaction.execute(
             "DELETE FROM blobs WHERE hash IN (SELECT value FROM json_each(?1)) AND NOT EXISTS ("
             "SELECT 1 FROM blob_uses WHERE hash = blobs.hash AND (lasting OR at > ?2)) RETURNING hash",
             [json.dumps([digest for digest, _ in chosen]), chosen[-1][1]],
         )
-        await connection.executemany("DELETE FROM blob_uses WHERE hash = ?", [tuple(row) for row in gone])
+        await transaction.execute_many("DELETE FROM blob_uses WHERE hash = ?", [tuple(row) for row in gone])
 
     await database.transact(work)
 

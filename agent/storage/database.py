@@ -16,7 +16,6 @@ from tenacity import retry, retry_if_exception, stop_after_attempt, wait_exponen
 from gofer.errors import GoferError
 
 T = TypeVar("T")
-Connection = aiosqlite.Connection
 
 _TEMPORARY = {sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_PROTOCOL}
 _REBUILT_BYTES = 256 << 20
@@ -51,9 +50,22 @@ def _explained(path: Path) -> Iterator[None]:
         raise GoferError(message, "storage") from error
 
 
+class Transaction:
+    """Returns no cursors: freeing one on the event loop resets a cached statement that the writer may be running."""
+
+    def __init__(self, connection: aiosqlite.Connection, cursor: aiosqlite.Cursor) -> None:
+        self._connection, self._cursor = connection, cursor
+
+    async def execute(self, sql: str, parameters: Sequence[object] = ()) -> list[sqlite3.Row]:
+        return list(await self._connection.execute_fetchall(sql, parameters))
+
+    async def execute_many(self, sql: str, rows: Sequence[Sequence[object]]) -> None:
+        await self._cursor.executemany(sql, rows)
+
+
 @dataclass(eq=False)
 class _Write:
-    work: Callable[[Connection], Awaitable[Any]]
+    work: Callable[[Transaction], Awaitable[Any]]
     committed: Callable[[Any], None]
     thread: str | None
     result: Any = None
@@ -70,9 +82,12 @@ def _sharing(waiting: Sequence[_Write]) -> list[_Write]:
 
 
 class Database:
-    def __init__(self, path: Path, writer: Connection, reader: Connection) -> None:
+    def __init__(
+        self, path: Path, writer: aiosqlite.Connection, cursor: aiosqlite.Cursor, reader: aiosqlite.Connection
+    ) -> None:
         self.path = path
         self._writer, self._reader = writer, reader
+        self._transaction = Transaction(writer, cursor)
         self._writing = asyncio.Lock()
         self._waiting: list[_Write] = []
         self._pending: dict[asyncio.Task[Any], str | None] = {}
@@ -86,15 +101,15 @@ class Database:
 
     async def execute(self, sql: str, parameters: Sequence[object] = ()) -> list[sqlite3.Row]:
         """Write with one statement. Returns the rows of its RETURNING clause."""
-        return list(await self.transact(lambda connection: connection.execute_fetchall(sql, parameters)))
+        return await self.transact(lambda transaction: transaction.execute(sql, parameters))
 
     async def execute_many(self, sql: str, rows: Sequence[Sequence[object]]) -> None:
         """Write with one statement for each of `rows`: all of them or none."""
-        await self.transact(lambda connection: connection.executemany(sql, rows))
+        await self.transact(lambda transaction: transaction.execute_many(sql, rows))
 
     async def transact(
         self,
-        work: Callable[[Connection], Awaitable[T]],
+        work: Callable[[Transaction], Awaitable[T]],
         committed: Callable[[T], None] = lambda _: None,
         thread: str | None = None,
     ) -> T:
@@ -153,7 +168,7 @@ class Database:
 
     async def _commit(self, group: Sequence[_Write]) -> None:
         async def run(write: _Write) -> None:
-            write.result = await write.work(self._writer)
+            write.result = await write.work(self._transaction)
 
         try:
             if len(group) == 1:
@@ -176,7 +191,7 @@ async def open_database(path: Path) -> AsyncIterator[Database]:
         for connection in (writer, reader):
             connection.row_factory = sqlite3.Row
             await connection.executescript(_PRAGMAS)
-        database = Database(path, writer, reader)
+        database = Database(path, writer, await writer.cursor(), reader)
         try:
             yield database
         finally:

@@ -25,7 +25,7 @@ from gofer.agent.events import (
     Unreadable,
 )
 from gofer.agent.secrets.mask import masked_event
-from gofer.agent.storage.database import Connection, Database
+from gofer.agent.storage.database import Database, Transaction
 from gofer.agent.storage.threads import advance, delete_thread
 from gofer.agent.storage.vault import Vault
 
@@ -83,7 +83,7 @@ class Record:
         vault = self.vault
         masked = [masked_event(each, vault.mask_all if each.type in _FULLY_MASKED else vault.mask) for each in events]
         return await self.database.transact(
-            lambda connection: _append(connection, thread, masked, blobs), announce, thread
+            lambda transaction: _append(transaction, thread, masked, blobs), announce, thread
         )
 
     async def events(
@@ -154,21 +154,21 @@ class Record:
     async def delete(self, thread: str) -> None:
         """Remove a thread, all that was derived from it, and the blobs that nothing else uses."""
 
-        async def work(connection: Connection) -> None:
-            await connection.execute(
+        async def work(transaction: Transaction) -> None:
+            await transaction.execute(
                 "DELETE FROM blobs WHERE hash IN (SELECT hash FROM blob_uses WHERE thread = ?1) "
                 "AND NOT EXISTS (SELECT 1 FROM blob_uses WHERE hash = blobs.hash AND thread != ?1)",
                 [thread],
             )
-            await delete_thread(connection, thread)
+            await delete_thread(transaction, thread)
 
         await self.database.transact(work)
         await self.database.scrub()
 
 
-async def _append(connection: Connection, thread: str, events: Sequence[Event], blobs: Sequence[Blob]) -> list[Event]:
+async def _append(transaction: Transaction, thread: str, events: Sequence[Event], blobs: Sequence[Blob]) -> list[Event]:
     for event in events:
-        if (event_id := getattr(event, "id", None)) and await connection.execute_fetchall(
+        if (event_id := getattr(event, "id", None)) and await transaction.execute(
             "SELECT 1 FROM events WHERE thread = ? AND type = ? AND id = ?", [thread, event.type, event_id]
         ):
             return []
@@ -176,7 +176,7 @@ async def _append(connection: Connection, thread: str, events: Sequence[Event], 
     starts = any(isinstance(event, TurnStarted) for event in events)
     ends = not starts and any(isinstance(event, TurnEnded) for event in events)
     usd = sum(event.usd or 0 for event in events if isinstance(event, ModelCall))
-    last_seq, turn = await advance(connection, thread, len(events), starts, ends, usd, at)
+    last_seq, turn = await advance(transaction, thread, len(events), starts, ends, usd, at)
     stamped = [
         event.model_copy(update={"seq": seq, "turn": event.turn or turn, "at": at, "version": __version__})
         for seq, event in enumerate(events, last_seq - len(events) + 1)
@@ -186,13 +186,13 @@ async def _append(connection: Connection, thread: str, events: Sequence[Event], 
         (thread, head.seq, head.turn, head.type, getattr(head, "id", None), head.model_dump_json(), body and body.hash)
         for head, body in parts
     ]
-    write = connection.executemany("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+    write = transaction.execute_many("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
     if blobs := [*blobs, *(body for _, body in parts if body)]:
         use = "INSERT INTO blob_uses VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET lasting = lasting OR ?3, at = ?4"
         await asyncio.gather(
             write,
-            connection.executemany("INSERT OR IGNORE INTO blobs VALUES (?, ?)", [(b.hash, b.data) for b in blobs]),
-            connection.executemany(use, [(blob.hash, thread, blob.lasting, at) for blob in blobs]),
+            transaction.execute_many("INSERT OR IGNORE INTO blobs VALUES (?, ?)", [(b.hash, b.data) for b in blobs]),
+            transaction.execute_many(use, [(blob.hash, thread, blob.lasting, at) for blob in blobs]),
         )
     else:
         await write

@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from gofer.agent.storage.database import Connection, Database
+from gofer.agent.storage.database import Database, Transaction
 from gofer.text import one_line, storable
 
 _SEARCH_HITS = 50
@@ -134,10 +134,10 @@ async def create_thread(database: Database, thread: str, title: str = "") -> Non
 
 
 async def advance(
-    connection: Connection, thread: str, count: int, starts: bool, ends: bool, usd: float, at: str
+    transaction: Transaction, thread: str, count: int, starts: bool, ends: bool, usd: float, at: str
 ) -> tuple[int, int]:
     """Count `count` more events. Returns the last seq and turn."""
-    [(seq, turn)] = await connection.execute_fetchall(
+    [(seq, turn)] = await transaction.execute(
         "INSERT INTO threads (id, last_seq, last_turn, turn_open, usd, updated_at) VALUES (?1, ?2, ?3, ?3, ?5, ?6) "
         "ON CONFLICT DO UPDATE SET last_seq = last_seq + ?2, last_turn = last_turn + ?3, "
         "turn_open = (turn_open OR ?3) AND NOT ?4, usd = usd + ?5, updated_at = ?6 RETURNING last_seq, last_turn",
@@ -146,9 +146,9 @@ async def advance(
     return seq, turn
 
 
-async def delete_thread(connection: Connection, thread: str) -> None:
+async def delete_thread(transaction: Transaction, thread: str) -> None:
     """Every row that was derived from it goes too."""
-    await connection.execute("DELETE FROM threads WHERE id = ?", [thread])
+    await transaction.execute("DELETE FROM threads WHERE id = ?", [thread])
 
 
 def _info(row: sqlite3.Row, mask: Callable[[str], str]) -> ThreadInfo:

@@ -12,7 +12,7 @@ from gofer.agent.memory.index.store import Store
 from gofer.agent.memory.index.vectors import Vector, Vectors, pack, unpack
 from gofer.agent.memory.index.words import URL, terms, weight
 from gofer.agent.memory.items import Item, Shelf, Viewer
-from gofer.agent.storage.database import Connection
+from gofer.agent.storage.database import Transaction
 
 RELATED = 0.4
 """From this score on, an item is related to the query."""
@@ -92,13 +92,13 @@ class ItemSearch:
                 vectors.put(row["id"], unpack(row["vector"]))
             before = rows[-1]["id"]
 
-    async def _adopt_model(self, connection: Connection) -> None:
-        if await connection.execute_fetchall(
+    async def _adopt_model(self, transaction: Transaction) -> None:
+        if await transaction.execute(
             "INSERT INTO preferences VALUES ('vectors_of', ?1) ON CONFLICT DO UPDATE SET value = ?1 WHERE value != ?1 "
             "RETURNING 1",
             [self.embedder.identity],
         ):
-            await connection.execute("UPDATE memory_vectors SET vector = NULL WHERE vector IS NOT NULL")
+            await transaction.execute("UPDATE memory_vectors SET vector = NULL WHERE vector IS NOT NULL")
 
     async def embed_some(self, shelf: Shelf) -> bool:
         """Give a few items their vectors, the newest first. False when none was waiting."""
@@ -125,13 +125,13 @@ class ItemSearch:
     async def purge(self) -> None:
         """Remove the vectors of deleted or rewritten text, and its words from the index's segments."""
 
-        async def work(connection: Connection) -> list[tuple[int, Shelf]]:
-            erased = await connection.execute_fetchall("DELETE FROM memory_erased RETURNING id, shelf")
+        async def work(transaction: Transaction) -> list[tuple[int, Shelf]]:
+            erased = await transaction.execute("DELETE FROM memory_erased RETURNING id, shelf")
             for shelf in {shelf for _, shelf in erased}:
-                await connection.execute(f"INSERT INTO {shelf}_words ({shelf}_words) VALUES ('optimize')")
+                await transaction.execute(f"INSERT INTO {shelf}_words ({shelf}_words) VALUES ('optimize')")
             # A rewritten item may have been embedded as it was before.
             sql = "UPDATE memory_vectors SET vector = NULL WHERE id = ?"
-            await connection.executemany(sql, [[item] for item, _ in erased])
+            await transaction.execute_many(sql, [[item] for item, _ in erased])
             return [(item, shelf) for item, shelf in erased]
 
         def drop(erased: list[tuple[int, Shelf]]) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 from gofer.agent.memory.index.seals import Seals
 from gofer.agent.memory.index.words import terms
 from gofer.agent.memory.items import FACT_KINDS, Item, Shelf, Viewer, item_of
-from gofer.agent.storage.database import Connection
+from gofer.agent.storage.database import Transaction
 from gofer.agent.storage.home import Home
 from gofer.agent.storage.record import now
 from gofer.text import storable
@@ -46,17 +46,17 @@ class Store:
         )
         new = await asyncio.to_thread(lambda: [self._prepared(replace(item, at=item.at or now())) for item in items])
 
-        async def work(connection: Connection) -> list[Item]:
+        async def work(transaction: Transaction) -> list[Item]:
             values = [[*_values(item), item.thread is None, item.thread] for item, _ in new]
-            ids = await asyncio.gather(*(connection.execute_fetchall(insert, row) for row in values))
+            ids = await asyncio.gather(*(transaction.execute(insert, row) for row in values))
             stored = [
                 (replace(item, id=row["id"]), words)
                 for (item, words), rows in zip(new, ids, strict=True)
                 for row in rows
             ]
-            await _index(connection, stored)
+            await _index(transaction, stored)
             if indexed:
-                await connection.execute(
+                await transaction.execute(
                     "INSERT INTO memory_progress (thread, indexed) SELECT id, ?2 FROM threads WHERE id = ?1 "
                     "ON CONFLICT DO UPDATE SET indexed = ?2",
                     indexed,
@@ -69,13 +69,13 @@ class Store:
         """Store a changed item under its id, and index it afresh."""
         item, words = self._prepared(item)
 
-        async def work(connection: Connection) -> None:
-            if await connection.execute_fetchall(
+        async def work(transaction: Transaction) -> None:
+            if await transaction.execute(
                 f"UPDATE memories SET {', '.join(f'{column} = ?' for column in _COLUMNS)} WHERE id = ? RETURNING id",
                 [*_values(item), item.id],
             ):
-                await connection.execute("DELETE FROM memory_vectors WHERE id = ?", [item.id])
-                await _index(connection, [(item, words)])
+                await transaction.execute("DELETE FROM memory_vectors WHERE id = ?", [item.id])
+                await _index(transaction, [(item, words)])
 
         await self.database.transact(work)
 
@@ -83,26 +83,26 @@ class Store:
         """Those whose text has changed meanwhile get none. No word is lost, so nothing has to be purged."""
         new = [self._prepared(item) for item in items]
 
-        async def work(connection: Connection) -> None:
+        async def work(transaction: Transaction) -> None:
             sql = "UPDATE memories SET cues = ? WHERE id = ? AND text = ? RETURNING id"
-            found = await asyncio.gather(*(connection.execute_fetchall(sql, [i.cues, i.id, i.text]) for i, _ in new))
+            found = await asyncio.gather(*(transaction.execute(sql, [i.cues, i.id, i.text]) for i, _ in new))
             changed = [(words, item.id) for (item, words), rows in zip(new, found, strict=True) if rows]
-            await connection.executemany("UPDATE notes_words SET words = ? WHERE rowid = ?", changed)
-            await connection.executemany("UPDATE memory_vectors SET vector = NULL WHERE id = ?2", changed)
+            await transaction.execute_many("UPDATE notes_words SET words = ? WHERE rowid = ?", changed)
+            await transaction.execute_many("UPDATE memory_vectors SET vector = NULL WHERE id = ?2", changed)
 
         await self.database.transact(work)
 
     async def delete(self, ids: Collection[int]) -> None:
         listed, given = "id IN (SELECT value FROM json_each(?))", json.dumps(list(ids))
 
-        async def work(connection: Connection) -> None:
-            await _keep_replaced(connection, listed, given)
-            await connection.execute(f"DELETE FROM memories WHERE {listed}", [given])
+        async def work(transaction: Transaction) -> None:
+            await _keep_replaced(transaction, listed, given)
+            await transaction.execute(f"DELETE FROM memories WHERE {listed}", [given])
 
         await self.database.transact(work)
 
     async def before_deleting(self, thread: str) -> None:
-        await self.database.transact(lambda connection: _keep_replaced(connection, "thread = ?", thread))
+        await self.database.transact(lambda transaction: _keep_replaced(transaction, "thread = ?", thread))
 
     async def mark_replaced(self, old: int, new: int) -> None:
         """An item of a sealed thread replaces only items of the same thread."""
@@ -151,30 +151,30 @@ class Store:
         return replace(item, cues=item.cues and hide(item.cues))
 
 
-async def _keep_replaced(connection: Connection, going: str, parameter: str) -> None:
+async def _keep_replaced(transaction: Transaction, going: str, parameter: str) -> None:
     """Before the items that match `going` are deleted, point what they replaced at their successors.
 
     With no successor, an old fact stays marked as past, while an old routine or sign-in is used again.
     """
     left = f"replaced_by IN (SELECT id FROM memories WHERE {going}"
-    while await connection.execute_fetchall(
+    while await transaction.execute(
         "UPDATE memories SET replaced_by = (SELECT replaced_by FROM memories m WHERE m.id = memories.replaced_by) "
         f"WHERE {left} AND replaced_by IS NOT NULL) RETURNING 1",
         [parameter],
     ):
         pass
     sql = f"UPDATE memories SET tense = 'held' WHERE {left}) AND +kind IN (?, ?, ?)"
-    await connection.execute(sql, [parameter, *FACT_KINDS])
+    await transaction.execute(sql, [parameter, *FACT_KINDS])
 
 
 def _values(item: Item) -> list[object]:
     return [getattr(item, column) for column in _COLUMNS]
 
 
-async def _index(connection: Connection, items: Sequence[tuple[Item, str]]) -> None:
+async def _index(transaction: Transaction, items: Sequence[tuple[Item, str]]) -> None:
     for shelf in {item.shelf for item, _ in items}:
         rows = [(item.id, words) for item, words in items if item.shelf == shelf]
         await asyncio.gather(
-            connection.executemany(f"INSERT INTO {shelf}_words (rowid, words) VALUES (?, ?)", rows),
-            connection.executemany("INSERT INTO memory_vectors VALUES (?, ?, NULL)", [(id, shelf) for id, _ in rows]),
+            transaction.execute_many(f"INSERT INTO {shelf}_words (rowid, words) VALUES (?, ?)", rows),
+            transaction.execute_many("INSERT INTO memory_vectors VALUES (?, ?, NULL)", [(id, shelf) for id, _ in rows]),
         )

@@ -22,15 +22,15 @@ async def test_a_transaction_is_whole_or_absent_wherever_its_caller_is_cancelled
             rng.choice(callers).cancel()
 
     async def write(database, number):
-        async def work(connection):
+        async def work(transaction):
             begun.add(number)
             rows = [[number, None if failing.get(number) == part else part] for part in range(PARTS)]
             for row in rows[:2]:
-                await connection.execute("INSERT INTO parts VALUES (?, ?)", row)
+                await transaction.execute("INSERT INTO parts VALUES (?, ?)", row)
                 rng.choice([callers[number].cancel, cancel_someone, cancel_someone])()
                 seen = await database.rows("SELECT count(*) FROM parts GROUP BY whole")
                 assert all(count == PARTS for (count,) in seen)
-            await asyncio.gather(*(connection.execute("INSERT INTO parts VALUES (?, ?)", row) for row in rows[2:]))
+            await asyncio.gather(*(transaction.execute("INSERT INTO parts VALUES (?, ?)", row) for row in rows[2:]))
             cancel_someone()
             return number
 

@@ -103,3 +103,13 @@ async def test_appends_to_several_threads_at_once_keep_each_threads_order_and_st
         sent = [(thread, id) for id in "1123" for thread in "abc"]
         await asyncio.gather(*(home.record.append(thread, Said(id=id, text="x")) for thread, id in sent))
     assert heard == [(thread, seq, str(seq)) for seq in (1, 2, 3) for thread in "abc"]
+
+
+async def test_many_threads_can_append_at_once(home):
+    async def fill(thread):
+        for number in range(40):
+            await home.record.append(thread, Answer(text="x"), *[page(f"{number}" * 2000)] * (number % 3))
+
+    await asyncio.gather(*(fill(f"t{number}") for number in range(20)))
+    counts = await home.database.rows("SELECT count(*), max(seq) FROM events GROUP BY thread")
+    assert [tuple(row) for row in counts] == [(79, 79)] * 20
