@@ -120,11 +120,13 @@ class Browsing:
             await self._home.record.append(thread, Wrote(writes=writes))
 
     async def judge_writes(self, thread: str, state: State) -> None:
+        if not (visit := self._visits.get(thread)):
+            return
+        await visit.driver.late_writes_are_in()
         await self.record_writes(thread)
-        if (visit := self._visits.get(thread)) and (reading := await visit.judge.only_reading(state)):
-            await self._home.record.append(
-                thread, Wrote(writes=[each.model_copy(update={"level": "none"}) for each in reading])
-            )
+        if reading := await visit.judge.only_reading(state):
+            judged = [each.model_copy(update={"level": "none"}) for each in reading]
+            await self._home.record.append(thread, Wrote(writes=judged))
 
     def _record_soon(self, thread: str, visit: _Visit) -> None:
         """A crash must not make the turn deny a write that left between steps."""

@@ -1,10 +1,12 @@
 """What a thread sees and does in its browser: `act` runs a batch of steps, `look` reads the page."""
 
 import asyncio
+import time
 from collections.abc import Sequence
 
 from gofer.browser_tools.chromium.profile import DEFAULT
 from gofer.browser_tools.commits.guard import Guard
+from gofer.browser_tools.commits.screen import SOON_S
 from gofer.browser_tools.host import BatchResult, Host, PageView, StepOutcome
 from gofer.browser_tools.snapshot.controls import page_controls
 from gofer.browser_tools.snapshot.notation import Mask, Notation, quoted, remark
@@ -52,6 +54,12 @@ class Driver:
     @property
     def is_acting(self) -> bool:
         return self._guard.screen.in_batch
+
+    async def late_writes_are_in(self) -> None:
+        """Wait for what the page's workers may still send of the last action."""
+        tab, screen = self._session.current_tab, self._guard.screen
+        if tab and tab.has_workers and screen.wrote_at < screen.acted_at and screen.action.kind in ("button", "field"):
+            await asyncio.sleep(screen.acted_at + 2 * SOON_S - time.monotonic())
 
     async def act(self, steps: Sequence[Step], host: Host) -> BatchResult:
         if len(steps) > MOST_STEPS:

@@ -21,6 +21,8 @@ from gofer.text import counted, one_line
 log = logging.getLogger(__name__)
 
 _STEP_GRACE_S = 20
+# The loop records the last writes itself before it words these endings.
+_ACCOUNTED_FOR = ("done", "stuck")
 
 T = TypeVar("T")
 
@@ -166,7 +168,7 @@ class Job:
         pause = 0.5
         while True:
             try:
-                if not ending or ending.outcome != "done":
+                if not ending or ending.outcome not in _ACCOUNTED_FOR:
                     await self._services.pages.record_writes(self.thread.id)
                 async with self.thread.lock:
                     await self.thread.emit(*self._last_events(ending))
@@ -184,7 +186,7 @@ class Job:
         if ending is None:
             events += _unknown_outcome_notices(state.sent_this_turn)
             ending = summary.ending(state, "stopped", summary.STOPPED)
-        elif ending.outcome != "done":
+        elif ending.outcome not in _ACCOUNTED_FOR:
             ending = summary.ending(state, ending.outcome, ending.text, ending.cause)
         # A message that came as the turn closed starts the next one. Those from before a Stop wait for the user.
         since = max(self._stopped_at, state.started_at if ending.outcome == "failed" else 0)

@@ -48,6 +48,7 @@ def _is_same_card(commit: Commit, card: Approval) -> bool:
     shared = commit.fields.keys() & card.fields.keys()
     return (
         (card.control, card.about) == (commit.control, commit.about)
+        and _uncounted(card.title) == _uncounted(commit.title)
         and all(_plain(commit.fields[label]) == _plain(card.fields[label]) for label in shared)
         and _goods(commit.details) == _goods(card.details)
         and (bool(commit.form) or _plain(card.sentence) == _plain(commit.sentence))
@@ -57,6 +58,11 @@ def _is_same_card(commit: Commit, card: Approval) -> bool:
 def _goods(details: list[str]) -> list[tuple[str, set[str]]]:
     """Dates and clocks beside them change from one order to the next."""
     return [(re.sub(r"[\W\d]", "", line), amounts(line)) for line in details]
+
+
+def _uncounted(title: str) -> str:
+    """Without the number of unread things that many sites put there."""
+    return _plain(re.sub(r"\(\d+\+?\)", "", title))
 
 
 def _plain(value: str) -> str:

@@ -8,6 +8,7 @@ import asyncio
 import base64
 import contextlib
 import json
+import re
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -91,6 +92,12 @@ class Interceptor:
         await self._cdp.send("Fetch.enable", {"patterns": _PATTERNS})
         await self._cdp.send("Target.setDiscoverTargets", {"discover": True, "filter": _WORKERS})
 
+    def has_shared_worker(self, url: str) -> bool:
+        shared = (
+            each["url"].removeprefix("blob:") for each in self._workers.values() if each["type"] == "shared_worker"
+        )
+        return origin_of(url) in map(origin_of, shared)
+
     def release(self, request: Intercepted, go: bool, follower: Listener | None = None) -> None:
         """With a `follower`, the site's answer is put into `request`."""
         if not go:
@@ -121,23 +128,26 @@ class Interceptor:
         )
         if not any(listener.wants(request) for listener in self.listeners):
             self.release(request, go=True)
-        elif owner := self._owner(Sender(frozenset([request.frame]))):
+            return
+        headers = sent["headers"]
+        origin = origin_of(headers.get("Origin", "")) or origin_of(headers.get("Referer", ""))
+        sender = Sender(frozenset([request.frame]), origin)
+        if self._owner(Sender(sender.frames)) and (owner := self._owner(sender)):
             owner.take(request, self)
         else:
-            start_task(self._trace(request, sent["headers"]), self._tasks)
+            start_task(self._trace(request, origin), self._tasks)
 
-    async def _trace(self, request: Intercepted, headers: dict[str, str]) -> None:
+    async def _trace(self, request: Intercepted, origin: str | None) -> None:
         target: dict[str, Any] = {}
         with contextlib.suppress(Error):  # Most frames are no target of their own.
             target = (await self._cdp.send("Target.getTargetInfo", {"targetId": request.frame}))["targetInfo"]
-        urls = [headers.get("Origin", ""), headers.get("Referer", ""), target.get("url", "")]
         sender = Sender(
             frozenset(filter(None, [request.frame, target.get("openerId"), target.get("parentFrameId")])),
-            next(filter(None, map(origin_of, urls)), None),
+            origin or origin_of(target.get("url", "")),
             target.get("browserContextId"),
         )
         owner = self._owner(sender)
-        if not owner and not target and not self._shared:
+        if not (owner or target or sender.origin or self._shared):
             owner = self._owner(Sender())
         if owner:
             owner.take(request, self)
@@ -156,8 +166,10 @@ class Interceptor:
             request.redirected = True
         elif request and follower:
             kind = headers.get("content-type", "")
-            small = int(headers.get("content-length", "0") or 0) < _BODY_BYTES
-            if request.wants_answer and small and "json" in kind and request.kind != "Document":
+            length = headers.get("content-length", "")
+            # An answer of no stated length may be a stream that never ends.
+            small = int(length) < _BODY_BYTES if length.isdigit() else bool(re.search(r"[/+]json\b", kind))
+            if request.wants_answer and small and request.kind != "Document":
                 with contextlib.suppress(Error):
                     got = await self._cdp.send("Fetch.getResponseBody", {"requestId": key})
                     request.answer = base64.b64decode(got["body"]) if got["base64Encoded"] else got["body"].encode()

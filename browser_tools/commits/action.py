@@ -158,6 +158,31 @@ class Action:
         ]
         return replace(self, fields=fields)
 
+    def after(self, earlier: "Action") -> "Action":
+        """A menu's item or a dialog's button works on whatever the action that opened it was done to."""
+        opened = self.dialog or earlier.kind == "opener"
+        if self.row or self.selected or not (self.is_press and opened and earlier.page == self.page):
+            return self
+        return replace(self, row=earlier.row, selected=earlier.selected)
+
+    def accepting(self, question: str, typed: str | None) -> "Action":
+        """Saying yes to the confirm() that this action raised, or answering its prompt() with `typed`."""
+        answer = [] if typed is None else [Field(question, typed, entered=True, acted_on=True, old="")]
+        return replace(
+            self,
+            verb="accept",
+            kind="button",
+            name=question,
+            aliases=[self.name],
+            asks=False,
+            search=False,
+            sentence=question,
+            dialog="alertdialog" if typed is None else "",
+            choices=(),
+            fields=[*(replace(each, acted_on=False, old=None) for each in self.fields), *answer],
+            flagged=self.flagged or words.is_paying_or_sending(self.name, on_a_button=True),
+        )
+
 
 def _is_card_number(text: str) -> bool:
     if not re.fullmatch(r"[2-6](?:[ -]?\d){14,18}", text.strip()):

@@ -1,6 +1,7 @@
 """A commit as the user is shown it: in the page's own words, what is done to what."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from urllib.parse import urlsplit
@@ -22,33 +23,22 @@ _MOST_DETAILS = 40
 
 
 def card_of(facts: Facts, requests: Sequence[Outgoing], mask: Mask) -> Commit:
-    """With every value entered since the flow began. `at_level` fits it to the verdict."""
+    """With its own form and what is not yet sent. `at_level` fits it to the verdict."""
     action = facts.action
-    url = next((each.url for each in requests if origin_of(each.url) != origin_of(action.page)), None)
-    if not url and not requests and action.url and origin_of(action.url) != origin_of(action.page):
-        url = action.url
-    fields = _labelled(_fields(facts), mask)
-    unsent = {each.place for each in facts.unsent}
-    return Commit(
-        url=mask(url or action.page),
+    urls = [each.url for each in requests] or [action.url or action.page]
+    url = next((each for each in urls if origin_of(each) != origin_of(action.page)), action.page)
+    commit = Commit(
+        url=mask(url),
         action=wording(action, mask),
-        fields={label: clip(mask(each.shown), _VALUE_CHARS) for label, each in fields.items()},
+        fields={},
         files=[mask(name) for name in action.files],
         page=mask(action.page),
         control=clip(mask(action.name), 300),
-        about=clip(mask(_subject(action)), 1000),
+        about=clip(mask(_subject(action)), 5000),
         sentence=clip(mask(action.sentence), 500),
-        old={
-            label: clip(mask(replace(each, value=each.old or "", hidden_value="").shown), 500)
-            for label, each in fields.items()
-            if each.place in unsent and each.old != each.value
-        },
-        form={
-            label: clip(mask(each.shown), _VALUE_CHARS)
-            for label, each in _labelled(filter(_shows, action.form), mask).items()
-        },
-        request=mask(named(requests, url or action.page)),
+        request=mask(named(requests, url)),
     )
+    return _with_fields(commit, facts, facts.unsent, mask)
 
 
 def at_level(
@@ -56,14 +46,42 @@ def at_level(
 ) -> Commit:
     commit = replace(commit, title=clip(mask(page.title if page else facts.action.heading), 120))
     if level == "change":
-        # What an earlier change has sent is no part of this one.
-        fields = {label: value for label, value in commit.fields.items() if label in commit.old or label in commit.form}
-        return replace(commit, level="change", fields=fields)
+        return replace(commit, level="change")
     harm = _harm(facts, commit, verdict)
     undecided = not harm and not (verdict and verdict.harm) and not (commit.about or facts.action.dialog)
     details = [clip(mask(line), 300) for line in goods(page)] if page and (harm == "spends" or undecided) else []
     harm = "spends" if details and level == "final" else harm
-    return replace(commit, level="final" if level else None, harm=harm, details=details)
+    commit = replace(commit, level="final" if level else None, harm=harm, details=details)
+    # What earlier pages have sent is part of a final, but not of a deletion.
+    return commit if harm == "destroys" else _with_fields(commit, facts, facts.entered, mask)
+
+
+def _with_fields(commit: Commit, facts: Facts, entered: Sequence[Field], mask: Mask) -> Commit:
+    """Earlier pages first. Of a field that is still on the page, the ledger knows more."""
+    known = {each.place: each for each in facts.entered}
+    own = [known.get(each.place, each) if each.entered else each for each in facts.action.form if _shows(each)]
+    # A form that the site handed back has the same values again, though nobody entered them there.
+    here = {*(each.place for each in own), *((each.label, each.value) for each in own)}
+    earlier = [each for each in entered if each.place not in here and (each.label, each.value) not in here]
+    own, earlier = _without_selection(own, facts.action), _without_selection(earlier, facts.action)
+    fields, unsent = _labelled([*earlier, *own], mask), {each.place for each in facts.unsent}
+    changed = {label: each for label, each in fields.items() if each.place in unsent and each.old != each.value}
+    return replace(
+        commit,
+        fields={label: clip(mask(each.shown), _VALUE_CHARS) for label, each in fields.items()},
+        old={
+            label: clip(mask(replace(each, value=each.old or "", hidden_value="").shown), 500)
+            for label, each in changed.items()
+        },
+        form={label: clip(mask(each.shown), _VALUE_CHARS) for label, each in _labelled(own, mask).items()},
+    )
+
+
+def _without_selection(fields: Sequence[Field], action: Action) -> list[Field]:
+    """The one box that selects a row is no value: the row is named as what the action is done to."""
+    boxes = Counter(each.row for each in fields if each.kind == "checkbox")
+    selecting = {row for row in action.selected if boxes[row] == 1}
+    return [each for each in fields if not (each.row in selecting and (each.kind, each.value) == ("checkbox", "yes"))]
 
 
 def wording(action: Action, mask: Mask) -> str:
@@ -75,24 +93,11 @@ def wording(action: Action, mask: Mask) -> str:
 
 
 def _subject(action: Action) -> str:
-    return action.row or "; ".join(action.selected)
+    return ": ".join(filter(None, [action.row, "; ".join(action.selected)]))
 
 
 def _shows(field: Field) -> bool:
     return field.entered or (bool(field.value) and (field.kind, field.value) != ("checkbox", "no"))
-
-
-def _fields(facts: Facts) -> list[Field]:
-    """Earlier pages first. Of a field that is still on the page, the ledger knows more."""
-    entered = {each.place: each for each in facts.entered}
-    own = [entered.get(each.place, each) if each.entered else each for each in facts.action.form if _shows(each)]
-    here = {each.place for each in own}
-    # A form that the site handed back has the same values again, though nobody entered them there.
-    repeated = {(each.label, each.value) for each in own}
-    return [
-        *(each for each in facts.entered if each.place not in here and (each.label, each.value) not in repeated),
-        *own,
-    ]
 
 
 def _labelled(fields: Iterable[Field], mask: Mask) -> dict[str, Field]:
@@ -120,15 +125,17 @@ def _harm(facts: Facts, commit: Commit, verdict: Stakes | None) -> Harm | None:
 
 
 def goods(page: PageContent) -> list[str]:
-    """The lines with a price, and those before them that may name what it is for. All of a short page."""
-    lines = [line.prose for line in page.lines if line.prose and not line.zone & Region.NAVIGATION]
-    priced = [at for at, line in enumerate(lines) if words.amounts(line)]
-    if not priced or sum(map(len, lines)) <= _SHORT_PAGE:
-        return lines if priced else []
-    kept = sorted(
-        {near for at in priced for near in range(max(at - 3, 0), at + 1) if near == at or len(lines[near]) < 120}
-    )
-    shown = [lines[at] for at in kept]
+    """The lines with a price, and those before them that may name what it is for. All that a short page says."""
+    lines = [line for line in page.lines if line.prose and not line.zone & Region.NAVIGATION]
+    priced = [at for at, line in enumerate(lines) if words.amounts(line.prose)]
+    near = {at - back for at in priced for back in range(4) if not back or len(lines[at - back].prose) < 120}
+    short = bool(priced) and sum(len(line.prose) for line in lines) <= _SHORT_PAGE
+    shown: list[str] = []
+    for at, line in enumerate(lines):
+        if at in near or (short and any(isinstance(part, str) for part in line.parts)):
+            # A bare number or price belongs to the line before it.
+            bare = shown and not re.search(r"[^\W\d]{4}", line.prose)
+            shown.append(f"{shown.pop()} | {line.prose}" if bare else line.prose)
     # The total comes last.
     left_out = len(shown) - _MOST_DETAILS
     return [*shown[: _MOST_DETAILS - 10], f"… {left_out} more lines …", *shown[-10:]] if left_out > 0 else shown
@@ -149,7 +156,9 @@ def likeness(facts: Facts, requests: Sequence[Outgoing]) -> str:
     # Without a request, only its question tells one "Yes" from another.
     route = sorted({each.endpoint for each in requests}) or [Outgoing("", action.page).endpoint]
     question = action.sentence * (bool(action.dialog) or "?" in action.sentence or not action.name)
-    fields = sorted({(_unnumbered(each.label), each.value * each.is_choice) for each in facts.unsent})
+    fields = sorted(
+        {(_unnumbered(each.label), each.value * each.is_choice) for each in facts.unsent if each.old != each.value}
+    )
     return digest(*route, action.verb, _unnumbered(action.name), _unnumbered(question), repr(fields))
 
 

@@ -29,7 +29,8 @@ def adds_no_amount(commit: Commit, text: str) -> bool:
 def answers(earlier: Questioned, facts: Facts) -> bool:
     """Whether the action is the one way to say yes to that question, and brings no new field or amount."""
     action, sentence = facts.action, facts.action.sentence
-    asks = "?" in sentence or "？" in sentence or (bool(action.dialog) and words.is_grave(sentence))
+    warns = action.dialog == "alertdialog" or (bool(action.dialog) and words.is_grave(sentence))
+    asks = warns or "?" in sentence or "？" in sentence
     if not (action.is_press and asks) or sentence == earlier.facts.action.sentence or words.is_decline(action.name):
         return False
     others = [name for name in action.choices if name != action.name]

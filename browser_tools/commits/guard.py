@@ -7,9 +7,9 @@ from collections.abc import Awaitable, Callable, Coroutine, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from gofer.browser_tools.commits import card, covering, evidence, words
-from gofer.browser_tools.commits.action import Action, Field
-from gofer.browser_tools.commits.policy import Facts, Ruling, is_plain, leaves_errand, level_of, rule
+from gofer.browser_tools.commits import card, covering, evidence, weighing, words
+from gofer.browser_tools.commits.action import Action
+from gofer.browser_tools.commits.policy import Facts, leaves_errand, rule
 from gofer.browser_tools.commits.receipt import Submission, Verdict
 from gofer.browser_tools.commits.request import Outgoing
 from gofer.browser_tools.commits.response import answer_to
@@ -41,7 +41,9 @@ class Guard:
         self._session = session
         self._host: Host
         self._deciding = asyncio.Lock()
+        self._last = self.screen.action
         self._read_for: Action | None = None
+        self._untouched: PageContent | None = None
         self._filling: Action | None = None
         self._identity: tuple[object, ...] = ()
         self._together: set[tuple[object, ...]] = set()
@@ -63,7 +65,7 @@ class Guard:
         screen.in_batch, self._session.by_hand = True, False
 
     def begin_step(self, verb: str, tab: Tab) -> None:
-        self.likes = ()
+        self.likes = self.likes if tab.question else ()
         if time.monotonic() > self.acted_at + SOON_S and not tab.question and not self.sending:
             self.screen.follow(Action(verb, tab.page.url), _site(tab))
 
@@ -100,8 +102,11 @@ class Guard:
         """Call before an action. True if it is a commit that was approved; `again` has then read the page afresh."""
         async with self._deciding:
             await self._decide_on_held()
-            screen, site = self.screen, _site(tab)
-            await self._enter(action, site)
+            screen, site, bare = self.screen, _site(tab), action
+            action = self._last = action.after(self._last)
+            if all(each.old == each.value for each in screen.facts(action, site).unsent):
+                self._untouched = self.last_reading
+            await weighing.enter(self.screen, self._host, action, site)
             facts, earlier = screen.facts(action, site), self._questioned
             covered = earlier is not None and covering.answers(earlier, facts)
             if self.sending and rule(facts) in ("none", "record"):
@@ -109,19 +114,19 @@ class Guard:
             if action.kind != "other" or action.verb == "go to":
                 self._questioned = None
             if action.verb != "accept":
-                self._identity, self._picture = action.identity, await screenshot_of(tab) if action.asks else None
+                self._identity, self._picture = bare.identity, await screenshot_of(tab) if action.asks else None
                 if (action.is_press and action.kind != "link") or covered or rule(facts) in ("judge", "final"):
                     self.last_reading, self._read_for = await read_tab(tab), action
             with self._asking():
-                facts, commit = await self._weigh(facts, [], earlier.commit if earlier and covered else None)
+                commit = await self._weigh(facts, [], earlier.commit if earlier and covered else None)
                 await self._decide_on_held()
-                by = await self._approve(tab, commit, facts, []) if commit else None
+                by = await self._approve(tab, commit) if commit else None
             if not commit or not by:
                 harmless = rule(facts) in ("none", "judge")
                 screen.follow(action, site)
                 screen.harmless = (action.request.endpoint if action.request else "") if harmless else None
                 return False
-            await self._check_unchanged(tab, action, again)
+            await self._check_unchanged(tab, bare, again, bool(commit.details))
             await self._begin(tab, commit, by, facts, [])
             return True
 
@@ -133,7 +138,7 @@ class Guard:
         """The field that is being filled is about to get this value, which the step only hinted at."""
         if self._filling and not self.sending:
             action = self._filling.with_value(value, hidden_value)
-            await self._enter(action, _site(tab))
+            await weighing.enter(self.screen, self._host, action, _site(tab))
             self.screen.follow(action, _site(tab))
 
     async def accept(self, tab: Tab, question: str, typed: str | None, flagged: bool) -> None:
@@ -143,23 +148,9 @@ class Guard:
             return
         if sending:
             await self.close(tab, Verdict(question, "the site first asks a question", more=True))
-        asker = sending.facts.action if sending else self._questioned.facts.action if self._questioned else asker
-        answer = [] if typed is None else [Field(question, typed, entered=True, acted_on=True, old="")]
-        action = replace(
-            asker,
-            verb="accept",
-            page=asker.page or tab.page.url,
-            kind="button",
-            name=question,
-            aliases=[asker.name],
-            asks=False,
-            search=False,
-            sentence=question,
-            dialog="alertdialog" if typed is None else "",
-            choices=(),
-            fields=[*(replace(each, acted_on=False) for each in asker.fields), *answer],
-            flagged=flagged or asker.flagged or words.is_paying_or_sending(asker.name, on_a_button=True),
-        )
+        earlier = sending or self._questioned
+        action = (earlier.facts.action if earlier else asker).accepting(question, typed)
+        action = replace(action, page=action.page or tab.page.url, flagged=flagged or action.flagged)
 
         async def again() -> Action:
             if not tab.question or tab.question.message != question:
@@ -168,55 +159,11 @@ class Guard:
 
         await self.clear(tab, action, again)
 
-    async def _enter(self, action: Action, site: str) -> None:
-        ledger = self.screen.ledger
-        if action.verb == "go to":
-            ledger.forget(site, [each for each in ledger.entered(site) if each.sent])
-        if is_plain(self.screen.facts(action, site)):
-            ledger.forget(site, action.form if action.is_press else [])
-            return
-        known = {(each.place, each.value) for each in ledger.entered(site)}
-        fields = [each for each in action.fields if each.entered and not each.search]
-        for at, field in enumerate(fields):
-            if field.acted_on or (field.place, field.value) not in known:
-                own = [await self._host.is_users_own(each) for each in field.addressees]
-                fields[at] = replace(field, strange=not all(own))
-        ledger.enter(site, fields)
+    async def _weigh(self, facts: Facts, held: Sequence[Held], covered_by: Commit | None = None) -> Commit | None:
+        commit = await weighing.weigh(self.screen, self._host, facts, held, self._page_before(), covered_by)
+        return replace(commit, covered=True) if commit and self._identity in self._together else commit
 
-    async def _weigh(
-        self, facts: Facts, held: Sequence[Held], covered_by: Commit | None = None
-    ) -> tuple[Facts, Commit | None]:
-        """The commit that an action or its held writes amount to; None if nothing is at stake."""
-        host, screen, writes = self._host, self.screen, [each.write for each in held]
-        for url in filter(None, [leaves_errand(facts, each) for each in writes] or [leaves_errand(facts)]):
-            await self._is_errands(url)
-        facts = replace(facts, errand=screen.errand)
-        rulings: list[Ruling] = [screen.ruling(each) for each in held] or [rule(facts)]
-        ruling: Ruling = "final" if covered_by or "final" in rulings else "judge" if "judge" in rulings else "none"
-        if ruling == "none":
-            return facts, None
-        stated = facts.action.request
-        writes = writes or ([stated] if stated and (stated.is_write or facts.action.kind == "link") else [])
-        commit = card.card_of(facts, writes, host.mask)
-        markable = [each.endpoint for each in writes if each.is_write and not each.is_suspect]
-        verdict = await host.stakes(commit, card.likeness(facts, writes), markable) if ruling == "judge" else None
-        if (level := level_of(ruling, verdict)) == "none":
-            screen.errand = await host.errand()
-            return facts, None
-        commit = card.at_level(commit, facts, level, verdict, self._page_before(), host.mask)
-        if covered_by:
-            return facts, replace(commit, covered=True, level=covered_by.level, about=covered_by.about or commit.about)
-        asked = level == "change" and verdict is not None and verdict.asked
-        asked = asked and await self._is_errands(commit.page) and await self._is_errands(commit.url)
-        endpoint = markable[0] if level is None and len(markable) == len(writes) == 1 and not commit.harm else None
-        return facts, replace(commit, asked=asked, endpoint=endpoint, covered=self._identity in self._together)
-
-    async def _is_errands(self, url: str) -> bool:
-        if not self.screen.errand.covers(url) and await self._host.belongs(url):
-            self.screen.errand = await self._host.errand()
-        return self.screen.errand.covers(url)
-
-    async def _approve(self, tab: Tab, commit: Commit, facts: Facts, held: Sequence[Held]) -> Approver | None:
+    async def _approve(self, tab: Tab, commit: Commit) -> Approver | None:
         async def picture() -> bytes | None:
             return self._picture if tab.question else await screenshot_of(tab)
 
@@ -241,19 +188,19 @@ class Guard:
                 "site",
             )
 
-    async def _check_unchanged(self, tab: Tab, action: Action, again: Again | None) -> None:
+    async def _check_unchanged(self, tab: Tab, action: Action, again: Again | None, priced: bool) -> None:
         # A held navigation would keep the page from answering.
         for held in self.screen.take_held():
             if held.write.is_suspect or held.write.navigates or self.screen.ruling(held) == "final":
                 self.screen.drop(held, told=True)
             else:
                 self.screen.let_go(held, None)
-        shown = self._page_before()
+        shown = self._page_before() if priced else None
         with contextlib.suppress(Gone, Interrupted):
             if not tab.question:
                 self.last_reading = await read_tab(tab)
             now = await again() if again else action
-            same_prices = not shown or not words.spends(action.name) or _prices(shown) == _prices(self.last_reading)
+            same_prices = not shown or _prices(shown) == _prices(self.last_reading)
             if now.identity == action.identity and list(now.files) == list(action.files) and same_prices:
                 return
         raise GoferError("Nothing was sent: the page changed while the approval waited, so it is void.", "site")
@@ -263,6 +210,8 @@ class Guard:
         screen = self.screen
         while screen.held and (tab := self._session.current_tab):
             with self._session.activity.paused(), self._asking():
+                for url in {leaves_errand(screen.facts(), each.write) or "" for each in screen.held} - {""}:
+                    await weighing.is_errands(screen, self._host, url)
                 screen.sort_again(can_ask=True)
                 await self._glance(tab)
                 if held := screen.take_held():
@@ -280,9 +229,10 @@ class Guard:
         screen = self.screen
         # A request that the page made twice, as at a double click, goes once. Files cannot be compared.
         once = [a for at, a in enumerate(held) if a.write.body is None or a.write not in [b.write for b in held[:at]]]
-        facts, commit = await self._weigh(screen.facts(), once)
+        facts = screen.facts()
+        commit = await self._weigh(facts, once)
         part_of_it = commit is not None and commit.asked and self.sending is not None
-        by = await self._approve(tab, commit, facts, once) if commit and not part_of_it else None
+        by = await self._approve(tab, commit) if commit and not part_of_it else None
         if commit and by:
             await self._begin(tab, commit, by, facts, [each.write for each in once])
         for each in held:
@@ -309,8 +259,7 @@ class Guard:
                     self.last_reading, self._read_for = await read_tab(tab), self.screen.action
 
     def _page_before(self) -> PageContent | None:
-        page = self.last_reading
-        return page if page and page.lines and page.lines[0].document.alive else None
+        return _alive(self.last_reading)
 
     @contextlib.contextmanager
     def _asking(self) -> Iterator[None]:
@@ -326,10 +275,12 @@ class Guard:
         if not held:
             screen.follow(action, _site(tab))
         labels = [each.label for each in action.form if each.kind not in ("checkbox", "radio", "file")]
-        changed = [each for each in facts.unsent if each.old != each.value]
-        rows = [action.row] if action.row else action.selected
-        before = self._page_before()
-        submission = Submission(before, labels * action.is_press, changed, rows if commit.harm == "destroys" else ())
+        changed = [each for each in facts.unsent if each.old != each.value and each.row not in action.selected]
+        rows = action.selected or [action.row] * bool(action.row)
+        removes = rows if commit.harm == "destroys" else ()
+        submission = Submission(
+            self._page_before(), labels * action.is_press, changed, removes, _alive(self._untouched)
+        )
         like, announced = card.likeness(facts, held), len(tab.activity.announced)
         screen.sending = Sending(commit, by, facts, submission, like, tab.page.url, tab.loads, announced)
 
@@ -363,8 +314,7 @@ class Guard:
             ledger.mark_sent(site, sending.facts.entered)
             if not verdict.more and (commit.level == "final" or (commit.level is None and not verdict.why)):
                 ledger.forget(site, sending.facts.entered)
-        if not verdict.more:
-            self._forget_action(sending)
+        self._forget_action(sending)
         verdict = replace(verdict, text=clip(mask(verdict.text), _REPLY_CHARS))
         status = (seen.answer if seen else answer_to(sending.released)).status
         picture = seen.picture if seen else await screenshot_of(tab)
@@ -378,6 +328,10 @@ class Guard:
         action = sending.facts.action
         self.screen.action = Action(action.verb, action.page, name=action.name, row=action.row)
         self.screen.approved = sending.by != "errand"
+
+
+def _alive(page: PageContent | None) -> PageContent | None:
+    return page if page and page.lines and page.lines[0].document.alive else None
 
 
 def _site(tab: Tab) -> str:

@@ -16,6 +16,7 @@ from gofer.browser_tools.snapshot.read import Line, PageContent, Region
 _OPENING_LINES = 8
 _SHORT_PAGE = 600
 _SHORTEST_VALUE = 3
+_LONGEST_SENTENCE = 200
 
 _SHOWS_ERROR = "the page shows an error"
 _MIXED = "the signs are of both success and failure; check on the site before sending it again"
@@ -32,6 +33,8 @@ class Submission:
     changed: Sequence[Field] = ()
     removes: Sequence[str] = ()
     """The rows that it is to destroy."""
+    untouched: PageContent | None = None
+    """The page before its values were entered."""
 
     @property
     def values(self) -> list[str]:
@@ -149,6 +152,11 @@ class Aftermath:
             return self.reloaded
         return key_of(_text(self.after)).count(wanted) > key_of(_text(self.sent.before)).count(wanted)
 
+    def whole(self, quote: str) -> str:
+        """The sentence that a quote is a part of."""
+        sentence = next(iter(self.sentences_with(quote)), "")
+        return sentence if key_of(quote) in key_of(sentence) and len(sentence) <= _LONGEST_SENTENCE else quote
+
     def sentences_with(self, quote: str) -> list[str]:
         """A quote may leave out the "not" that stands before it."""
         start = key_of(re.split(r"(?<=[.!?])\s+", quote.strip())[0])
@@ -189,7 +197,8 @@ def verdict_on(page: Aftermath, answer: NetworkAnswer, finding: Finding | None) 
     success = quote if reading == "done" else None if reading else _plain_success(page)
     if verdict := _against(page, answer, reading, quote, success):
         return verdict
-    text = _gist(page)
+    # What the judge has read and found to say nothing is not worth quoting.
+    text = " ".join(list(page.news)[:2]) if reading in ("unclear", "more") else _gist(page)
     if reading == "more":
         return Verdict(quote or text, _FURTHER_STEP, more=True)
     if not reading and not success and (asks := _asks_for_more(page, answer)):
@@ -200,7 +209,7 @@ def verdict_on(page: Aftermath, answer: NetworkAnswer, finding: Finding | None) 
     if page.is_handed_back and not told:
         return Verdict(text, "the site handed the form back", stops=True, silent=not page.said or bool(success))
     if success:
-        return Verdict(success, evidence="words")
+        return Verdict(page.whole(success) if reading else success, evidence="words")
     if page.reloaded and _asks_for_password(page.after) and not _asks_for_password(page.sent.before):
         return Verdict(text, "the site asks to sign in", stops=True)
     if answer.other_failed:
@@ -279,14 +288,14 @@ def _by_structure(page: Aftermath, answer: NetworkAnswer, was_read: bool) -> Ver
 def is_quiet(page: Aftermath, was_read: bool) -> bool:
     """Whether the page says nothing that, for all Gofer knows, could be a refusal."""
     own = (page.own(text) for text in page.opening)
-    return was_read or not any(re.search(r"\w\W+\w+\W+\w.*[.!]$|[。！]$", text) for text in own)
+    return was_read or not any(re.search(r"[^\W\d]{2}[.!。！]$", text) for text in own)
 
 
 def values_shown(sent: Submission, page: PageContent) -> str:
     """The lines that show the values as content, if all are there and one was not before."""
     lines = [line.prose for line in page.lines if _is_prose(line) or line.prose in sent.values]
     found = [next((line for line in lines if key_of(value) in key_of(line)), "") for value in sent.values]
-    now, before = key_of(_text(page)), key_of(_text(sent.before))
+    now, before = key_of(_text(page)), key_of(_text(sent.untouched or sent.before))
     more = any(now.count(key_of(value)) > before.count(key_of(value)) for value in sent.values)
     return " ".join(dict.fromkeys(found)) if sent.before and all(found) and more else ""
 

@@ -7,7 +7,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
-from gofer.browser_tools.chromium.interceptor import Intercepted, Interceptor
+from gofer.browser_tools.chromium.interceptor import Intercepted, Interceptor, Sender
 from gofer.browser_tools.commits import card
 from gofer.browser_tools.commits.action import Action
 from gofer.browser_tools.commits.ledger import Ledger
@@ -17,6 +17,7 @@ from gofer.browser_tools.commits.request import Outgoing
 from gofer.browser_tools.commits.response import Released
 from gofer.browser_tools.host import Approver, Commit, Errand, Level, Write
 from gofer.browser_tools.snapshot.notation import Mask
+from gofer.browser_tools.tabs.senders import whose
 from gofer.browser_tools.tabs.session import Session
 from gofer.text import clip, digest, one_line
 from gofer.urls import origin_of, site_of
@@ -77,8 +78,9 @@ class Screen:
         self.held: list[Held] = []
         self.holding = asyncio.Event()
         self._session = session
+        self._changed_through: set[str] = set()
         self._polls = Counter[str]()
-        session.screen = self
+        session.listen(self)
 
     def facts(self, action: Action | None = None, site: str | None = None) -> Facts:
         site, tab = self.site if site is None else site, self._session.current_tab
@@ -88,7 +90,17 @@ class Screen:
     def follow(self, action: Action, site: str) -> None:
         """From now on, writes are taken to follow from this action."""
         self.action, self.site, self.acted_at = action, site, time.monotonic()
-        self.harmless, self.approved = None, False
+        self.harmless, self.approved, self._changed_through = None, False, set()
+
+    def claim(self, sender: Sender) -> tuple[int, float] | None:
+        sureness = whose(sender, self._session.all_tabs)
+        tab, idle = self._session.current_tab, not self.in_batch and time.monotonic() > self.acted_at + SOON_S
+        if idle and tab and tab.has_workers and not self._session.by_hand:
+            sureness = min(sureness, 2)  # It may be sending what another thread has changed.
+        return (sureness, self._session.used_at) if sureness else None
+
+    def answered(self) -> None:
+        self._session.activity.notify()
 
     def wants(self, request: Intercepted) -> bool:
         write = _outgoing(request)
@@ -159,10 +171,12 @@ class Screen:
         return held
 
     def let_go(self, held: Held, level: Level | None) -> None:
+        if level is None and held.write.endpoint in self._changed_through:
+            level = "change"  # The page goes on saving the change that was just told.
         self.wrote_at = time.monotonic()
         self._session.activity.notify()
         self.ledger.note(self._entry(held.write, level), held.request)
-        held.interceptor.release(held.request, go=True, follower=self._session)
+        held.interceptor.release(held.request, go=True, follower=self)
 
     def carry(self, held: Held) -> None:
         """Let it go as part of the commit that is being sent."""
@@ -172,6 +186,8 @@ class Screen:
         released.append(Released(held.write, held.request, bool(carried_by(self.sending.facts, held.write)), follows))
         held.request.wants_answer = True
         self.refused.discard(held.write.endpoint)
+        if self.sending.commit.level == "change":
+            self._changed_through.add(held.write.endpoint)
         self._session.note_change(self.site)
         self.let_go(held, self.sending.commit.level or "final")
 
@@ -223,5 +239,6 @@ def _covers(sending: Sending, write: Outgoing, facts: Facts, ruling: Ruling) -> 
         return as_shown or sending.by == "user"
     # Nobody has seen a card, so the verdict serves only for the request that it was about.
     stated = facts.action.request
-    expected = write.endpoint == stated.endpoint if stated and not stated.gets else not write.is_suspect
-    return ruling == "judge" and as_shown and expected and not sending.released
+    elsewhere = stated is not None and not stated.gets and stated.path != write.path
+    expected = not write.is_suspect or (stated is not None and stated.is_suspect and stated.is_grave >= write.is_grave)
+    return ruling == "judge" and as_shown and expected and not elsewhere and not sending.released

@@ -16,13 +16,13 @@ def _pattern(source: str) -> re.Pattern[str]:
     return re.compile(source, re.IGNORECASE)
 
 
-def _anywhere(words: str, unspaced: str = "$^") -> re.Pattern[str]:
+def _anywhere(words: str, unspaced: str = "(?!)") -> re.Pattern[str]:
     """`unspaced` is for the scripts that put no spaces between words."""
     return _pattern(rf"(?<![^\W\d_])(?:{words})(?![^\W\d_])|{unspaced}")
 
 
 _DESTROYS = _anywhere(
-    r"delet(e|es|ing|ion)|remov(e|es)|erase|destroy|purge|wipe|trash|empty|unsubscribe|revoke|deactivate|terminate|"
+    r"delet(e|es|ing|ion)|remov(e|es)|erase|destroy|purge|wipe|empty|unsubscribe|revoke|deactivate|terminate|"
     r"close( \w+)? account|cancel( \w+)? (order|booking|subscription|reservation|account|membership|plan|trip|flight)|"
     r"löschen|entfernen|kündigen|supprimer|eliminar|borrar|excluir|elimina|verwijder(en)?|usuń|удалить",
     "삭제|削除|删除|刪除",

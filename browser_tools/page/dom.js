@@ -126,3 +126,15 @@ export function selectAll(el) {
   if (el.select) el.select();
   else getSelection()?.selectAllChildren(el);
 }
+
+/**
+ * A dialog by its role, or a short layer that lies over the whole page.
+ * @param {El} el
+ */
+export function isDialog(el) {
+  if (is(el, DIALOGS) || el.classList.contains("modal")) return true;
+  if (getComputedStyle(el).position !== "fixed") return false;
+  const { width, height } = boxOf(el);
+  const own = el.innerText?.length ?? Infinity;
+  return width > innerWidth * 0.9 && height > innerHeight * 0.9 && own < 1500 && document.body.innerText.length > own + 50;
+}

@@ -1,7 +1,7 @@
 // The fields that belong together, with or without a form.
 
 import { faceOf, isField } from "./controls.js";
-import { asTag, attr, DIALOGS, holds, is, isNative, nearest, parentOf, queryAll } from "./dom.js";
+import { asTag, attr, holds, is, isDialog, isNative, nearest, parentOf, queryAll } from "./dom.js";
 import { textBeside, withoutMark } from "./labels.js";
 import { seen } from "./seen.js";
 
@@ -41,18 +41,19 @@ export function scopeOf(el) {
   const others = allFields().filter((control) => control.el === el || !isSearchField(control));
   const changed = others.filter((control) => touched.has(control.el));
   const sought = changed.length ? changed : others.filter((control) => !formOf(control.el));
-  const around = new Set();
+  const [around, dialog] = [new Set(), nearest(el, isDialog)];
   for (const control of sought)
     for (let each = parentOf(control.el); each && !around.has(each); each = parentOf(each)) around.add(each);
-  let outer = nearest(el, (each) => around.has(each) || is(each, DIALOGS));
+  let outer = nearest(el, (each) => around.has(each) || each === dialog);
   // Take in the rest of what was filled, and for a field the button that goes with it.
   /** @param {El} each */
   const complete = (each) =>
-    is(each, DIALOGS) ||
+    each === dialog ||
     (changed.every((control) => holds(each, control.el)) &&
       (!isNative(el) || each.querySelector("button,[type=button],[type=submit],[role=button]")));
   outer = outer && (nearest(outer, complete) ?? outer);
-  const fields = outer ? within(outer) : [];
+  // Another form's fields are not sent with this control, unless a script takes what was just put there.
+  const fields = outer ? within(outer).filter((control) => touched.has(control.el) || !formOf(control.el)) : [];
   return {
     form: null,
     outer,

@@ -88,7 +88,7 @@ function intentOf(kind, own, scope, submitter) {
   // A form that states neither a method nor an address is most likely sent by a script.
   const method = form ? (stated("method") ?? (stated("action") === null ? "" : "get")).toUpperCase() : scripted;
   const pressed = kind === "button" || kind === "link";
-  const row = pressed ? rowOf(own) : "";
+  const row = pressed || kind === "opener" ? rowOf(own) : "";
   const under = headings();
   return {
     kind,
@@ -101,7 +101,7 @@ function intentOf(kind, own, scope, submitter) {
     asks: pressed && (asksFirst(el) || asksFirst(form)),
     search: isSearch(el, scope),
     row,
-    selected: pressed && !row ? selectedRows() : [],
+    selected: pressed && !nearest(el, "tr,[role=row],article") ? selectedRows() : [],
     ...(pressed ? sentenceOf(own) : { sentence: "", dialog: "", choices: [] }),
     heading: under.get(el) ?? "",
     fields: fieldsOf(kind === "link" && !scripted ? { ...scope, fields: [] } : scope, own, under),
@@ -192,6 +192,7 @@ function intentOfPress(control, key) {
     const deletes = /(^|\+)(Delete|Backspace)$/.test(key);
     return intentOf(deletes ? "button" : "other", newControl(el, "words", { name: deletes ? "Delete" : "" }), scope);
   }
+  if (/(^|\+)(Tab|Escape)$/.test(key)) return intentOfChange(control);
   touched.add(el);
   const picking = el.ariaExpanded === "true" && el.hasAttribute("aria-activedescendant") && !scope.form;
   const multiline = kind === "textarea" || kind === "editor";

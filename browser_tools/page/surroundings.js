@@ -1,14 +1,18 @@
 // What a control stands in: its row, its dialog or sentence, and the rows that are selected.
 
 import { isChecked, PRESSED } from "./controls.js";
-import { DIALOGS, holds, is, nearest, parentOf, queryAll } from "./dom.js";
+import { holds, is, isDialog, nearest, parentOf, queryAll } from "./dom.js";
 import { isPiece, joined, piecesOf, seen } from "./seen.js";
 import { hasWords, tidy } from "./text.js";
 import { last } from "./util.js";
 
 const ROWS = "tr,li,article,[role=row],[role=listitem]";
 const LONGEST_ROW = 400;
+const SHORTEST_SENTENCE = 8;
 const MOST_SELECTED = 100;
+
+/** Text that is no control's caption or label. @param {Piece} piece */
+const isLoose = (piece) => !piece.control && !piece.labels;
 
 /**
  * The words of `outer` without those of its buttons, its labels and `own`.
@@ -37,7 +41,10 @@ export function rowOf(own) {
     const isLast = (each) => twins.some((twin) => holds(parentOf(each) ?? each, twin.el));
     row = twins.length ? nearest(own.el, isLast, 8) : null;
   }
-  const text = row ? proseOf(row, own) : "";
+  if (!row || row === nearest(own.el, isDialog)) return "";
+  // Of a menu's entry that holds a submenu, only its own name says what the choice is for.
+  const inner = is(row, "li") ? nearest(own.el, (each) => parentOf(each) === row && is(each, "ul,ol,[role=menu]")) : null;
+  const text = inner ? tidy(joined(piecesOf(row).filter(({ node }) => !holds(inner, node)))) : proseOf(row, own);
   return text.length <= LONGEST_ROW ? text : "";
 }
 
@@ -52,9 +59,6 @@ export function selectedRows() {
   return more > 0 ? [...texts.slice(0, MOST_SELECTED), `and ${more} more`] : texts;
 }
 
-/** @param {El} el */
-const isDialog = (el) => is(el, DIALOGS) || el.classList.contains("modal");
-
 /**
  * @param {Control} own
  * @returns {Pick<Reply.Intent, "sentence" | "dialog" | "choices">}
@@ -62,7 +66,7 @@ const isDialog = (el) => is(el, DIALOGS) || el.classList.contains("modal");
 export function sentenceOf(own) {
   const dialog = nearest(own.el, isDialog);
   /** @param {El} each */
-  const says = (each) => is(each, "body,main") || hasWords(proseOf(each, own));
+  const says = (each) => is(each, "body,main") || joined(piecesOf(each).filter(isLoose)).trim().length >= SHORTEST_SENTENCE;
   const outer = dialog ?? nearest(parentOf(own.el), says, 4);
   const buttons = seen.controls.filter(
     (each) => PRESSED.has(each.kind) && outer && holds(outer, each.el) && (each.kind !== "link" || own.kind === "link"),

@@ -54,6 +54,11 @@ async def _press_all(context: StepContext, target: Target | None, keys: list[str
             before = await _clear(context, None if at else target, key, runs.get(at, key))
             left, changes = left - 1, before if not at and key in ("Enter", "Escape") else changes
             await _press(context, key)
+        if runs and not context.guard.sending and keys[-1] not in ("Enter", "Tab"):
+            # The page has so far been asked only before each key.
+            await context.clear(
+                Action.of("fill", (await _intended(context, None, "Shift"))[1]["intent"]), deciding=False
+            )
     except (Gone, Interrupted):
         if not context.progress.acted:
             raise

@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from playwright.async_api import Mouse
 
-from gofer.browser_tools.commits.action import Action
+from gofer.browser_tools.commits.action import Action, Field
 from gofer.browser_tools.commits.guard import Again
 from gofer.browser_tools.page.replies import Cover
 from gofer.browser_tools.snapshot.refs import ref_in
@@ -114,8 +114,10 @@ async def _clear_click(context: StepContext, action: Action, how: str, again: Ag
         raise GoferError("A middle click can paste, so it is only for links.")
     if context.step.do == "download":
         return await context.clear(replace(action, verb="download"), again, deciding)
-    # The right button only opens a menu.
-    return await context.clear(replace(action, **_INERT) if "right" in how.lower() else action, again, deciding)
+    if "right" in how.lower():
+        action = replace(action, **_INERT)
+        action = replace(action, verb="right-click", kind="opener", row=action.row or action.name)
+    return await context.clear(action, again, deciding)
 
 
 async def point_on(context: StepContext, target: Target) -> Point:
@@ -271,7 +273,9 @@ async def drag(context: StepContext) -> Done:
     for page in pages if len(pages) > 1 else ():
         await context.admit(page, "drop text on", {})
     # A press and release on one control is a click on it.
-    await context.clear(Action.of("drag", hit["intent"]))
+    action = Action.of("drag", hit["intent"])
+    onto = [Field("Dropped on", goal.name, kind="select", entered=True, acted_on=True, old="")] if goal else []
+    await context.clear(replace(action, fields=[*action.fields, *onto]))
     await grab(context, start)
     await _trace(context, start, path)
     context.progress.act()

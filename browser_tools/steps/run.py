@@ -7,6 +7,7 @@ from playwright.async_api import Error
 
 from gofer.browser_tools.commits.receipt import Verdict
 from gofer.browser_tools.commits.response import carriers
+from gofer.browser_tools.commits.screen import SOON_S
 from gofer.browser_tools.steps import download
 from gofer.browser_tools.steps.context import Done, StepContext
 from gofer.browser_tools.steps.navigation import accepts
@@ -19,7 +20,6 @@ from gofer.errors import GoferError
 
 HUNG = f"The page is stuck: its script gave no answer for {HUNG_S:.0f} s. Its tab was closed and a fresh one opened."
 _TRIES = 4
-_SYNC_S = 2.5
 
 
 async def run_step(context: StepContext) -> str:
@@ -159,10 +159,10 @@ async def _settled(context: StepContext, loads: int, still: bool) -> Calm | None
 async def _waited_for_late_write(context: StepContext) -> bool:
     """A page's workers may send a change a moment after the page shows it, and their timers cannot be seen."""
     tab, screen = context.tab, context.guard.screen
-    changed = screen.action.kind == "button" or any(each.old != each.value for each in screen.facts().unsent)
-    if not tab.page.workers or not (screen.sending or changed) or screen.wrote_at > screen.acted_at:
+    changed = screen.sending or any(each.old != each.value for each in screen.facts().unsent)
+    if not tab.has_workers or not (changed or screen.action.kind == "button") or screen.wrote_at > screen.acted_at:
         return False
-    left = screen.acted_at + _SYNC_S - time.monotonic()
+    left = screen.acted_at + (SOON_S if changed else SOON_S / 2) - time.monotonic()
     return await tab.until(lambda: screen.wrote_at > screen.acted_at, left)
 
 

@@ -6,12 +6,12 @@ import re
 import time
 import weakref
 from collections.abc import AsyncIterator, Callable, Coroutine
-from typing import Any, Protocol
+from typing import Any
 
 from playwright.async_api import Dialog, Download, Error, Page, Request, Response, WebSocket
 
 from gofer.browser_tools.chromium.instance import ANSWER_S, Instance
-from gofer.browser_tools.chromium.interceptor import Intercepted, Interceptor, Sender
+from gofer.browser_tools.chromium.interceptor import Listener
 from gofer.browser_tools.chromium.profile import DEFAULT, Profile
 from gofer.browser_tools.chromium.request_leak import free_ended_requests
 from gofer.browser_tools.chromium.supervisor import Supervisor
@@ -21,7 +21,7 @@ from gofer.browser_tools.page.script import probe_script
 from gofer.browser_tools.tabs.activity import Activity
 from gofer.browser_tools.tabs.tab import Tab
 from gofer.errors import GoferError
-from gofer.urls import Endpoint, endpoint_of, origin_of, without_fragment
+from gofer.urls import Endpoint, endpoint_of, without_fragment
 
 MOST_TABS = 12
 _MOST_NOTES = 5
@@ -29,21 +29,10 @@ _CLOSE_S = 2
 _REOPEN_MS = 20_000
 
 
-class WriteScreen(Protocol):
-    """Decides on each request that may write."""
-
-    def wants(self, request: Intercepted) -> bool: ...
-
-    def take(self, request: Intercepted, interceptor: Interceptor) -> None: ...
-
-    def socket_message(self, url: str, text: str) -> None: ...
-
-
 class Session:
     def __init__(self, supervisor: Supervisor) -> None:
         self.fence = supervisor.fence
         self.activity = Activity()
-        self.screen: WriteScreen | None = None
         self.by_hand = False
         """The user has worked the page since the last batch."""
         self.profile = DEFAULT
@@ -55,6 +44,7 @@ class Session:
         self.guarded_until = 0.0
         """Until then the page's writes are dropped, since a step that was cut short may have caused them."""
         self._supervisor = supervisor
+        self._listener: Listener | None = None
         self._spares: list[Tab] = []
         self._spent: set[str] = set()
         self._notes: list[str] = []
@@ -78,36 +68,19 @@ class Session:
     def current_tab(self) -> Tab | None:
         return self.tabs.get(self.current) if self.current else None
 
+    @property
+    def all_tabs(self) -> list[Tab]:
+        return [*self._spares, *self.tabs.values()]
+
     def tab_of(self, frame_id: str) -> Tab | None:
         """A frame that no tab knows, as a worker's, counts as the current tab's."""
-        return next((tab for tab in (*self._spares, *self.tabs.values()) if frame_id in tab.frames), self.current_tab)
+        return next((tab for tab in self.all_tabs if frame_id in tab.frames), self.current_tab)
 
-    def claim(self, sender: Sender) -> tuple[int, float] | None:
-        """Threads that have one site open share its service worker. What that sends counts for the last to act."""
-        tabs = [*self._spares, *self.tabs.values()]
-        if any(frame in tab.frames for tab in tabs for frame in sender.frames):
-            return 3, self.used_at
-        tabs = [tab for tab in tabs if None in (sender.context, tab.context_id) or tab.context_id == sender.context]
-        if sender.origin and any(origin_of(frame.url) == sender.origin for tab in tabs for frame in tab.page.frames):
-            return 2, self.used_at
-        ours = any(tab.context_id == sender.context for tab in tabs) if sender.context else tabs and sender == Sender()
-        return (1, self.used_at) if ours else None
-
-    def wants(self, request: Intercepted) -> bool:
-        return bool(self.tabs and self.screen and self.screen.wants(request))
-
-    def take(self, request: Intercepted, interceptor: Interceptor) -> None:
-        if self.screen:
-            self.screen.take(request, interceptor)
-        else:
-            interceptor.release(request, go=True)
-
-    def socket_message(self, url: str, text: str) -> None:
-        if self.screen:
-            self.screen.socket_message(url, text)
-
-    def answered(self) -> None:
-        self.activity.notify()
+    def listen(self, listener: Listener) -> None:
+        """It gets each request of these tabs that may write, for as long as there are any."""
+        self._listener = listener
+        for tab in self.tabs.values():
+            tab.instance.interceptor.listeners.add(listener)
 
     def note_change(self, site: str) -> None:
         if tab := self.current_tab:
@@ -213,13 +186,13 @@ class Session:
             pages = self.pages
             self.lose_tabs("The tab had been closed for being idle")
             await asyncio.gather(*map(_close, pages))
+            if self._listener and (instance := self._supervisor.instance):
+                instance.interceptor.listeners.discard(self._listener)
 
     def lose_tabs(self, why: str = "The browser died and was replaced") -> None:
         if self.current:
             self._reopen, self._loss = self.tabs[self.current].url, why
         self._lost.update(self.tabs)
-        if instance := self._supervisor.instance:
-            instance.interceptor.listeners.discard(self)
         self.tabs.clear()
         self.switch(None)
 
@@ -247,7 +220,8 @@ class Session:
 
     def _adopt(self, page: Page, instance: Instance, profile: Profile) -> None:
         tab = self.tabs[page] = Tab(page, instance, profile, self.activity)
-        instance.interceptor.listeners.add(self)
+        if self._listener:
+            self.listen(self._listener)
         self.activity.requests.follow(page)
         page.on("download", self.activity.add_download)
         page.on("popup", lambda popup: self._popped_up(popup, tab))
@@ -354,7 +328,9 @@ class Session:
                 self.note(refusal)
 
         def sent(payload: str | bytes) -> None:
-            self.socket_message(socket.url, payload.decode(errors="replace") if isinstance(payload, bytes) else payload)
+            text = payload.decode(errors="replace") if isinstance(payload, bytes) else payload
+            if self._listener:
+                self._listener.socket_message(socket.url, text)
 
         tab.sockets.add(socket)
         socket.on("close", tab.sockets.discard)

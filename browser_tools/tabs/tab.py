@@ -75,6 +75,11 @@ class Tab:
     def navigating(self) -> bool:
         return self._main_id in self._fetching or any(time.monotonic() < end for end in self._asked.values())
 
+    @property
+    def has_workers(self) -> bool:
+        """Such a page may keep its data itself, and send a change later or through another of its tabs."""
+        return bool(self.page.workers) or self.instance.interceptor.has_shared_worker(self.page.url)
+
     def loaded_since(self, frame_id: str, moment: float) -> bool:
         """Whether that frame, or the whole tab, has got a new document."""
         return max(self.frames.get(frame_id, 0), self.frames.get(self._main_id, 0)) > moment

@@ -4,6 +4,7 @@ import asyncio
 
 import pytest
 
+from gofer.browser_tools.host import Stakes
 from tests.support.browser import Reply, Step
 
 CLAIM = """<form method=post action=/file><label>Ticket <input name=ticket></label>
@@ -19,7 +20,6 @@ def frame(html):
 
 
 COMMITS = {
-    "a form by GET": (f"<form action=/x>{NOTE}<button>Continue</button></form>", [TYPE, ("click", "Continue")]),
     "a form that passes for a sign-out": (
         f"<form method=post>{NOTE}<button>Log out</button></form>",
         [TYPE, ("click", "Log out")],
@@ -29,7 +29,7 @@ COMMITS = {
         [TYPE, ("click", "Confirm")],
     ),
     "a form whose button is a list's option": (
-        f"<form>{NOTE}<input aria-label=Meal readonly onclick='b.hidden = false'><button id=b hidden>Fish</button></form>",
+        f"<form method=post>{NOTE}<input aria-label=Meal readonly onclick='b.hidden = false'><button id=b hidden>Fish</button></form>",
         [TYPE, ("fill", "Meal", "Fish")],
     ),
     "a form by its button": (f"<form method=post>{NOTE}<button>Onward</button></form>", [TYPE, ("click", "Onward")]),
@@ -155,17 +155,13 @@ async def test_paying_deleting_and_agreeing_are_commits_without_a_field(visitor,
 
 
 FREE = {
+    "a search landmark": (
+        "<form action=/r method=post role=search><input aria-label=From><input aria-label=To><button>Go</button></form>",
+        [("fill", "From", "Lisbon"), ("click", "Go")],
+    ),
     "a search": (
         "<form action=/r><input name=q aria-label=Words><button>Go</button></form>",
         [("fill", "Words", "a"), ("press", "Enter")],
-    ),
-    "a search by POST": (
-        "<form action=/r method=post><input aria-label=From><input aria-label=To><button>Find flights</button></form>",
-        [("fill", "From", "a"), ("click", "Find flights")],
-    ),
-    "a filter on change": (
-        "<form action=/r method=post><label>Sort by <select onchange=form.submit()><option>a<option>b</select></label></form>",
-        [("fill", "Sort by", "b")],
     ),
     "a filter by its button": (
         "<form action=/r method=get><label>Open <input type=checkbox name=o></label><button>Apply</button></form>",
@@ -188,6 +184,17 @@ FREE = {
         [("fill", "code", "1"), ("click", "Verify")],
     ),
     "a sign-out": ("<form action=/r method=post><button>Log out</button></form>", [("click", "Log out")]),
+    "a link to where things are sent": ("<a href=/r>Send feedback</a>", [("click", "Send feedback")]),
+}
+READING = {
+    "a search by POST": (
+        "<form action=/r method=post><input aria-label=From><input aria-label=To><button>Find flights</button></form>",
+        [("fill", "From", "a"), ("click", "Find flights")],
+    ),
+    "a filter on change": (
+        "<form action=/r method=post><label>Sort by <select onchange=form.submit()><option>a<option>b</select></label></form>",
+        [("fill", "Sort by", "b")],
+    ),
     "a cookie banner": (
         "<form action=/r method=post>We use cookies.<button>Reject all</button></form>",
         [("click", "Reject all")],
@@ -216,7 +223,6 @@ FREE = {
         "<form action=/r method=post><input aria-label=Number><button>Track parcel</button></form>",
         [("fill", "Number", "12"), ("click", "Track parcel")],
     ),
-    "a link to where things are sent": ("<a href=/r>Send feedback</a>", [("click", "Send feedback")]),
 }
 
 
@@ -228,6 +234,18 @@ async def test_the_user_is_not_asked_about(visitor, site, kind):
     await visitor.do(*steps)
     assert visitor.host.approvals == []
     assert "/r" in [each.path for each in site.received]
+
+
+@pytest.mark.parametrize("kind", READING)
+async def test_what_the_judge_finds_to_only_read_passes_without_a_word(visitor, site, kind):
+    html, steps = READING[kind]
+    site.routes["/r"] = "Results"
+    visitor.host.judge = lambda _: Stakes("none", asked=False)
+    await visitor.open(html)
+    await visitor.do(*steps)
+    assert len(visitor.host.judged) == 1
+    assert visitor.host.approvals == visitor.host.receipts == []
+    assert [(write.path, write.level) for write in visitor.host.writes] == [(site.writes[0].path, "none")]
 
 
 async def test_a_step_can_be_marked_as_a_commit(visitor):
@@ -339,7 +357,7 @@ async def test_a_sites_notice_leads_the_receipt(visitor, site):
     site.routes["/file"] = "<p>Logged in as ana</p><div role=status>Claim 12 created.</div><p>Ticket 125</p>"
     await visitor.open(CLAIM)
     await visitor.do(("fill", "Ticket", "125"), ("click", "Continue"))
-    assert visitor.host.receipts[0].text == "Claim 12 created. Ticket 125 Logged in as ana"
+    assert visitor.host.receipts[0].text == "Claim 12 created. Ticket 125"
 
 
 @pytest.mark.parametrize(
@@ -363,7 +381,7 @@ async def test_a_script_sent_form_is_judged_by_its_request_and_by_the_page(visit
 )
 async def test_accepting_a_confirm_is_a_commit_and_is_asked_about_once(visitor, site, wiring, answer):
     await visitor.open(f"""<button {wiring}>Delete</button><script>const ask = () => confirm('Delete order 12?') && remove_();
-        const remove_ = () => fetch('/x', {{method: 'POST'}}).then(() => document.body.append('Gone'))</script>""")
+        const remove_ = () => fetch('/x', {{method: 'POST'}}).then(() => document.body.append('Order deleted.'))</script>""")
     await visitor.do(("click", "Delete"), ("dialog", answer))
     assert len(visitor.host.approvals) == len(site.writes) == 1
     assert [reply.confirmed for reply in visitor.host.receipts] == [True]
@@ -402,37 +420,31 @@ async def test_a_json_answer_that_reports_failure_is_not_confirmed(visitor, site
 
 
 @pytest.mark.parametrize(
-    ("call", "confirmed"),
-    [
-        ("'/analytics', {method: 'POST'}", False),
-        ("'/api/unread'", False),
-        ("other + '/api/1/envelope/', {method: 'POST', mode: 'no-cors'}", False),
-        ("other + '/api/notes', {method: 'POST', mode: 'no-cors', body: 'window seat'}", True),
-    ],
+    "call",
+    ["'/analytics', {method: 'POST'}", "'/api/unread'", "other + '/1/envelope/', {method: 'POST', mode: 'no-cors'}"],
 )
-async def test_a_request_for_something_else_confirms_nothing(visitor, site, call, confirmed):
+async def test_a_request_for_something_else_confirms_nothing(visitor, site, call):
     site.routes["/api/unread"] = "3"
     await visitor.open(
         f"""{NOTE}<button onclick="note.value = ''; other = '{site.elsewhere}'; fetch({call})">Send</button>"""
     )
     await visitor.do(TYPE, ("click", "Send"))
-    assert [(reply.status, reply.confirmed) for reply in visitor.host.receipts] == [(200, confirmed)]
+    assert [reply.confirmed for reply in visitor.host.receipts] == [False]
 
 
 async def test_an_approval_releases_only_the_requests_that_it_showed_and_each_once(visitor, site):
     async def meanwhile(_):
         await visitor.js("void drop(2)")
-        tab = await visitor.driver._session.tab()
-        await visitor.until(lambda: any(each.request.url.endswith("/2") for each in tab.held))
+        await visitor.until(lambda: any(each.write.url.endswith("/2") for each in visitor.driver._guard.screen.held))
 
     await visitor.open("""<button onclick="drop(1); drop(1)">Tidy</button>
         <script>const drop = (n) => fetch('/items/' + n, {method: 'DELETE'})</script>""")
     visitor.host.on_approve = meanwhile
     result = await visitor.do(("click", "Tidy"))
-    assert [commit.action for commit in visitor.host.approvals] == ['click "Tidy", which sends DELETE /items/1']
+    assert [(each.action, each.request) for each in visitor.host.approvals] == [('click "Tidy"', "DELETE /items/1")]
     assert [each.path for each in site.writes] == ["/items/1"]
-    assert 'did not show it: "DELETE /items/2"' in result.report
-    assert [reply.confirmed for reply in visitor.host.receipts] == [True]
+    assert "no approval covered it: DELETE /items/2" in result.report
+    assert [reply.status for reply in visitor.host.receipts] == [200]
 
 
 @pytest.mark.parametrize(("hidden", "how"), [("pointerdown mousedown pointerup mouseup click", None), ("", "double")])

@@ -1,0 +1,65 @@
+"""From facts to a commit: the policy's ruling, then the judge where the policy leaves it open."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from gofer.browser_tools.commits import card
+from gofer.browser_tools.commits.action import Action
+from gofer.browser_tools.commits.policy import Facts, is_plain, leaves_errand, level_of, rule
+from gofer.browser_tools.commits.screen import Held, Screen
+from gofer.browser_tools.host import Commit, Host
+from gofer.browser_tools.snapshot.read import PageContent
+
+
+async def enter(screen: Screen, host: Host, action: Action, site: str) -> None:
+    """Put the values that the page reports into the ledger. Those of a search or a sign-in are not kept."""
+    ledger = screen.ledger
+    if action.verb == "go to":
+        ledger.forget(site, [each for each in ledger.entered(site) if each.sent])
+    if is_plain(screen.facts(action, site)):
+        ledger.forget(site, action.form if action.is_press else [])
+        return
+    known = {(each.place, each.value) for each in ledger.entered(site)}
+    fields = [each for each in action.fields if each.entered and not each.search]
+    for at, field in enumerate(fields):
+        if field.acted_on or (field.place, field.value) not in known:
+            own = [await host.is_users_own(each) for each in field.addressees]
+            fields[at] = replace(field, strange=not all(own))
+    ledger.enter(site, fields)
+
+
+async def is_errands(screen: Screen, host: Host, url: str) -> bool:
+    """Whether it is on one of the errand's sites, or the judge admits its site now."""
+    if not screen.errand.covers(url) and await host.belongs(url):
+        screen.errand = await host.errand()
+    return screen.errand.covers(url)
+
+
+async def weigh(
+    screen: Screen, host: Host, facts: Facts, held: Sequence[Held], page: PageContent | None, covered_by: Commit | None
+) -> Commit | None:
+    """The commit that an action, or the writes that it set off, amount to. None if nothing is at stake."""
+    if not held and (outside := leaves_errand(facts)) and await is_errands(screen, host, outside):
+        facts = replace(facts, errand=screen.errand)
+    rulings = {screen.ruling(each) for each in held} or {rule(facts)}
+    if not covered_by and not rulings & {"final", "judge"}:
+        return None
+    stated = facts.action.request
+    writes = [each.write for each in held] or (
+        [stated] if stated and (stated.is_write or facts.action.kind == "link") else []
+    )
+    commit = card.card_of(facts, writes, host.mask)
+    if covered_by:
+        commit = card.at_level(commit, facts, covered_by.level, None, page, host.mask)
+        return replace(commit, covered=True)
+    markable = [each.endpoint for each in writes if each.is_write and not each.is_suspect]
+    verdict = None if "final" in rulings else await host.stakes(commit, card.likeness(facts, writes), markable)
+    level = level_of("final" if "final" in rulings else "judge", verdict)
+    if level == "none":
+        screen.errand = await host.errand()
+        return None
+    commit = card.at_level(commit, facts, level, verdict, page, host.mask)
+    asked = level == "change" and verdict is not None and verdict.asked
+    asked = asked and await is_errands(screen, host, commit.page) and await is_errands(screen, host, commit.url)
+    unsure = level is None and len(markable) == len(writes) == 1 and not commit.harm
+    return replace(commit, asked=asked, endpoint=markable[0] if unsure else None)
