@@ -36,6 +36,7 @@ from gofer.server.routes import (
     socket,
     status,
     threads,
+    trust,
 )
 
 ROUTERS = [
@@ -51,6 +52,7 @@ ROUTERS = [
     live.router,
     devices.router,
     secrets.router,
+    trust.router,
     settings.router,
     push.router,
 ]

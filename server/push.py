@@ -19,6 +19,7 @@ from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_ex
 from gofer.agent import events as e
 from gofer.agent.storage.home import Home
 from gofer.errors import GoferError
+from gofer.server.endings import ending_lines
 from gofer.text import one_line
 
 log = logging.getLogger(__name__)
@@ -26,6 +27,7 @@ log = logging.getLogger(__name__)
 # Time for a phone that shows the thread to say so. Phones must show every push, so only the server can hold one back.
 _UNSEEN_S = 2
 _KEPT_S = 24 * 3600
+_HARMS = {"spends": "Needs your approval to pay", "destroys": "Needs your approval to delete"}
 
 
 class Keys(BaseModel):
@@ -55,21 +57,25 @@ class _Waiting:
 def headline(event: e.Event, answer: str, only_memory: bool) -> tuple[str, str]:
     """The title and the text. As on the screen, "Filed" comes from a confirmed receipt only."""
     match event:
+        case e.Approval(admits=str(site)):
+            return "Needs your approval", f"May Gofer use {site}?"
         case e.Approval():
-            return "Needs your approval", f"{urlsplit(event.url).hostname}: {event.action}"
+            title = _HARMS.get(event.harm or "", "Needs your approval")
+            more = f", and {event.together - 1} more like it" * (event.together > 1)
+            return title, f"{urlsplit(event.url).hostname}: {event.action}{more}"
         case e.Question():
             return "Needs your hands" if event.take_over else "Needs your answer", event.text
         case e.TurnEnded(outcome="done", result="maybe_saved"):
             return "Done, not confirmed", event.text
         case e.TurnEnded(outcome="done", result="changed"):
-            return "Changed", event.text
+            return "Changed", event.text.removeprefix("Changed: ")
         case e.TurnEnded(outcome="done", filed=None):
             return "Done" if only_memory else "Done, nothing submitted", answer
         case e.TurnEnded(outcome="done"):
             title = "Filed" if event.filed else "Not confirmed"
-            return title, event.text.removeprefix(f"{title}. ")
+            return title, event.text.removeprefix(f"{title}. ").removeprefix(f"{title}: ")
         case e.TurnEnded():
-            return event.outcome.capitalize(), event.text
+            return event.outcome.capitalize(), "\n".join(ending_lines(event))
     return "Reminder", getattr(event, "text", "")
 
 
@@ -126,6 +132,8 @@ class Notifier:
             raise kind(f"The push service answered {response.status_code}: {one_line(response.text, 200)}", "channel")
 
     def _follow(self, thread: str, event: e.Event) -> None:
+        if isinstance(event, e.Approval) and event.standing:
+            return
         stopped = isinstance(event, e.TurnEnded) and event.outcome == "stopped"
         if stopped or isinstance(event, e.Decided | e.Said):
             for waiting in self._waiting.values():

@@ -4,7 +4,6 @@ import json
 import re
 import unicodedata
 from collections.abc import AsyncIterator, Callable
-from datetime import datetime
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query, Response
@@ -21,6 +20,7 @@ from gofer.server.routes.dependencies import (
     ThreadId,
 )
 from gofer.server.routes.files import attachment_header, missing
+from gofer.server.routes.transcript import transcript
 from gofer.text import clip, in_strings, one_line
 
 router = APIRouter(prefix="/api")
@@ -28,8 +28,6 @@ router = APIRouter(prefix="/api")
 _RESULT_CHARS = 300
 # Long values of an event that the timeline has no use for.
 _BULKY = {"prompt", "read", "previews", "pictures", "notes", "origins"}
-# Begins the id of the message that the app sends when the user hands the page back.
-HAND_BACK = "hand-back-"
 
 
 class Title(BaseModel):
@@ -95,7 +93,7 @@ async def export(home: HomeDep, thread: ThreadId, form: Literal["md", "jsonl"] =
     """The conversation as Markdown, or the whole record with one event to a line. Passwords are masked in both."""
     if not (info := await home.threads.get(thread)) or not info.updated_at:
         return missing("There is no such thread.")
-    lines = _record_lines(home, thread) if form == "jsonl" else _conversation(home, thread, info.title)
+    lines = _record_lines(home, thread) if form == "jsonl" else transcript(home, thread, info.title)
     return StreamingResponse(
         lines,
         media_type="application/x-ndjson" if form == "jsonl" else "text/markdown",
@@ -112,45 +110,3 @@ def _masked(event: e.Event, mask: Callable[[str], str]) -> dict[str, Any]:
     fields = event.model_dump()
     masked: dict[str, Any] = in_strings(fields, mask)
     return masked | {name: fields[name] for name in ("type", *e.Stamped.model_fields)}
-
-
-async def _conversation(home: Home, thread: str, title: str) -> AsyncIterator[str]:
-    zone = await home.zone()
-    yield f"# {title or thread}\n"
-    async for event in home.record.replay(thread):
-        if told := _speaker_and_text(event):
-            speaker, text = told
-            at = datetime.fromisoformat(event.at).astimezone(zone)
-            yield f"\n**{speaker}**, {at:%Y-%m-%d %H:%M %Z}\n\n{_quoted(home.vault.mask_all(text))}\n"
-
-
-def _quoted(text: str) -> str:
-    """So that no page's or model's words can pass for the next speaker, or for HTML."""
-    return "\n".join(f"> {line}".rstrip() for line in text.replace("<", "&lt;").replace("![", "!\\[").splitlines())
-
-
-def _speaker_and_text(event: e.Event) -> tuple[str, str] | None:
-    match event:
-        case e.Said() if event.id.startswith(HAND_BACK):
-            return "Take-over", "You took over the page and handed it back."
-        case e.Said():
-            return {"user": "You", "schedule": "Scheduled task", "mcp": "MCP client"}[event.via], event.text
-        case e.Answer() | e.Question() | e.Notice():
-            return "Gofer", event.text
-        case e.Reminder():
-            return "Reminder", event.text
-        case e.FileHeld():
-            return "File", f"{event.name}, from {event.origin}"
-        case e.Approval():
-            # Whole, unlike `approval_text`: a long message that was sent belongs in the export.
-            values = [f"- {label}: {value}" for label, value in event.fields.items()]
-            files = [f"- File: {name}" for name in event.files]
-            lines = [f"{event.action} at {event.url}", *values, *files, *filter(None, [event.warning])]
-            return "Approval asked", "\n".join(lines)
-        case e.Decided():
-            return "Decision", f"{'Approved' if event.approve else 'Not approved'} ({event.by})"
-        case e.Receipt():
-            return "Filed" if event.confirmed else "Not confirmed", f"{event.url}\n{event.why}\n{event.text}"
-        case e.TurnEnded():
-            return f"Turn {event.outcome}", event.text
-    return None

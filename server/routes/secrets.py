@@ -1,4 +1,4 @@
-"""Secrets, whose values no route returns, and standing approvals."""
+"""Secrets, whose values no route returns."""
 
 from fastapi import APIRouter
 from pydantic import BaseModel
@@ -45,15 +45,3 @@ async def keep_typed(home: HomeDep, typed: TypedSecret) -> Secret:
 async def remove_secret(home: HomeDep, name: str) -> None:
     """Deletes a secret."""
     await home.vault.remove(name)
-
-
-@router.get("/standing-approvals")
-async def standing_approvals(home: HomeDep) -> list[dict[str, str]]:
-    """The origins for which the user chose "always"."""
-    return [{"origin": origin, "at": at} for origin, at in (await home.trust.standing_approvals()).items()]
-
-
-@router.delete("/standing-approvals", status_code=204)
-async def revoke_standing_approval(home: HomeDep, origin: str) -> None:
-    """Takes back "always" for an origin."""
-    await home.trust.revoke(origin)

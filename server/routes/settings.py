@@ -1,6 +1,7 @@
-"""The settings that daily use needs: the models and a turn's limits."""
+"""The settings that daily use needs: the models, a turn's limits, and which commits get a card."""
 
 import os
+from typing import Literal
 
 from fastapi import APIRouter
 from pydantic import BaseModel, ConfigDict, Field
@@ -8,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from gofer.agent.llm.configured import route
 from gofer.agent.settings import Settings
 from gofer.errors import GoferError
-from gofer.server.routes.dependencies import ConfigDep
+from gofer.server.routes.dependencies import ConfigDep, HomeDep
 
 router = APIRouter(prefix="/api")
 
@@ -33,15 +34,22 @@ class Limits(BaseModel):
     max_usd: float | None = Field(None, gt=0)
 
 
-_NAMES = {*Models.model_fields, *Limits.model_fields}
+class Asking(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    ask: Literal["final", "every"]
+
+
+_NAMES = {*Models.model_fields, *Limits.model_fields, *Asking.model_fields}
 
 
 @router.get("/settings")
-async def settings(config: ConfigDep) -> dict[str, object]:
-    """The models and a turn's limits. `fixed` names those that a variable sets."""
+async def settings(config: ConfigDep, home: HomeDep) -> dict[str, object]:
+    """The models, a turn's limits, and `ask` as it is in force. `fixed` names those that a variable sets."""
     config.reload()
     shown = config.settings.model_dump(include=_NAMES - {"model_key"})
-    return shown | {"has_key": bool(config.settings.model_key), "fixed": _fixed()}
+    ask = "every" if await home.trust.asks_every_change(config.settings.ask) else "final"
+    return shown | {"ask": ask, "has_key": bool(config.settings.model_key), "fixed": _fixed()}
 
 
 @router.put("/settings/models", status_code=204)
@@ -62,6 +70,12 @@ async def pin_models(config: ConfigDep, models: Models) -> None:
 async def set_limits(config: ConfigDep, limits: Limits) -> None:
     """Changes the given limits of a turn."""
     config.save(_changes(limits))
+
+
+@router.put("/settings/ask", status_code=204)
+async def set_asking(config: ConfigDep, asking: Asking) -> None:
+    """Chooses whether only final commits get a card, or every change too."""
+    config.save(_changes(asking))
 
 
 def _fixed() -> list[str]:

@@ -33,6 +33,8 @@ class Me(BaseModel):
     model: str | None
     offer: str | None
     warming: bool
+    may_ask_less: bool
+    """The home is from 0.1.0 and asks about every change, and its owner has not yet chosen."""
 
 
 class Zone(BaseModel):
@@ -66,6 +68,7 @@ async def health(memory: MemoryDep) -> Health:
 @router.get("/api/me")
 async def me(
     config: ConfigDep,
+    home: HomeDep,
     memory: MemoryDep,
     address: AddressDep,
     access: AccessDep,
@@ -77,7 +80,14 @@ async def me(
     if device:  # A phone in use never expires.
         keep_signed_in(request, response, access, request.cookies[access.cookie])
     config.reload()
-    return Me(version=__version__, model=config.settings.model, offer=address.offer, warming=memory.warming)
+    settings = config.settings
+    return Me(
+        version=__version__,
+        model=settings.model,
+        offer=address.offer,
+        warming=memory.warming,
+        may_ask_less=not settings.ask and await home.trust.asks_every_change(None),
+    )
 
 
 @router.put("/api/me", status_code=204)
