@@ -2,6 +2,8 @@
 
 type Step = { do: string; target: string | null; value: string | null };
 
+type Result = "filed" | "changed" | "not_confirmed" | "maybe_saved" | "nothing";
+
 type Fields = {
   said: { id: string; text: string; via: string };
   turn_started: {};
@@ -12,17 +14,17 @@ type Fields = {
   step: { step: Step; ok: boolean; text: string; url: string };
   tool_result: { name: string; kind: string; ok: boolean; text: string; ms: number; cut_by: string | null };
   file: { name: string; media_type: string; size: number; origin: string };
-  approval: { id: string; url: string; fields: Record<string, string>; files: string[]; action: string; picture: string | null; warning: string | null };
-  decided: { approval: string; approve: boolean; by: "user" | "standing" | "correction" | "void" };
+  approval: { id: string; url: string; fields: Record<string, string>; files: string[]; action: string; picture: string | null; warning: string | null; standing: boolean; level: "change" | "final" | "unjudged" | null; harm: "spends" | "destroys" | null; page: string; title: string; about: string; sentence: string; old: Record<string, string>; details: string[]; request: string; together: number; endpoint: string | null; admits: string | null };
+  decided: { approval: string; approve: boolean; by: "user" | "standing" | "correction" | "void" | "errand"; reads: boolean };
   sending: { approval: string; url: string; action: string };
-  receipt: { url: string; status: number | null; text: string; confirmed: boolean; why: string; picture: string | null };
+  receipt: { url: string; status: number | null; text: string; confirmed: boolean; why: string; picture: string | null; approval: string; undone: boolean; more: boolean; evidence: "words" | "created" | "shown" | "read_back" | "gone" | null };
   question: { text: string; choices: string[]; take_over: boolean };
   password_typed: { id: string; origin: string };
   nudge: { guard: string; text: string };
   notice: { text: string; kind: string };
   reminder: { text: string };
   answer: { text: string };
-  turn_ended: { outcome: "done" | "stopped" | "stuck" | "failed" | "interrupted"; text: string; cause: string | null; filed: boolean | null };
+  turn_ended: { outcome: "done" | "stopped" | "stuck" | "failed" | "interrupted"; text: string; cause: string | null; filed: boolean | null; result: Result | null; changes: string[] };
   unreadable: {};
 };
 
@@ -31,7 +33,7 @@ type Stored<T extends keyof Fields = keyof Fields> = {
   [K in T]: { type: K; seq: number; turn: number; at: string; version: string } & Fields[K];
 }[T];
 
-type Me = { version: string; model: string | null; offer: string | null; warming: boolean };
+type Me = { version: string; model: string | null; offer: string | null; warming: boolean; may_ask_less: boolean };
 
 type ThreadSummary = { id: string; title: string; sealed: boolean; usd: number; updated_at: string; open?: boolean; waiting?: boolean; reminder?: string | null };
 

@@ -1,4 +1,5 @@
 import os
+import re
 
 import pytest
 
@@ -7,6 +8,12 @@ from tests.support.server import serving
 from tests.web_client.network import Network
 from tests.web_client.phone import HOME_NETWORK, PHONE, Phone, launch_options
 from tests.web_client.site import Site
+
+
+def read_the_reply(prompt):
+    """An honest judge of what the test site answers."""
+    found = re.search(r'^"(Claim C-77 received.*)"$', prompt, re.MULTILINE)
+    return {"verdict": "done", "quote": found[1]} if found else "No idea."
 
 
 @pytest.fixture(scope="session")
@@ -36,6 +43,7 @@ def replies(model):
         model.script = in_order(*scripted)
 
     script("Hello.")
+    model.verdicts = {"outcome": read_the_reply}
     return script
 
 

@@ -15,6 +15,27 @@ PAGES = {
         <button>Send claim</button></form>""",
     "/hostile": f"""<form method=post action=/claims><label>{escape(HOSTILE)}
         <input name=member value="{escape(HOSTILE)}"></label><button>Go {escape(HOSTILE)}</button></form>""",
+    "/tasks": "".join(
+        f"""<form method=post action=/tasks/{number} onsubmit="event.preventDefault();
+        fetch(action, {{method: 'POST', body: new URLSearchParams(new FormData(this))}})
+        .then(reply => reply.text()).then(text => notice.innerHTML = text)">
+        <label>Due {name} <input name=due value="3 May"></label><button>Save {name}</button></form>"""
+        for number, name in enumerate(["roof", "fence", "shed"])
+    )
+    + "<div id=notice></div>",
+    "/notes": """<table><tr><td>Old receipts<td><button>Delete</button><tr><td>Holiday plan<td><button>Delete</button>
+        </table><p role=status id=notice></p><script>onclick = async ({target}) => {
+            const row = target.closest('tr'), name = row.cells[0].textContent;
+            await fetch('/notes/' + row.rowIndex, {method: 'DELETE'});
+            row.remove(); notice.textContent = name + ' was deleted.'}</script>""",
+    "/account": """<h1>Account</h1><button onclick="sure.showModal()">Delete account</button>
+        <dialog id=sure><form method=post action=/claims><p>Are you sure?</p><button>Yes</button>
+        <button type=button>Cancel</button></form></dialog>""",
+    "/checkout": """<h1>Your order</h1><p>Blue kettle, 1 x £24.00</p><p>Delivery £3.50</p><p>Total £27.50</p>
+        <form method=post action=/claims><label>Name <input name=member></label><button>Pay now</button></form>""",
+    "/rates": "<form method=post action=/rates><label>Town <input name=town></label><button>Rates</button></form>",
+    "/autosave": """<script>fetch('/drafts', {method: 'POST', body: 'a=1'})
+        .then(() => document.write('Ready'))</script>""",
     "/login": """<form method=post action=/session><label>User <input name=user></label>
         <label>Password <input type=password name=password></label><button>Sign in</button></form>""",
     # Its controls stand at known places, for taps on the live view.
@@ -43,7 +64,7 @@ PAGES = {
 class Site(LocalServer):
     def __init__(self):
         super().__init__(_Handler)
-        self.posts, self.notes = [], {}
+        self.posts, self.notes, self.pages = [], {}, dict(PAGES)
         self.host = f"127.0.0.1:{self.server_port}"
 
 
@@ -51,17 +72,23 @@ class _Handler(QuietHandler):
     def do_GET(self):
         url = urlsplit(self.path)
         self.server.notes |= dict(parse_qsl(url.query))
-        self._page(200, PAGES.get(url.path, ""))
+        self._page(200, self.server.pages.get(url.path, ""))
 
     def do_POST(self):
-        values = dict(parse_qsl(self.rfile.read(int(self.headers["Content-Length"])).decode()))
+        values = dict(parse_qsl(self.rfile.read(int(self.headers["Content-Length"] or 0)).decode()))
         self.server.posts.append(values)
         if self.path == "/fails":
             self._page(500, "<h1>Internal Server Error</h1>")
+        elif self.path == "/tasks/2":
+            self._page(422, "<p role=alert>The shed is locked.</p>")
+        elif self.path.startswith("/tasks/"):
+            self._page(200, f"<p role=status>Task {self.path[-1]} was saved.</p>")
         elif self.path == "/session":
             self._page(200, "<h1>Welcome back</h1>")
         else:
             self._page(200, f"<p role=status>Claim C-77 received for {escape(values.get('member', ''))}.</p>")
+
+    do_DELETE = do_POST
 
     def _page(self, status, body):
         self.send_response(status)

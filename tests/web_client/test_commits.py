@@ -65,7 +65,7 @@ def test_a_refusal_sends_nothing_and_a_typed_correction_asks_again(phone, replie
     expect(phone.page.get_by_role("region", name="Approval")).to_contain_text("LK2")
     phone.button("Refuse").tap()
     phone.sees("You refused")
-    expect(phone.log.locator(".answer")).to_have_text("Done! It is filed.Nothing was submitted in this turn")
+    expect(phone.log.locator(".answer")).to_contain_text("Done! It is filed.Nothing was submitted in this turn")
     assert site.posts == []
 
 
@@ -84,7 +84,7 @@ def test_done_over_a_server_error_reads_not_confirmed_and_why(phone, replies, si
     phone.button("Approve").tap()
     answer = phone.log.locator(".answer", has_text="Done!")
     expect(answer).to_contain_text("Not confirmed")
-    expect(answer).to_contain_text("HTTP 500: “Internal Server Error”")
+    expect(answer).to_contain_text("HTTP 500. The site said: Internal Server Error")
     expect(phone.page.get_by_text("Filed")).to_have_count(0)
     assert phone.log.locator(".receipt").inner_text().count("HTTP 500") == 1
 
@@ -126,7 +126,7 @@ def test_always_for_this_site_holds_until_it_is_revoked(phone, replies, site):
     phone.sees("Allowed beforehand")
     phone.go("trusted")
     phone.page.locator(".row", has_text=site.url).get_by_role("button", name="Revoke").tap()
-    phone.sees("Gofer asks every time")
+    phone.sees("No site is trusted")
     phone.button("Back").tap()
     phone.say("and another")
     expect(phone.button("Approve")).to_be_visible()

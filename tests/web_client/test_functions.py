@@ -3,8 +3,14 @@
 import random
 import re
 
-from gofer.agent.events import ToolResult
+import pytest
+
+from gofer.agent import events as e
 from gofer.agent.formats.content import size_of
+from gofer.agent.threads import summary
+from gofer.agent.threads.state import State
+from gofer.browser_tools.host import Write
+from gofer.server.push import headline
 
 MARKDOWN = """async texts => {
     const {markdown} = await import("/thread/markdown.js");
@@ -18,13 +24,37 @@ TAGS = """async texts => {
         schemes: [...root.querySelectorAll("a")].map(link => link.getAttribute("href").split(":")[0]),
     }));
 }"""
-VERDICTS = """async threads => {
-    const {fold} = await import("/thread/fold.js");
-    return threads.map(events => {
-        const {items, doing} = fold(events.map((event, index) => ({seq: index + 1, ...event})));
-        return [items.at(-1).verdict?.confirmed ?? null, doing];
-    });
+SHOWN = """async events => {
+    const [{fold}, {render}] = await Promise.all([import("/thread/fold.js"), import("/thread/items.js")]);
+    return fold(events).items.map(item => render(item, {thread: "t"}).textContent);
 }"""
+START, ANSWER = e.TurnStarted(), e.Answer(text="Filed!")
+NOTHING = "Nothing was submitted in this turn"
+
+
+def shown(phone, *events):
+    """The text of each item in the timeline."""
+    return phone.page.evaluate(SHOWN, [event.model_dump() | {"seq": seq} for seq, event in enumerate(events, 1)])
+
+
+def commit(name, by="user", level="final", **receipt):
+    """With no `receipt`, the site's answer was never seen."""
+    place = {"url": "https://a.example/", "action": f"click {name}"}
+    return [
+        e.Approval(id=name, fields={}, files=[], level=level, standing=by != "user", **place),
+        e.Decided(approval=name, approve=True, by=by),
+        e.Sending(approval=name, fingerprint="", **place),
+        *([e.Receipt(approval=name, url=place["url"], status=None, **{"text": ""} | receipt)] if receipt else []),
+    ]
+
+
+def ended(events, outcome="done"):
+    """`events` and the ending that the server gives them."""
+    state = State()
+    for seq, event in enumerate(events, 1):
+        state.apply(event.model_copy(update={"seq": seq}))
+    known = {"done": summary.answered(state), "stuck": summary.stuck(state, "no way on")}
+    return [*events, known.get(outcome) or summary.ending(state, outcome, "It ended.")]
 
 
 def test_markdown_is_light_and_leaves_ordinary_text_alone(phone):
@@ -56,39 +86,75 @@ def test_no_markdown_makes_another_element_or_link_and_none_loses_a_word(phone):
         assert "```" in text or all(f"w{n}w" in drawn["text"] for n in range(4, 40, 5)), text
 
 
-def test_the_verdict_is_that_of_the_turns_last_commit(phone):
-    start, sending, answer = {"type": "turn_started"}, {"type": "sending"}, {"type": "answer", "text": "Filed!"}
-    good, bad = ({"type": "receipt", "confirmed": confirmed} for confirmed in (True, False))
-    done, stopped = ({"type": "turn_ended", "outcome": outcome} for outcome in ("done", "stopped"))
+def test_the_closing_line_follows_the_turns_result(phone):
+    good, bad = (
+        commit("Send", confirmed=True, text="In."),
+        commit("Post", confirmed=False, why="it is late", undone=True),
+    )
     cases = [
-        ([start, answer], None),
-        ([start, sending, good, answer], True),
-        ([start, sending, bad, sending, good, answer], True),
-        ([start, sending, good, sending, bad, answer], False),
-        ([start, sending, good, sending, answer], False),
-        ([start, sending, stopped], False),
-        ([answer, done | {"filed": False}], False),  # The receipt is before the events that are loaded.
-        ([start, sending, good, answer, done, start, answer], None),
+        ([], NOTHING),
+        (good, "Filed"),
+        (commit("Save", level="change", confirmed=True), "Changed"),
+        ([*good, *bad], "Not confirmed: it is late.Filed: click Send, at a.example. The site said: In."),
+        ([*bad, *good], "FiledRefused by the site: click Post, at a.example; it is late."),
     ]
-    assert phone.page.evaluate(VERDICTS, [events for events, _ in cases]) == [[verdict, ""] for _, verdict in cases]
+    for events, closing in cases:
+        assert shown(phone, *ended([START, *events, ANSWER]))[-1] == f"Filed!{closing}"
+    assert shown(phone, START, ANSWER) == ["Filed!"], "the quiet window may still bring a write"
+
+
+def test_an_ending_stored_by_0_1_0_goes_by_filed(phone):
+    texts = {True: "Filed. The site said: In.", False: "Not confirmed: no.", None: "Nothing was submitted."}
+    closings = [shown(phone, ANSWER, e.TurnEnded(outcome="done", text=texts[filed], filed=filed)) for filed in texts]
+    assert closings == [["Filed!Filed"], ["Filed!Not confirmed: no."], [f"Filed!{NOTHING}"]]
+
+
+@pytest.mark.parametrize("outcome", ["done", "stopped", "stuck", "failed", "interrupted"])
+def test_every_ending_tells_each_change_once_and_never_that_nothing_was_submitted(phone, outcome):
+    wrote = e.Wrote(writes=[Write(method="PUT", host="a.example", path="/drafts")])
+    last = [ANSWER] * (outcome == "done")
+    events = ended([START, wrote, *last], outcome)
+    for text in ("".join(shown(phone, *events)), "".join(headline(events[-1], "Filed!", False))):
+        assert text.count("/drafts") == 1 and "submitted" not in text
+
+    saved = [each for name in "ABCDEF" for each in commit(f"Save{name}", "errand", "change", confirmed=True)]
+    refused = commit("SaveG", "errand", "change", confirmed=False, undone=True, why="locked")
+    events = ended([START, *saved, *refused, *commit("Send", confirmed=True), wrote, *last], outcome)
+    for loaded in (events, events[9:]):  # A long turn's first events come only with "Show earlier".
+        text = "".join(shown(phone, *loaded))
+        assert [text.count(f"Save{name}") for name in "ABCDEFG"] == [1] * 7
+        assert text.count("/drafts") == 1 and "Not all of it" in text and "more." not in text
+
+
+def test_a_commit_with_no_reply_is_not_confirmed_after_a_stop(phone):
+    for events in (commit("Send"), commit("Save", "errand", "change")):
+        *_, changes, ending = shown(phone, *ended([START, *events], "stopped"))
+        assert "not confirmed" in changes.lower() and "Not confirmed: No reply from the site" in ending
+
+
+def test_a_receipt_says_what_it_is_and_its_evidence(phone):
+    cases = [
+        ({"evidence": "words", "text": "In."}, "Fileda.exampleThe site said:In."),
+        ({"evidence": "created"}, "Fileda.exampleThe site answered that it was created."),
+        ({"evidence": "gone"}, "Fileda.exampleThe site no longer lists it."),
+        ({"evidence": "shown", "text": "4 May", "level": "change"}, "Changeda.exampleThe site now shows:4 May"),
+        ({"evidence": "read_back", "text": "4 May"}, "Fileda.exampleLoaded again, the page shows:4 May"),
+        ({"confirmed": False, "more": True, "text": "Sure?", "why": "it asks"}, "The site asks for more: “Sure?”"),
+    ]
+    for receipt, text in cases:
+        assert shown(phone, START, *commit("Send", **{"confirmed": True} | receipt))[-1] == text
 
 
 def test_nothing_was_submitted_is_left_out_only_after_memory_alone(phone):
-    script = """async threads => {
-        const {fold} = await import("/thread/fold.js");
-        return threads.map(events => fold(events).items.at(-1).verdict === null);
-    }"""
-    start, answer = {"type": "turn_started"}, {"type": "answer", "text": "Filed!"}
-
     def used(name, ok=True):
-        return ToolResult(name=name, ok=ok, text="", ms=1).model_dump(include={"type", "name", "kind", "ok"})
+        return e.ToolResult(name=name, ok=ok, text="", ms=1)
 
     silent = [[used(name)] for name in ("remember", "remind", "list", "recall", "forget")]
-    silent += [[used("act"), answer, start, used("recall"), used("remind")]]
+    silent += [[used("act"), ANSWER, START, used("recall"), used("remind")]]
     told = [[], [used("remind", ok=False)], [used("recall"), used("act")], [used("routine"), used("remember")]]
-    told += [[used("remember"), answer], [used("remember"), start]]
-    shown = phone.page.evaluate(script, [[start, *events, answer] for events in silent + told])
-    assert shown == [False] * len(silent) + [True] * len(told)
+    told += [[used("remember"), ANSWER, e.Heard(message=1, mode="steers")], [used("remember"), START]]
+    says = [NOTHING in shown(phone, *ended([START, *events, ANSWER]))[-1] for events in silent + told]
+    assert says == [False] * len(silent) + [True] * len(told)
 
 
 def test_a_memorys_site_is_named_once(phone):

@@ -23,7 +23,7 @@ from gofer.agent.events import Approval, Decided, Question, Said, TurnEnded
 from gofer.agent.memory import Memory
 from gofer.agent.memory.items import Item
 from gofer.agent.storage.home import open_home
-from gofer.server.push import Notifier, Subscription
+from gofer.server.push import Notifier, Subscription, headline
 from tests.support.http import LocalServer, QuietHandler
 from tests.support.model import act, call
 from tests.support.server import PATIENCE_S, serving, wait_for
@@ -135,6 +135,18 @@ def test_needs_you_done_and_reminders_are_pushed_truthfully_and_masked(subscribe
     assert service.about(reminded.id, title="Reminder")["body"].startswith("Claim the return leg")
 
 
+def test_a_push_says_what_kind_of_card_waits_and_calls_no_change_filed():
+    card = {"id": "a", "url": "https://shop.example/", "action": 'click "Go"', "fields": {}, "files": []}
+    changed = TurnEnded(outcome="done", text="Changed: Due: 3 May → 4 May.", filed=True, result="changed")
+    cases = [
+        (Approval(**card, harm="spends"), "Needs your approval to pay", 'shop.example: click "Go"'),
+        (Approval(**card, together=3), "Needs your approval", 'shop.example: click "Go", and 2 more like it'),
+        (Approval(**card, admits="shop.example"), "Needs your approval", "May Gofer use shop.example?"),
+        (changed, "Changed", "Due: 3 May → 4 May."),
+    ]
+    assert [headline(event, "", False) for event, *_ in cases] == [(title, text) for _, title, text in cases]
+
+
 def with_subscriber(folder, service, work):
     async def in_a_home():
         async with open_home(folder) as home:
@@ -157,11 +169,12 @@ async def only_the_unseen_is_pushed(home, service):
         await home.record.append("seen", approval)
         notifier.seen("seen", 1)
         await home.record.append("decided", approval, Decided(approval="a", approve=True, by="standing"))
+        await home.record.append("standing", approval.model_copy(update={"standing": True}))
         await home.record.append("stopped", Question(text="Which?"), TurnEnded(outcome="stopped", text=""))
         await home.record.append("unseen", Said(id="1", text="claim"), approval)
         notifier.seen("unseen", 1)
         await asyncio.to_thread(service.about, "unseen")
-    assert service.taken.empty() and not any(map(service.so_far, ["seen", "decided", "stopped"]))
+    assert service.taken.empty() and not any(map(service.so_far, ["seen", "decided", "standing", "stopped"]))
 
 
 def test_a_reminder_missed_while_gofer_was_off_is_pushed_at_the_start(tmp_path, service):

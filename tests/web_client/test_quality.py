@@ -17,11 +17,11 @@ CLIENT = ROOT / "web_client"
 SERIOUS = """async () => (await axe.run({resultTypes: ["violations"]})).violations
     .filter(({impact}) => ["serious", "critical"].includes(impact))
     .flatMap(({id, nodes}) => nodes.map(({html}) => `${id}: ${html}`))"""
-# A link inside a sentence is exempt, and a checkbox is tapped by its label.
+# A link inside a sentence is exempt, and a checkbox or radio button is tapped by its label.
 TOO_SMALL = """() => [...document.querySelectorAll("a:not(.prose a), button, summary, input, select, textarea")]
     .filter(element => element.checkVisibility())
     .filter(element => {
-        const target = element.type == "checkbox" ? element.closest("label") : element;
+        const target = ["checkbox", "radio"].includes(element.type) ? element.closest("label") : element;
         const {width, height} = target.getBoundingClientRect();
         return Math.min(width, height) < 43.9;
     }).map(element => element.outerHTML)"""
@@ -97,7 +97,8 @@ def test_every_screen_passes_axe_has_44_px_targets_and_fits(new_phone, replies, 
     screens = {f"{thread}/details": "Rounds", f"{thread}/record": "turn_started", f"{thread}/live": "Take over"}
     screens |= {"threads": "Needs you", "settings": "Mailboxes", "model": "Rounds", "memory": "aisle seats"}
     screens |= {"documents": "longlong", "devices": "This device", "notifications": "Home Screen", "plans": "Plans"}
-    for place, sign in (screens | {"secrets": "Add a secret", "trusted": "asks every time", "mail": "Add a"}).items():
+    screens |= {"secrets": "Add a secret", "trusted": "No site is", "asking": "Before every change", "mail": "Add a"}
+    for place, sign in screens.items():
         phone.go(place)
         phone.sees(sign)
         audit(place)
@@ -105,3 +106,25 @@ def test_every_screen_passes_axe_has_44_px_targets_and_fits(new_phone, replies, 
     phone.sees("Provider")
     audit("a sheet")
     assert findings == {}
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+@pytest.mark.slow
+def test_changes_and_cards_that_spend_or_destroy_pass_axe_and_fit(new_phone, replies, site, model, npm, scheme):
+    phone = new_phone(color_scheme=scheme, reduced_motion="reduce")
+    phone.page.add_init_script(path=npm / "axe-core" / "axe.min.js")
+    model.verdicts["stakes"] = lambda prompt: {"level": "change" if "/tasks" in prompt else "final", "asked": True}
+    saves = [
+        step for name in ("roof", "shed") for step in (("fill", f"Due {name}", "May" * 30), ("click", f"Save {name}"))
+    ]
+    replies(
+        act(("goto", f"{site.url}/tasks"), *saves),
+        act(("goto", f"{site.url}/checkout"), ("click", "Pay now")),
+        act(("goto", f"{site.url}/account"), ("click", "Delete account")),
+    )
+    phone.pair().say(f"tidy up at {site.url}")
+    for name in ("Approve payment", "Approve deletion"):
+        expect(phone.button(name)).to_be_enabled()
+        phone.page.locator(".changes details").evaluate("list => list.open = true")
+        assert [finding for check in (SERIOUS, TOO_SMALL, TOO_WIDE) for finding in phone.page.evaluate(check)] == []
+        phone.button("Refuse").tap()

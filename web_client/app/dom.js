@@ -22,7 +22,7 @@ export function h(tag, props = {}, ...children) {
 
 /** @template {Element} E @param {E} element @param {Child[]} children */
 export function fill(element, ...children) {
-  element.replaceChildren(...children.filter((child) => typeof child === "string" || child instanceof Node));
+  element.replaceChildren(...children.filter((child) => typeof child === "string" || child instanceof Node).filter(Boolean));
   return element;
 }
 

@@ -9,23 +9,9 @@ import { followReminders } from "./reminders.js";
 import { newId, save, saved } from "./saved.js";
 import { followViewport } from "./viewport.js";
 
-/** @type {Record<string, () => Promise<{open: (visit: Visit) => HTMLElement}>>} */
-const SCREENS = {
-  details: () => import("../screens/details.js"),
-  devices: () => import("../screens/devices.js"),
-  documents: () => import("../screens/documents.js"),
-  live: () => import("../screens/live.js"),
-  mail: () => import("../screens/mail.js"),
-  memory: () => import("../screens/memory.js"),
-  model: () => import("../screens/model.js"),
-  notifications: () => import("../screens/notifications.js"),
-  plans: () => import("../screens/plans.js"),
-  record: () => import("../screens/record.js"),
-  secrets: () => import("../screens/secrets.js"),
-  settings: () => import("../screens/settings.js"),
-  threads: () => import("../screens/threads.js"),
-  trusted: () => import("../screens/trusted.js"),
-};
+/** Each is a module in screens/ whose `open` takes a `Visit`. */
+const SCREENS =
+  "asking details devices documents live mail memory model notifications plans record secrets settings threads trusted".split(" ");
 
 const main = byId("main");
 const paired = new AbortController();
@@ -39,7 +25,7 @@ async function show(parts) {
   if (paired.signal.aborted) return;
   const thread = parts[0] === "t" && /^[\w-]{1,64}$/.test(parts[1] ?? "") ? parts[1] : "";
   const [name, ...rest] = thread ? parts.slice(2) : parts;
-  if (!thread && !Object.hasOwn(SCREENS, name)) {
+  if (!thread && !SCREENS.includes(name)) {
     return replacePlace(threadLink(name === "new" ? newId() : saved("thread", newId())));
   }
   visit.abort();
@@ -52,8 +38,8 @@ async function show(parts) {
     save("thread", thread);
   }
   let screen = null;
-  if (Object.hasOwn(SCREENS, name)) {
-    const loaded = await styled(SCREENS[name]()).catch(toast);
+  if (SCREENS.includes(name)) {
+    const loaded = await styled(import(`../screens/${name}.js`)).catch(toast);
     if (signal.aborted) return;
     if (!loaded) return goBack("#/");
     screen = loaded.open({ thread, rest, signal, current });
@@ -65,7 +51,9 @@ async function show(parts) {
 }
 
 async function greet() {
-  save("me", await api("GET", path`/me`));
+  const me = await api("GET", path`/me`);
+  save("me", me);
+  if (me.may_ask_less) styled(import("../screens/asking.js")).then(({ offer }) => offer(paired.signal), console.warn);
   current?.redraw();
   api("PUT", path`/me`, { zone: Intl.DateTimeFormat().resolvedOptions().timeZone }).catch(console.warn);
 }

@@ -14,6 +14,7 @@ export function open() {
         row({ icon: "key", title: "Secrets", detail: "Passwords and one-time codes", to: "#/secrets" }),
       ]),
       group("Trust", [
+        row({ icon: "alert", title: "When Gofer asks", detail: "And requests that only read", to: "#/asking" }),
         row({ icon: "check", title: "Trusted sites", detail: "Where Gofer need not ask", to: "#/trusted" }),
         row({ icon: "phone", title: "Devices", detail: "Pair one, or sign one out", to: "#/devices" }),
       ]),

@@ -13,10 +13,10 @@ export function open() {
       const revoke = () => api("DELETE", path`/standing-approvals?origin=${origin}`).then(reload);
       return row({ title: origin, detail: moment(at), end: button("button plain", revoke, "Revoke") });
     });
-    return [group("", rows) || nothing("None. Gofer asks every time.")];
+    return [group("", rows) || nothing("No site is trusted.")];
   });
   const note = help(
-    "On these sites Gofer submits forms without asking. Tick “Always for this site” on an approval to add one.",
+    "On these sites Gofer submits without asking, even what pays or deletes. Tick “Always for this site” on an approval to add one.",
   );
   return screen(bar("Trusted sites", "#/settings"), note, content);
 }

@@ -1,27 +1,21 @@
-// The cards that ask something of the user or prove something: approvals, receipts, questions, files.
+// The cards that ask something of the user or hand something over: approvals, questions, files.
 
 import { path } from "../app/api.js";
-import { button, fill, h, iconButton, styled } from "../app/dom.js";
-import { count, dotted, hostOf, shorten, size } from "../app/format.js";
+import { button, h, iconButton, styled } from "../app/dom.js";
+import { count, dotted, hostOf, size } from "../app/format.js";
 import { icon } from "../app/icons.js";
 import { threadLink } from "../app/place.js";
 import { save, saved } from "../app/saved.js";
 import { FROM_PHONE } from "./fold.js";
 import { markdown } from "./markdown.js";
 
-/**
- * @typedef {import("./fold.js").Item} Item
- * @typedef {object} Actions
- * @property {string} thread
- * @property {(text: string) => void} say
- * @property {(approval: string, approve: boolean, always?: boolean) => Promise<void>} decide
- */
+const HARMS = { spends: ["Spends money", "payment"], destroys: ["Deletes for good", "deletion"] };
 
 /** @param {string} thread @param {string} name */
 export const fileLink = (thread, name) => path`/threads/${thread}/files/${name}`;
 
 /** @param {string} thread @param {string | null} digest @param {string} label */
-function picture(thread, digest, label) {
+export function picture(thread, digest, label) {
   if (!digest) return null;
   const src = path`/threads/${thread}/pictures/${digest}`;
   const enlarge = async () => (await styled(import("../screens/viewer.js"))).showPicture(src, label);
@@ -34,22 +28,27 @@ function picture(thread, digest, label) {
 }
 
 /** @param {Stored<"approval">} approval @param {string} thread */
-function values({ fields, files }, thread) {
+export function values({ fields, files, old }, thread) {
   /** @param {string} label @param {(Node | string)[]} value */
   const pair = (label, ...value) =>
     h(
       "div",
-      String(value[0]).length > 60 && typeof value[0] === "string" ? "long" : "",
+      value.some((part) => typeof part === "string" && part.length > 60) ? "long" : "",
       h("dt", { dir: "auto" }, label),
       h("dd", { dir: "auto" }, ...value),
     );
   const entries = Object.entries(fields);
-  const empty = entries.filter(([, value]) => !value.trim()).map(([label]) => label);
+  const was = (/** @type {string} */ label) => (Object.hasOwn(old, label) ? old[label].trim() : "");
+  const empty = entries.filter(([label, value]) => !value.trim() && !was(label)).map(([label]) => label);
   const links = files.map((name) => h("a", { href: fileLink(thread, name), target: "_blank" }, name));
   return h(
     "dl",
     "values",
-    ...entries.filter(([, value]) => value.trim()).map(([label, value]) => pair(label, value)),
+    ...entries.map(([label, value]) =>
+      was(label)
+        ? pair(label, h("del", { dir: "auto" }, was(label)), " → ", value.trim() ? value : "(empty)")
+        : value.trim() && pair(label, value),
+    ),
     files.length > 0 && pair(files.length > 1 ? "Files" : "File", ...links),
     empty.length > 0 && pair("Left empty", h("span", "muted", empty.join(", "))),
   );
@@ -61,16 +60,32 @@ function decision(decided) {
   if (decided.by === "standing") return decided.approve ? "Allowed beforehand" : "Held back: already sent";
   if (decided.by === "correction") return "Corrected by you";
   if (decided.by === "void") return "No longer valid";
+  if (decided.reads) return "You said that it only reads";
   return decided.approve ? "You approved" : "You refused";
 }
 
+/** @param {string} url */
+const originOf = (url) => `${url.split("/")[0]}//${hostOf(url)}`;
+
 /** @param {Stored<"approval">} approval @param {Item} item @param {Actions} actions */
 export function approvalCard(approval, { waits, decided }, { thread, decide }) {
-  const host = hostOf(approval.url);
+  const { id, url, about, sentence, details, harm, admits, together, warning } = approval;
+  const page = approval.page || url;
+  const [host, leaves] = [hostOf(page), originOf(page) !== originOf(url)];
   const shot = picture(thread, approval.picture, "The page as filled in");
   const given = Object.keys(approval.fields).length;
-  const many = given > 6 && count(given, "value");
-  const action = h("p", { className: "muted sentence", dir: "auto" }, dotted(approval.action, many));
+  const deed = approval.action.replace(` in "${about}"`, "");
+  const action = h("p", { className: "muted sentence", dir: "auto" }, dotted(deed, given > 6 && count(given, "value")));
+  const body = [
+    approval.title && h("p", { className: "muted small", dir: "auto" }, approval.title),
+    about && h("b", { dir: "auto" }, about),
+    !deed.includes(sentence) && sentence !== about && h("blockquote", { dir: "auto" }, sentence),
+    values(approval, thread),
+    details.length > 0 && h("ul", "goods", ...details.map((line) => h("li", { dir: "auto" }, line))),
+    leaves && h("p", "warning", icon("alert"), `Goes to another site: ${originOf(url)}`),
+    warning && h("p", "warning", icon("alert"), warning),
+    (admits || approval.request) && h("small", "request", admits ? url : approval.request),
+  ];
   if (!waits) {
     const summary = h(
       "summary",
@@ -79,58 +94,33 @@ export function approvalCard(approval, { waits, decided }, { thread, decide }) {
       h("span", {}, dotted(decision(decided), host)),
       icon("next"),
     );
-    return h(
-      "details",
-      "fold",
-      summary,
-      h("div", "card", h("header", {}, h("div", {}, action), shot), values(approval, thread)),
-    );
+    return h("details", "fold", summary, h("div", "card", h("header", {}, h("div", {}, action), shot), ...body));
   }
+  const [danger, noun] = harm ? HARMS[harm] : [];
+  const label = admits ? "Allow" : together > 1 ? `Approve all ${together}` : "Approve";
   const always = h("input", { type: "checkbox" });
-  const approve = button("button primary", () => decide(approval.id, true, always.checked), "Approve");
+  const approve = button("button primary", () => decide(id, true, { always: always.checked }), label);
+  if (noun) approve.append(` ${noun}${together > 1 ? "s" : ""}`);
+  const reads = button("button plain small", () => decide(id, true, { reads: true }), "This only reads: don't ask again");
   // The card may appear under a finger that was already on its way to something else.
-  approve.disabled = true;
-  setTimeout(() => (approve.disabled = false), 500);
-  const title = h("div", {}, h("p", "eyebrow", "Needs your approval"), h("h2", {}, host), action);
+  approve.disabled = reads.disabled = true;
+  setTimeout(() => (approve.disabled = reads.disabled = false), 500);
+  const eyebrow = h("p", "eyebrow", harm && icon("alert"), danger ?? "Needs your approval");
+  const title = h("div", {}, eyebrow, h("h2", {}, admits ? `May Gofer use ${admits}?` : host), action);
   return h(
     "section",
-    { className: "card asking", "aria-label": `Approval for ${host}` },
+    { className: `card asking ${harm ?? ""}`, "aria-label": `Approval for ${host}` },
     h("header", {}, title, shot),
-    values(approval, thread),
-    approval.warning && h("p", "warning", icon("alert"), approval.warning),
-    h("label", "check", always, "Always for this site"),
+    ...body,
+    !(harm === "spends" || admits || leaves) && h("label", "check", always, "Always for this site"),
     h(
       "div",
       "pair",
-      button("button", () => decide(approval.id, false), "Refuse"),
+      button("button", () => decide(id, false), "Refuse"),
       approve,
     ),
+    approval.endpoint && reads,
   );
-}
-
-/** @param {Stored<"receipt">} receipt @param {string} thread */
-export function receiptCard({ confirmed, why, text, url, status, picture: digest }, thread) {
-  const title = h(
-    "div",
-    {},
-    h("h2", {}, icon(confirmed ? "check" : "alert"), confirmed ? "Filed" : "Not confirmed"),
-    h("p", "muted", dotted(hostOf(url), status && !why.includes(`HTTP ${status}`) && `HTTP ${status}`)),
-  );
-  return h(
-    "section",
-    `card receipt ${confirmed ? "good" : "bad"}`,
-    h("header", {}, title, picture(thread, digest, "The site's reply")),
-    !confirmed && h("p", "sentence", why),
-    text && quotation(text),
-  );
-}
-
-/** @param {string} text */
-function quotation(text) {
-  const quote = h("blockquote", { dir: "auto" }, text);
-  if (text.length <= 200) return quote;
-  const more = button("button plain small", () => (fill(quote, text), more.remove()), "Show all");
-  return h("div", {}, fill(quote, shorten(text, 140)), more);
 }
 
 /** @param {Stored<"question">} question @param {Item} item @param {Actions} actions */

@@ -1,24 +1,9 @@
 // From a thread's events to what the screen shows. A pure function: the same events give the same screen.
 
 import { shorten } from "../app/format.js";
+import { closingOf } from "./changes.js";
 import { callLines, stepLine } from "./words.js";
 
-/**
- * @typedef {{text: string, failed?: string}} Line
- * @typedef {{confirmed: boolean, why: string, text?: string}} Verdict What came of a turn's last commit.
- *
- * @typedef {object} Item
- * @property {Stored} event The event that began it.
- * @property {number} changed The `seq` of the last event that changed how it looks.
- * @property {Line[]} [lines] Set for a run of tool calls and steps.
- * @property {"queued" | "read" | "kept"} [hint]
- * @property {boolean} [waits] An approval or a question that can be answered, or an ending that can be continued.
- * @property {boolean} [paused] A stop that was for taking over.
- * @property {Stored<"decided">} [decided]
- * @property {Verdict | null} [verdict] Null under an answer whose turn had no commit.
- */
-
-const UNKNOWN = { confirmed: false, why: "No reply from the site was recorded. Check there before trying again." };
 const THINKING = "Thinking";
 
 /** Begins the id of the message that handing the page back sends. */
@@ -52,11 +37,14 @@ class View {
   #unread = new Map();
   /** @type {Map<string, Item>} */
   #approvals = new Map();
-  /**
-   * Undefined in a turn that began before these events: its commit may be among the earlier ones.
-   * @type {Verdict | null | undefined}
-   */
-  #verdict;
+  /** @type {Commit[]} */
+  #commits = [];
+  /** How many more commits the last approved card stands for. */
+  #covers = 0;
+  /** @type {Item | undefined} */
+  #list;
+  /** @type {Item | undefined} */
+  #answer;
   /** What the turn's tools have done. After memory alone, "nothing was submitted" would read as a failure. */
   #used = { memory: false, other: false };
   /**
@@ -87,6 +75,8 @@ class View {
       case "tool_result":
         return this.#returned(event);
       case "approval":
+        this.#commits.push({ approval: event });
+        return event.standing || this.#asked(event);
       case "question":
         return this.#asked(event);
       case "decided":
@@ -121,12 +111,13 @@ class View {
     const item = this.#unread.get(message);
     if (item?.hint) this.#change(item, { hint: "read" });
     this.#unread.delete(message);
+    if (this.#answer) this.#used.memory = false; // It does not vouch for the answer to a further message.
     this.doing = THINKING;
   }
 
   #started() {
     this.#moveOn();
-    this.#verdict = null;
+    this.#forgetTurn();
     this.#used = { memory: false, other: false };
     this.open = true;
     this.doing = THINKING;
@@ -170,17 +161,41 @@ class View {
     const item = this.#approvals.get(event.approval);
     this.#change(item, { decided: event });
     if (item === this.asking) this.#stopAsking();
-    // An earlier commit's receipt does not make up for one that was left undone.
-    const asked = item?.event;
-    if (!event.approve && this.#verdict?.confirmed && asked?.type === "approval" && !asked.warning)
-      this.#verdict = { confirmed: false, why: `the last step (${asked.action}) was not sent.` };
+    const commit = this.#commits.findLast(({ approval }) => approval?.id === event.approval);
+    if (!commit?.approval) return;
+    const { approval } = commit;
+    commit.over = !event.approve;
+    commit.listed ||= event.by === "errand";
+    if (commit.listed) return this.#showChanges(approval);
+    if (event.by === "user") this.#covers = event.approve ? approval.together - 1 : 0;
+    if (event.by !== "standing") return;
+    if (this.#call) Object.assign(this.#call, { told: true, committing: true });
+    // A card also covers the site's own "Are you sure?", asked before anything has left.
+    const before = this.#commits.at(-2)?.receipt;
+    if (event.approve && ((before?.more && before.undone && !this.#commits.at(-2)?.listed) || this.#covers-- > 0)) return;
+    this.#approvals.set(approval.id, this.#add(approval, { decided: event }));
   }
 
   /** @param {Stored<"sending" | "receipt">} event */
   #committed(event) {
-    this.#verdict = event.type === "receipt" ? event : UNKNOWN;
+    const last = this.#commits.at(-1);
+    const commit = last && !last.receipt && !last.over ? last : {};
+    if (commit !== last) this.#commits.push(commit);
+    Object.assign(commit, { sent: true }, event.type === "receipt" && { receipt: event });
     this.doing = event.type === "receipt" ? "Working in the browser" : "Waiting for the site's reply";
-    if (event.type === "receipt") this.#add(event);
+    if (commit.listed) this.#showChanges(event);
+    else if (event.type === "receipt") this.#add(event, { approval: commit.approval });
+  }
+
+  /**
+   * The one list moves down as it grows, so that it stays in sight.
+   * @param {Stored} event @param {string[]} [untold] @param {Item} [above] What it is to stand above.
+   */
+  #showChanges(event, untold, above) {
+    const list = (this.#list ??= this.#add(event));
+    this.#change(list, { commits: this.#commits.filter(({ listed }) => listed), untold });
+    this.items.splice(this.items.lastIndexOf(list), 1);
+    this.items.splice(above ? this.items.lastIndexOf(above) : this.items.length, 0, list);
   }
 
   /** @param {Stored<"notice">} event */
@@ -191,23 +206,24 @@ class View {
 
   /** @param {Stored<"answer">} event */
   #answered(event) {
-    const onlyMemory = this.#verdict === null && this.#used.memory && !this.#used.other;
-    this.#lastWord = this.#add(event, { verdict: onlyMemory ? undefined : this.#verdict });
-    this.#used.memory = false; // It does not vouch for the answer to a further message.
+    this.#lastWord = this.#answer = this.#add(event);
     this.doing = "";
   }
 
   /** @param {Stored<"turn_ended">} event */
   #ended(event) {
-    if (this.#verdict === undefined) {
-      this.#verdict = event.filed === null ? null : { confirmed: event.filed, why: "Its receipt is further up." };
-      this.#change(this.#lastWord, { verdict: this.#verdict });
-    }
     for (const item of this.#unread.values()) if (item.hint) this.#change(item, { hint: "kept" });
-    // A final answer needs no ending: it has the verdict under it, or is itself the failure's reason.
-    if (event.outcome !== "done" && (this.doing || !this.#lastWord)) {
-      this.#lastWord = this.#add(event, { waits: true, verdict: this.#verdict ?? undefined });
-    } else if (event.outcome === "stopped") this.#add(event);
+    for (const commit of this.#commits) commit.over = true;
+    const answer = this.#answer?.event.type === "answer" ? this.#answer.event.text : "";
+    const { text, untold, ...closing } = closingOf(event, this.#commits, answer);
+    if (closing.result === "nothing" && this.#used.memory && !this.#used.other) closing.lines[0] = "";
+    // A final answer needs no ending: it has the closing line under it, or is itself the failure's reason.
+    const cutShort = event.outcome !== "done" && Boolean(this.doing || !this.#lastWord);
+    const last = cutShort || event.outcome === "stopped" || !this.#answer ? this.#add(event) : this.#answer;
+    this.#change(last, { text, closing, waits: cutShort });
+    if (cutShort) this.#lastWord = last;
+    if (this.#list || untold.length) this.#showChanges(event, untold, last);
+    this.#forgetTurn();
     this.#stopAsking();
     this.#call = null;
     this.open = false;
@@ -229,10 +245,16 @@ class View {
   /** @param {Stored<"step" | "tool_result">} event @param {string} text */
   #note(event, text) {
     const line = { text, failed: event.ok ? undefined : shorten(event.text, 240) };
-    // A download or an offer to store a password does not break a run of steps.
-    const last = this.items.findLast((item) => !["file", "password_typed"].includes(item.event.type));
+    // A download, a change or an offer to store a password does not break a run of steps.
+    const last = this.items.findLast((item) => !item.commits && !["file", "password_typed"].includes(item.event.type));
     if (last?.lines && last.event.turn === event.turn) this.#change(last, { lines: [...last.lines, line] });
     else this.#add(event, { lines: [line] });
+  }
+
+  #forgetTurn() {
+    this.#commits = [];
+    this.#covers = 0;
+    this.#list = this.#answer = undefined;
   }
 
   #stopAsking() {

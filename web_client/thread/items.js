@@ -1,14 +1,13 @@
 // How each item of the timeline looks.
 
 import { button, h } from "../app/dom.js";
-import { count, dotted, shorten } from "../app/format.js";
+import { count, dotted } from "../app/format.js";
 import { icon } from "../app/icons.js";
 import { threadLink } from "../app/place.js";
-import { approvalCard, fileCard, fileLink, passwordOffer, questionCard, receiptCard } from "./cards.js";
+import { approvalCard, fileCard, fileLink, passwordOffer, questionCard } from "./cards.js";
 import { HAND_BACK } from "./fold.js";
 import { markdown } from "./markdown.js";
-
-/** @typedef {import("./fold.js").Item} Item @typedef {import("./cards.js").Actions} Actions */
+import { changeList, closingLine, receiptCard } from "./receipts.js";
 
 const HINTS = { queued: "Queued", read: "Read", kept: "Queued for next time" };
 const ENDINGS = { done: "Done", stuck: "Stuck", failed: "Failed", interrupted: "Interrupted" };
@@ -17,6 +16,7 @@ const ENDINGS = { done: "Done", stuck: "Stuck", failed: "Failed", interrupted: "
 export function render(item, actions) {
   const { event } = item;
   if (item.lines) return steps(item.lines);
+  if (item.commits) return changeList(item.commits, item.untold ?? [], actions.thread);
   switch (event.type) {
     case "said": {
       if (event.id.startsWith(HAND_BACK)) return h("p", "note", icon("screen"), "You took over, then handed back");
@@ -24,11 +24,11 @@ export function render(item, actions) {
       return bubble(event.text, mark || { schedule: "Scheduled", mcp: "From an MCP client" }[event.via]);
     }
     case "answer":
-      return h("div", "answer", markdown(event.text), verdictOf(item));
+      return h("div", "answer", markdown(event.text), closingLine(item.closing));
     case "approval":
       return approvalCard(event, item, actions);
     case "receipt":
-      return receiptCard(event, actions.thread);
+      return receiptCard(event, item.approval, actions.thread);
     case "question":
       return questionCard(event, item, actions);
     case "file":
@@ -63,7 +63,7 @@ export function bubble(text, ...status) {
   return h("div", "said", words, long && more, status.some(Boolean) && h("p", "status", ...status));
 }
 
-/** @param {import("./fold.js").Line[]} lines */
+/** @param {Line[]} lines */
 function steps(lines) {
   const failures = lines.filter((line) => line.failed).length;
   const rows = lines.map(({ text, failed }) => h("li", failed ? "failed" : "", text, failed && h("small", {}, failed)));
@@ -85,25 +85,15 @@ function steps(lines) {
   return h("details", "fold", summary, h("ol", "steps", ...rows));
 }
 
-/**
- * What the record says was sent, whatever the words above it claim. A confirmed receipt has its own card.
- * @param {Item} item
- */
-function verdictOf({ event, verdict }) {
-  if (verdict === null) return h("p", "status", "Nothing was submitted in this turn");
-  if (!verdict || verdict.confirmed) return null;
-  if (event.type === "answer" && event.text.includes(`not confirmed: ${verdict.why}`)) return null;
-  const reason = verdict.why + (verdict.text ? `: “${shorten(verdict.text, 160)}”` : "");
-  return h("p", "warning bad", icon("alert"), h("span", {}, h("b", {}, "Not confirmed"), ": ", reason));
-}
-
 /** @param {Stored<"turn_ended">} event @param {Item} item @param {Actions} actions */
-function ending({ outcome, text, cause, seq }, item, { thread, say }) {
+function ending({ outcome, cause, seq }, item, { thread, say }) {
+  const { text = "" } = item;
+  if (outcome === "done") return h("div", "answer", closingLine(item.closing));
   const resume = item.waits && button("button", () => say("Continue"), "Continue");
   if (outcome === "stopped") {
     const words = item.paused ? "Paused" : "Stopped (conversation context kept)";
     const line = h("div", "note offer", icon("stop"), h("span", {}, words), resume);
-    return h("div", "answer", line, verdictOf(item));
+    return h("div", "answer", line, closingLine(item.closing));
   }
   const record = h("a", { className: "button", href: threadLink(thread, "record", seq) }, "See why");
   return h(
@@ -111,7 +101,7 @@ function ending({ outcome, text, cause, seq }, item, { thread, say }) {
     "card ending",
     h("p", "eyebrow", icon("alert"), dotted(ENDINGS[outcome], cause && `cause: ${cause}`)),
     h("p", { className: "text sentence", dir: "auto" }, text.replace(`${ENDINGS[outcome]}: `, "")),
-    verdictOf(item),
+    closingLine(item.closing),
     resume && h("div", "pair", record, resume),
   );
 }

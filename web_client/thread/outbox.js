@@ -3,16 +3,6 @@
 import { api, ApiError, path } from "../app/api.js";
 import { newId, save, saved } from "../app/saved.js";
 
-/**
- * @typedef {{key: string, thread: string, name: string}} Upload
- * @typedef {object} Unsent
- * @property {string} thread
- * @property {string} id
- * @property {string} text
- * @property {string} [refused]
- * @property {Upload[]} [awaits] What was being uploaded when it was written, and has not arrived since.
- */
-
 /** The uploads under way. @type {Upload[]} */
 let running = [];
 

@@ -14,8 +14,6 @@ import { markdown } from "./markdown.js";
 import * as outbox from "./outbox.js";
 import { Timeline, timeRows } from "./timeline.js";
 
-/** @typedef {import("./timeline.js").Row} Row */
-
 const FILE_BYTES = 100 * 2 ** 20;
 const ACKNOWLEDGED_MS = 1500;
 /** Events that the server would push about, unless it hears that they were seen. */
@@ -28,7 +26,7 @@ export class Thread {
   #title = h("h1", { dir: "auto" }, "Gofer");
   #subtitle = h("p");
   #banner = h("div", { className: "banner", role: "status" });
-  /** Messages that the server took by HTTP, until their events arrive. @type {outbox.Unsent[]} */
+  /** Messages that the server took by HTTP, until their events arrive. @type {Unsent[]} */
   #delivered = [];
   /** @type {Map<string, HTMLElement>} */
   #uploads = new Map();
@@ -82,9 +80,9 @@ export class Thread {
   };
 
   /** @param {string} approval @param {boolean} approve */
-  decide = async (approval, approve, always = false) => {
+  decide = async (approval, approve, extra = {}) => {
     try {
-      await this.channel.deliver({ type: "decide", approval, approve, always });
+      await this.channel.deliver({ type: "decide", approval, approve, ...extra });
     } catch (error) {
       // A slow socket may have carried it after all.
       await this.channel.catchUp();
@@ -134,7 +132,7 @@ export class Thread {
     replacePlace(threadLink(next));
   };
 
-  /** @param {outbox.Unsent} message */
+  /** @param {Unsent} message */
   #flushed(message) {
     if (message.thread !== this.thread) return;
     if (!message.refused) this.#delivered.push(message);
@@ -149,8 +147,8 @@ export class Thread {
     const { items, doing, asking } = (this.view = fold(events));
     /** @type {Row[]} */
     const rows = items.flatMap((item, index) => [
-      ...timeRows(item.event, items[index - 1]?.event),
-      { key: String(item.event.seq), version: item.changed, draw: () => render(item, this) },
+      ...(item.commits ? [] : timeRows(item.event, items[index - (items[index - 1]?.commits ? 2 : 1)]?.event)),
+      { key: `${item.event.seq}${item.commits ? " changes" : ""}`, version: item.changed, draw: () => render(item, this) },
     ]);
     if (events[0]?.seq > 1)
       rows.unshift(this.timeline.earlier(() => this.channel.loadEarlier().then(() => this.#draw())));
@@ -239,7 +237,7 @@ function welcome(me, say) {
     "welcome",
     h("img", { src: "/icons/icon.svg", alt: "", width: 56, height: 56 }),
     h("h2", {}, "What can I take off your hands?"),
-    h("p", "muted", "I work in a real browser, and ask before I submit anything in your name."),
+    h("p", "muted", "I work in a real browser, and ask before I pay, send or delete in your name."),
     demo,
     me && !me.model && h("p", "muted small", "With no model, I follow plain steps such as “go to example.com; look”."),
     me && !me.model && h("a", { className: "button plain", href: "#/model" }, "Choose a model"),

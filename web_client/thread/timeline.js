@@ -3,9 +3,10 @@
 import { button, h, iconButton } from "../app/dom.js";
 import { moment } from "../app/format.js";
 
-/** @typedef {{key: string, version: unknown, draw: () => HTMLElement}} Row */
-
 const PAUSE_MS = 30 * 60_000;
+
+/** @param {HTMLElement} node */
+const foldIn = (node) => node.querySelector("details") ?? node;
 
 export class Timeline {
   #list = h("div", { className: "timeline", role: "log", "aria-label": "Conversation" });
@@ -46,7 +47,7 @@ export class Timeline {
     for (const { key, version, draw } of rows) {
       const old = before.get(key);
       const node = old && old.version === version ? old.node : draw();
-      if (old?.node.hasAttribute("open")) node.setAttribute("open", "");
+      if (old && foldIn(old.node)?.hasAttribute("open")) foldIn(node)?.setAttribute("open", "");
       this.#drawn.set(key, { version, node });
     }
     for (const [key, { node }] of before) if (this.#drawn.get(key)?.node !== node) node.remove();
