@@ -63,6 +63,7 @@ def _with_fields(commit: Commit, facts: Facts, entered: Sequence[Field], mask: M
     # A form that the site handed back has the same values again, though nobody entered them there.
     here = {*(each.place for each in own), *((each.label, each.value) for each in own)}
     earlier = [each for each in entered if each.place not in here and (each.label, each.value) not in here]
+    earlier = [each for each in earlier if (each.kind, each.value) != ("file", ", ".join(facts.action.files))]
     own, earlier = _without_selection(own, facts.action), _without_selection(earlier, facts.action)
     fields, unsent = _labelled([*earlier, *own], mask), {each.place for each in facts.unsent}
     changed = {label: each for label, each in fields.items() if each.place in unsent and each.old != each.value}

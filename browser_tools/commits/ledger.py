@@ -61,7 +61,12 @@ class Ledger:
                 continue
             if not earlier or over:
                 known[field.place] = replace(field, old=field.value if field.old is None else field.old)
-            elif field.old is not None or field.value not in (earlier.value, HIDDEN):
+            elif field.old is not None or field.value not in (
+                earlier.value,
+                HIDDEN,
+                *[""] * (field.kind == "combobox"),
+            ):
+                # A list that is typed into empties its box and shows the choice beside it.
                 known[field.place] = replace(field, old=earlier.old)
         while len(known) > _MOST_FIELDS:
             del known[next(iter(known))]

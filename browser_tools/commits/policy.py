@@ -171,11 +171,15 @@ def is_plain(facts: Facts) -> bool:
 def _is_sign_in(facts: Facts) -> bool:
     action = facts.action
     typed = [each for each in action.form if not each.is_choice]
+    says_so = action.is_press and words.speaks_of_sign_in(action.name)
+    labels = [each.label for each in typed]
+    # Beside the name there may be a field that the site has filled in, such as a domain.
+    typed = [each for each in typed if each.entered or each.kind == "password" or not (says_so and each.value)]
     passwords = [each for each in typed if each.kind == "password"]
     codes = [each for each in typed if "one-time-code" in each.purpose or words.asks_for_code(each.label)]
     names = [each for each in typed if each not in passwords and each not in codes]
     path = urlsplit(action.url).path
-    said = [action.name.lower().removeprefix("submit") * action.is_press, path, *(each.label for each in typed)]
+    said = [action.name.lower().removeprefix("submit") * action.is_press, path, *labels]
     if not typed or len(passwords) > 1 or len(names) > 1 or any("new-password" in each.purpose for each in typed):
         return False
     if any(map(words.may_save, said)) or words.is_grave(f"{action.heading} {action.sentence}"):
@@ -186,6 +190,7 @@ def _is_sign_in(facts: Facts) -> bool:
         return False
     if not names:
         # A password or a code alone may also be what confirms the values that came before it.
-        return not any(each.place not in {field.place for field in action.form} for each in facts.entered)
+        own = {each.place for each in action.form}
+        return all(each.place in own or words.asks_for_user(each.label) for each in facts.entered)
     first_half = "username" in names[0].purpose.split()[:1] or words.speaks_of_sign_in(f"{action.heading} {path}")
-    return bool(passwords) or first_half
+    return bool(passwords) or says_so or first_half

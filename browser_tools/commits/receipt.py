@@ -16,7 +16,7 @@ from gofer.browser_tools.snapshot.read import Line, PageContent, Region
 _OPENING_LINES = 8
 _SHORT_PAGE = 600
 _SHORTEST_VALUE = 3
-_LONGEST_SENTENCE = 200
+_LONGEST_QUOTE = 160
 
 _SHOWS_ERROR = "the page shows an error"
 _MIXED = "the signs are of both success and failure; check on the site before sending it again"
@@ -139,7 +139,7 @@ class Aftermath:
         """The user's own words, shown back, say nothing of how they were received."""
         for line in (line.strip() for value in self.sent.values for line in value.splitlines()):
             text = text.replace(line, "") if len(line) > _SHORTEST_VALUE else text
-        return text
+        return " ".join(text.split())
 
     def is_new(self, quote: str) -> bool:
         """Whether the page says it, and did not before."""
@@ -153,9 +153,9 @@ class Aftermath:
         return key_of(_text(self.after)).count(wanted) > key_of(_text(self.sent.before)).count(wanted)
 
     def whole(self, quote: str) -> str:
-        """The sentence that a quote is a part of."""
-        sentence = next(iter(self.sentences_with(quote)), "")
-        return sentence if key_of(quote) in key_of(sentence) and len(sentence) <= _LONGEST_SENTENCE else quote
+        """The line that a quote is a part of, where a reference often stands; of a long one, the sentence."""
+        around = [*(text for text in self.said if " | " not in text), *self.sentences_with(quote)]
+        return next((each for each in around if key_of(quote) in key_of(each) and len(each) <= _LONGEST_QUOTE), quote)
 
     def sentences_with(self, quote: str) -> list[str]:
         """A quote may leave out the "not" that stands before it."""

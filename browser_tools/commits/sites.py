@@ -12,7 +12,9 @@ _INNER_ADDRESS = re.compile(r"(?:https?:|=)[/\\]{2,}([^\s/\\?#&]+)", re.IGNORECA
 
 def destinations(url: str) -> list[str]:
     parts = urlsplit(url)
-    inner = _INNER_ADDRESS.findall(unquote(unquote(f"{parts.path}?{parts.query}#{parts.fragment}")))
+    inner = _INNER_ADDRESS.findall(
+        re.sub(r"[\t\r\n]", "", unquote(unquote(f"{parts.path}?{parts.query}#{parts.fragment}")))
+    )
     return [url, *(f"https://{host}" for host in inner)]
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from gofer.browser_tools.commits import card
-from gofer.browser_tools.commits.action import Action
+from gofer.browser_tools.commits.action import Action, Field
 from gofer.browser_tools.commits.policy import Facts, is_plain, leaves_errand, level_of, rule
 from gofer.browser_tools.commits.screen import Held, Screen
 from gofer.browser_tools.host import Commit, Host
@@ -26,6 +26,10 @@ async def enter(screen: Screen, host: Host, action: Action, site: str) -> None:
             own = [await host.is_users_own(each) for each in field.addressees]
             fields[at] = replace(field, strange=not all(own))
     ledger.enter(site, fields)
+    if action.kind == "button":
+        # A later page no longer shows them.
+        files = Field("Attached", ", ".join(action.files), "file", heading=action.heading, entered=True, acted_on=True)
+        (ledger.enter if action.files else ledger.forget)(site, [files])
 
 
 async def is_errands(screen: Screen, host: Host, url: str) -> bool:
@@ -57,6 +61,8 @@ async def weigh(
     level = level_of("final" if "final" in rulings else "judge", verdict)
     if level == "none":
         screen.errand = await host.errand()
+        if facts.action.is_press and any(each.kind == "password" for each in facts.action.form):
+            screen.ledger.forget(screen.site, facts.action.form)  # It was a sign-in.
         return None
     commit = card.at_level(commit, facts, level, verdict, page, host.mask)
     asked = level == "change" and verdict is not None and verdict.asked

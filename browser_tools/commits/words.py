@@ -60,6 +60,7 @@ _SIGNS_OUT = _pattern(
 _DECLINES = _pattern(r"|no( thanks)?|not now|cancel|close|dismiss|back|keep( it)?|abbrechen|nein|annuler|non|cancelar")
 _SIGN_IN = _anywhere(r"(log|sign)[ _-]?(in|on)|sessions?|anmelden|connexion|iniciar sesión", "로그인|ログイン|登录")
 _WHO = _anywhere(r"user(name|id)?|login(id)?|account|e?-?mail|identifier|phone|id|name")
+_USER = _anywhere(r"user(name|id)?|login(id)?")
 _CODE = _anywhere(r"(verification|authentication|one[ -]time|login) code|t?otp|2fa|mfa|captcha", "인증|認証|验证码")
 _ACCOUNT = _anywhere(
     r"account|acct|iban|routing|sort code|konto\w*|compte|cuenta|conta|conto|rekening\w*", "계좌|口座|账号"
@@ -164,6 +165,10 @@ def speaks_of_sign_in(text: str) -> bool:
 
 def asks_who(label: str) -> bool:
     return bool(_WHO.search(spaced(label)))
+
+
+def asks_for_user(label: str) -> bool:
+    return bool(_USER.search(spaced(label)))
 
 
 def asks_for_code(label: str) -> bool:

@@ -1,9 +1,10 @@
 // The fields that belong together, with or without a form.
 
 import { faceOf, isField } from "./controls.js";
-import { asTag, attr, holds, is, isDialog, isNative, nearest, parentOf, queryAll } from "./dom.js";
+import { asTag, attr, holds, is, isDialog, isNative, linked, nearest, parentOf, queryAll } from "./dom.js";
 import { textBeside, withoutMark } from "./labels.js";
-import { seen } from "./seen.js";
+import { seen, textOf } from "./seen.js";
+import { hasWords, tidy } from "./text.js";
 
 /** Fields that a step has changed, and the names of the files that steps have handed over. */
 export const touched = new WeakSet();
@@ -81,7 +82,10 @@ export function questionOf(control) {
   const before = seen.tokens.slice(0, seen.tokens.indexOf(first));
   let at = before.length;
   while (at && before[at - 1].labels === first) at--;
-  return withoutMark({}, textBeside(at, -1)?.text ?? "") || attr(control.el, "name") || control.name;
+  const group = nearest(first.el, "[role=radiogroup],fieldset");
+  const titles = group ? linked(group, "aria-labelledby").map(textOf) : [];
+  const said = [textBeside(at, -1)?.text, titles.join(" "), group?.ariaLabel, group?.querySelector("legend")?.textContent];
+  return said.map((text) => withoutMark({}, tidy(text ?? ""))).find(hasWords) ?? control.name;
 }
 
 /** Pages renew these by themselves, so they may change while an approval waits. */

@@ -1,6 +1,8 @@
 """The verbs that act on a tab as a whole: `goto`, `back`, `wait`, `dialog`, `tab` and `profile`."""
 
 import re
+from typing import Any
+from urllib.parse import urlsplit
 
 from playwright.async_api import Error
 
@@ -15,6 +17,7 @@ from gofer.browser_tools.tabs.document import Gone
 from gofer.errors import GoferError
 from gofer.urls import without_fragment
 
+_FRONT_PAGES = (("", "", ""), ("/", "", ""))
 _WAIT_IDLE_S, _WAIT_BUSY_S = 10, 30
 _ACCEPTING, _DISMISSING = ("accept", "ok", "yes", "true", "confirm"), ("dismiss", "cancel", "no", "false")
 
@@ -25,15 +28,39 @@ async def goto(context: StepContext) -> Done:
         raise GoferError(refusal)
     if tab.question:
         await _answer(context, accept=False)
-    if url != tab.page.url and not await context.host.was_mailed(url):
-        for destination in destinations(url):
-            await context.admit(destination, "open", {"Address": url})
+    composed = url != tab.page.url and not await context.host.was_mailed(url)
+    for destination in destinations(url) if composed else ():
+        await context.admit(destination, "open", {"Address": url})
     await context.clear(Action("go to", url, url, kind="link"))
     context.progress.act()
-    answer = await tab.send(await tab.wire(), "Page.navigate", {"url": url})
+    answer = await _navigate(context, url, confined=composed and urlsplit(url)[2:] not in _FRONT_PAGES)
     if (problem := answer.get("errorText")) and not answer.get("isDownload") and "HTTP_RESPONSE_CODE" not in problem:
         raise session.failure(url) or GoferError(f"{context.quote(url, 200)} did not load ({problem}).", "site")
     return Done()
+
+
+async def _navigate(context: StepContext, url: str, confined: bool) -> dict[str, Any]:
+    """A site may pass a composed address on to another, so one that is `confined` stays on the errand's sites."""
+    tab, screen, session, turned_away = context.tab, context.guard.screen, context.session, list[str]()
+    action, under_way = screen.action, True
+
+    def may_open(onward: str) -> bool:
+        if not confined or screen.errand.exempt or screen.errand.covers(onward):
+            return True
+        if screen.action is not action or session.by_hand:
+            return True
+        turned_away.append(onward)
+        if not under_way:
+            session.note(f"The page tried to go on to {context.quote(onward, 300)}; a goto there asks the user.")
+        return False
+
+    tab.may_open = may_open
+    answer = await tab.send(await tab.wire(), "Page.navigate", {"url": url})
+    while turned_away:
+        await context.admit(onward := turned_away.pop(), "open", {"Address": onward})
+        answer = await tab.send(await tab.wire(), "Page.navigate", {"url": onward})
+    under_way = False
+    return answer
 
 
 def _address(context: StepContext) -> str:

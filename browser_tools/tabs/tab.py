@@ -56,6 +56,8 @@ class Tab:
         self.returning_to: str | None = None
         """While `back` runs. A form's answer then comes from the cache or not at all, so its POST need not be held."""
         self.from_cache: str | None = None
+        self.may_open: Callable[[str], bool] = lambda _: True
+        """Asked before the whole tab goes to an address, at each redirect too."""
         self.loads = 0
         self.crashed = False
         self.chooser: tuple[str, CDPSession, int] | None = None
@@ -218,6 +220,12 @@ class Tab:
             self._answered(wire, event)
             return
         sent, frame_id = event["request"], event["frameId"]
+        if frame_id == self._main_id and not self.may_open(sent["url"]):
+            self.activity.later(
+                wire.send("Fetch.failRequest", {"requestId": event["requestId"], "errorReason": "Aborted"})
+            )
+            self._arrived(frame_id)
+            return
         self._asked.pop(frame_id, None)
         self._fetching.add(frame_id)
         self.frames.setdefault(frame_id, 0)

@@ -154,3 +154,26 @@ async def test_a_notice_that_is_gone_again_can_be_quoted(visitor, site):
     visitor.host.reader = lambda lines: Finding("done", lines[0])
     await visitor.do(("fill", "Due", "Friday"), ("click", "Gem"))
     assert [(each.text, each.confirmed) for each in visitor.host.receipts] == [("Gemt", True)]
+
+
+@pytest.mark.parametrize("by", ["server", "script"])
+async def test_a_site_does_not_pass_a_composed_address_on_to_another_unasked(visitor, site, by):
+    onward = f"{site.elsewhere}/seen?q=private"
+    site.routes["/out"] = (
+        Reply("", 302, {"Location": onward}) if by == "server" else f"<script>location = '{onward}'</script>"
+    )
+    site.routes["/seen"], visitor.host.exempt = "Hello", False
+    visitor.host.refuse()
+    await visitor.act(("goto", f"{site.url}/out?to=cHJpdmF0ZQ"))
+    assert "/seen" not in [each.path for each in site.received]
+    visitor.host.on_approve = None
+    assert "Hello" in (await visitor.do(("goto", f"{site.url}/out?to=a" if by == "server" else onward))).page.text
+
+
+async def test_a_final_card_names_the_question_and_the_file_of_an_earlier_page(visitor):
+    await visitor.open("""<div id=a><h1>Proof</h1><div><span id=q>Who owns it?</span> <span>*</span></div>
+        <fieldset aria-labelledby=q><label><input type=radio name=o_85>I do</label><label><input type=radio name=o_85>My firm</label></fieldset>
+        <label>Bill <input type=file></label><button onclick="a.innerHTML = '<h1>Last</h1><button>Send</button>'">Next</button></div>""")
+    visitor.host.files["bill.txt"] = b"gas"
+    await visitor.do(("click", "I do"), ("upload", "bill.txt"), ("click", "Next"), ("click", "Send"))
+    assert visitor.host.approvals[0].fields == {"Who owns it?": "I do", "Attached": "bill.txt"}

@@ -60,6 +60,7 @@ def test_a_refusal_is_never_confirmed_unread_and_is_refused_once_read(text):
         ("Thank you, your claim 4411 was received.", OK, "confirmed"),
         ("Order placed.\nNot registered yet? Join us.", OK, "confirmed"),
         ("Code sent. If you have not received it, call us.", OK, "confirmed"),
+        ("Claim for 1250 received.", OK, "confirmed"),
         ("Thank you", OK, "confirmed"),
         ("Claim 4411", OK, "unclear"),
         ("", OK, "unclear"),
@@ -82,9 +83,9 @@ def test_with_no_verdict_only_plain_words_and_structure_confirm(text, answer, ou
     assert word(verdict(text, answer)) == outcome
 
 
-def test_the_judge_reads_any_language_and_the_receipt_has_the_whole_sentence_and_no_more():
+def test_the_judge_reads_any_language_and_the_receipt_has_the_whole_line_and_no_more():
     found = verdict("Hjem Kontakt\nTak. Kortet ligger nu på mandag.", finding=Finding("done", "ligger nu på mandag"))
-    assert (found.why, found.text, found.evidence) == ("", "Kortet ligger nu på mandag.", "words")
+    assert (found.why, found.text, found.evidence) == ("", "Tak. Kortet ligger nu på mandag.", "words")
 
 
 @pytest.mark.parametrize(
