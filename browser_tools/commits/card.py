@@ -129,7 +129,9 @@ def goods(page: PageContent) -> list[str]:
     """The lines with a price, and those before them that may name what it is for. All that a short page says."""
     lines = [line for line in page.lines if line.prose and not line.zone & Region.NAVIGATION]
     priced = [at for at, line in enumerate(lines) if words.amounts(line.prose)]
-    near = {at - back for at in priced for back in range(4) if not back or len(lines[at - back].prose) < 120}
+    near = {
+        at - back for at in priced for back in range(min(at, 3) + 1) if not back or len(lines[at - back].prose) < 120
+    }
     short = bool(priced) and sum(len(line.prose) for line in lines) <= _SHORT_PAGE
     shown: list[str] = []
     for at, line in enumerate(lines):
