@@ -3,6 +3,7 @@ import pytest
 from gofer.agent.documents import Documents, file_tools
 from tests.support.rig import rigged
 from tests.support.samples import Caller
+from tests.support.stage import staged
 
 
 @pytest.fixture(scope="module")
@@ -10,6 +11,18 @@ def rig(request, tmp_path_factory):
     """A module gives its own settings in SETTINGS."""
     with rigged(tmp_path_factory.mktemp("rig"), **getattr(request.module, "SETTINGS", {})) as started:
         yield started
+
+
+@pytest.fixture(scope="module")
+def shared_stage(request, tmp_path_factory):
+    with staged(tmp_path_factory.mktemp("stage"), **getattr(request.module, "SETTINGS", {})) as started:
+        yield started
+
+
+@pytest.fixture
+def stage(shared_stage):
+    yield shared_stage
+    shared_stage.clear()
 
 
 @pytest.fixture

@@ -135,15 +135,25 @@ class Client:
                 return frame
 
     def run(self, text, approve=True):
-        """Say it, answer every approval, and return `turn_ended`."""
+        """Say it, answer every card, and return `turn_ended`. `approve` may be a function of the card."""
         self.say(text)
         return self.finish(approve)
 
     def finish(self, approve=True):
         while (frame := self.next())["type"] != "turn_ended":
-            if frame["type"] == "approval":
-                self.decide(frame, approve)
+            if frame["type"] == "approval" and not frame["standing"]:
+                self.decide(frame, approve(frame) if callable(approve) else approve)
         return frame
+
+    def card(self):
+        """Read on to the next approval that waits for the user. The turn must not end first."""
+        while (frame := self.next())["type"] != "approval" or frame["standing"]:
+            assert frame["type"] != "turn_ended", f"no card came before {frame} after {self.all('step')}"
+        return frame
+
+    @property
+    def cards(self):
+        return [approval for approval in self.all("approval") if not approval["standing"]]
 
     def all(self, kind):
         return [event for event in self.events if event["type"] == kind]

@@ -17,6 +17,8 @@ class Site(LocalServer):
         self.port = self.server_address[1]
         self.pages = {}
         self.asked = []
+        self.writes = []
+        """The path and the body of each request other than a GET."""
         self.connections = 0
 
     def verify_request(self, request, client_address):
@@ -31,13 +33,15 @@ class Request(QuietHandler):
     def do_GET(self):
         self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         self.server.asked.append(self.path)
+        if self.command not in ("GET", "OPTIONS"):
+            self.server.writes.append((self.path, self.body.decode(errors="replace")))
         page = self.server.pages.get(self.path.partition("?")[0], "<p>Hello</p>")
         if callable(page):
             page(self)
         else:
             self.answer(page, Content_Type="text/javascript" if self.path.endswith(".js") else "text/html")
 
-    do_POST = do_OPTIONS = do_GET
+    do_POST = do_PUT = do_PATCH = do_DELETE = do_OPTIONS = do_GET
 
     def answer(self, body="", status=200, **headers):
         self.send_response(status)
