@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from urllib.parse import urljoin
 
 from pydantic import BaseModel
 
@@ -66,6 +67,9 @@ class Done:
     seq: int
     commit: bool | None = None
     """Whether its commit was confirmed; None if it was no commit."""
+    refused: bool = False
+    """The site refused its commit. One that is only not confirmed may have gone through."""
+    ok: bool = True
 
     @property
     def site(self) -> str | None:
@@ -74,17 +78,29 @@ class Done:
 
 def steps_done(events: Sequence[Event]) -> list[Done]:
     done: list[Done] = []
-    url, commit = "", None
+    url, commit, refused = "", None, False
     for event in events:
-        if isinstance(event, Sending | Receipt):
-            commit = (
-                None if isinstance(event, Receipt) and event.more else isinstance(event, Receipt) and event.confirmed
-            )
+        if isinstance(event, Sending):
+            commit, refused = False, False
+        elif isinstance(event, Receipt):
+            commit, refused = None if event.more else event.confirmed, event.undone and not event.more
         elif isinstance(event, Stepped):
             if event.ok or commit is not None:
-                done.append(Done(event.step, url, event.url, event.seq, commit))
-            url, commit = event.url, None
+                done.append(Done(_with_whole_address(event, url), url, event.url, event.seq, commit, refused, event.ok))
+            url, commit, refused = event.url, None, False
     return done
+
+
+def _with_whole_address(stepped: Stepped, before: str) -> Step:
+    """A routine starts in an empty tab, where a path alone leads nowhere."""
+    step = stepped.step
+    address = (step.value or step.target or "").strip()
+    if step.do != "goto" or re.match(r"https?:|about:", address, re.IGNORECASE):
+        return step
+    is_path = address.startswith("/") and not address.startswith("//")
+    scheme = "http" if stepped.url.startswith("http:") else "https"
+    whole = urljoin(before, address) if is_path else f"{scheme}://{address.lstrip('/')}"
+    return step.model_copy(update={"target": None, "value": whole})
 
 
 def _is_secret(step: Step) -> bool:
@@ -184,7 +200,7 @@ def _page(url: str) -> str:
 def remedy(done: Sequence[Done]) -> tuple[int, str] | None:
     """The last refused commit, by its event, and what was entered differently before the next was confirmed."""
     commits = [index for index, entry in enumerate(done) if entry.commit is not None]
-    pairs = [(one, then) for one, then in pairwise(commits) if done[then].commit and not done[one].commit]
+    pairs = [(one, then) for one, then in pairwise(commits) if done[then].commit and done[one].refused]
     if not pairs:
         return None
     refused, accepted = pairs[-1]
@@ -216,15 +232,23 @@ def _without_excursions(done: Sequence[Done]) -> list[Done]:
 def _without_detours(done: Sequence[Done]) -> list[Done]:
     """Coming back to a page drops the steps since, but not what was entered on that page. Refused commits go too."""
     path: list[Done] = []
-    for entry in done:
+    for index, entry in enumerate(done):
         left = [at for at, past in enumerate(path) if past.before == entry.before != past.after]
         since = path[left[0] :] if left else []
         # A form in several parts may lead back to its overview. That is no detour, unless it sent a whole earlier job.
         if since and (any(past.commit for past in since) or not any(past.step.do in _ENTERS for past in since)):
             del path[left[0] :]
-        if entry.step.do not in _ONLY_FINDS and entry.commit is not False:
+        if entry.step.do not in _ONLY_FINDS and (entry.commit is not False or _led_on(done, index)):
             path.append(entry)
     return path
+
+
+def _led_on(done: Sequence[Done], index: int) -> bool:
+    """Sites seldom confirm a part of a form. But the job's last step, with no new field since, was a first try."""
+    sent, last = done[index], done[-1]
+    before, after = ({each.step.target for each in part if each.step.do in _ENTERS} for part in (done[:index], done))
+    first_try = (sent.step.target, sent.before) == (last.step.target, last.before) and before == after
+    return sent.ok and not sent.refused and not first_try
 
 
 def _last_values(path: Sequence[Done]) -> list[Done]:

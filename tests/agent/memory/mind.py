@@ -40,7 +40,7 @@ def step(do, target, value, url, ok=True):
 
 
 def commit(target, url, confirmed=True, text="Thank you."):
-    receipt = e.Receipt(url=url, status=200 if confirmed else 422, text=text, confirmed=confirmed)
+    receipt = e.Receipt(url=url, status=200 if confirmed else 422, text=text, confirmed=confirmed, undone=not confirmed)
     return [receipt, step("click", target, None, url, ok=confirmed)]
 
 

@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gofer.agent.memory.routines.recipes import job_recipe, sign_in_recipe, sign_ins, steps_done
+from gofer.agent.events import Receipt
+from gofer.agent.memory.routines.recipes import job_recipe, remedy, sign_in_recipe, sign_ins, steps_done
 from gofer.agent.memory.routines.replay import values_for
 from gofer.errors import GoferError
 from tests.agent.memory.mind import commit, step
@@ -137,3 +138,27 @@ def test_whatever_was_done_a_routine_starts_with_an_address_ends_in_its_commit_a
         assert spelled(job)[-1] == "click Send"
         recipes.append(job)
     assert all(recipe.moves[0].step.do == "goto" and "hunter22" not in recipe.model_dump_json() for recipe in recipes)
+
+
+@pytest.mark.parametrize("written", ["/claim", "air.example/claim", "//air.example/claim"])
+def test_a_routine_starts_at_a_whole_address(written):
+    assert spelled(job_recipe(steps_done([goto(AIR), goto(written, FORM), TICKET, *SEND]))) == PLAIN
+
+
+def unconfirmed(target, url):
+    return [Receipt(url=url, status=200, text="", confirmed=False), click(target, url)]
+
+
+def test_a_part_that_the_site_did_not_confirm_is_kept_but_a_first_try_at_the_last_step_is_not():
+    events = [START, TICKET, *unconfirmed("Next", FORM), *unconfirmed("Send", FORM), *SEND]
+    assert spelled(job_recipe(steps_done(events))) == [*PLAIN[:2], "click Next", "click Send"]
+    events = [START, TICKET, *unconfirmed("Send", FORM), fill("Seat", "3A"), *SEND]
+    assert spelled(job_recipe(steps_done(events))) == [*PLAIN, "fill Seat 3A", "click Send"]
+
+
+def test_a_remedy_is_drawn_from_a_refusal_and_not_from_silence():
+    def after(first_try):
+        return remedy(steps_done([START, fill("Ticket", "1-"), *first_try, TICKET, *SEND]))
+
+    assert after(REFUSED)[1] == 'It was accepted with Ticket = "1" in place of "1-".'
+    assert after(unconfirmed("Send", FORM)) is None
