@@ -29,6 +29,7 @@ async def _demo(host: str, port: int) -> "ServerAddress":
     settings = load_settings()
     with _listen_beside(port) as listener:
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        settings = settings.model_copy(update={"allow_hosts": [*settings.allow_hosts, url]})
         async with on_socket(practice_sites(), listener):
             print(f"The practice sites are at {url}, on this machine only.")
             return await serve_until_stopped(settings, host, port, demo_command(url))

@@ -62,7 +62,9 @@ def test_the_second_leg_is_refused_by_the_14_day_rule_and_a_reminder_fires_on_th
     with ScriptedModel(first_flight) as model, serving(tmp_path / "home", model, demo=True) as gofer:
         gofer.api.put("/api/me", json={"zone": "Asia/Seoul"}).raise_for_status()
         offer = gofer.api.get("/api/me").json()["offer"]
-        assert gofer.thread().run(f"Claim the missing miles for my flight to Lisbon:\n{offer}\n")["filed"]
+        first = gofer.thread()
+        assert first.run(f"Claim the missing miles for my flight to Lisbon:\n{offer}\n")["text"].startswith("Filed.")
+        assert [card["control"] for card in first.cards] == ["Submit claim"]
 
         model.script, second = return_flight, gofer.thread("second")
         model.prompts.clear()
@@ -70,7 +72,7 @@ def test_the_second_leg_is_refused_by_the_14_day_rule_and_a_reminder_fires_on_th
         assert [event["name"] for event in second.all("tool_call")] == ["read_file", "routine", "remind"]
         assert "Username = ana" in model.prompts[0]
         assert not any(Story.password in prompt for prompt in [*model.prompts, *model.background_prompts])
-        assert second.all("approval")[0]["fields"]["Flight number"] == leg.flight
+        assert [card["fields"]["Flight number"] for card in second.cards] == [leg.flight]
         assert (
             len(httpx2.get(re.search(r"http://[^/]+", offer)[0] + "/filed.json", trust_env=False).json()["claims"]) == 1
         )
