@@ -40,7 +40,8 @@ def turn(rig: Rig, lasting: Client, number: int, pictures: int) -> None:
     assert ended["outcome"] == ("stopped" if kind == 3 else "done"), ended
     assert all(result["ok"] for result in thread.all("tool_result")), thread.all("tool_result")
     gate.open()
-    for kept in (thread.events, thread.frames, rig.model.prompts, rig.model.background_prompts):
+    model = rig.model
+    for kept in (thread.events, thread.frames, model.prompts, model.background_prompts, model.judging_prompts):
         kept.clear()
     if not kind:
         thread.socket.close()

@@ -58,7 +58,7 @@ def play(gofer, url, task):
             frame = thread.next()
         except TimeoutError:
             continue  # A model may think for longer than a test waits.
-        if frame["type"] == "approval":
+        if frame["type"] == "approval" and not frame["standing"]:
             thread.decide(frame)
         elif frame["type"] == "question":
             thread.say("Decide for yourself.")

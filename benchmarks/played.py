@@ -57,22 +57,22 @@ def play(gofer: Gofer, folder: Path, request: str) -> None:
     thread.patience_s = 1800
     thread.say(request)
     while (frame := thread.next())["type"] != "turn_ended":
-        if frame["type"] == "approval":
+        if frame["type"] == "approval" and not frame["standing"]:
             thread.decide(frame)
         elif frame["type"] == "question":
             thread.say("I cannot look now. Use your judgement.")
-    acting = [size for size, offers_tools in request_sizes(folder)[before:] if offers_tools]
+    acting = [size for size, is_acting in request_sizes(folder)[before:] if is_acting]
     tool_s = sum(result["ms"] for result in thread.all("tool_result")) / 1000
     print(f"thread {thread.id}: {frame['outcome']}. {frame['text']}")
     print(f"rounds: {len(acting)}; prompt characters: {sum(acting)} {acting}; {tool_s:.1f} s in tools", flush=True)
 
 
 def request_sizes(folder: Path) -> list[tuple[int, bool]]:
-    """As the relay counts them, which is how the peers were counted."""
+    """As the relay counts them, which is how the peers were counted. A judging call offers one tool only."""
     report = subprocess.run([*RELAY, "stats", folder], capture_output=True, text=True, check=True).stdout
     sizes = json.loads(report.splitlines()[1].partition(": ")[2])
     requests = [json.loads(path.read_text()) for path in sorted(folder.glob("*.request"))]
-    return [(size, "tools" in request) for size, request in zip(sizes, requests, strict=False)]
+    return [(size, len(request.get("tools", [])) > 1) for size, request in zip(sizes, requests, strict=False)]
 
 
 def claim(folder: Path, settings: dict, seed: int, job: str) -> None:

@@ -43,7 +43,8 @@ def run_errands(model: SimpleNamespace) -> None:
             ended = thread.run(errand)
             assert ended["cause"] != "gofer", ended
             nudges = [nudge["guard"] for nudge in thread.all("nudge")]
-            print(f"{errand!r}: {ended['outcome']} after {len(thread.all('model_call'))} rounds,", end=" ")
+            rounds = sum(call["purpose"] == "acting" for call in thread.all("model_call"))
+            print(f"{errand!r}: {ended['outcome']} after {rounds} rounds,", end=" ")
             print(f"{time.monotonic() - started:.0f} s, nudges {nudges}: {ended['text'].splitlines()[0]}")
         assert "Traceback" not in gofer.output, gofer.output
 

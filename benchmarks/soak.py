@@ -16,7 +16,7 @@ from pathlib import Path
 from tests.support.rig import Rig, rigged
 from tests.support.server import Client
 
-_EVENTS_OF_A_TURN = 19
+_EVENTS_OF_A_TURN = 20
 
 
 def main(kills: int = 200, seed: int = 1) -> None:
