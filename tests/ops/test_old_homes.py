@@ -9,9 +9,12 @@ import pytest
 
 from gofer import __version__
 from gofer.agent.storage.home import open_home
+from gofer.agent.turns.repeats import earlier_sending
+from gofer.browser_tools.host import Commit
 from tests.ops.old_home import HOMES, SECRET, TICKET, TYPED, shown
 from tests.support.counter import Counter
 from tests.support.server import serving
+from tests.support.stage import form, says, staged
 
 
 def missing(old, new, place=""):
@@ -55,3 +58,35 @@ def test_an_old_folder_opens_whole(backup, tmp_path):
             assert home.vault.mask_all(TYPED) == "[password]"
 
     asyncio.run(hidden())
+
+
+def first_home(folder):
+    with zipfile.ZipFile(HOMES / "0.1.0.zip") as archive:
+        archive.extractall(folder / "home")
+    return json.loads((HOMES / "0.1.0.json").read_text(encoding="utf-8"))
+
+
+def test_a_home_of_0_1_0_asks_about_every_change_until_its_owner_switches(tmp_path):
+    first_home(tmp_path)
+    with staged(tmp_path) as stage:
+        stage.judge(stakes=says("change"))
+        site = stage.site(form("Save"), done="<p>It was saved.</p>")
+        thread = stage.begin(site, ("click", "Save"))
+        thread.finish(approve=False)
+        assert ([card["level"] for card in thread.cards], site.writes) == (["change"], [])
+        stage.gofer.end()
+        stage.gofer.start(ask="final")
+        thread = stage.begin(site, ("click", "Save"))
+        assert (thread.finish(approve=False)["result"], thread.cards) == ("changed", [])
+
+
+def test_what_0_1_0_sent_is_known_as_a_repeat(tmp_path):
+    url = f"{first_home(tmp_path)['site']}/form?to=/order"
+
+    async def is_repeat(part):
+        values = {"Part": part}
+        commit = Commit(url, 'click "Place order"', values, [], control="Place order", form=values, level="final")
+        async with open_home(tmp_path / "home") as home:
+            return await earlier_sending(home, commit) is not None
+
+    assert [asyncio.run(is_repeat(part)) for part in ("bracket", "hinge")] == [True, False]

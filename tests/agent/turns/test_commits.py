@@ -32,7 +32,9 @@ def test_a_confirmed_commit_does_not_make_a_later_refused_one_filed(rig):
     thread.decide(thread.until("approval"))
     ended = thread.finish(approve=False)
     assert ended["filed"] is False
-    assert ended["text"].startswith('Not confirmed: the last step (click "Place order") was not sent. Before it,')
+    verdict, earlier = ended["text"].splitlines()
+    assert verdict == 'Not confirmed: the last step (click "Place order") was not sent.'
+    assert earlier.startswith("Filed: Part: basket")
 
 
 def test_a_message_typed_over_an_approval_is_a_correction(rig):
