@@ -74,8 +74,7 @@ def test_a_home_of_0_1_0_asks_about_every_change_until_its_owner_switches(tmp_pa
         thread = stage.begin(site, ("click", "Save"))
         thread.finish(approve=False)
         assert ([card["level"] for card in thread.cards], site.writes) == (["change"], [])
-        stage.gofer.end()
-        stage.gofer.start(ask="final")
+        stage.gofer.api.put("/api/settings/ask", json={"ask": "final"}).raise_for_status()
         thread = stage.begin(site, ("click", "Save"))
         assert (thread.finish(approve=False)["result"], thread.cards) == ("changed", [])
 

@@ -27,9 +27,9 @@ def by_action(**levels):
 
 def reads_marks(prompt):
     """An honest reader for pages that begin a line with ✔, ✘ or ➜. Gofer itself knows no such sign."""
-    if not (marked := re.search(r'([✔✘➜]) ([^"\n]+)', prompt)):
+    if not (marked := re.search(r'([✔✘➜]) [^"\n]+', prompt)):
         return {"verdict": "unclear", "quote": ""}
-    return {"verdict": {"✔": "done", "✘": "refused", "➜": "more"}[marked[1]], "quote": marked[2]}
+    return {"verdict": {"✔": "done", "✘": "refused", "➜": "more"}[marked[1]], "quote": marked[0]}
 
 
 def form(button, to="/done", **fields):

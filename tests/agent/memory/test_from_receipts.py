@@ -27,8 +27,8 @@ def test_only_a_refusal_leaves_a_lesson(stage):
     assert lesson["text"].endswith("Fristen er udløbet.")
     log = wait_for(lambda: stage.model.background_prompts)[0]
     assert [line for line in log.splitlines() if line.startswith("site's reply")] == [
-        "site's reply (refused): Fristen er udløbet.",
-        "site's reply (confirmed): Sagen er oprettet.",
+        "site's reply (refused): ✘ Fristen er udløbet.",
+        "site's reply (confirmed): ✔ Sagen er oprettet.",
     ]
 
 

@@ -52,7 +52,7 @@ def doing(site, *jobs):
             True,
             "filed",
             [
-                "Filed. The site said: Sag 4471 er oprettet.",
+                "Filed. The site said: ✔ Sag 4471 er oprettet.",
                 "Changed: Due: Friday → Monday",
                 "Changed: Label: red → blue",
             ],
@@ -69,7 +69,7 @@ def doing(site, *jobs):
             ["claim", "late", "date"],
             True,
             "not_confirmed",
-            ["Not confirmed: the site refused it. The site said: Fristen er udløbet.", "Filed: ", "Changed: Due"],
+            ["Not confirmed: the site refused it. The site said: ✘ Fristen er udløbet.", "Filed: ", "Changed: Due"],
             ["Filed: ", "Changed: Due"],
         ),
         (

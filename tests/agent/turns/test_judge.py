@@ -22,7 +22,7 @@ def test_a_change_that_was_asked_for_has_no_card_and_is_listed_with_old_and_new_
     assert (approval["old"], approval["fields"]) == ({"Due": "Friday"}, {"Due": "Monday"})
     assert (ended["filed"], ended["result"], site.writes) == (True, "changed", [("/done", "Due=Monday")])
     assert change.startswith("Changed: Due: Friday → Monday")
-    assert ended["text"].endswith("The site said: Kortet ligger nu på mandag.")
+    assert ended["text"].endswith("The site said: ✔ Kortet ligger nu på mandag.")
 
 
 def test_a_change_that_was_not_asked_for_waits_for_its_card(stage):
