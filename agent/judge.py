@@ -7,6 +7,7 @@ trusted: see browser_tools/commits/policy.py and receipt.py.
 import asyncio
 import json
 import logging
+import re
 from collections.abc import Sequence
 from typing import Any, Literal, TypeVar
 from urllib.parse import urlsplit
@@ -20,6 +21,7 @@ from gofer.agent.secrets.codes import without_secret_numbers
 from gofer.agent.storage.home import Home
 from gofer.agent.threads.state import State
 from gofer.agent.tool import compact_schema
+from gofer.browser_tools.commits.action import is_card_number
 from gofer.browser_tools.host import Commit, Finding, Level, Stakes, Write
 from gofer.errors import GoferError
 from gofer.text import one_line
@@ -31,6 +33,7 @@ MOST_CHARS = 2_500
 # What the wire adds around the instructions, the tool and the text.
 _WRAPPING = 250
 _WORDS = 520
+_DOTS = "••••"
 _MOST_CALLS_AT_ONCE = 4
 
 Verdict = TypeVar("Verdict", bound=BaseModel)
@@ -116,7 +119,7 @@ class Judge:
     async def outcome(self, commit: Commit, lines: Sequence[str]) -> Finding | None:
         head = [f"Action: {_quoted(commit.action, 160)}", *_values(commit, 200), "New lines:"]
         found = await self._ask("outcome", _Outcome, [*head, *(_quoted(line, 300) for line in lines[:80])])
-        return Finding(found.verdict, found.quote) if found else None
+        return Finding(found.verdict, found.quote.partition(_DOTS)[0]) if found else None
 
     async def belongs(self, state: State, url: str) -> bool:
         self._follow(state)
@@ -159,7 +162,7 @@ class Judge:
             return None
         mask, offer = self._home.vault.mask_all, Offer(tool, "The verdict.", compact_schema(shape))
         room = MOST_CHARS - _WRAPPING - len(_INSTRUCTIONS[tool]) - len(json.dumps(vars(offer)))
-        prompt = Prompt(_INSTRUCTIONS[tool], mask("\n".join(lines))[:room], [offer])
+        prompt = Prompt(_INSTRUCTIONS[tool], _without_cards(mask("\n".join(lines)))[:room], [offer])
         try:
             async with asyncio.timeout(self._config.settings.judge_timeout_s):
                 reply, event, blobs = await call_model(model, "judging", prompt, mask, lambda _: None)
@@ -174,6 +177,10 @@ class Judge:
             return None
 
 
+def _without_cards(text: str) -> str:
+    return re.sub(r"\d(?:[ -]?\d){14,18}", lambda run: _DOTS if is_card_number(run[0]) else run[0], text)
+
+
 def _quoted(text: str, limit: int) -> str:
     """On one line and in quotes, so that a page cannot pose as the user."""
     return json.dumps(one_line(text, limit), ensure_ascii=False)
@@ -186,7 +193,7 @@ def _users_words(state: State, room: int = _WORDS) -> str:
     first = words.index(request) if request in words else 0
     while first and sum(map(len, words[first - 1 :])) <= room:
         first -= 1
-    text = without_secret_numbers(" / ".join(words[first:]))
+    text = without_secret_numbers(_without_cards(" / ".join(words[first:])))
     text = text if len(text) <= room else f"{text[: room * 2 // 3]} … {text[-room // 3 :]}"
     return f"User: {text or '(no words: a program acts for them)'}"
 

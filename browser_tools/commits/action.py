@@ -53,7 +53,7 @@ class Field:
 
     @property
     def is_card_number(self) -> bool:
-        return "cc-number" in self.purpose or _is_card_number(self.text)
+        return "cc-number" in self.purpose or is_card_number(self.text)
 
     @property
     def is_security_code(self) -> bool:
@@ -184,7 +184,7 @@ class Action:
         )
 
 
-def _is_card_number(text: str) -> bool:
+def is_card_number(text: str) -> bool:
     if not re.fullmatch(r"[2-6](?:[ -]?\d){14,18}", text.strip()):
         return False
     digits = [int(each) for each in reversed(re.findall(r"\d", text))]

@@ -65,6 +65,7 @@ def _with_fields(commit: Commit, facts: Facts, entered: Sequence[Field], mask: M
     earlier = [each for each in entered if each.place not in here and (each.label, each.value) not in here]
     earlier = [each for each in earlier if (each.kind, each.value) != ("file", ", ".join(facts.action.files))]
     own, earlier = _without_selection(own, facts.action), _without_selection(earlier, facts.action)
+    own, earlier = ([each for each in part if each.value or each.old] for part in (own, earlier))
     fields, unsent = _labelled([*earlier, *own], mask), {each.place for each in facts.unsent}
     changed = {label: each for label, each in fields.items() if each.place in unsent and each.old != each.value}
     return replace(
@@ -158,7 +159,7 @@ def likeness(facts: Facts, requests: Sequence[Outgoing]) -> str:
     action = facts.action
     # Without a request, only its question tells one "Yes" from another.
     route = sorted({each.endpoint for each in requests}) or [Outgoing("", action.page).endpoint]
-    question = action.sentence * (bool(action.dialog) or "?" in action.sentence or not action.name)
+    question = action.sentence * (not any(each.is_write for each in requests) or not action.name)
     fields = sorted(
         {(_unnumbered(each.label), each.value * each.is_choice) for each in facts.unsent if each.old != each.value}
     )

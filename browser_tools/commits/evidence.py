@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import time
 from dataclasses import dataclass, replace
 
 from playwright.async_api import Error
@@ -29,7 +30,8 @@ from gofer.browser_tools.tabs.settle import LOADED_MS, settle
 from gofer.browser_tools.tabs.tab import Hung, Interrupted, Tab
 from gofer.errors import GoferError
 
-_READ_BACK_S = 15
+_READ_BACK_S = 20
+_REST_S, _WORKER_REST_S = 0.4, 3
 
 
 @dataclass(frozen=True)
@@ -82,19 +84,24 @@ async def _read_back(sending: Sending, session: Session, tab: Tab) -> Verdict | 
     with contextlib.suppress(TimeoutError, Error, Gone, Hung, Interrupted, GoferError):
         async with session.spare_tab(tab) as spare, asyncio.timeout(_READ_BACK_S):
             await spare.send(await spare.wire(), "Page.navigate", {"url": url})
-            for _ in range(3):
+            last, changed_at = None, time.monotonic()
+            # What a worker is still doing cannot be seen, so such a page gets longer to come to rest.
+            while time.monotonic() < changed_at + (_WORKER_REST_S if tab.has_workers else _REST_S):
                 calm = await settle(spare, 0, LOADED_MS)
-                if verdict := _shown_again(sending, await read_tab(spare)):
+                page = await read_tab(spare)
+                if not sent.removes and (verdict := _shown_again(sending, page)):
                     return verdict
-                if not calm.expecting:
-                    break
+                if (now := [line.prose for line in page.lines]) != last or calm.expecting:
+                    last, changed_at = now, time.monotonic()
+                await asyncio.sleep(_REST_S / 2)
+            # A page that is still loading lacks every row.
+            if sent.removes and rows_are_gone(sent, await read_tab(spare)):
+                return Verdict("", evidence="gone")
     return None
 
 
 def _shown_again(sending: Sending, page: PageContent) -> Verdict | None:
     sent = sending.submission
-    if sent.removes:
-        return Verdict("", evidence="gone") if rows_are_gone(sent, page) else None
     # A form that keeps a draft shows its values whether or not it was sent.
     in_fields = [each for each in sent.changed if sending.commit.level != "final" and _holds(page, each)]
     rest = replace(sent, changed=[each for each in sent.changed if each not in in_fields])
@@ -108,8 +115,9 @@ def _holds(page: PageContent, field: Field) -> bool:
     name = field.value if field.kind == "radio" else field.label
     lines = [line for line in page.lines if key_of(field.row) in key_of(line.prose)]
     named = [control for line in lines for control in line.controls if control["name"] == name]
-    if len(named) != 1:
-        return False
     if field.kind in ("checkbox", "radio"):
-        return ("checked" in named[0].get("states", ())) == (field.value != "no" or field.kind == "radio")
-    return "value" in named[0] and named[0]["value"].split() == field.value.split()
+        checked = field.value != "no" or field.kind == "radio"
+        return len(named) == 1 and ("checked" in named[0].get("states", ())) == checked
+    # Of several fields with its name, an empty one proves nothing.
+    holding = [each for each in named if "value" in each and each["value"].split() == field.value.split()]
+    return bool(holding) and (len(named) == 1 or bool(field.value))

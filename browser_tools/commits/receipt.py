@@ -301,11 +301,18 @@ def values_shown(sent: Submission, page: PageContent) -> str:
 
 
 def rows_are_gone(sent: Submission, page: PageContent) -> bool:
-    """From a page that is otherwise the same."""
+    """From a page that is otherwise the same, the rows beside them included."""
     before, now = key_of(_text(sent.before)), key_of(_text(page))
-    old = {line.prose for line in sent.before.lines} if sent.before else set()
-    same = sum(line.prose in old for line in page.lines) * 2 >= len(page.lines) > 0
+    lines = [line.prose for line in sent.before.lines if not line.zone & Region.DIALOG] if sent.before else []
+    # Totals and counts change with the rows.
+    old, new = ({_letters(each) for each in side} - {""} for side in (lines, [line.prose for line in page.lines]))
+    staying = {each for each in old if not any(_letters(row) in each or each in _letters(row) for row in sent.removes)}
+    same = len(staying & new) >= 0.9 * len(staying) and bool(new)
     return same and all(0 <= now.count(key_of(row)) < before.count(key_of(row)) for row in sent.removes)
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"\d", "", key_of(text))
 
 
 def _gist(page: Aftermath) -> str:

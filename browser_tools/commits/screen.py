@@ -3,7 +3,7 @@
 import asyncio
 import re
 import time
-from collections import Counter
+from collections import Counter, deque
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
@@ -65,6 +65,7 @@ class Screen:
         self.mask: Mask = str
         self.action, self.site, self.acted_at = Action("open", ""), "", time.monotonic()
         self.wrote_at = 0.0
+        self._left: deque[tuple[float, Intercepted]] = deque(maxlen=50)
         self.in_batch = False
         self.asking = False
         """The guard waits for the judge or the user."""
@@ -86,6 +87,12 @@ class Screen:
         site, tab = self.site if site is None else site, self._session.current_tab
         entered, elsewhere = self.ledger.entered(site), self.ledger.entered_elsewhere(site)
         return Facts(action or self.action, self.errand, entered, elsewhere, socket=bool(tab and tab.sockets))
+
+    @property
+    def is_waiting(self) -> bool:
+        """Whether a write that left a moment ago is unanswered. An older one is taken for a long poll."""
+        now = self._session.activity.clock()
+        return any(not request.ended and now < at + SOON_S for at, request in self._left)
 
     def follow(self, action: Action, site: str) -> None:
         """From now on, writes are taken to follow from this action."""
@@ -174,6 +181,7 @@ class Screen:
         if level is None and held.write.endpoint in self._changed_through:
             level = "change"  # The page goes on saving the change that was just told.
         self.wrote_at = time.monotonic()
+        self._left.append((self._session.activity.clock(), held.request))
         self._session.activity.notify()
         self.ledger.note(self._entry(held.write, level), held.request)
         held.interceptor.release(held.request, go=True, follower=self)

@@ -1,6 +1,6 @@
 // What a control stands in: its row, its dialog or sentence, and the rows that are selected.
 
-import { isChecked, PRESSED } from "./controls.js";
+import { isChecked, isField, PRESSED } from "./controls.js";
 import { holds, is, isDialog, nearest, parentOf, queryAll } from "./dom.js";
 import { isPiece, joined, piecesOf, seen } from "./seen.js";
 import { hasWords, tidy } from "./text.js";
@@ -26,6 +26,16 @@ const proseOf = (outer, own) =>
       ),
     ),
   );
+
+/**
+ * Among fields, only headings and whole sentences say anything: the rest is units, hints and marks.
+ * @param {El} outer
+ */
+function statementsOf(outer) {
+  const blocks = [...Map.groupBy(piecesOf(outer).filter(isLoose), (piece) => piece.block).values()];
+  const said = blocks.filter((pieces) => pieces[0].zone & Region.HEADING || /[.!?。？]$/.test(tidy(joined(pieces))));
+  return tidy(joined(said.flat()));
+}
 
 /**
  * A list's entry or a table's row; failing that, all that goes with this one of several like controls.
@@ -72,7 +82,8 @@ export function sentenceOf(own) {
     (each) => PRESSED.has(each.kind) && outer && holds(outer, each.el) && (each.kind !== "link" || own.kind === "link"),
   );
   const choices = buttons.map((each) => each.name).slice(0, 20);
-  const text = outer && !is(outer, "body,main") ? proseOf(outer, own) : "";
+  const inForm = seen.controls.some((each) => isField(each) && outer && holds(outer, each.el));
+  const text = !outer || is(outer, "body,main") ? "" : inForm ? statementsOf(outer) : proseOf(outer, own);
   if (dialog) return { sentence: text.slice(0, 500), dialog: dialog.role === "alertdialog" ? "alertdialog" : "dialog", choices };
   if (text && text.length <= 300) return { sentence: text, dialog: "", choices };
   // Loose on a page, a button may still answer the question just before it.

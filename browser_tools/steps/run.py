@@ -20,6 +20,7 @@ from gofer.errors import GoferError
 
 HUNG = f"The page is stuck: its script gave no answer for {HUNG_S:.0f} s. Its tab was closed and a fresh one opened."
 _TRIES = 4
+_MOST_EXCHANGES = 8
 
 
 async def run_step(context: StepContext) -> str:
@@ -149,9 +150,16 @@ async def _settled(context: StepContext, loads: int, still: bool) -> Calm | None
         calm = await settle(tab, guard.acted_at, horizon, context.progress.document)
 
     def answered() -> bool:
-        return not guard.sending or all(each.request.ended for each in carriers(guard.sending.released))
+        carrying = carriers(guard.sending.released) if guard.sending else []
+        return all(each.request.ended for each in carrying) and not guard.screen.is_waiting
 
-    if not answered() and await tab.until(answered, SERVER_S):
+    # A page may check the values, then save them, then load them again, and only then say so.
+    for _ in range(_MOST_EXCHANGES):
+        if not guard.sending or answered() or not await tab.until(answered, SERVER_S):
+            break
+        await settle(tab, guard.acted_at, QUICK_MS, context.progress.document)
+        with contextlib.suppress(Gone):
+            context.activity.add_notices(await (await tab.top()).call("glance"))
         calm = await settle(tab, guard.acted_at, horizon, context.progress.document)
     return calm
 

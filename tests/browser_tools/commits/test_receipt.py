@@ -3,7 +3,7 @@
 import pytest
 
 from gofer.browser_tools.commits.action import Field
-from gofer.browser_tools.commits.receipt import Aftermath, Submission, verdict_on, without_reading
+from gofer.browser_tools.commits.receipt import Aftermath, Submission, rows_are_gone, verdict_on, without_reading
 from gofer.browser_tools.commits.response import NetworkAnswer
 from gofer.browser_tools.host import Finding
 from gofer.browser_tools.snapshot.read import Line, PageContent, Region
@@ -112,3 +112,16 @@ def test_a_judge_that_says_refused_without_a_quote_does_not_invite_sending_again
 def test_a_further_step_is_neither_done_nor_refused():
     assert word(verdict("Tjek dine svar", finding=Finding("more", ""))) == "more"
     assert word(verdict("Check your answers\nTicket: 1250", REDIRECTED, zone=Region.HEADING)) == "more"
+
+
+@pytest.mark.parametrize(
+    ("now", "gone"),
+    [
+        ("Savings 95\nRent 80\nBooks 15", True),
+        ("Savings 95", False),
+        ("Savings 107\nRent 80\nCinema 12\nBooks 15", False),
+    ],
+)
+def test_a_row_is_gone_only_from_a_page_that_still_has_the_others(now, gone):
+    sent = Submission(page("Savings 107\nRent 80\nCinema 12\nBooks 15"), removes=["Cinema"])
+    assert rows_are_gone(sent, page(now)) is gone
