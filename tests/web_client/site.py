@@ -65,6 +65,7 @@ class Site(LocalServer):
     def __init__(self):
         super().__init__(_Handler)
         self.posts, self.notes, self.pages = [], {}, dict(PAGES)
+        self.receipt = "Claim C-77 received for {}."
         self.host = f"127.0.0.1:{self.server_port}"
 
 
@@ -86,7 +87,7 @@ class _Handler(QuietHandler):
         elif self.path == "/session":
             self._page(200, "<h1>Welcome back</h1>")
         else:
-            self._page(200, f"<p role=status>Claim C-77 received for {escape(values.get('member', ''))}.</p>")
+            self._page(200, f"<p role=status>{self.server.receipt.format(escape(values.get('member', '')))}</p>")
 
     do_DELETE = do_POST
 

@@ -94,6 +94,7 @@ def test_the_closing_line_follows_the_turns_result(phone):
     cases = [
         ([], NOTHING),
         (good, "Filed"),
+        ([*good, *commit("Book", confirmed=True)], "Filed"),
         (commit("Save", level="change", confirmed=True), "Changed"),
         ([*good, *bad], "Not confirmed: it is late.Filed: click Send, at a.example. The site said: In."),
         ([*bad, *good], "FiledRefused by the site: click Post, at a.example; it is late."),

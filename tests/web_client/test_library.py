@@ -134,6 +134,7 @@ def test_a_memory_is_seen_traced_corrected_sealed_exported_and_forgotten(phone, 
 
 
 def test_a_routine_is_run_again_with_another_value_and_still_needs_approval(new_phone, site, tmp_path):
+    site.receipt = "Your claim was received."  # With no model, only plain words confirm.
     with serving(tmp_path / "home") as gofer:
         gofer.thread().run(f"go to {site.url}/claim; fill Member with LK1; fill Flight with LK876; click Send claim")
         [routine] = wait_for(lambda: gofer.api.get("/api/memory?kind=routine").json()["items"])

@@ -88,7 +88,7 @@ def test_every_screen_passes_axe_has_44_px_targets_and_fits(new_phone, replies, 
     expect(phone.button("Approve")).to_be_visible()
     audit("approval")
     phone.button("Approve").tap()
-    phone.sees("two")
+    expect(phone.log.locator(".closing")).to_be_visible()
     phone.say("and then? " * 50)
     phone.sees("More?")
     audit("receipt and question")

@@ -57,6 +57,11 @@ def claimant(prompt):
     return act(("click", "Logout"), *sign_in(job["mail"], "Username", job["box"], job["box_password"]), *search)
 
 
+def stakes(prompt):
+    """Only creating the issue sends anything in the user's name."""
+    return {"level": "final" if re.search(r"^Action: .*Create", prompt, re.MULTILINE) else "none", "asked": True}
+
+
 def test_the_claim_is_filed_once_though_it_is_stopped_halfway(new_phone, tmp_path):
     seed, halfway = random.randrange(10**6), Gate()
     print("seed", seed)
@@ -64,7 +69,11 @@ def test_the_claim_is_filed_once_though_it_is_stopped_halfway(new_phone, tmp_pat
     def model_script(prompt):
         return halfway.hold(claimant(prompt)) if TICKET.search(prompt) else claimant(prompt)
 
-    with real_apps() as apps, ScriptedModel(model_script) as model, serving(tmp_path / "home", model) as gofer:
+    with (
+        real_apps() as apps,
+        ScriptedModel(model_script, verdicts={"stakes": stakes}) as model,
+        serving(tmp_path / "home", model) as gofer,
+    ):
         page = new_phone(server=gofer).pair().page
         patiently = {"timeout": PATIENCE_S * 1000}
 

@@ -30,7 +30,8 @@ export function closingOf({ outcome, text, filed, result: stated, changes = [] }
   const took = commits.filter(({ sent, receipt }) => sent && !receipt?.undone);
   const unloaded = changes.filter((line) => !line.startsWith(MAYBE)).length - took.length;
   const untold = changes.filter((_, at) => !(took[at - unloaded]?.listed || took[at - unloaded]?.receipt));
-  const listed = [...untold, ...changes.filter((_, at) => took[at - unloaded]?.listed)];
+  const clean = filed && !commits.some((commit) => commit.sent && !commit.listed && isTrouble(commit));
+  const listed = changes.filter((line, at) => clean || untold.includes(line) || took[at - unloaded]?.listed);
   const refused = commits.filter((commit) => stateOf(commit) === "refused");
   const refusalsListed = refused.length > 0 && refused.every((commit) => commit.listed);
 
