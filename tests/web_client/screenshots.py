@@ -50,6 +50,10 @@ def errand(sites, search):
     )
 
 
+def stakes(prompt):
+    return {"level": "final" if re.search(r"^Action: .*Submit claim", prompt, re.MULTILINE) else "none", "asked": True}
+
+
 def sign_in_by_hand(phone):
     keys = phone.page.get_by_label("Type into the page")
     picture = phone.page.get_by_alt_text("The page that Gofer has open")
@@ -74,7 +78,7 @@ def main():
     FOLDER.mkdir(exist_ok=True)
     with (
         tempfile.TemporaryDirectory() as folder,
-        ScriptedModel(None) as model,
+        ScriptedModel(None, verdicts={"stakes": stakes}) as model,
         serving(Path(folder, "home"), model, demo=True, allow_hosts="127.0.0.1") as gofer,
         sync_playwright() as playwright,
     ):
