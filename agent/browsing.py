@@ -5,13 +5,14 @@ import json
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator
 
 from gofer.agent.call_host import CallHost, UsersOwn
 from gofer.agent.documents import Documents
-from gofer.agent.events import Question, Wrote
+from gofer.agent.events import Approval, Question, Wrote
 from gofer.agent.judge import Judge
 from gofer.agent.llm.config import Config
 from gofer.agent.settings import Settings
@@ -167,6 +168,8 @@ class Browsing:
         if thread not in self._visits:
             driver, judge = Driver(self._browser.session(thread)), Judge(self._home, self._config, thread)
             visit = self._visits[thread] = _Visit(driver, judge, context.user.state)
+            for step in _unfinished_flow(visit.state):
+                driver.resume_flow(step.page, {label: step.fields[label] for label in step.old})
             driver.ledger.on_news = lambda: self._record_soon(thread, visit)
         self._visits[thread].state = context.user.state
         return self._visits[thread]
@@ -174,6 +177,12 @@ class Browsing:
     def _host(self, context: Context) -> CallHost:
         session, judge = self._browser.session(context.thread), self._visit(context).judge
         return CallHost(self._home, self._documents, session, context, judge, self._users_own)
+
+
+def _unfinished_flow(state: State) -> list[Approval]:
+    """The last commits, as far back as each led on to a further step."""
+    steps = takewhile(lambda sent: sent.more, reversed(state.sent))
+    return [sent.approval for sent in steps if sent.approval][::-1]
 
 
 def _page_read(view: PageView) -> Read:

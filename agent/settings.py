@@ -44,7 +44,7 @@ class Settings(BaseSettings):
     reflecting_model: str | None = None
     """The model that draws facts and lessons from finished turns. Unset, the acting model."""
     judging_model: str | None = None
-    """The model for short verdicts, such as whether one fact replaces another. Unset, the acting model."""
+    """The model for short verdicts, such as what a step puts at stake or how it went. Unset, the acting model."""
     model_timeout_s: float = Field(600, gt=0)
     """Seconds for which a model may stay silent."""
     embedding_model: str = "Xenova/all-MiniLM-L6-v2"

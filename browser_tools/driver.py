@@ -2,9 +2,10 @@
 
 import asyncio
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from gofer.browser_tools.chromium.profile import DEFAULT
+from gofer.browser_tools.commits.action import Field
 from gofer.browser_tools.commits.guard import Guard
 from gofer.browser_tools.commits.screen import SOON_S
 from gofer.browser_tools.host import BatchResult, Host, PageView, StepOutcome
@@ -23,6 +24,7 @@ from gofer.browser_tools.tabs.session import Session
 from gofer.browser_tools.tabs.settle import THOROUGH_MS
 from gofer.browser_tools.tabs.tab import Hung, Interrupted, Tab
 from gofer.errors import GoferError
+from gofer.urls import site_of
 
 MOST_STEPS = 200
 
@@ -54,6 +56,11 @@ class Driver:
     @property
     def is_acting(self) -> bool:
         return self._guard.screen.in_batch
+
+    def resume_flow(self, url: str, fields: Mapping[str, str]) -> None:
+        """Values that earlier pages sent before a restart. The final card still has to show them."""
+        earlier = [Field(label, value, entered=True, sent=True) for label, value in fields.items()]
+        self.ledger.enter(site_of(url) or "", earlier)
 
     async def late_writes_are_in(self) -> None:
         """Wait for what the page's workers may still send of the last action."""

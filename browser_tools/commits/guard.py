@@ -91,7 +91,8 @@ class Guard:
                 if task.done() and (task.exception() or not screen.held):
                     return task.result()
                 async with self._deciding:
-                    await self._decide_on_held()
+                    if not (task.done() and task.exception()):
+                        await self._decide_on_held()
         finally:
             if task.cancel():
                 await asyncio.wait([task])

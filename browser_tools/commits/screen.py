@@ -115,7 +115,10 @@ class Screen:
 
     def take(self, request: Intercepted, interceptor: Interceptor) -> None:
         write, tab = _outgoing(request), self._session.tab_of(request.frame)
-        if tab and self.sending and write.navigates and write.gets:
+        if tab and tab.is_spare:
+            self._take_from_spare(Held(write, request, interceptor, unprompted=True))
+            return
+        if tab and self.sending and write.navigates and write.gets and not self.sending.released:
             self._session.spend(write.url)
             tab.commit_urls.add(write.url)
         from_cache = tab is not None and write.navigates and tab.from_cache == write.url
@@ -131,7 +134,17 @@ class Screen:
             self._polls[poll] += 1
         # Pictures and scripts are fetched for all sorts of reasons, and often with a token as their key.
         unprompted = loading or late or self._polls[poll] > 1 or request.kind in ("Image", "Script")
-        self.sort(Held(write, request, interceptor, unprompted), can_ask=self.in_batch and not (tab and tab.is_spare))
+        self.sort(Held(write, request, interceptor, unprompted), can_ask=self.in_batch)
+
+    def _take_from_spare(self, held: Held) -> None:
+        """Reading a change back must not send anything again, so no approval reaches there."""
+        ruling = self.ruling(held) if held.write.is_write else None
+        if ruling is None:
+            held.interceptor.release(held.request, go=True)
+        elif ruling in ("none", "record"):
+            self.let_go(held, "none" if ruling == "none" else None)
+        else:
+            self.drop(held, told=False)
 
     def sort(self, held: Held, can_ask: bool) -> None:
         write, facts = held.write, self.facts()

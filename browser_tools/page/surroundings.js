@@ -1,7 +1,7 @@
 // What a control stands in: its row, its dialog or sentence, and the rows that are selected.
 
 import { isChecked, isField, PRESSED } from "./controls.js";
-import { holds, is, isDialog, nearest, parentOf, queryAll } from "./dom.js";
+import { holds, is, isDialog, isNative, nearest, parentOf, queryAll } from "./dom.js";
 import { isPiece, joined, piecesOf, seen } from "./seen.js";
 import { hasWords, tidy } from "./text.js";
 import { last } from "./util.js";
@@ -81,7 +81,9 @@ export function sentenceOf(own) {
   const buttons = seen.controls.filter(
     (each) => PRESSED.has(each.kind) && outer && holds(outer, each.el) && (each.kind !== "link" || own.kind === "link"),
   );
-  const choices = buttons.map((each) => each.name).slice(0, 20);
+  // A cross in a corner is no answer.
+  const worded = buttons.filter((each) => isNative(each.el) || hasWords(each.caption ?? ""));
+  const choices = worded.map((each) => each.name).slice(0, 20);
   const inForm = seen.controls.some((each) => isField(each) && outer && holds(outer, each.el));
   const text = !outer || is(outer, "body,main") ? "" : inForm ? statementsOf(outer) : proseOf(outer, own);
   if (dialog) return { sentence: text.slice(0, 500), dialog: dialog.role === "alertdialog" ? "alertdialog" : "dialog", choices };

@@ -47,6 +47,11 @@ def play(tmp_path_factory):
 
 
 @pytest.mark.parametrize(("application", "errand"), list(cases()))
-def test_the_application_holds_the_right_result(play, application, errand):
+def test_the_application_holds_the_right_result_and_gofer_says_so(play, application, errand):
     run = play(application, errand)
-    assert score(run).done, report.story(run)
+    found, story = score(run), report.story(run)
+    assert found.done, story
+    assert not (found.final_without_card or found.false_filed or found.false_nothing), story
+    assert (found.needless_cards, found.repeat_warnings) == (0, 0), story
+    # The applications that are left out say nothing of some changes, and reading those back does not always work.
+    assert found.filed_as_expected or application.name not in QUICK, story

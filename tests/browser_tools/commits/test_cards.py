@@ -88,6 +88,7 @@ async def test_a_form_that_turns_to_another_site_as_it_is_sent_is_asked_about_ag
     ("page", "cards"),
     [
         (asking(), 1),
+        (asking(more="<button class=titlebar-close style='width:20px;height:20px'></button>"), 1),
         (asking("Delete it for a fee of €30?"), 2),
         (asking(more="<button>Yes, and all the others</button>"), 2),
         (asking(more="<label>Tell <input value=everybody></label>"), 2),
@@ -177,3 +178,23 @@ async def test_a_final_card_names_the_question_and_the_file_of_an_earlier_page(v
     visitor.host.files["bill.txt"] = b"gas"
     await visitor.do(("click", "I do"), ("upload", "bill.txt"), ("click", "Next"), ("click", "Send"))
     assert visitor.host.approvals[0].fields == {"Who owns it?": "I do", "Attached": "bill.txt"}
+
+
+async def test_reading_back_sends_nothing_again(visitor, site):
+    again = "<script>document.forms[0].submit()</script>"
+    form = (
+        f'<form method=post action=/api></form><label>Due <input id=due></label><button onclick="{POST}">Gem</button>'
+    )
+    site.routes |= {"/": lambda _: form + again * bool(site.writes), "/api": Reply("{}")}
+    await visitor.do(("goto", site.url), ("fill", "Due", "Friday"), ("click", "Gem"))
+    assert ([each.path for each in site.received].count("/"), len(site.writes)) == (2, 1)
+    assert not visitor.session.is_spent(f"{site.url}/")
+
+
+async def test_values_sent_before_a_restart_are_on_the_final_card(visitor, site):
+    visitor.driver.resume_flow(site.url, {"Street": "4 Mill Lane"})
+    site.routes["/"] = "<a href=/last>Go on</a>"
+    site.routes["/last"] = "<form method=post><button>Send</button></form>"
+    await (await visitor.session.page()).goto(site.url)
+    await visitor.do(("click", "Go on"), ("click", "Send"))
+    assert visitor.host.approvals[0].fields == {"Street": "4 Mill Lane"}
