@@ -42,7 +42,7 @@ dialog value=accept, dismiss or accept:TEXT. hover. drag value=a target, +dx,+dy
 it selects the text. scroll value=down, up, top, bottom: only to load more. back. tab value=number, new, close. \
 profile value=name: separate logins, for a second account on one site.
 click, hover and drag also take "x,y" of the screenshot as target. \
-commit=true marks a step that pays, sends or deletes for good."""
+commit=true forces an approval: only for paying, messaging someone or deleting for good."""
 
 
 class Driver:

@@ -191,11 +191,13 @@ async def open_database(path: Path) -> AsyncIterator[Database]:
         for connection in (writer, reader):
             connection.row_factory = sqlite3.Row
             await connection.executescript(_PRAGMAS)
-        database = Database(path, writer, await writer.cursor(), reader)
-        try:
-            yield database
-        finally:
-            await database.settled()
+        # With a cursor left open the connection does not close, and its log is not written into the file.
+        async with writer.cursor() as cursor:
+            database = Database(path, writer, cursor, reader)
+            try:
+                yield database
+            finally:
+                await database.settled()
 
 
 def _migrate(path: Path) -> None:

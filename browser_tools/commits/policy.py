@@ -59,7 +59,7 @@ def _rule_on_action(facts: Facts) -> Ruling:
     if _is_suspect(facts) or (facts.socket and facts.unsent and (action.is_press or "Enter" in action.verb)):
         return "judge"
     if (request := action.request) and not request.gets:
-        return "none" if _is_known_to_read(facts, request) else "judge"
+        return _rule_on_write(facts, request, unprompted=False)
     return "record"
 
 
@@ -80,8 +80,9 @@ def _rule_on_write(facts: Facts, write: Outgoing, unprompted: bool) -> Ruling:
     if _is_known_to_read(facts, write):
         return "none"
     # With nobody to judge, the user's own `upload` or `download` is not asked about a second time.
-    moves_file = action.verb == ("download" if write.gets else "upload") and not facts.errand.has_judge
-    if moves_file and (write.gets or not write.navigates):
+    if not facts.errand.has_judge and action.verb == "download" and not _has_entries(action):
+        return "none"
+    if not facts.errand.has_judge and action.verb == "upload" and not write.navigates:
         return "record"
     return "judge" if prompted and (own_site or carried or write.navigates) else "record"
 

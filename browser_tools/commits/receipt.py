@@ -232,7 +232,7 @@ def _against(
     if reading == "refused":
         if not quote and not why:
             return Verdict(_gist(page), "the site seems to refuse it", stops=True)
-        errors, why = [quote] if quote else errors, "the site refused it"
+        errors, why = [quote] if quote else errors, "the site turned it down"
     elif reading == "done":
         denied = [each for each in page.sentences_with(quote) if words.denies(page.own(each))]
         errors = errors or denied or [quote] * words.tells_of_failure(page.own(quote))

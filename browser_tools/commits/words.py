@@ -77,7 +77,7 @@ _DONE = (
 )
 _STATES_SUCCESS = _pattern(
     rf"(\b(has|have|was|were|is|are)|['’]ve)( been| now)* ({_DONE})\b|(^|\w (?<!\bbe ))({_DONE})\W*$|"
-    rf"\d ({_DONE}) (for|to|on|as|under|with)\b|"
+    rf"\d ({_DONE}) (for|to|on|as|under|with)\b|^\S+( \S+)? ({_DONE}) (to|as) \S+( \S+)?$|"
     r"\bsuccess(ful(ly)?)?\b|\ball set\b|\bthanks?( you)? for your (order|purchase|payment|booking|donation)\b"
 )
 _THANKS = _pattern(r"thanks?( you)?")

@@ -27,7 +27,8 @@ function shownValue(control) {
   const { el, kind } = control;
   if (kind === "checkbox") return isChecked(el) ? "yes" : "no";
   if (kind === "radio") return groupOf(control).find((each) => isChecked(each.el))?.name ?? "";
-  const value = valueOf(control);
+  // An option with no value only asks for a choice.
+  const value = kind === "select" && !el.value && !touched.has(el) ? "" : valueOf(control);
   if (isSecret(el)) return value && HIDDEN;
   return hasWords(value) || (touched.has(el) && kind !== "select") ? value : "";
 }

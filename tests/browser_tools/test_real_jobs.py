@@ -9,6 +9,7 @@ from email.message import EmailMessage
 import httpx2
 import pytest
 
+from gofer.browser_tools.host import Finding, Stakes
 from tests.support.browser import RecordingHost, Visitor
 from tests.support.realapps import real_apps
 
@@ -46,13 +47,19 @@ async def signed_in(apps, browser):
     return visitor
 
 
+def stakes(commit):
+    reads = commit.action.startswith(("fill", "upload")) or commit.request.startswith("GET")
+    return Stakes("none" if reads else "change", asked=True)
+
+
 @pytest.fixture
 def job(signed_in):
     """Runs steps from an address, and checks how many commits they made, each of them confirmed."""
 
     async def run(url, *steps, commits):
         host = signed_in.host = RecordingHost()
-        host.files["note.txt"] = b"Gate B12"
+        host.files["note.txt"], host.users_words = b"Gate B12", "ada@example.test noor@example.test"
+        host.judge, host.reader = stakes, lambda lines: Finding("done", lines[0])
         result = await signed_in.do(("goto", url), *steps)
         assert [reply.confirmed for reply in host.receipts] == [True] * commits, (host.approvals, result.report)
         return result.page.text
@@ -160,7 +167,7 @@ async def test_a_mail_is_moved_to_a_new_folder(job, apps):
         ("click", "Save"),
     ]
     move = [("click", "Mail"), ("drag", "Hotel booking", "Trips")]
-    await job(apps.roundcube["url"], *make, *move, commits=1)
+    await job(apps.roundcube["url"], *make, *move, commits=2)
     assert [mail["Subject"] for mail in mails(apps, "Trips")] == ["Hotel booking"]
 
 
@@ -179,7 +186,7 @@ async def test_a_mail_is_found_and_flagged(job, apps):
     for subject in ("Visa deadline", "Garden news"):
         new_mail(apps, subject)
     steps = [("fill", "Search terms", "visa"), ("press", "Enter"), ("click", "Visa deadline"), ("click", "As flagged")]
-    await job(apps.roundcube["url"], *steps, commits=0)
+    await job(apps.roundcube["url"], *steps, commits=1)
     assert [mail["Subject"] for mail in mails(apps, "INBOX", "FLAGGED")] == ["Visa deadline"]
 
 

@@ -61,6 +61,8 @@ def test_a_refusal_is_never_confirmed_unread_and_is_refused_once_read(text):
         ("Order placed.\nNot registered yet? Join us.", OK, "confirmed"),
         ("Code sent. If you have not received it, call us.", OK, "confirmed"),
         ("Claim for 1250 received.", OK, "confirmed"),
+        ("Message saved to Drafts.", OK, "confirmed"),
+        ("Orders placed on Sunday ship Monday.", OK, "unclear"),
         ("Thank you", OK, "confirmed"),
         ("Claim 4411", OK, "unclear"),
         ("", OK, "unclear"),

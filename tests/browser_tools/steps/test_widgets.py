@@ -169,4 +169,4 @@ async def test_a_real_widget_ends_up_holding_the_value(visitor, site, packages, 
     await visitor.open(f"{''.join(tags)}<body>{html}")
     result = await visitor.do(*steps)
     assert await visitor.js(reading) == expected, result.page.text
-    assert len(visitor.host.approvals) == (widget == "shoelace")
+    assert visitor.host.approvals == []
