@@ -293,7 +293,7 @@ def is_quiet(page: Aftermath, was_read: bool) -> bool:
 
 def values_shown(sent: Submission, page: PageContent) -> str:
     """The lines that show the values as content, if all are there and one was not before."""
-    lines = [line.prose for line in page.lines if _is_prose(line) or line.prose in sent.values]
+    lines = [line.prose for line in page.lines if not line.zone & Region.NAVIGATION]
     found = [next((line for line in lines if key_of(value) in key_of(line)), "") for value in sent.values]
     now, before = key_of(_text(page)), key_of(_text(sent.untouched or sent.before))
     more = any(now.count(key_of(value)) > before.count(key_of(value)) for value in sent.values)
