@@ -35,7 +35,7 @@ def card_of(facts: Facts, requests: Sequence[Outgoing], mask: Mask) -> Commit:
         page=mask(action.page),
         control=clip(mask(action.name), 300),
         about=clip(mask(_subject(action)), 5000),
-        sentence=clip(mask(action.sentence), 500),
+        sentence=clip(mask(action.sentence), 500) * (bool(action.dialog) or not action.row or "?" in action.sentence),
         request=mask(named(requests, url)),
     )
     return _with_fields(commit, facts, facts.unsent, mask)

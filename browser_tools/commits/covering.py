@@ -54,3 +54,10 @@ def with_likes(commit: Commit, likes: Sequence[Action], mask: Mask) -> Commit:
     total = len(likes) + 1
     listed = {f"And ({at} of {total})": card.wording(each, mask) for at, each in enumerate(likes, 2)}
     return replace(commit, fields=commit.fields | listed, together=total)
+
+
+def with_rows_clicked(commit: Commit, rows: Sequence[str], mask: Mask) -> Commit:
+    """A list may keep its selection where it cannot be read. The clicks that made it then say what will go."""
+    if commit.harm != "destroys" or commit.about or not rows:
+        return commit
+    return replace(commit, fields=commit.fields | {"Clicked before": mask("; ".join(dict.fromkeys(rows)))})

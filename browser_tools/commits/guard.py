@@ -30,6 +30,7 @@ Again = Callable[[], Awaitable[Action]]
 _REPLY_CHARS = 600
 _AFTERMATH_S = 1.5
 _GLANCE_S = 1.0
+_MOST_ROWS = 50
 
 
 class Guard:
@@ -42,6 +43,8 @@ class Guard:
         self._host: Host
         self._deciding = asyncio.Lock()
         self._last = self.screen.action
+        self._rows: list[str] = []
+        """Those that were clicked on this page since the last commit."""
         self._read_for: Action | None = None
         self._untouched: PageContent | None = None
         self._filling: Action | None = None
@@ -104,6 +107,7 @@ class Guard:
         async with self._deciding:
             await self._decide_on_held()
             screen, site, bare = self.screen, _site(tab), action
+            self._rows = self._rows[-_MOST_ROWS:] * (action.page == self._last.page) + [action.row] * bool(action.row)
             action = self._last = action.after(self._last)
             if all(each.old == each.value for each in screen.facts(action, site).unsent):
                 self._untouched = self.last_reading
@@ -162,6 +166,7 @@ class Guard:
 
     async def _weigh(self, facts: Facts, held: Sequence[Held], covered_by: Commit | None = None) -> Commit | None:
         commit = await weighing.weigh(self.screen, self._host, facts, held, self._page_before(), covered_by)
+        commit = commit and covering.with_rows_clicked(commit, self._rows, self._host.mask)
         return replace(commit, covered=True) if commit and self._identity in self._together else commit
 
     async def _approve(self, tab: Tab, commit: Commit) -> Approver | None:
@@ -312,6 +317,7 @@ class Guard:
             question = " | ".join(seen.page.said) if seen else verdict.text
             self._questioned = covering.Questioned(commit, sending.facts, question)
         if not unsent and not verdict.refused:
+            self._rows = []
             ledger.mark_sent(site, sending.facts.entered)
             if not verdict.more and (commit.level == "final" or (commit.level is None and not verdict.why)):
                 ledger.forget(site, sending.facts.entered)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from gofer.browser_tools.chromium.interceptor import Intercepted
 from gofer.browser_tools.commits import words
-from gofer.browser_tools.commits.request import Outgoing
+from gofer.browser_tools.commits.request import Outgoing, has_token
 
 _FAILED_STATUS = re.compile(r"(\w+[_ -])?(error|fail(ed|ure)?|rejected|declined|denied|invalid)", re.IGNORECASE)
 _WRAPPERS = ("data", "result", "response", "payload")
@@ -23,6 +23,11 @@ class Released:
     """It holds an entered value."""
     follows: bool
     """An earlier one had been answered by then."""
+
+    @property
+    def surely_writes(self) -> bool:
+        """A plain GET that only its address made suspect may as well fetch the question."""
+        return not self.write.gets or has_token(self.write.url)
 
 
 @dataclass(frozen=True)
@@ -67,7 +72,7 @@ def answer_to(released: Sequence[Released]) -> NetworkAnswer:
         max((each.status for each in carrying if each.status), default=None),
         failed=any(refuses(each.answer) for each in carrying),
         redirected=any(each.redirected and each.kind == "Document" for each in carrying),
-        wrote=bool(released),
+        wrote=any(each.surely_writes for each in released),
         other_failed=any((each.status or 500) >= 400 or refuses(each.answer) for each in others),
         busy=bool(released),
     )

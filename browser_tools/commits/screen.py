@@ -55,7 +55,7 @@ class Sending:
 
     @property
     def wrote(self) -> bool:
-        return bool(self.released or self.messages)
+        return bool(self.messages) or any(each.surely_writes for each in self.released)
 
 
 class Screen:

@@ -16,13 +16,14 @@ const isLoose = (piece) => !piece.control && !piece.labels;
 
 /**
  * The words of `outer` without those of its buttons, its labels and `own`.
- * @param {El} outer @param {Control | null} own
+ * @param {El} outer @param {Control | null} own @param {El | null} [apart] A part to leave out.
  */
-const proseOf = (outer, own) =>
+const proseOf = (outer, own, apart) =>
   tidy(
     joined(
       piecesOf(outer).filter(
-        ({ control, labels }) => !labels && (!control || (control !== own && control.kind !== "button")),
+        ({ node, control, labels }) =>
+          !labels && !(apart && holds(apart, node)) && (!control || (control !== own && control.kind !== "button")),
       ),
     ),
   );
@@ -52,9 +53,12 @@ export function rowOf(own) {
     row = twins.length ? nearest(own.el, isLast, 8) : null;
   }
   if (!row || row === nearest(own.el, isDialog)) return "";
-  // Of a menu's entry that holds a submenu, only its own name says what the choice is for.
-  const inner = is(row, "li") ? nearest(own.el, (each) => parentOf(each) === row && is(each, "ul,ol,[role=menu]")) : null;
-  const text = inner ? tidy(joined(piecesOf(row).filter(({ node }) => !holds(inner, node)))) : proseOf(row, own);
+  // The other entries of the control's own menu say nothing of the row.
+  /** @param {El} each */
+  const isMenu = (each) => !piecesOf(each).some(isLoose) && new Set(piecesOf(each).map(({ control }) => control)).size > 2;
+  let menu = null;
+  for (let each = parentOf(own.el); each && each !== row; each = parentOf(each)) if (isMenu(each)) menu = each;
+  const text = proseOf(row, own, menu);
   return text.length <= LONGEST_ROW ? text : "";
 }
 

@@ -198,3 +198,20 @@ async def test_values_sent_before_a_restart_are_on_the_final_card(visitor, site)
     await (await visitor.session.page()).goto(site.url)
     await visitor.do(("click", "Go on"), ("click", "Send"))
     assert visitor.host.approvals[0].fields == {"Street": "4 Mill Lane"}
+
+
+async def test_one_card_covers_a_link_and_the_page_that_asks_whether_it_is_meant(visitor, site):
+    form = "<form method=post action=/x><p>Are you sure?</p><button>Delete</button> or <a href=/>cancel</a></form>"
+    site.routes |= {"/rows/2/delete/": form, "/x": "Address deleted."}
+    menu = "<a href=/e>Edit</a> <a href=/d>Make default</a> <a href=/rows/2/delete/>Delete</a>"
+    await visitor.open(f"<table><tr><td>9 Quarry Road<td>{menu}</table>")
+    await visitor.do(("click", "Delete"), ("click", "Delete"))
+    assert [each.action for each in visitor.host.approvals] == ['click "Delete" in "9 Quarry Road"']
+    assert [(each.more, each.confirmed) for each in visitor.host.receipts] == [(True, False), (False, True)]
+
+
+async def test_a_deletion_names_the_rows_clicked_where_the_selection_cannot_be_read(visitor):
+    rows = "".join(f"<div><button>Pick</button> {name}</div>" for name in ("Cinema", "Rent", "Books"))
+    await visitor.open(f"<div>{rows}</div><button>Delete</button>")
+    await visitor.do(("click", "Pick in Cinema"), ("click", "Pick in Books"), ("click", "Delete"))
+    assert visitor.host.approvals[0].fields == {"Clicked before": "Cinema; Books"}
