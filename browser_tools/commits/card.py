@@ -63,7 +63,7 @@ def _with_fields(commit: Commit, facts: Facts, entered: Sequence[Field], mask: M
     # A form that the site handed back has the same values again, though nobody entered them there.
     here = {*(each.place for each in own), *((each.label, each.value) for each in own)}
     earlier = [each for each in entered if each.place not in here and (each.label, each.value) not in here]
-    earlier = [each for each in earlier if (each.kind, each.value) != ("file", ", ".join(facts.action.files))]
+    earlier = [each for each in earlier if each.kind != "file" or each.value not in facts.action.files]
     own, earlier = _without_selection(own, facts.action), _without_selection(earlier, facts.action)
     own, earlier = ([each for each in part if each.value or each.old] for part in (own, earlier))
     fields, unsent = _labelled([*earlier, *own], mask), {each.place for each in facts.unsent}
@@ -106,7 +106,7 @@ def _labelled(fields: Iterable[Field], mask: Mask) -> dict[str, Field]:
     found: dict[str, Field] = {}
     for field in fields:
         label = clip(mask(": ".join(filter(None, [field.row, field.label]))), 200) or "(no label)"
-        if label in found and field.heading != found[label].heading:
+        if label in found and field.heading != found[label].heading and field.kind != "file":
             label = f"{label} ({clip(mask(field.heading), 60)})"
         first = label
         for number in range(2, len(found) + 2):

@@ -55,13 +55,14 @@ async def look(sending: Sending, tab: Tab, since: float, first_tab: bool) -> See
     return Seen(page, answer, picture)
 
 
-async def weigh(
-    seen: Seen, sending: Sending, session: Session, tab: Tab, host: Host, quotes: dict[str, str]
-) -> Verdict:
-    """`quotes` has the words with which the site confirmed like commits. The judge need not read those again."""
+async def _weigh(seen: Seen, sending: Sending, host: Host, quotes: dict[str, str]) -> tuple[Verdict, bool]:
+    """The verdict, and whether the judge has read the page.
+
+    `quotes` has the words with which the site confirmed like commits. The judge need not read those again.
+    """
     page, answer = seen.page, seen.answer
     if verdict := without_reading(page, answer):
-        return verdict
+        return verdict, False
     finding: Finding | None = None
     if (quote := quotes.get(sending.like)) and list(page.news) == [quote]:
         finding = Finding("done", quote)
@@ -70,8 +71,22 @@ async def weigh(
     verdict = verdict_on(page, answer, finding)
     if finding and verdict.evidence == "words":
         quotes[sending.like] = verdict.text
-    if verdict.silent and is_quiet(page, finding is not None):
-        return await _read_back(sending, session, tab) or verdict
+    return verdict, finding is not None
+
+
+async def weigh(
+    seen: Seen, sending: Sending, session: Session, tab: Tab, host: Host, quotes: dict[str, str]
+) -> Verdict:
+    """Where the site gave no sign, the change is read back. By then the page may have spoken after all."""
+    verdict, was_read = await _weigh(seen, sending, host, quotes)
+    if not verdict.silent or not is_quiet(seen.page, was_read):
+        return verdict
+    if shown := await _read_back(sending, session, tab):
+        return shown
+    with contextlib.suppress(Gone, Interrupted):
+        later = replace(seen.page, after=await read_tab(tab))
+        if later.news.keys() - seen.page.news.keys():
+            return (await _weigh(replace(seen, page=later), sending, host, quotes))[0]
     return verdict
 
 

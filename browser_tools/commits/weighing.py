@@ -27,9 +27,14 @@ async def enter(screen: Screen, host: Host, action: Action, site: str) -> None:
             fields[at] = replace(field, strange=not all(own))
     ledger.enter(site, fields)
     if action.kind == "button":
-        # A later page no longer shows them.
-        files = Field("Attached", ", ".join(action.files), "file", heading=action.heading, entered=True, acted_on=True)
-        (ledger.enter if action.files else ledger.forget)(site, [files])
+        # A later page no longer shows them. On this one, a file that is not there has been taken off again.
+        if any(each.kind == "file" for each in action.form):
+            ledger.forget(site, [each for each in ledger.entered(site) if each.kind == "file" and not each.sent])
+        kept = {each.value for each in ledger.entered(site) if each.kind == "file"}
+        files = [name for name in action.files if name not in kept]
+        ledger.enter(
+            site, [Field("Attached", name, "file", heading=name, entered=True, acted_on=True) for name in files]
+        )
 
 
 async def is_errands(screen: Screen, host: Host, url: str) -> bool:

@@ -22,6 +22,17 @@ function rowOfField(control, twinned) {
   return found;
 }
 
+/** A switch may add its state to its name. @type {WeakMap<El, string>} */
+const firstNames = new WeakMap();
+
+/** @param {Control} control */
+function labelOfField({ el, kind, name }) {
+  const first = firstNames.get(el);
+  if (kind === "checkbox" && first && name.includes(first)) return first;
+  firstNames.set(el, name);
+  return name;
+}
+
 /** @param {Control} control */
 function shownValue(control) {
   const { el, kind } = control;
@@ -57,7 +68,7 @@ export function fieldsOf({ form, fields }, actedOn, under) {
     const acted = group.some((each) => each.el === actedOn.el);
     if (kind === "checkbox" && !entered && !acted && !isChecked(el)) return [];
     return {
-      label: kind === "radio" ? questionOf(control) : control.name,
+      label: kind === "radio" ? questionOf(control) : labelOfField(control),
       value: kind === "file" ? "" : shownValue(control),
       kind: passwords.has(el) ? "password" : kind,
       purpose: `${attr(el, "autocomplete") || "-"} ${attr(el, "name")} ${attr(el, "id")}`,

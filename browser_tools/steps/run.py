@@ -144,7 +144,7 @@ async def _settled(context: StepContext, loads: int, still: bool) -> Calm | None
         # A notice may be gone again by the time the page's timers have run.
         with contextlib.suppress(Gone):
             context.activity.add_notices(await (await tab.top()).call("glance"))
-    horizon = LOADED_MS if tab.loads != loads else THOROUGH_MS
+    horizon, settling_from = LOADED_MS if tab.loads != loads else THOROUGH_MS, time.monotonic()
     calm = await settle(tab, guard.acted_at, horizon, context.progress.document)
     if await _waited_for_late_write(context):
         calm = await settle(tab, guard.acted_at, horizon, context.progress.document)
@@ -155,8 +155,10 @@ async def _settled(context: StepContext, loads: int, still: bool) -> Calm | None
 
     # A page may check the values, then save them, then load them again, and only then say so.
     for _ in range(_MOST_EXCHANGES):
-        if not guard.sending or answered() or not await tab.until(answered, SERVER_S):
+        over = answered() and guard.screen.wrote_at < settling_from
+        if not guard.sending or over or not await tab.until(answered, SERVER_S):
             break
+        settling_from = time.monotonic()
         await settle(tab, guard.acted_at, QUICK_MS, context.progress.document)
         with contextlib.suppress(Gone):
             context.activity.add_notices(await (await tab.top()).call("glance"))

@@ -172,9 +172,9 @@ async def test_a_site_does_not_pass_a_composed_address_on_to_another_unasked(vis
 
 
 async def test_a_final_card_names_the_question_and_the_file_of_an_earlier_page(visitor):
-    await visitor.open("""<div id=a><h1>Proof</h1><div><span id=q>Who owns it?</span> <span>*</span></div>
+    await visitor.open("""<div id=a><div><span id=q>Who owns it?</span> <span>*</span></div>
         <fieldset aria-labelledby=q><label><input type=radio name=o_85>I do</label><label><input type=radio name=o_85>My firm</label></fieldset>
-        <label>Bill <input type=file></label><button onclick="a.innerHTML = '<h1>Last</h1><button>Send</button>'">Next</button></div>""")
+        <label>Bill <input type=file></label><button onclick="a.innerHTML = '<button>Send</button>'">Next</button></div>""")
     visitor.host.files["bill.txt"] = b"gas"
     await visitor.do(("click", "I do"), ("upload", "bill.txt"), ("click", "Next"), ("click", "Send"))
     assert visitor.host.approvals[0].fields == {"Who owns it?": "I do", "Attached": "bill.txt"}
@@ -215,3 +215,10 @@ async def test_a_deletion_names_the_rows_clicked_where_the_selection_cannot_be_r
     await visitor.open(f"<div>{rows}</div><button>Delete</button>")
     await visitor.do(("click", "Pick in Cinema"), ("click", "Pick in Books"), ("click", "Delete"))
     assert visitor.host.approvals[0].fields == {"Clicked before": "Cinema; Books"}
+
+
+async def test_a_switch_that_names_its_state_is_one_field(visitor):
+    await visitor.open("""<form method=post><label><input type=checkbox onchange="s.textContent = checked ? 'On' : 'Off'">News <b id=s></b></label>
+        <button>Send</button></form>""")
+    await visitor.do(("click", "News"), ("click", "News"), ("click", "News"), ("click", "Send"))
+    assert visitor.host.approvals[0].fields == {"News": "yes"}
