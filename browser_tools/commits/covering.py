@@ -18,6 +18,8 @@ class Questioned:
     commit: Commit
     facts: Facts
     question: str
+    button: str | None = None
+    """Set where the question is no more than a button that has appeared."""
 
 
 def adds_no_amount(commit: Commit, text: str) -> bool:
@@ -31,11 +33,12 @@ def answers(earlier: Questioned, facts: Facts) -> bool:
     action, sentence = facts.action, facts.action.sentence
     warns = action.dialog == "alertdialog" or (bool(action.dialog) and words.is_grave(sentence))
     asks = warns or "?" in sentence or "？" in sentence
-    if not (action.is_press and asks) or sentence == earlier.facts.action.sentence or words.is_decline(action.name):
-        return False
     others = [name for name in action.choices if name != action.name]
     # In a language that Gofer does not know, the one other button is taken to say no.
-    if len(others) > 1 and not all(map(words.is_decline, others)):
+    only_way = len(others) <= 1 or all(map(words.is_decline, others))
+    in_words = asks and only_way and sentence != earlier.facts.action.sentence
+    in_place = action.name == earlier.button and action.row == earlier.facts.action.row
+    if not (action.is_press and (in_words or in_place)) or words.is_decline(action.name):
         return False
     shown = set(earlier.commit.fields.values())
     fields = [each for each in action.form if each.value and (each.kind, each.value) != ("checkbox", "no")]

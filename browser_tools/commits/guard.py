@@ -315,7 +315,9 @@ class Guard:
         unsent = verdict.more and not sending.wrote
         if unsent and sending.by == "user":
             question = " | ".join(seen.page.said) if seen else verdict.text
-            self._questioned = covering.Questioned(commit, sending.facts, question)
+            self._questioned = covering.Questioned(
+                commit, sending.facts, question, seen.page.new_button if seen else None
+            )
         if not unsent and not verdict.refused:
             self._rows = []
             ledger.mark_sent(site, sending.facts.entered)

@@ -132,6 +132,14 @@ class Aftermath:
         return next(iter(asks), self.dialog or None)
 
     @property
+    def new_button(self) -> str | None:
+        """The one way on that has appeared on a page that is otherwise as it was: the control itself asks."""
+        known = {control["name"] for control in _controls(self.sent.before)}
+        names = {each["name"] for each in _controls(self.after) if each["kind"] == "button"} - known
+        onward = [name for name in names if not words.is_decline(name)]
+        return onward[0] if self.sent.before and len(onward) == 1 and not self.said and not self.reloaded else None
+
+    @property
     def dialog(self) -> str:
         return " ".join(line.prose for line in self.fresh if line.zone & Region.DIALOG)
 
@@ -185,6 +193,8 @@ def without_reading(page: Aftermath, answer: NetworkAnswer) -> Verdict | None:
         return Verdict(text, "its answer reports a failure", refused=True)
     if not answer.wrote and page.dialog and (question := page.question) and not _plain_success(page):
         return Verdict(question, "the site first asks a question", more=True)
+    if not answer.busy and (button := page.new_button) and (words.asks_for_more(button) or button.endswith("?")):
+        return Verdict(button, "the site first asks a question", more=True)
     return None
 
 

@@ -222,3 +222,13 @@ async def test_a_switch_that_names_its_state_is_one_field(visitor):
         <button>Send</button></form>""")
     await visitor.do(("click", "News"), ("click", "News"), ("click", "News"), ("click", "Send"))
     assert visitor.host.approvals[0].fields == {"News": "yes"}
+
+
+@pytest.mark.parametrize("becomes", ["Vraiment ?", "Confirm"])
+async def test_one_card_covers_a_button_that_turns_into_the_question(visitor, site, becomes):
+    site.routes["/x"] = "Bill deleted."
+    await visitor.open(f"""<ul><li>Concert <form method=post action=/x>
+        <button onclick="const sure = textContent != 'Delete'; textContent = '{becomes}'; return sure">Delete</button></form></ul>""")
+    await visitor.do(("click", "Delete"), ("click", becomes))
+    assert (len(visitor.host.approvals), len(site.writes)) == (1, 1)
+    assert [(each.more, each.confirmed) for each in visitor.host.receipts] == [(True, False), (False, True)]
