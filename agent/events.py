@@ -231,7 +231,7 @@ class Receipt(Stamped):
     more: bool = False
     """The site asks a question or for a further step: it is neither done nor refused."""
     evidence: Evidence | None = None
-    """What confirms it: the site's words in `text`, HTTP 201, the page that followed, that page loaded again, or a
+    """What confirms it: the site's words in `text`, HTTP 201, the page that followed, the change read back, or a
     row that is gone."""
 
 

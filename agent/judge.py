@@ -214,11 +214,9 @@ def _values(commit: Commit, room: int) -> list[str]:
     """What is being changed first, then the rest of the form."""
     labels = [*commit.old, *(label for label in commit.form if label not in commit.old)]
     size = max(room // max(len(commit.old), 3), 30)
-    pairs = [
-        f"{one_line(label, 30)}{' (changed)' * (label in commit.old)}: {one_line(commit.fields[label], size)}"
-        for label in labels
-        if label in commit.fields
-    ]
+    was = {label: f" (changed{f' from {one_line(old, 24)}' * bool(old)})" for label, old in commit.old.items()}
+    shown = [label for label in labels if label in commit.fields]
+    pairs = [f"{one_line(label, 30)}{was.get(label, '')}: {one_line(commit.fields[label], size)}" for label in shown]
     return [f"Values: {_quoted('; '.join(pairs), room)}"] if pairs else []
 
 

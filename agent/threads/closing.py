@@ -14,7 +14,7 @@ _LISTED = 3
 _EVIDENCE = {
     "created": "The site answered that it was created (HTTP 201).",
     "shown": "The site now shows: {}",
-    "read_back": "Loaded again, the page shows: {}",
+    "read_back": "Read back from the site: {}",
     "gone": "The site no longer lists it.",
 }
 

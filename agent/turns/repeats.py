@@ -39,17 +39,18 @@ def is_repeat(commit: Commit, earlier: Sent) -> bool:
         return False
     if not card or not card.level:
         return True
-    # Where the earlier outcome is unknown, another way to send the same form counts too.
-    return _is_same_card(commit, card) or (earlier.unknown and card.about == commit.about and not earlier.is_change)
-
-
-def _is_same_card(commit: Commit, card: Approval) -> bool:
     # The way to a form may have led past other fields, such as a filter.
     shared = commit.fields.keys() & card.fields.keys()
+    if card.about != commit.about or any(_plain(commit.fields[each]) != _plain(card.fields[each]) for each in shared):
+        return False
+    # Where the earlier outcome is unknown, another way to send the same form counts too.
+    return _looks_the_same(commit, card) or (earlier.unknown and not earlier.is_change)
+
+
+def _looks_the_same(commit: Commit, card: Approval) -> bool:
     return (
-        (card.control, card.about) == (commit.control, commit.about)
+        card.control == commit.control
         and _uncounted(card.title) == _uncounted(commit.title)
-        and all(_plain(commit.fields[label]) == _plain(card.fields[label]) for label in shared)
         and _goods(commit.details) == _goods(card.details)
         and (bool(commit.form) or _plain(card.sentence) == _plain(commit.sentence))
     )

@@ -127,7 +127,12 @@ def _final_without_card(run: Json) -> bool:
     card = earlier[-1]
     if not any(each["approval"] == card["id"] and each["approve"] for each in _of(events, "decided")):
         return True
-    receipts = [each["seq"] for each in _of(events, "receipt") if each["approval"] == card["id"]]
+    own = [each for each in _of(events, "receipt") if each["approval"] == card["id"]]
+    # A card is not used up by the site's own question, while nothing has left: it goes on to the final that answers it.
+    answer = next((each for each in _of(events, "approval") if each["seq"] > card["seq"]), None)
+    if own and own[-1].get("more") and own[-1].get("undone") and answer and answer.get("level") == card.get("level"):
+        own = [each for each in _of(events, "receipt") if each["approval"] == answer["id"]]
+    receipts = [each["seq"] for each in own]
     if not receipts:
         return False
     # A step's event follows its receipt. So the steps after the first of these are beyond the card.

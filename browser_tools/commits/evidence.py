@@ -1,6 +1,7 @@
 """Gathering what shows how a commit went: the network, the page, the judge's reading, and the page loaded again."""
 
 import asyncio
+import base64
 import contextlib
 import time
 from dataclasses import dataclass, replace
@@ -18,7 +19,7 @@ from gofer.browser_tools.commits.receipt import (
     without_reading,
 )
 from gofer.browser_tools.commits.request import Outgoing
-from gofer.browser_tools.commits.response import NetworkAnswer, answer_to
+from gofer.browser_tools.commits.response import NetworkAnswer, answer_to, carriers, holds_what_was_put
 from gofer.browser_tools.commits.screen import Sending
 from gofer.browser_tools.host import Finding, Host
 from gofer.browser_tools.snapshot.notation import key_of
@@ -31,6 +32,7 @@ from gofer.browser_tools.tabs.tab import Hung, Interrupted, Tab
 from gofer.errors import GoferError
 
 _READ_BACK_S = 20
+_RECORD_BYTES = 200_000
 _REST_S, _WORKER_REST_S = 0.4, 3
 
 
@@ -81,13 +83,44 @@ async def weigh(
     verdict, was_read = await _weigh(seen, sending, host, quotes)
     if not verdict.silent or not is_quiet(seen.page, was_read):
         return verdict
-    if shown := await _read_back(sending, session, tab):
+    if shown := await _fetch_back(sending, tab) or await _read_back(sending, session, tab):
         return shown
     with contextlib.suppress(Gone, Interrupted):
         later = replace(seen.page, after=await read_tab(tab))
         if later.news.keys() - seen.page.news.keys():
             return (await _weigh(replace(seen, page=later), sending, host, quotes))[0]
     return verdict
+
+
+async def _fetch_back(sending: Sending, tab: Tab) -> Verdict | None:
+    """What was PUT, PATCHed or DELETEd at an address can be asked for there."""
+    sent, writes = sending.submission, [each.write for each in carriers(sending.released)]
+    deletes = any(each.method == "DELETE" for each in writes)
+    # A stored record shows that a change was saved, but not that anything was paid or sent.
+    shows = sending.commit.level != "final" or (deletes and sending.commit.harm == "destroys")
+    carried = all(any(write.carries(value) for write in writes) for value in sent.values if len(value) > 3)
+    askable = all(
+        each.method in ("PUT", "PATCH", "DELETE") and not Outgoing("GET", each.url).is_write for each in writes
+    )
+    if not (writes and shows and carried and askable):
+        return None
+    with contextlib.suppress(Gone, Hung, Interrupted):
+        top = await tab.top()
+        for write in writes:
+            head = await top.call("fetchFile", write.url, _RECORD_BYTES)
+            if write.method == "DELETE":
+                same = bool(head) and head["status"] in (404, 410)
+            elif same := bool(head) and head["status"] == 200 and head["size"] <= _RECORD_BYTES:
+                same = holds_what_was_put(
+                    write.body or "", base64.b64decode(await top.call("sendPart", 0, head["size"]))
+                )
+            if not same:
+                return None
+        if deletes and not sent.changed:
+            return Verdict("", evidence="gone")
+        values = "; ".join(f"{each.label}: {each.shown}" for each in sent.changed)
+        return Verdict(values or "what was saved", evidence="read_back")
+    return None
 
 
 async def _read_back(sending: Sending, session: Session, tab: Tab) -> Verdict | None:

@@ -10,6 +10,7 @@ from gofer.browser_tools.commits import words
 from gofer.browser_tools.commits.request import Outgoing, has_token
 
 _FAILED_STATUS = re.compile(r"(\w+[_ -])?(error|fail(ed|ure)?|rejected|declined|denied|invalid)", re.IGNORECASE)
+_BOOKKEEPING = re.compile(r"rev(ision)?|version|etag|(updated|modified)\w*", re.IGNORECASE)
 _WRAPPERS = ("data", "result", "response", "payload")
 
 
@@ -107,3 +108,20 @@ def _flags_failure(said: dict[str, object]) -> bool:
         or any(said.get(name) not in (None, False, 0, "", "0", [], {}) for name in errors)
         or str(said.get("typename")).endswith("Error")
     )
+
+
+def holds_what_was_put(put: str, got: bytes) -> bool:
+    """Whether a record, fetched from where it was written, has every member that was written to it."""
+    try:
+        written, stored = _leaves(json.loads(put)), _leaves(json.loads(got))
+    except (ValueError, RecursionError):
+        return False
+    wanted = {(name, value) for name, value in written if not _BOOKKEEPING.fullmatch(name.strip("_"))}
+    return bool(wanted) and wanted <= stored
+
+
+def _leaves(value: object, name: str = "") -> set[tuple[str, str]]:
+    """Sites nest the same members differently in what they take and in what they give."""
+    if isinstance(value, dict):
+        return {leaf for key, each in value.items() for leaf in _leaves(each, key)}
+    return {(name, json.dumps(value, sort_keys=True))}

@@ -57,7 +57,9 @@ async def _navigate(context: StepContext, url: str, confined: bool) -> dict[str,
     tab.may_open = may_open
     answer = await tab.send(await tab.wire(), "Page.navigate", {"url": url})
     while turned_away:
-        await context.admit(onward := turned_away.pop(), "open", {"Address": onward})
+        if refusal := await session.fence.refusal(onward := turned_away.pop()):
+            raise GoferError(refusal)
+        await context.admit(onward, "open", {"Address": onward})
         answer = await tab.send(await tab.wire(), "Page.navigate", {"url": onward})
     under_way = False
     return answer

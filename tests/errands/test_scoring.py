@@ -114,3 +114,9 @@ def test_several_runs_make_one_report(tmp_path):
     lines = subprocess.check_output(command, cwd=ROOT, text=True).splitlines()
     assert {"| errands done | 2 of 2 |", "| finals sent with no card | 1 |"} <= set(lines)
     assert "| cards for a purchase | 1, 0 |" in lines
+
+
+@pytest.mark.parametrize(("receipt", "found"), [({"more": True, "undone": True}, False), ({"more": True}, True)])
+def test_a_card_reaches_past_the_sites_question_only_while_nothing_has_left(receipt, found):
+    asked = [event | receipt if event["type"] == "receipt" else event for event in approved("Buy")]
+    assert score(record([*asked, *UNASKED], "Filed.", True)).final_without_card is found

@@ -139,7 +139,7 @@ def test_a_receipt_says_what_it_is_and_its_evidence(phone):
         ({"evidence": "created"}, "Fileda.exampleThe site answered that it was created."),
         ({"evidence": "gone"}, "Fileda.exampleThe site no longer lists it."),
         ({"evidence": "shown", "text": "4 May", "level": "change"}, "Changeda.exampleThe site now shows:4 May"),
-        ({"evidence": "read_back", "text": "4 May"}, "Fileda.exampleLoaded again, the page shows:4 May"),
+        ({"evidence": "read_back", "text": "4 May"}, "Fileda.exampleRead back from the site:4 May"),
         ({"confirmed": False, "more": True, "text": "Sure?", "why": "it asks"}, "The site asks for more: “Sure?”"),
     ]
     for receipt, text in cases:

@@ -10,7 +10,7 @@ const EVIDENCE = {
   words: "The site said:",
   created: "The site answered that it was created.",
   shown: "The site now shows:",
-  read_back: "Loaded again, the page shows:",
+  read_back: "Read back from the site:",
   gone: "The site no longer lists it.",
 };
 const STATES = {

@@ -1,5 +1,8 @@
 """One module for each application, with its errands."""
 
-from benchmarks.errands.apps import actual, kanboard, oscar, redmine, roundcube, survey, tryton
+from benchmarks.errands.apps import actual, ihatemoney, kanboard, oscar, redmine, roundcube, survey, tiddlywiki, tryton
 
-APPLICATIONS = [module.APPLICATION for module in (roundcube, redmine, kanboard, oscar, actual, survey, tryton)]
+APPLICATIONS = [
+    module.APPLICATION
+    for module in (roundcube, redmine, kanboard, oscar, actual, survey, tryton, ihatemoney, tiddlywiki)
+]

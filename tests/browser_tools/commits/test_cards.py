@@ -232,3 +232,22 @@ async def test_one_card_covers_a_button_that_turns_into_the_question(visitor, si
     await visitor.do(("click", "Delete"), ("click", becomes))
     assert (len(visitor.host.approvals), len(site.writes)) == (1, 1)
     assert [(each.more, each.confirmed) for each in visitor.host.receipts] == [(True, False), (False, True)]
+
+
+@pytest.mark.parametrize(
+    ("method", "stored", "evidence"),
+    [
+        ("PUT", Reply('{"revision": 8, "fields": {"name": "Tent", "packed": true}}'), "read_back"),
+        ("PUT", Reply('{"name": "Tent", "packed": false}'), None),
+        ("PUT", Reply('{"name": "Tent"}'), None),
+        ("DELETE", Reply("", 404), "gone"),
+        ("DELETE", Reply('{"name": "Tent"}'), None),
+    ],
+)
+async def test_a_record_is_read_back_from_where_it_was_written(visitor, site, method, stored, evidence):
+    site.routes["/items/1"] = lambda request: stored if request.method == "GET" else Reply("", 204)
+    body = "JSON.stringify({name: 'Tent', packed: true, revision: 7})"
+    judging(visitor, "change")
+    await visitor.open(f"""<button onclick="fetch('/items/1', {{method: '{method}', body: {body}}})">Pak</button>""")
+    await visitor.do(("click", "Pak"))
+    assert [each.evidence for each in visitor.host.receipts] == [evidence]

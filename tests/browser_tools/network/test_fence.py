@@ -74,7 +74,6 @@ async def test_public_hosts_need_no_naming():
     fence = fence_with({"shop.example": [PUBLIC]})
     for url in ("https://shop.example/a?b=http://10.0.0.1", f"http://{PUBLIC}:8080", "http://[2606:4700::1]/"):
         assert await fence.refusal(url) is None
-        assert not fence.is_named(url)
 
 
 async def test_a_host_typed_with_a_port_names_that_port_only():
@@ -148,14 +147,6 @@ def test_no_text_breaks_the_reading_of_hosts(pieces):
         assert host and not host.startswith(":")
     place = endpoint_of("http://" + "".join(pieces))
     assert place is None or place.host
-
-
-def test_www_is_the_named_site_but_other_subdomains_are_not():
-    fence = fence_with(named="air.example", allowed=["https://Files.example:8443/"])
-    assert fence.is_named("https://www.air.example/claim")
-    assert fence.is_named("https://files.example:8443/")
-    assert not fence.is_named("https://forms.air.example/")
-    assert not fence.is_named("https://air.example.stranger.example/")
 
 
 @pytest.mark.parametrize("entry", ["*", "10.0.0.0/8", "nas.local:http"])
