@@ -85,8 +85,10 @@ export function sentenceOf(own) {
   const buttons = seen.controls.filter(
     (each) => PRESSED.has(each.kind) && outer && holds(outer, each.el) && (each.kind !== "link" || own.kind === "link"),
   );
-  // A cross in a corner is no answer.
-  const worded = buttons.filter((each) => isNative(each.el) || hasWords(each.caption ?? ""));
+  // A cross in a corner is no answer, nor is a title that can be clicked.
+  const worded = buttons.filter(
+    (each) => !(each.zone & Region.HEADING) && (isNative(each.el) || hasWords(each.caption ?? "")),
+  );
   const choices = worded.map((each) => each.name).slice(0, 20);
   const inForm = seen.controls.some((each) => isField(each) && outer && holds(outer, each.el));
   const text = !outer || is(outer, "body,main") ? "" : inForm ? statementsOf(outer) : proseOf(outer, own);

@@ -88,6 +88,7 @@ async def test_a_form_that_turns_to_another_site_as_it_is_sent_is_asked_about_ag
     ("page", "cards"),
     [
         (asking(), 1),
+        (asking("<h2><span role=button>Confirm</span></h2> Are you sure?"), 1),
         (asking(more="<button class=titlebar-close style='width:20px;height:20px'></button>"), 1),
         (asking("Delete it for a fee of €30?"), 2),
         (asking(more="<button>Yes, and all the others</button>"), 2),
