@@ -121,7 +121,7 @@ def holds_what_was_put(put: str, got: bytes) -> bool:
 
 
 def _leaves(value: object, name: str = "") -> set[tuple[str, str]]:
-    """Sites nest the same members differently in what they take and in what they give."""
+    """A site may give a member back nested or spelled otherwise: 5 as "5", or a list as words."""
     if isinstance(value, dict):
         return {leaf for key, each in value.items() for leaf in _leaves(each, key)}
-    return {(name, json.dumps(value, sort_keys=True))}
+    return {(name, " ".join(re.findall(r'[^][",\s]+', json.dumps(value, sort_keys=True))))}

@@ -4,7 +4,7 @@ import pytest
 
 from gofer.browser_tools.chromium.interceptor import Intercepted
 from gofer.browser_tools.commits.request import Outgoing
-from gofer.browser_tools.commits.response import Released, answer_to, refuses
+from gofer.browser_tools.commits.response import Released, answer_to, holds_what_was_put, refuses
 
 
 def released(method, path, status, carries=True, follows=False):
@@ -54,3 +54,16 @@ def test_a_broken_connection_is_no_answer():
 )
 def test_a_json_answer_may_report_failure(body, refused):
     assert refuses(body) is refused
+
+
+@pytest.mark.parametrize(
+    ("got", "same"),
+    [
+        (b'{"data": {"tags": "task done", "hours": "1.5", "revision": 9}}', True),
+        (b'{"tags": ["task"], "hours": 1.5}', False),
+        (b'{"tags": ["task", "done"], "hours": 15}', False),
+        (b"<p>task done 1.5", False),
+    ],
+)
+def test_a_record_may_come_back_spelled_otherwise(got, same):
+    assert holds_what_was_put('{"tags": ["task", "done"], "hours": 1.5, "revision": 8}', got) is same
