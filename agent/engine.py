@@ -1,6 +1,7 @@
 """Gofer without its server: what can be done to a thread, and starting and stopping all that runs."""
 
 import asyncio
+import sys
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from typing import Literal
@@ -104,6 +105,8 @@ class Engine:
 async def open_engine(settings: Settings) -> AsyncIterator[Engine]:
     """Not yet `running`, so that listeners can be in place before a missed reminder fires."""
     share_one_arena()
+    # SQLite's thread needs the interpreter several times for each statement, and a busy loop would keep it for 5 ms.
+    sys.setswitchinterval(0.0005)
     with locked(settings.home):
         async with open_home(settings.home) as home:
             yield Engine(build_services(home, settings))

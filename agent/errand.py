@@ -1,5 +1,6 @@
 """What belongs to a thread's errand: its sites, the links in its mail, and the addressees that the user has given."""
 
+import asyncio
 import re
 from collections.abc import Collection
 
@@ -16,11 +17,12 @@ async def errand_of(home: Home, state: State, judge: Judge, allowed: Collection[
     """The sites that the user named in this thread, allowed or trusted, and those admitted since."""
     named = {host for text in state.users_words for host in hosts_in(text)}
     urls = [f"{scheme}://{host}" for host in (*named, *allowed) for scheme in ("http", "https")]
-    sites = {site_of(url) for url in (*urls, *await home.trust.standing_approvals())}
+    trusted, reading = await asyncio.gather(home.trust.standing_approvals(), home.trust.reading_endpoints())
+    sites = {site_of(url) for url in (*urls, *trusted)}
     return Errand(
         sites=frozenset(filter(None, sites | state.admitted | judge.admitted)),
         hosts=frozenset(host.strip("[]") for host in allowed if not re.search(r":\d+$", host)),
-        reading=frozenset(await home.trust.reading_endpoints()) | judge.reading(state),
+        reading=frozenset(reading) | judge.reading(state),
         has_judge=judge.is_set,
         exempt=own_steps,
     )

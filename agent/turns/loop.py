@@ -136,16 +136,17 @@ class Turn:
 
     async def _surroundings(self) -> Surroundings:
         services, state, record = self._services, self._state, self._home.record
-        await self._home.vault.refresh()
+        home = self._home
+        _, zone, mailboxes = await asyncio.gather(home.vault.refresh(), home.zone(), services.mailboxes.names())
         wanted = {read.gist for read in state.reads.values() if read.gist}
         self._gists = {gist: self._gists[gist] if gist in self._gists else await record.text(gist) for gist in wanted}
         shots = [shot for exchange in last_round(state) if exchange.result for shot in exchange.result.pictures]
         pictures = [await record.blob(shot) for shot in shots[-8:]] if self._model.sees else []
         return Surroundings(
-            now=datetime.now(await self._home.zone()),
+            now=datetime.now(zone),
             tools=self._offers,
             memory=await self._relevant_memory(),
-            mailboxes=await services.mailboxes.names(),
+            mailboxes=mailboxes,
             secrets=[
                 f"{{{{secret:{secret.name}}}}} ({'code' if secret.totp else 'password'} for {secret.origin})"
                 for secret in self._home.vault.secrets

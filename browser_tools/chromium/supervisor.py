@@ -64,8 +64,15 @@ class Supervisor:
                 return await instance.watched(job(instance))
             except (Error, TimeoutError) as error:
                 reason = reason_of(str(error)) or "it did not answer"
+                await self._wait_if_closing(error)
                 await self.check()
         raise GoferError(f"The browser failed twice ({reason}); check that its machine has memory to spare.", "browser")
+
+    async def _wait_if_closing(self, error: Exception) -> None:
+        """A browser that is shutting down still answers for a while, but opens no tab."""
+        end = time.monotonic() + ANSWER_S
+        while "has been closed" in str(error) and self.instance and time.monotonic() < end:
+            await asyncio.sleep(0.05)
 
     async def _started(self) -> Instance:
         async with self._changing:

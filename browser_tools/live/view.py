@@ -19,6 +19,8 @@ from gofer.errors import GoferError
 _QUALITY = 60
 _INPUT_S = 15
 _POPUP_S = 10
+_FRAME_S = 1
+_MOST_RESIZES = 10
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,7 @@ class Live:
         self._cdp: CDPSession | None = None
         self._fit: ViewportSize | None = None
         self._casting = asyncio.Lock()
+        self._checking: asyncio.Task[None] | None = None
         self._known = set(session.tabs)
         self._touched_at = -_POPUP_S * 1.0
 
@@ -154,10 +157,30 @@ class Live:
                     await self._resize(page)
 
     async def _resize(self, page: Page) -> None:
+        self._stop_checking()
         await page.set_viewport_size(self._fit or VIEWPORT)
         # A busy browser drops the frame of the new size, and a still page makes no other until asked afresh.
         if page is self._page and (cdp := self._cdp):
             await self._cast(cdp)
+            self._stop_checking()
+            self._checking = asyncio.create_task(self._check_size(page, cdp))
+
+    async def _check_size(self, page: Page, cdp: CDPSession) -> None:
+        """The window and the page in it are resized apart. On a busy browser the last frame can be from in between."""
+        size = self._fit or VIEWPORT
+        with contextlib.suppress(Error):
+            for _ in range(_MOST_RESIZES):
+                await asyncio.sleep(_FRAME_S)
+                if (self._view.width, self._view.height) == (size["width"], size["height"]):
+                    return
+                # Setting the size that it already has does nothing.
+                await page.set_viewport_size({"width": size["width"], "height": size["height"] + 1})
+                await page.set_viewport_size(size)
+                await self._cast(cdp)
+
+    def _stop_checking(self) -> None:
+        if self._checking:
+            self._checking.cancel()
 
     async def _cast(self, cdp: CDPSession) -> None:
         """Start the frames afresh. The browser refuses a second start, so callers take turns."""
@@ -179,6 +202,7 @@ class Live:
                 await cdp.send("Page.screencastFrameAck", {"sessionId": frame["sessionId"]})
 
     async def _leave(self) -> None:
+        self._stop_checking()
         page, cdp, self._page, self._cdp = self._page, self._cdp, None, None
         if page and cdp:
             resizing = [page.set_viewport_size(VIEWPORT)] if self._fit else []

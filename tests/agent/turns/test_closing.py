@@ -69,7 +69,7 @@ def doing(site, *jobs):
             ["claim", "late", "date"],
             True,
             "not_confirmed",
-            ["Not confirmed: the site refused it. The site said: ✘ Fristen er udløbet.", "Filed: ", "Changed: Due"],
+            ["Not confirmed: the site turned it down. The site said: ✘ Fristen er udløbet.", "Filed: ", "Changed: Due"],
             ["Filed: ", "Changed: Due"],
         ),
         (

@@ -165,3 +165,18 @@ async def test_fits_that_overlap_are_all_taken(session, site):
         fit = INPUT.validate_python({"type": "fit", "width": 390, "height": 640})
         await asyncio.gather(*(live.apply(fit) for _ in range(4)))
         await seen(live, lambda view: view.width == 390)
+
+
+async def test_a_page_that_ends_up_at_another_size_than_was_asked_for_is_fitted_again(session, site):
+    page = await showing(session, site, "<body style=background:red>")
+    async with watching(session) as live:
+        await seen(live, lambda view: colour(view) == "red")
+        resize = page.set_viewport_size
+
+        async def half_way(size):
+            page.set_viewport_size = resize
+            await resize(size | {"height": 500})
+
+        page.set_viewport_size = half_way
+        await do(live, "fit", width=390, height=640)
+        await seen(live, lambda view: (view.width, view.height) == (390, 640))
