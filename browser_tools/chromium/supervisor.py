@@ -71,7 +71,7 @@ class Supervisor:
     async def _wait_if_closing(self, error: Exception) -> None:
         """A browser that is shutting down still answers for a while, but opens no tab."""
         end = time.monotonic() + ANSWER_S
-        while "has been closed" in str(error) and self.instance and time.monotonic() < end:
+        while isinstance(error, Error) and self.instance and time.monotonic() < end:
             await asyncio.sleep(0.05)
 
     async def _started(self) -> Instance:
