@@ -48,6 +48,10 @@ class Field:
         return self.hidden_value or ("" if self.value == HIDDEN or self.kind == "checkbox" else self.value)
 
     @property
+    def is_changed(self) -> bool:
+        return self.old != self.value
+
+    @property
     def is_choice(self) -> bool:
         return self.kind in _CHOICES
 

@@ -67,7 +67,7 @@ def _with_fields(commit: Commit, facts: Facts, entered: Sequence[Field], mask: M
     own, earlier = _without_selection(own, facts.action), _without_selection(earlier, facts.action)
     own, earlier = ([each for each in part if each.value or each.old] for part in (own, earlier))
     fields, unsent = _labelled([*earlier, *own], mask), {each.place for each in facts.unsent}
-    changed = {label: each for label, each in fields.items() if each.place in unsent and each.old != each.value}
+    changed = {label: each for label, each in fields.items() if each.place in unsent and each.is_changed}
     return replace(
         commit,
         fields={label: clip(mask(each.shown), _VALUE_CHARS) for label, each in fields.items()},
@@ -161,7 +161,7 @@ def likeness(facts: Facts, requests: Sequence[Outgoing]) -> str:
     route = sorted({each.endpoint for each in requests}) or [Outgoing("", action.page).endpoint]
     question = action.sentence * (not any(each.is_write for each in requests) or not action.name)
     fields = sorted(
-        {(_unnumbered(each.label), each.value * each.is_choice) for each in facts.unsent if each.old != each.value}
+        {(_unnumbered(each.label), each.value * each.is_choice) for each in facts.unsent if each.is_changed}
     )
     return digest(*route, action.verb, _unnumbered(action.name), _unnumbered(question), repr(fields))
 

@@ -32,7 +32,7 @@ def answers(earlier: Questioned, facts: Facts) -> bool:
     """Whether the action is the one way to say yes to that question, and brings no new field or amount."""
     action, sentence = facts.action, facts.action.sentence
     warns = action.dialog == "alertdialog" or (bool(action.dialog) and words.is_grave(sentence))
-    asks = warns or "?" in sentence or "？" in sentence
+    asks = warns or words.asks(sentence)
     others = [name for name in action.choices if name != action.name]
     # In a language that Gofer does not know, the one other button is taken to say no.
     only_way = len(others) <= 1 or all(map(words.is_decline, others))

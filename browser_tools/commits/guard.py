@@ -109,7 +109,7 @@ class Guard:
             screen, site, bare = self.screen, _site(tab), action
             self._rows = self._rows[-_MOST_ROWS:] * (action.page == self._last.page) + [action.row] * bool(action.row)
             action = self._last = action.after(self._last)
-            if all(each.old == each.value for each in screen.facts(action, site).unsent):
+            if not any(each.is_changed for each in screen.facts(action, site).unsent):
                 self._untouched = self.last_reading
             await weighing.enter(self.screen, self._host, action, site)
             facts, earlier = screen.facts(action, site), self._questioned
@@ -281,7 +281,7 @@ class Guard:
         if not held:
             screen.follow(action, _site(tab))
         labels = [each.label for each in action.form if each.kind not in ("checkbox", "radio", "file")]
-        changed = [each for each in facts.unsent if each.old != each.value and each.row not in action.selected]
+        changed = [each for each in facts.unsent if each.is_changed and each.row not in action.selected]
         rows = action.selected or [action.row] * bool(action.row)
         removes = rows if commit.harm == "destroys" else ()
         submission = Submission(

@@ -147,7 +147,7 @@ def _is_suspect(facts: Facts) -> bool:
             return True
     elif any(words.is_grave(name) or words.sends(name) for name in names):
         return True
-    asks = "?" in sentence or "？" in sentence
+    asks = words.asks(sentence)
     if action.dialog:
         return action.dialog == "alertdialog" or words.is_grave(sentence) or (asks and facts.errand.has_judge)
     return asks and words.is_grave(sentence) and action.kind != "link"

@@ -128,7 +128,7 @@ class Aftermath:
             return None
         if not any(each["name"] not in known for each in buttons) and not self.dialog:
             return None
-        asks = [text for text in self.opening if "?" in text or "？" in text]
+        asks = [text for text in self.opening if words.asks(text)]
         return next(iter(asks), self.dialog or None)
 
     @property

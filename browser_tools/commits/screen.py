@@ -235,7 +235,7 @@ class Screen:
         own_site = site_of(write.url) == site_of(facts.action.page) or write.method == "SOCKET"
         unseen = own_site and not self.sending
         # Short values cannot be found in a request, nor any in one that the browser does not show.
-        fields = [each for each in facts.unsent if write.carries(each.text) or (unseen and each.old != each.value)]
+        fields = [each for each in facts.unsent if write.carries(each.text) or (unseen and each.is_changed)]
         values = [*(f"{each.label}: {each.shown}" for each in fields[-10:]), *facts.action.files] * (level is None)
         return where.model_copy(
             update={

@@ -203,6 +203,10 @@ def hedges(text: str) -> bool:
     return bool(re.search(r"\b(but|however|sorry|unfortunately|regret)\b", _ASIDES.sub("", text), re.IGNORECASE))
 
 
+def asks(text: str) -> bool:
+    return "?" in text or "？" in text
+
+
 def is_thanks(text: str) -> bool:
     return bool(_THANKS.fullmatch(_whole(text)))
 

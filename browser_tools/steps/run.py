@@ -169,7 +169,7 @@ async def _settled(context: StepContext, loads: int, still: bool) -> Calm | None
 async def _waited_for_late_write(context: StepContext) -> bool:
     """A page's workers may send a change a moment after the page shows it, and their timers cannot be seen."""
     tab, screen = context.tab, context.guard.screen
-    changed = screen.sending or any(each.old != each.value for each in screen.facts().unsent)
+    changed = screen.sending or any(each.is_changed for each in screen.facts().unsent)
     if not tab.has_workers or not (changed or screen.action.kind == "button") or screen.wrote_at > screen.acted_at:
         return False
     left = screen.acted_at + (SOON_S if changed else SOON_S / 2) - time.monotonic()
