@@ -92,6 +92,8 @@ class Tool(Generic[Arguments]):
     kind: ToolKind = "other"
     read_only: bool = False
     """An MCP client may run it without asking its user."""
+    usable: Callable[[State], Awaitable[bool]] | None = None
+    """Gofer's own model is offered the tool only in rounds where this holds. It must be quick."""
 
     def schema(self) -> dict[str, Any]:
         return compact_schema(self.arguments)

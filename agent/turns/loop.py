@@ -4,10 +4,11 @@ import asyncio
 import re
 from collections.abc import Callable
 from datetime import datetime
+from itertools import compress
 
 from gofer.agent.events import Answer, Event, Heard, ModelCall, Notice, ToolCall, ToolResult, TurnEnded
 from gofer.agent.llm.configured import attempts, call_model
-from gofer.agent.llm.types import Call, Model, Reply
+from gofer.agent.llm.types import Call, Model, Offer, Reply
 from gofer.agent.memory import MemoryQuery
 from gofer.agent.message_mode import mode_of
 from gofer.agent.plain_commands.step_reader import StepReader
@@ -144,7 +145,7 @@ class Turn:
         pictures = [await record.blob(shot) for shot in shots[-8:]] if self._model.sees else []
         return Surroundings(
             now=datetime.now(zone),
-            tools=self._offers,
+            tools=await self._usable_tools(),
             memory=await self._relevant_memory(),
             mailboxes=mailboxes,
             secrets=[
@@ -155,6 +156,10 @@ class Turn:
             page_is_open=services.pages.is_open(self._thread.id),
             pictures=[picture for picture in pictures if picture],
         )
+
+    async def _usable_tools(self) -> list[Offer]:
+        usable = [not tool.usable or await tool.usable(self._state) for tool in self._services.tools.values()]
+        return list(compress(self._offers, usable))
 
     async def _relevant_memory(self) -> str:
         """Looked up again only for a new message or another site."""
