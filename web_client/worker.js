@@ -41,14 +41,22 @@ async function bringUp(link) {
 worker.addEventListener("install", () => worker.skipWaiting());
 worker.addEventListener("activate", (event) => event.waitUntil(worker.clients.claim()));
 
-// The page names the files that it loaded before this worker could see them.
-worker.addEventListener("message", (event) => {
-  const keep = async () => {
-    const cache = await caches.open(CACHE);
-    for (const address of event.data.filter(isAppFile)) if (!(await cache.match(address))) await cache.add(address);
-  };
-  event.waitUntil(keep());
-});
+/**
+ * Keep these files and all that they import.
+ * @param {string[]} addresses
+ */
+async function keep(addresses) {
+  const cache = await caches.open(CACHE);
+  const wanted = new Set(addresses.filter(isAppFile).map((address) => new URL(address, location.origin).href));
+  for (const address of wanted) {
+    if (!(await cache.match(address))) await cache.add(address);
+    const text = address.endsWith(".js") ? await (await cache.match(address))?.text() : "";
+    for (const [, name] of text?.matchAll(/ from "(\.[^"]+)"/g) ?? []) wanted.add(new URL(name, address).href);
+  }
+}
+
+// The page names the files that it loaded before this worker could see them, and those that it will need.
+worker.addEventListener("message", (event) => event.waitUntil(keep(event.data)));
 
 worker.addEventListener("fetch", (event) => {
   if (event.request.method === "GET" && isAppFile(event.request.url)) event.respondWith(freshOrKept(event.request));

@@ -58,20 +58,23 @@ export function iconButton(name, label, to) {
   return fill(element, icon(name));
 }
 
-/** @type {Promise<unknown> | undefined} */
-let screenStyles;
+/** @type {Record<string, Promise<unknown>>} */
+const sheets = {};
+
+/** @param {string} name */
+const sheet = (name) =>
+  (sheets[name] ??= new Promise((onload, reject) => {
+    const onerror = () => reject(delete sheets[name]);
+    document.head.append(h("link", { rel: "stylesheet", href: `/styles/${name}.css`, onload, onerror }));
+  }));
 
 /**
- * A lazily loaded screen's module, once the styles for such screens are in as well.
+ * A module that is loaded on demand, once its styles are in as well. Screens reuse the looks of a thread's history.
  * @template Module @param {Promise<Module>} loading
  */
-export async function styled(loading) {
-  screenStyles ??= new Promise((onload, reject) => {
-    const onerror = () => reject((screenStyles = undefined));
-    document.head.append(h("link", { rel: "stylesheet", href: "/styles/screens.css", onload, onerror }));
-  });
+export async function styled(loading, styles = ["history", "screens"]) {
   try {
-    return (await Promise.all([loading, screenStyles]))[0];
+    return (await Promise.all([loading, ...styles.map(sheet)]))[0];
   } catch {
     throw new Error("That screen could not be loaded. Reload once Gofer can be reached.");
   }

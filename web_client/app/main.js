@@ -81,7 +81,8 @@ function showListWhenWide() {
 async function keepForOffline() {
   await navigator.serviceWorker.register("/worker.js");
   const { active } = await navigator.serviceWorker.ready;
-  active?.postMessage(["/", ...performance.getEntriesByType("resource").map((entry) => entry.name)]);
+  const loaded = performance.getEntriesByType("resource").map((entry) => entry.name);
+  active?.postMessage(["/", ...loaded, "/thread/history.js", "/styles/history.css"]);
 }
 
 followViewport();

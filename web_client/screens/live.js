@@ -4,7 +4,7 @@ import { button, fill, h, iconButton, toast } from "../app/dom.js";
 import { hostOf } from "../app/format.js";
 import { goBack, threadLink } from "../app/place.js";
 import { newId } from "../app/saved.js";
-import { HAND_BACK } from "../thread/fold.js";
+import { HAND_BACK } from "../thread/bubble.js";
 import { keyboard, picker } from "./keyboard.js";
 import { bar, field, input, nothing } from "./kit.js";
 import { Watch } from "./watch.js";

@@ -1,13 +1,11 @@
 // From a thread's events to what the screen shows. A pure function: the same events give the same screen.
 
 import { shorten } from "../app/format.js";
+import { HAND_BACK } from "./bubble.js";
 import { closingOf } from "./changes.js";
 import { callLines, stepLine } from "./words.js";
 
 const THINKING = "Thinking";
-
-/** Begins the id of the message that handing the page back sends. */
-export const HAND_BACK = "hand-back-";
 
 /** Origin of a file that the user attached. */
 export const FROM_PHONE = "the user's phone";

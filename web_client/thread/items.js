@@ -4,8 +4,8 @@ import { button, h } from "../app/dom.js";
 import { count, dotted } from "../app/format.js";
 import { icon } from "../app/icons.js";
 import { threadLink } from "../app/place.js";
+import { bubble, HAND_BACK } from "./bubble.js";
 import { approvalCard, fileCard, fileLink, passwordOffer, questionCard } from "./cards.js";
-import { HAND_BACK } from "./fold.js";
 import { markdown } from "./markdown.js";
 import { changeList, closingLine, receiptCard } from "./receipts.js";
 
@@ -49,18 +49,6 @@ export function render(item, actions) {
     default:
       return h("p", "note", icon("alert"), "This part of the record is damaged.");
   }
-}
-
-/** @param {string} text @param {import("../app/dom.js").Child[]} status */
-export function bubble(text, ...status) {
-  const long = text.length > 400 || text.split("\n", 10).length > 9;
-  const words = h("p", { className: long ? "bubble long" : "bubble", dir: "auto" }, text);
-  const unfold = () => {
-    words.classList.remove("long");
-    more.remove();
-  };
-  const more = button("button plain small", unfold, "Show all");
-  return h("div", "said", words, long && more, status.some(Boolean) && h("p", "status", ...status));
 }
 
 /** @param {Line[]} lines */

@@ -1,26 +1,29 @@
 // The thread screen: ties the channel, the outbox, the timeline and the composer together.
 
 import { api, path, upload } from "../app/api.js";
-import { button, fill, h, iconButton, toast } from "../app/dom.js";
+import { button, fill, h, iconButton, styled, toast } from "../app/dom.js";
 import { dotted, money } from "../app/format.js";
 import { icon } from "../app/icons.js";
 import { replacePlace, threadLink, threadsChanged } from "../app/place.js";
 import { newId, save, saved } from "../app/saved.js";
+import { bubble, HAND_BACK } from "./bubble.js";
 import { Channel } from "./channel.js";
 import { composer } from "./composer.js";
-import { fold, HAND_BACK } from "./fold.js";
-import { bubble, render } from "./items.js";
-import { markdown } from "./markdown.js";
 import * as outbox from "./outbox.js";
-import { Timeline, timeRows } from "./timeline.js";
+import { Timeline } from "./timeline.js";
 
 const FILE_BYTES = 100 * 2 ** 20;
 const ACKNOWLEDGED_MS = 1500;
 /** Events that the server would push about, unless it hears that they were seen. */
 const PUSHED = ["approval", "question", "reminder", "turn_ended"];
+const RELOAD_MS = 3000;
+
+/** @type {typeof import("./history.js") | undefined} */
+let drawing;
 
 export class Thread {
-  view = fold([]);
+  /** @type {Pick<ReturnType<typeof import("./fold.js").fold>, "items" | "open" | "doing" | "asking">} */
+  view = { items: [], open: false, doing: "", asking: null };
   /** Fires "change" after each redraw. */
   changes = new EventTarget();
   #title = h("h1", { dir: "auto" }, "Gofer");
@@ -141,15 +144,22 @@ export class Thread {
     this.channel.check();
   }
 
+  async #loadDrawing() {
+    try {
+      drawing = await styled(import("./history.js"), ["history"]);
+      this.#draw();
+    } catch {
+      // A browser does not fetch a module again once it has failed. Drafts and the outbox outlive a reload.
+      setTimeout(() => this.channel.catchUp().then(() => location.reload(), console.warn), RELOAD_MS);
+    }
+  }
+
   #draw() {
     this.#frame = 0;
     const { events, reachable, loaded } = this.channel;
-    const { items, doing, asking } = (this.view = fold(events));
-    /** @type {Row[]} */
-    const rows = items.flatMap((item, index) => [
-      ...(item.commits ? [] : timeRows(item.event, items[index - (items[index - 1]?.commits ? 2 : 1)]?.event)),
-      { key: `${item.event.seq}${item.commits ? " changes" : ""}`, version: item.changed, draw: () => render(item, this) },
-    ]);
+    if (events.length && !drawing) return void this.#loadDrawing();
+    const { items, doing, asking } = (this.view = drawing?.fold(events) ?? this.view);
+    const rows = drawing?.itemRows(items, this) ?? [];
     if (events[0]?.seq > 1)
       rows.unshift(this.timeline.earlier(() => this.channel.loadEarlier().then(() => this.#draw())));
     const uploads = [...this.#uploads].map(([key, node]) => ({ key, version: 0, draw: () => node }));
@@ -173,7 +183,7 @@ export class Thread {
     const { streamed, reachable } = this.channel;
     if (!doing || asking || !reachable) return [];
     // A screen reader hears the answer once, when it is whole.
-    const stream = () => h("div", { className: "answer", "aria-hidden": "true", inert: true }, markdown(streamed));
+    const stream = () => h("div", { className: "answer", "aria-hidden": "true", inert: true }, drawing?.markdown(streamed));
     if (streamed.trim()) return [{ key: "stream", version: streamed, draw: stream }];
     return [
       { key: "doing", version: doing, draw: () => h("p", "note step", h("i", "pulse"), h("span", {}, `${doing}…`)) },

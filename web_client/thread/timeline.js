@@ -1,9 +1,6 @@
 // The scrolling list. It redraws only what changed, and follows the end unless the user has scrolled away.
 
 import { button, h, iconButton } from "../app/dom.js";
-import { moment } from "../app/format.js";
-
-const PAUSE_MS = 30 * 60_000;
 
 /** @param {HTMLElement} node */
 const foldIn = (node) => node.querySelector("details") ?? node;
@@ -77,15 +74,4 @@ export class Timeline {
     this.#top = scrollTop;
     this.#jump.hidden = this.#following;
   }
-}
-
-/**
- * The time, where a pause comes before `event`.
- * @param {Stored} event
- * @param {Stored} [previous]
- * @returns {Row[]}
- */
-export function timeRows({ at, seq }, previous) {
-  if (!at || (previous && !(Date.parse(at) - Date.parse(previous.at) > PAUSE_MS))) return [];
-  return [{ key: `time ${seq}`, version: 0, draw: () => h("time", { dateTime: at }, moment(at)) }];
 }
