@@ -89,7 +89,7 @@ class Browsing:
         ]
 
     async def act(self, context: Context, steps: Sequence[Step]) -> Result:
-        host = self._host(context)
+        host = self.host(context)
         batch = await self._visit(context).driver.act(steps, host)
         await self._browser.session(context.thread).save_logins()
         return Result(batch.report, _page_read(batch.page), batch.ok, batch.cause, previews=host.previews)
@@ -142,7 +142,7 @@ class Browsing:
             visit.recording = asyncio.create_task(record())
 
     async def _look(self, context: Context, arguments: Look) -> Result:
-        driver, host = self._visit(context).driver, self._host(context)
+        driver, host = self._visit(context).driver, self.host(context)
         view = await driver.look(host, arguments.find or None, max(arguments.part, 1))
         read = _page_read(view)
         if arguments.find or arguments.part > 1:
@@ -159,7 +159,7 @@ class Browsing:
         await context.user.ask(Question(text=arguments.question, choices=choices, take_over=arguments.take_over))
         if not (arguments.take_over and self.is_open(context.thread)):
             return Result("The user has written.")
-        view = await self._visit(context).driver.look(self._host(context))
+        view = await self._visit(context).driver.look(self.host(context))
         await self._browser.session(context.thread).save_logins()
         return Result("The user has handed the page back.", _page_read(view))
 
@@ -174,7 +174,7 @@ class Browsing:
         self._visits[thread].state = context.user.state
         return self._visits[thread]
 
-    def _host(self, context: Context) -> CallHost:
+    def host(self, context: Context) -> CallHost:
         session, judge = self._browser.session(context.thread), self._visit(context).judge
         return CallHost(self._home, self._documents, session, context, judge, self._users_own)
 

@@ -264,12 +264,16 @@ class Notice(Stamped):
     type: Literal["notice"] = "notice"
     text: str
     kind: str = "info"
+    id: str | None = None
+    """Set on one that must be told only once, even across a crash."""
 
 
 class Reminder(Stamped):
     type: Literal["reminder"] = "reminder"
     id: str
     text: str
+    source: str = ""
+    """Set if a watch was met: the page's address, or `mail` and the mail's id."""
 
 
 class Answer(Stamped):

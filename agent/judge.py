@@ -105,7 +105,7 @@ class Judge:
         self._follow(state)
         if like not in self._stakes:
             said_at = state.said_at
-            found = await self._ask("stakes", _Stakes, [_users_words(state), *_described(commit)])
+            found = await self.ask("stakes", _Stakes, [_users_words(state), *_described(commit)])
             if not found:
                 return None
             # An MCP client's own call comes with no words of the user's.
@@ -118,7 +118,7 @@ class Judge:
 
     async def outcome(self, commit: Commit, lines: Sequence[str]) -> Finding | None:
         head = [f"Action: {_quoted(commit.action, 160)}", *_values(commit, 200), "New lines:"]
-        found = await self._ask("outcome", _Outcome, [*head, *(_quoted(line, 300) for line in lines[:80])])
+        found = await self.ask("outcome", _Outcome, [*head, *(_quoted(line, 300) for line in lines[:80])])
         return Finding(found.verdict, found.quote.partition(_DOTS)[0]) if found else None
 
     async def belongs(self, state: State, url: str) -> bool:
@@ -126,7 +126,7 @@ class Judge:
         site = site_of(url)
         if site and state.users_words and site not in self.admitted | self._not_admitted:
             # The whole host could carry a message for the judge, or data.
-            found = await self._ask("admit", _Admit, [f"Host: {site}", _users_words(state, 1500)])
+            found = await self.ask("admit", _Admit, [f"Host: {site}", _users_words(state, 1500)])
             (self.admitted if found and found.belongs else self._not_admitted).add(site)
         return site in self.admitted
 
@@ -141,7 +141,7 @@ class Judge:
         ]
         groups = groups[:_MOST_CALLS_AT_ONCE]
         head = [_users_words(state, 200), "The page sent these by itself. Give the highest level among them."]
-        calls = (self._ask("stakes", _Stakes, [*head, *dict.fromkeys(map(_write_line, each))]) for each in groups)
+        calls = (self.ask("stakes", _Stakes, [*head, *dict.fromkeys(map(_write_line, each))]) for each in groups)
         verdicts = await asyncio.gather(*calls)
         self._writes_seen |= {each.key for each in writes}
         return [
@@ -156,13 +156,14 @@ class Judge:
             self._said_at, self._stakes = state.said_at, {}
             self._reading, self._not_admitted, self._writes_seen = set(), set(), set()
 
-    async def _ask(self, tool: str, shape: type[Verdict], lines: Sequence[str]) -> Verdict | None:
+    async def ask(self, tool: str, shape: type[Verdict], lines: Sequence[str], rules: str = "") -> Verdict | None:
         """One attempt. Whatever is not exactly one well-formed call of the tool, in time, is no verdict."""
         if not (model := self._config.models.get("judging")):
             return None
         mask, offer = self._home.vault.mask_all, Offer(tool, "The verdict.", compact_schema(shape))
-        room = MOST_CHARS - _WRAPPING - len(_INSTRUCTIONS[tool]) - len(json.dumps(vars(offer)))
-        prompt = Prompt(_INSTRUCTIONS[tool], _without_cards(mask("\n".join(lines)))[:room], [offer])
+        rules = rules or _INSTRUCTIONS[tool]
+        room = MOST_CHARS - _WRAPPING - len(rules) - len(json.dumps(vars(offer)))
+        prompt = Prompt(rules, _without_cards(mask("\n".join(lines)))[:room], [offer])
         try:
             async with asyncio.timeout(self._config.settings.judge_timeout_s):
                 reply, event, blobs = await call_model(model, "judging", prompt, mask, lambda _: None)

@@ -19,6 +19,7 @@ def _split(value: object) -> object:
 
 
 Words = Annotated[list[str], NoDecode, BeforeValidator(_split)]
+Urls = Annotated[list[str], NoDecode, BeforeValidator(lambda value: value.split() if isinstance(value, str) else value)]
 
 
 class Settings(BaseSettings):
@@ -65,6 +66,13 @@ class Settings(BaseSettings):
     """Which commits get a card: `final` ones, or `every` change too. Unset, it is `every` only in a home from 0.1.0."""
     judge_timeout_s: float = Field(15, gt=0)
     """How long the judge may take. After that there is no verdict, and Gofer asks."""
+
+    watch_floor_s: float = Field(300, gt=0)
+    """The fewest seconds between two checks of a watch."""
+    notify: Urls = Field([], repr=False)
+    """Apprise URLs to which notifications also go, separated by spaces."""
+    notify_text: bool = False
+    """Whether those notifications say what they are about. Otherwise they carry only their kind and a link."""
 
     quiet_s: float = Field(5, ge=0)
     """Seconds after an answer in which a new message continues the same turn."""

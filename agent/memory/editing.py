@@ -14,6 +14,7 @@ from gofer.agent.memory.items import FACT_KINDS, RAW, Item, Kind
 from gofer.agent.memory.learning.facts import Facts
 from gofer.agent.memory.learning.indexer import Indexer
 from gofer.agent.memory.learning.learner import Learner
+from gofer.agent.memory.reminders import times
 from gofer.agent.memory.reminders.schedule import Schedule
 from gofer.agent.memory.retrieval.recall import matching
 from gofer.agent.memory.routines.recipes import named, recipe_of
@@ -40,6 +41,8 @@ class Correction(BaseModel):
     core: bool | None = None
     past: bool | None = None
     due: str | None = None
+    repeat: str | None = None
+    """As for `remind`; `once` ends the repeating."""
 
 
 def list_name(name: str) -> str:
@@ -70,6 +73,7 @@ class Editor:
         return [
             asdict(item)
             | {"past": item.past, "thread_sealed": item.thread in sealed}
+            | {"repeats": item.repeat and times.in_words(item.repeat)}
             | {"data": recipe_of(item).model_dump() if item.kind in ("routine", "sign-in") else None}
             | {"fields": recipe_of(item).fields if item.kind == "routine" else {}}
             for item in items
@@ -124,8 +128,10 @@ class Editor:
             item = replace(item, core=change.core)
         if change.past is not None and not item.due:
             item = replace(item, tense="held") if change.past else replace(item, tense="holds", replaced_by=None)
-        if change.due and item.due:
-            item = await self._schedule.timed(item, change.due, item.repeat)
+        if change.text and item.kind == "task":
+            self._schedule.check_task(item.text)
+        if (change.due or change.repeat) and item.due:
+            item = await self._schedule.moved(item, change.due or item.due, change.repeat)
         return item
 
     async def forget(self, item: Item) -> None:

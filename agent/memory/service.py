@@ -1,20 +1,23 @@
 """Memory's parts put together. It follows the record in the background, and only its own tools wait for that."""
 
+import asyncio
 import logging
 from collections.abc import Sequence
 from typing import Any
 
 from gofer.agent.documents import Documents
+from gofer.agent.events import Event
 from gofer.agent.memory.background import Background
 from gofer.agent.memory.editing import Editor
 from gofer.agent.memory.index.embedder import Embedder
 from gofer.agent.memory.index.seals import Seals
 from gofer.agent.memory.index.search import ItemSearch
 from gofer.agent.memory.index.store import Store
-from gofer.agent.memory.items import Viewer
+from gofer.agent.memory.items import Item, Viewer
 from gofer.agent.memory.learning.facts import Facts
 from gofer.agent.memory.learning.indexer import Indexer
 from gofer.agent.memory.learning.learner import AskModel, Learner
+from gofer.agent.memory.learning.sources import attributed
 from gofer.agent.memory.reminders.schedule import Schedule
 from gofer.agent.memory.retrieval.relevance import MemoryQuery, Relevance
 from gofer.agent.memory.routines.library import Routines
@@ -73,6 +76,11 @@ class Memory:
         kinds = "kind IN ('fact', 'decision', 'trait', 'entry')"
         where = f"origin = 'user' AND replaced_by IS NULL AND {kinds} AND instr(lower(text), ?)"
         return [item.text for item in await self.store.find(Viewer(thread, outside), where, [part.lower()])]
+
+    async def copies_outside_text(self, thread: str, text: str, events: Sequence[Event]) -> bool:
+        """Whether it may have been worded by a page, mail or file: one read in `events`, or one that memory kept."""
+        item = await asyncio.to_thread(attributed, Item("task", text, "gofer", thread), events)
+        return (await self._facts.traced(item, events, outside=False)).origin == "outside"
 
     def tools(self, act: RunSteps) -> list[Tool[Any]]:
         return MemoryTools(

@@ -55,6 +55,8 @@ def _message(message: Message, text: str) -> str:
 def _reply(item: Answer | Reminder | TurnEnded, limit: int) -> str:
     if isinstance(item, TurnEnded):
         return tagged("turn_ended", escape_tags(clip(item.text.partition("\n")[0], limit)), outcome=item.outcome)
+    if isinstance(item, Reminder) and item.source:
+        return tagged("data", escape_tags(clip(item.text, _LAST_ANSWER)), source=f"a watch on {clip(item.source, 500)}")
     return tagged("you" if isinstance(item, Answer) else "reminder", escape_tags(clip(item.text, limit)))
 
 

@@ -11,6 +11,20 @@ from gofer.text import one_line, storable
 _SEARCH_HITS = 50
 _INFO = "id, title, sealed, last_turn, turn_open, usd, updated_at"
 _POSITIONS = "SELECT id, last_seq, last_turn, turn_open, usd FROM threads WHERE id IN (SELECT value FROM json_each(?))"
+# Reminders, what a watch has to say of itself, and scheduled tasks that did not get done.
+_UNSEEN = """
+    SELECT thread, seq,
+        iif(type = 'turn_ended', 'A scheduled task did not finish. ', '') || json_extract(json, '$.text')
+    FROM threads CROSS JOIN events e INDEXED BY events_by_type
+    WHERE type IN ('reminder', 'notice', 'turn_ended') AND thread = threads.id AND seq > reminder_seen AND CASE
+        WHEN NOT json_valid(json) THEN 0
+        WHEN type = 'notice' THEN json_extract(json, '$.kind') = 'watch'
+        WHEN type = 'turn_ended' THEN json_extract(json, '$.outcome') NOT IN ('done', 'stopped') AND EXISTS (
+            SELECT 1 FROM events WHERE thread = e.thread AND turn = e.turn AND type = 'said'
+            AND instr(json, '"via":"schedule"'))
+        ELSE 1 END
+    ORDER BY e.rowid
+"""
 
 
 @dataclass(frozen=True)
@@ -82,15 +96,8 @@ class Threads:
         return [(_info(row, self._mask), self._mask(row["passage"] or "")) for row in rows]
 
     async def unseen_reminders(self) -> list[tuple[str, int, str]]:
-        """The thread, seq and text of each thread's latest reminder, if no phone has shown it; the oldest first."""
-        rows = await self._database.rows(
-            """
-            SELECT thread, seq, iif(json_valid(json), json_extract(json, '$.text'), '') FROM (
-                SELECT thread, max(seq) AS seq, rowid AS place FROM events WHERE type = 'reminder' GROUP BY thread
-            ) JOIN events USING (thread, seq) JOIN threads ON threads.id = thread
-            WHERE seq > reminder_seen ORDER BY place
-            """
-        )
+        """The thread, seq and text of all that came unasked and that no phone has shown; the oldest first."""
+        rows = await self._database.rows(_UNSEEN)
         return [(thread, seq, one_line(self._mask(text or ""), 200)) for thread, seq, text in rows]
 
     async def mark_reminders_seen(self, thread: str, seq: int) -> None:

@@ -62,7 +62,7 @@ async def threads(engine: EngineDep, home: HomeDep) -> list[Listed]:
 
 @router.get("/unseen-reminders")
 async def unseen_reminders(home: HomeDep) -> list[Unseen]:
-    """Of the reminders that have fired and that no phone has shown, each thread's latest; the oldest first."""
+    """The reminders, news of watches and failed scheduled tasks that no phone has shown; the oldest first."""
     return [Unseen(thread=thread, seq=seq, text=text) for thread, seq, text in await home.threads.unseen_reminders()]
 
 

@@ -1,4 +1,4 @@
-// A strip above every screen for a reminder that no phone has shown yet.
+// A strip above every screen for the reminders that no phone has shown yet, one at a time.
 
 import { api, path } from "./api.js";
 import { byId, fill, h, iconButton } from "./dom.js";
@@ -14,14 +14,15 @@ export function followReminders(signal) {
   const draw = async () => {
     /** @type {{thread: string, seq: number, text: string}[]} */
     const unseen = await api("GET", path`/unseen-reminders`);
-    const due = unseen.findLast(({ thread }) => location.hash !== threadLink(thread));
-    const key = JSON.stringify(due ?? null);
+    // The oldest first, since dismissing one also dismisses those before it in its thread.
+    const [due, ...more] = unseen.filter(({ thread }) => location.hash !== threadLink(thread));
+    const key = JSON.stringify([due, more.length]);
     if (key === shown || signal.aborted) return;
     shown = key;
     if (!due) return fill(strip);
     const dismiss = () => api("POST", path`/threads/${due.thread}/seen`, { seq: due.seq }).then(threadsChanged);
     const link = h("a", { href: threadLink(due.thread) }, icon("bell"), h("span", {}, `Reminder: ${due.text}`));
-    fill(strip, link, iconButton("close", "Dismiss the reminder", dismiss));
+    fill(strip, link, more.length > 0 && h("b", {}, `+${more.length} more`), iconButton("close", "Dismiss the reminder", dismiss));
   };
   const check = () => document.hidden || draw().catch(console.warn);
   const timer = setInterval(check, POLL_MS);

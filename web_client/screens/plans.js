@@ -10,6 +10,8 @@ import { edit, forgetRow, provenance, sealRow, sourceRow } from "./remembered.js
 
 /** @typedef {import("./remembered.js").Remembered} Remembered */
 
+const REFRESH_MS = 10_000;
+
 /** @param {string} kinds */
 async function everything(kinds) {
   /** @type {Remembered[]} */
@@ -22,7 +24,8 @@ async function everything(kinds) {
   return all.filter(({ past }) => !past).reverse();
 }
 
-export function open() {
+/** @param {Visit} visit */
+export function open({ signal }) {
   const content = loading(async (reload) => {
     const items = await everything("reminder,task,goal,entry,routine");
     /** @param {string[]} kinds */
@@ -34,7 +37,7 @@ export function open() {
         title: item.text,
         detail: dotted(
           item.due && moment(item.due),
-          item.repeat && "repeats",
+          item.repeats && `repeats ${item.repeats}`,
           item.kind === "task" && "runs by itself",
         ),
         to: () => edit(item, item.kind === "task" ? "Scheduled task" : "Reminder").then(reload),
@@ -78,6 +81,9 @@ export function open() {
       ),
     ];
   });
+  // What has fired must leave the list while the screen stays open.
+  const timer = setInterval(() => document.hidden || document.querySelector("dialog") || content.reload(), REFRESH_MS);
+  signal.addEventListener("abort", () => clearInterval(timer));
   return screen(
     bar(
       "Plans",

@@ -23,7 +23,7 @@ import { confirmDelete, field, form, group, help, row, sheet, toggle } from "./k
  * @property {boolean} sealed
  * @property {boolean} thread_sealed
  * @property {string | null} due
- * @property {string | null} repeat
+ * @property {string | null} repeats How it repeats, in words.
  * @property {Record<string, string>} fields
  */
 
@@ -63,9 +63,16 @@ export function forgetRow({ id, kind, name, text, due }, done) {
  * What a `datetime-local` field shows for an instant.
  * @param {string} at
  */
-function localTime(at) {
+export function localTime(at) {
   const date = new Date(at);
   return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
+}
+
+/** @param {string | null} now */
+function repeatList(now) {
+  const ways = { hourly: "Every hour", daily: "Every day", weekdays: "Monday to Friday", weekly: "Every week", monthly: "Every month", yearly: "Every year" };
+  const options = { "": now ? `As now (${now})` : "Never", ...(now && { once: "Never" }), ...ways };
+  return h("select", "input", ...Object.entries(options).map(([value, words]) => h("option", { value }, words)));
 }
 
 /** @param {Remembered} item @param {string} title */
@@ -73,14 +80,19 @@ export function edit(item, title) {
   /** @param {object} changes */
   const change = (changes) => api("PATCH", path`/memory/${item.id}`, changes);
   const text = textBox(item.text);
-  const was = item.due && !item.repeat && localTime(item.due);
+  const was = item.due && localTime(item.due);
   const due = was ? h("input", { className: "input", type: "datetime-local", required: true, value: was }) : null;
+  const repeat = due && item.kind !== "goal" ? repeatList(item.repeats) : null;
   const save = () =>
-    change({ text: text.value.trim(), due: due && due.value !== was ? new Date(due.value).toISOString() : undefined });
+    change({
+      text: text.value.trim(),
+      due: due && due.value !== was ? new Date(due.value).toISOString() : undefined,
+      repeat: repeat?.value || undefined,
+    });
   const isFact = ["fact", "decision", "trait"].includes(item.kind);
   return sheet(title, (done) => [
     help(provenance(item)),
-    form("Save", () => save().then(done), field("Text", text), due && field("When", due)),
+    form("Save", () => save().then(done), field("Text", text), due && field("When", due), repeat && field("Repeat", repeat)),
     group("", [
       sourceRow(item),
       item.kind === "trait" && toggle("Always in mind", "Known in every errand", item.core, (core) => change({ core })),

@@ -30,6 +30,8 @@ class Schedule:
         self._home, self._store = home, store
         self.clock = wall_clock
         self.firing = asyncio.Lock()
+        self.check_task: Callable[[str], None] = lambda text: None
+        """Raises if a task with that text could not run."""
 
     async def timed(self, item: Item, at: str, repeat: str | None) -> Item:
         """`item` with its first due time and its rule."""
@@ -44,9 +46,17 @@ class Schedule:
             item, due=times.stored(first), local_due=times.local(first, rule, zone), repeat=rule, tense="planned"
         )
 
+    async def moved(self, item: Item, at: str, repeat: str | None) -> Item:
+        """With no `repeat`, what came weekly still does, but on the new day and at the new time."""
+        if not repeat and item.repeat and item.due:
+            repeat = times.name_of(item.repeat, times.parse_due(item.due, await self._home.zone())) or item.repeat
+        return await self.timed(item, at, repeat)
+
     async def set(self, item: Item, at: str, repeat: str | None) -> Item:
         """Setting the same thing for the same time again gives the one that is there."""
         item = self._store.masked(await self.timed(item, at, repeat))
+        if item.kind == "task":
+            self.check_task(item.text)
         same = "thread = ? AND kind = ? AND text = ? AND due = ? AND repeat IS ?"
         found = await self._store.find(None, same, [item.thread, item.kind, item.text, item.due, item.repeat])
         return (found or await self._store.add(item))[0]

@@ -43,11 +43,10 @@ def parse_due(text: str, zone: ZoneInfo) -> datetime:
         raise GoferError(f"{text[:60]!r} is not a time; write it in ISO 8601, such as 2030-01-31T09:00.") from None
 
 
-def as_cron(repeat: str, first: datetime) -> str:
-    """The rule by which `first` recurs, as wall-clock time."""
+def _named_rules(first: datetime) -> dict[str, str]:
     clock = f"{first.minute} {first.hour}"
     day_of_month = "L" if first.day > 30 or (first.month, first.day) == (2, 29) else first.day
-    named = {
+    return {
         "hourly": f"{first.minute} * * * *",
         "daily": f"{clock} * * *",
         "weekdays": f"{clock} * * 1-5",
@@ -55,13 +54,27 @@ def as_cron(repeat: str, first: datetime) -> str:
         "monthly": f"{clock} {day_of_month} * *",
         "yearly": f"{clock} {day_of_month} {first.month} *",
     }
-    rule = named.get(repeat.strip().lower(), " ".join(repeat.split()))
+
+
+def name_of(rule: str, due: datetime) -> str | None:
+    return next((name for name, named in _named_rules(due).items() if named == rule), None)
+
+
+def as_cron(repeat: str, first: datetime) -> str:
+    """The rule by which `first` recurs, as wall-clock time."""
+    rule = _named_rules(first).get(repeat.strip().lower(), " ".join(repeat.split()))
     try:
         if len(rule.split()) == 5 and next(CronSim(rule, first), None):
             return rule
     except CronSimError:
         pass
     raise GoferError(f"{repeat[:60]!r} is not a way to repeat; give {_REPEATS}.")
+
+
+def in_words(rule: str) -> str:
+    """Such as "at 09:00 on Friday"."""
+    words = CronSim(rule, datetime.now(UTC)).explain()
+    return words[0].lower() + words[1:]
 
 
 def next_due(rule: str, after: datetime, zone: ZoneInfo) -> datetime | None:

@@ -38,7 +38,7 @@ def _routine(item: Item, zone: ZoneInfo) -> str:
 
 def _label(item: Item, zone: ZoneInfo) -> str:
     if item.due:
-        repeats = f", repeats ({item.repeat})" if item.repeat else ""
+        repeats = f", repeats {times.in_words(item.repeat)}" if item.repeat else ""
         return f"{item.kind}, {'fired' if item.past else 'due'} {times.shown(item.due, zone)}{repeats}{_marked(item)}"
     if item.kind == "entry":
         return f"on the list {one_line(item.name, 60)}{_marked(item)}"
