@@ -10,8 +10,9 @@ import {
   fetchFile,
   fileFieldOf,
   fileFields,
+  fileOpener,
+  fileTaken,
   handOver,
-  holdsFile,
   keepInTab,
   noteHandedOver,
   previewsFile,
@@ -20,7 +21,6 @@ import {
   shownFiles,
   takeBack,
   takerOf,
-  wasEmptied,
 } from "./files.js";
 import { alternatives, find, findAgain, onlyField } from "./find.js";
 import { elementOf } from "./ids.js";
@@ -36,6 +36,7 @@ import {
   wantsOpening,
 } from "./lists.js";
 import { aim, atPoint, landed, middleOf, selectText, throughFrame } from "./pointer.js";
+import { endPrinting, openEmptyWindow, readyToPrint, takePrinted } from "./printing.js";
 import { adoptRoots, glance, hasText, mediaType, pageStatus, read } from "./read.js";
 import { scrollPane } from "./scroll.js";
 import { walk } from "./walk.js";
@@ -107,8 +108,8 @@ export const api = {
   handOver,
   noteHandedOver,
   takeBack,
-  holdsFile,
-  wasEmptied,
+  fileTaken,
+  fileOpener,
 
   // Downloads
   shownFiles,
@@ -116,4 +117,10 @@ export const api = {
   previewsFile,
   fetchFile,
   sendPart,
+
+  // Printing
+  takePrinted,
+  endPrinting,
+  openEmptyWindow,
+  readyToPrint,
 };

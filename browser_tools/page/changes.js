@@ -30,9 +30,11 @@ export function watchRoot(root) {
 }
 watchRoot(document);
 
-/** The shortest delay among the page's pending timers, and how many closed shadow roots it has made. */
-export function askProbe(about = "") {
-  let answer = "Infinity 0";
+/**
+ * What probe.js answers, or `answer` where it does not run.
+ * @param {string} about @param {string} answer
+ */
+export function probeSays(about, answer) {
   /** @param {Event} event */
   const hear = (event) => (answer = String(/** @type {CustomEvent<unknown>} */ (event).detail));
   /** @param {Event} event */
@@ -42,8 +44,13 @@ export function askProbe(about = "") {
   dispatchEvent(new CustomEvent(`${CHANNEL}-ask`, { detail: about }));
   removeEventListener(`${CHANNEL}-answer`, hear);
   removeEventListener(`${CHANNEL}-listens`, mark, true);
-  const [timer, closedRoots] = answer.split(" ").map(Number);
-  return { timer, closedRoots };
+  return answer;
+}
+
+/** The shortest delay among the page's pending timers, how many closed shadow roots it has made, and if it printed. */
+export function askProbe(about = "") {
+  const [timer, closedRoots, printed] = probeSays(about, "Infinity 0 0").split(" ").map(Number);
+  return { timer, closedRoots, printed: printed === 1 };
 }
 
 let hoverRules = { sheets: -1, selector: "" };
@@ -113,7 +120,7 @@ export async function calm(horizon, limit) {
   await pause();
   for (;;) {
     const now = performance.now();
-    const { timer } = askProbe();
+    const { timer, printed } = askProbe();
     const parsing = document.readyState === "loading";
     const loading = document.readyState !== "complete" && now < 2500;
     // What never stops moving is not waited for long.
@@ -121,7 +128,7 @@ export async function calm(horizon, limit) {
     const due = timer <= Math.max(horizon, 10) || (horizon > 0 && timer <= 5000 && saysLoading());
     const busy = parsing || loading || changing || due;
     if (!busy || now - start >= limit)
-      return { busy, parsing, changes, expecting: timer <= 5000, type: document.contentType };
+      return { busy, parsing, changes, printed, expecting: timer <= 5000, type: document.contentType };
     await pause(horizon && due ? 15 : 4);
   }
 }

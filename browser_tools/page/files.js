@@ -1,13 +1,14 @@
 // Files into and out of the page. They travel as base64, in parts, since the browser may be on another machine.
 
 import { isDisabled, newControl, PRESSED } from "./controls.js";
-import { attr, boxOf, fire, is, nearest, queryAll } from "./dom.js";
+import { attr, boxOf, fire, holds, is, nearest, queryAll } from "./dom.js";
 import { formOf, handedOver, submits } from "./forms.js";
 import { controlOf, remember, summary } from "./ids.js";
 import { byText } from "./match.js";
 import { nameFromCode } from "./names.js";
 import { frameState } from "./read.js";
-import { seen } from "./seen.js";
+import { seen, textOf } from "./seen.js";
+import { tidy } from "./text.js";
 import { must } from "./util.js";
 import { drawn, shows } from "./visibility.js";
 import { walk } from "./walk.js";
@@ -16,6 +17,9 @@ import { walk } from "./walk.js";
 let incoming = [];
 /** @type {Blob | null} */
 let outgoing = null;
+
+const ASKS_FOR_FILE = /\b(attach|upload|browse|(choose|select|add|drop) (a |your )?(file|photo|image|document)s?)\b/i;
+let lookBeforeFile = "";
 
 /** @param {ParentNode} root */
 const fileInputsIn = (root) => queryAll(root, "input[type=file]").filter((el) => !el.disabled);
@@ -27,13 +31,7 @@ export function fileFields() {
   const all = listed.length
     ? listed
     : fileInputsIn(document).map((el) => newControl(el, "file", { name: nameFromCode(el) }));
-  const takers = seen.controls.filter(
-    (control) =>
-      PRESSED.has(control.kind) &&
-      /\b(attach|upload|browse|(choose|select|add|drop) (a |your )?(file|photo|image|document)s?)\b/i.test(
-        control.name,
-      ),
-  );
+  const takers = seen.controls.filter((control) => PRESSED.has(control.kind) && ASKS_FOR_FILE.test(control.name));
   const zones = byText("drop").map(({ control }) => control);
   return {
     found: (all.length ? all : takers.length ? takers : zones).map((control) => summary(control, [all.length ? 0 : 1])),
@@ -87,15 +85,43 @@ export function takeBack(name) {
   handedOver.delete(name);
 }
 
-/** @param {number} id */
-export function holdsFile(id) {
-  return Boolean(controlOf(id).el.files?.length);
+/** Changes when the page shows something new, but not with a clock. It needs a fresh walk. */
+const lookOfPage = () =>
+  [
+    document.querySelectorAll("*").length,
+    ...[...document.images].map((image) => image.src.slice(-60)),
+    ...seen.controls.map((control) => `${control.kind} ${isDisabled(control.el)}`),
+    ...[...seen.pieces.values()].map((piece) => piece.text.replace(/\d+(:\d\d)+/g, "")),
+  ].join();
+
+/** @param {number} id @returns {Reply.FileTaken} */
+export function fileTaken(id) {
+  const { el } = controlOf(id);
+  const held = Boolean(el.files?.length);
+  walk();
+  return {
+    held,
+    plain: held && (drawn(el) || Boolean(el.form && el.name)),
+    emptied: el.type === "file" && el.isConnected && shows(el) && !held,
+    reacted: lookOfPage() !== lookBeforeFile,
+  };
 }
 
-/** @param {number} id */
-export function wasEmptied(id) {
+/**
+ * What a person would click to get at a file field that is out of sight.
+ * @param {number} id @returns {Reply.Target | null}
+ */
+export function fileOpener(id) {
   const { el } = controlOf(id);
-  return el.type === "file" && el.isConnected && shows(el) && !el.files?.length;
+  walk();
+  const buttons = seen.controls.filter((each) => /button|item/.test(each.kind) && !submits(each.el));
+  const wrapper = nearest(el, (outer) => buttons.some((each) => holds(outer, each.el)), 4);
+  const near = wrapper && fileInputsIn(wrapper).length === 1 ? buttons.filter((each) => holds(wrapper, each.el)) : [];
+  const asking = near.filter((each) => ASKS_FOR_FILE.test(each.name));
+  const label = seen.labels.get(el)?.find(drawn);
+  if (asking.length === 1) return summary(asking[0]);
+  if (label) return summary(newControl(label, "words", { name: tidy(textOf(label)) }));
+  return near.length === 1 ? summary(near[0]) : null;
 }
 
 /** @param {string} encoded @param {boolean} first */
@@ -115,6 +141,8 @@ export async function handOver(id, name, type) {
   for (const file of [...earlier, new File(incoming, name, { type })]) transfer.items.add(file);
   incoming = [];
   handedOver.add(name);
+  walk();
+  lookBeforeFile = lookOfPage();
   if (el.type === "file") {
     el.files = transfer.files;
     fire(el, "input", "change");
@@ -146,7 +174,9 @@ export function shownFiles() {
     (el) => el.src || el.data || "",
   );
   const images = [...document.images].filter(drawn);
-  const alone = images.length === 1 && document.body.innerText.trim().length < 200 ? [images[0].currentSrc] : [];
+  // A short receipt with a logo is no viewer of that logo.
+  const words = images.length === 1 && boxOf(images[0]).width * boxOf(images[0]).height > 90000 ? 200 : 20;
+  const alone = images.length === 1 && document.body.innerText.trim().length < words ? [images[0].currentSrc] : [];
   return { urls: [...embedded, ...alone], ...frameState() };
 }
 

@@ -1,5 +1,6 @@
 // The only script that runs among the page's own. It reports what cannot be seen from an isolated world:
-// which elements listen for the pointer, which timers are due, and whether a closed shadow root was made.
+// which elements listen for the pointer, which timers are due, whether a closed shadow root was made, and what
+// was printed.
 // The page can make it lie, so nothing that guards the user rests on it.
 (() => {
   const { apply } = Reflect;
@@ -88,13 +89,72 @@
     }
   }
 
-  apply(listen, window, [
-    "CHANNEL-ask",
-    (/** @type {CustomEvent<string>} */ event) => {
-      if (event.detail === "listeners") reportListeners();
-      let shortest = Infinity;
-      timers.forEach((delay) => (shortest = Math.min(shortest, delay)));
-      window.dispatchEvent(new CustomEvent("CHANNEL-answer", { detail: `${shortest} ${closedRoots}` }));
-    },
-  ]);
+  /** The document as it is now, with its rules, entries and drawings, and with nothing that loads another. */
+  function copyOfDocument() {
+    const copy = /** @type {Element} */ (document.implementation.createHTMLDocument().importNode(document.documentElement, true));
+    const copies = copy.querySelectorAll("*");
+    /** @param {CSSStyleSheet} sheet */
+    const rulesOf = (sheet) => [...sheet.cssRules].map((rule) => rule.cssText).join("\n");
+    document.documentElement.querySelectorAll("*").forEach((el, at) => {
+      const twin = copies[at];
+      if (el.matches("script,noscript,base,meta[http-equiv],input[type=password]")) twin.remove();
+      else if (el instanceof HTMLStyleElement && el.sheet) twin.textContent = rulesOf(el.sheet);
+      else if (el instanceof HTMLTextAreaElement) twin.textContent = el.value;
+      else if (el instanceof HTMLOptionElement) twin.toggleAttribute("selected", el.selected);
+      else if (el instanceof HTMLInputElement) {
+        twin.setAttribute("value", el.value);
+        twin.toggleAttribute("checked", el.checked);
+      } else if (el instanceof HTMLCanvasElement) {
+        try {
+          /** @type {HTMLElement} */ (twin).style.background = `url(${el.toDataURL()}) 0 0 / 100% 100%`;
+        } catch {} // A canvas with another site's picture on it cannot be read.
+      }
+    });
+    return `${document.compatMode === "CSS1Compat" ? "<!doctype html>" : ""}${copy.outerHTML}`;
+  }
+
+  // Pages undo what they set up for printing as soon as print() returns, so it is copied at once.
+  /** @type {{html: string, url: string, title: string, own: boolean} | null} */
+  let printed = null;
+  let closeWhenTaken = () => {};
+  intercept(window, "print", () => {
+    window.dispatchEvent(new Event("beforeprint"));
+    const html = /html/.test(document.contentType) ? copyOfDocument() : "";
+    const sheet = { html, url: document.baseURI, title: document.title };
+    // A frame may be hidden or about to be removed, so the outermost document of its origin keeps the copy.
+    let keeper = /** @type {Window} */ (window);
+    while (keeper.frameElement) keeper = keeper.parent;
+    hear();
+    keeper.dispatchEvent(new CustomEvent("CHANNEL-printed", { detail: { ...sheet, own: keeper === window } }));
+    window.dispatchEvent(new Event("afterprint"));
+  });
+  intercept(window, "close", (close) => {
+    if (!printed) return apply(close, window, []);
+    closeWhenTaken = () => apply(close, window, []);
+    apply(later, window, [closeWhenTaken, 20000]);
+  });
+
+  /** @param {CustomEvent<string>} event */
+  function answer({ detail: about }) {
+    if (about === "listeners") reportListeners();
+    let shortest = Infinity;
+    timers.forEach((delay) => (shortest = Math.min(shortest, delay)));
+    let detail = `${shortest} ${closedRoots} ${Number(printed !== null)}`;
+    if (about === "printed") {
+      detail = JSON.stringify(printed && { ...printed, showing: printed.own && printed.html === copyOfDocument() });
+      printed = null;
+    }
+    window.dispatchEvent(new CustomEvent("CHANNEL-answer", { detail }));
+    if (about === "taken") closeWhenTaken();
+  }
+
+  /** @param {CustomEvent<typeof printed>} event */
+  const keep = (event) => (printed = event.detail);
+
+  /** Writing a document anew removes its window's listeners. */
+  function hear() {
+    apply(listen, window, ["CHANNEL-ask", answer]);
+    apply(listen, window, ["CHANNEL-printed", keep]);
+  }
+  hear();
 })();

@@ -246,12 +246,32 @@ declare namespace Reply {
     busy: boolean;
     parsing: boolean;
     changes: number;
+    printed: boolean;
     type: string;
   }
   interface FileTaker {
     id: number;
     accept: string;
     urls: Array<string>;
+  }
+  interface FileTaken {
+    held: boolean;
+    plain: boolean;
+    emptied: boolean;
+    reacted: boolean;
+  }
+  interface Sheet {
+    html: string;
+    url: string;
+    title: string;
+    showing: boolean;
+  }
+  interface Printing {
+    unsearched: boolean;
+    scriptedRoots: boolean;
+    frames: Array<number>;
+    news: Array<[number, string]>;
+    sheet: Sheet | null;
   }
   interface ShownFiles {
     unsearched: boolean;

@@ -322,6 +322,7 @@ class LoadState(Change):
     busy: bool
     parsing: bool
     changes: int
+    printed: bool
     type: str
 
 
@@ -331,6 +332,35 @@ class FileTaker(TypedDict):
     id: int
     accept: str
     urls: list[str]
+
+
+class FileTaken(TypedDict):
+    """From `fileTaken`: what has become of a file since it was handed over."""
+
+    held: bool
+    plain: bool
+    """The field shows the file itself, or its form will send it."""
+    emptied: bool
+    """The field is in sight and empty again."""
+    reacted: bool
+    """The page looks different."""
+
+
+class Sheet(TypedDict):
+    """A document as it was when its `print()` was called."""
+
+    html: str
+    """Empty if it is a file and no web page."""
+    url: str
+    title: str
+    showing: bool
+    """The document that kept it still looks just like that."""
+
+
+class Printing(FrameState):
+    """From `takePrinted`."""
+
+    sheet: Sheet | None
 
 
 class ShownFiles(FrameState):

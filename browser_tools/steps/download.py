@@ -10,8 +10,10 @@ from urllib.parse import unquote, urlsplit
 from gofer.browser_tools.commits.action import Action
 from gofer.browser_tools.commits.request import acts_by_address
 from gofer.browser_tools.page import replies
+from gofer.browser_tools.page.constants import Match
 from gofer.browser_tools.steps.context import Done, StepContext
 from gofer.browser_tools.steps.pointer import press_on, revealed
+from gofer.browser_tools.steps.printing import pdf_name, pdf_of_sheet, pdf_of_tab, printed_sheets
 from gofer.browser_tools.steps.targets import Patience, Target, answers, locate, search
 from gofer.browser_tools.tabs.document import FrameDocument, Gone
 from gofer.browser_tools.tabs.settle import settle
@@ -76,7 +78,9 @@ async def _await_file(context: StepContext, name: str, link: Target) -> None:
             if activity.popups and not (popup := activity.popups.pop()).is_closed():
                 context.session.switch(popup)
                 context.progress.tab = context.session.tabs[popup]
-            await settle(context.tab, context.started, 0)
+            calm = await settle(context.tab, context.started, 0, link.document if context.tab is home else None)
+            if calm.printed and await hold_printed(context):
+                return
             moved = context.tab is not home or home.loads != loads
             if activity.downloads or (moved and await _take_shown(context, name)):
                 return
@@ -93,6 +97,26 @@ async def _await_file(context: StepContext, name: str, link: Target) -> None:
         raise GoferError(f"{context.quote(link.name)} was clicked but gave no file.{status}", "site")
 
 
+async def hold_printed(context: StepContext) -> bool:
+    """Hold what the page has asked to have printed."""
+    sheets = await printed_sheets(context)
+    for keeper, sheet in sheets:
+        if sheet["html"]:
+            await _hold_pdf(context, sheet["title"], await pdf_of_sheet(context, keeper, sheet))
+        else:
+            await _fetch(context, keeper, sheet["url"], sheet["title"])
+        with contextlib.suppress(Gone):
+            await keeper.call("endPrinting")
+    return bool(sheets)
+
+
+async def _hold_pdf(context: StepContext, title: str, data: bytes) -> None:
+    name = pdf_name(context.host.mask(title or await context.tab.wait(context.tab.page.title())))
+    check_file_size(name, len(data))
+    await _hold(context, name, data, context.tab.page.url)
+    context.activity.last_file = None  # The page may look different the next time.
+
+
 async def _download_button(context: StepContext) -> Target | None:
     found, count = await search(context, "find", "download", "download")
     return found[0] if count == 1 and found[0].kind != "words" and not found[0].opener else None
@@ -103,16 +127,16 @@ async def _open_document(context: StepContext) -> str:
         return "ok"
     if context.activity.last_file:
         return context.activity.last_file
-    if button := await _download_button(context):
+    if not context.tab.page.url.startswith(("http", "blob:")) and len(context.session.pages) == 1:
+        raise GoferError("No document is open; give the link or button to download as the target.")
+    # A viewer's own button gives the document. "Download our app" on an ordinary page does not.
+    button = await _download_button(context)
+    if button and (button.rank[0] == Match.NAME or re.search(r"\bpdf\b", button.name, re.IGNORECASE)):
         await press_on(context, button)
         await _await_file(context, "", button)
         return "ok"
-    top = await context.tab.top()
-    if not await _fetch(
-        context, top, context.tab.page.url, await context.tab.wait(context.tab.page.title()), pages_too=True
-    ):
-        raise GoferError("No document is open; give the link or button to download as the target.")
-    return "ok"
+    await _hold_pdf(context, "", await pdf_of_tab(context.tab))
+    return "printed the page"
 
 
 async def _take_shown(context: StepContext, name: str) -> bool:
@@ -133,11 +157,11 @@ async def take_open_file(context: StepContext) -> None:
     await _fetch(context, await context.tab.top(), context.tab.page.url, context.step.target or "")
 
 
-async def _fetch(context: StepContext, document: FrameDocument, url: str, name: str, pages_too: bool = False) -> bool:
+async def _fetch(context: StepContext, document: FrameDocument, url: str, name: str) -> bool:
     if not context.guard.sending:
         await context.clear(Action("download", context.tab.page.url, name=name), deciding=False)
     head: replies.FileHead | None = await document.call("fetchFile", url, FILE_BYTES, patience=_FETCH_S)
-    if not head or head["status"] >= 400 or ("html" in head["type"] and not pages_too):
+    if not head or head["status"] >= 400 or "html" in head["type"]:
         return False
     name = _file_name(head["disposition"], url, name, head["type"].partition(";")[0].strip())
     check_file_size(name, head["size"])

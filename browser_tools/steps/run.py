@@ -12,6 +12,7 @@ from gofer.browser_tools.steps import download
 from gofer.browser_tools.steps.context import Done, StepContext
 from gofer.browser_tools.steps.navigation import accepts
 from gofer.browser_tools.steps.pointer import undo_drag
+from gofer.browser_tools.steps.time_limit import time_limit
 from gofer.browser_tools.steps.verbs import VERBS
 from gofer.browser_tools.tabs.document import HUNG_S, Gone
 from gofer.browser_tools.tabs.settle import LOADED_MS, QUICK_MS, THOROUGH_MS, Calm, settle
@@ -29,10 +30,11 @@ async def run_step(context: StepContext) -> str:
     try:
         first, loads = context.tab, context.tab.loads
         guard.begin_step(context.step.do, first)
-        done = await guard.attend(_act(context))
-        remarks = await guard.attend(_conclude(context, done, first, loads))
-        while guard.sending and not _accepts_next(context):
-            remarks += await guard.attend(_conclude(context, Done(), first, loads))
+        async with time_limit(context) as timed:
+            done = await guard.attend(_act(timed))
+            remarks = await guard.attend(_conclude(timed, done, first, loads))
+            while guard.sending and not _accepts_next(context):
+                remarks += await guard.attend(_conclude(timed, Done(), first, loads))
         return "; ".join(each for each in [done.text, *remarks] if each != "ok") or "ok"
     except Hung:
         await context.session.replace_tab()
@@ -81,6 +83,8 @@ async def _conclude(context: StepContext, done: Done, first: Tab, loads: int) ->
         if moved and calm and calm.pdf and not context.progress.files and context.step.do in ("goto", "click", "press"):
             with contextlib.suppress(Gone, Interrupted):
                 await download.take_open_file(context)
+        if calm and calm.printed and await download.hold_printed(context):
+            await _come_to_rest(context, loads, still=False)
     if moved and not context.progress.files:
         activity.last_file = None
     remarks += [line for _, line in context.progress.files]

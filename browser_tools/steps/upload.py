@@ -8,7 +8,9 @@ from typing import Any
 
 from gofer.browser_tools.commits.action import Action
 from gofer.browser_tools.commits.receipt import fresh_lines, is_bad_news
+from gofer.browser_tools.commits.words import is_paying_or_sending
 from gofer.browser_tools.host import File
+from gofer.browser_tools.page import replies
 from gofer.browser_tools.snapshot.read import PageContent, read_tab
 from gofer.browser_tools.steps.context import Done, StepContext
 from gofer.browser_tools.steps.pointer import press_on, revealed
@@ -24,6 +26,7 @@ _UPLOAD_S = 300
 # How long a page may go on saying that it is uploading once its requests are over.
 _SHOWN_S = 15
 _BEGIN_S = 2
+_NOT_SHOWN = "handed over, but the page does not show its name"
 
 
 class _Refused(Exception):
@@ -39,6 +42,24 @@ async def upload(context: StepContext) -> Done:
         context, await locate(context, target_name, "upload") if target_name else await _only_taker(context)
     )
     document, taker = await _taker_of(context, target)
+    if outcome := await _give(context, target, document, taker, file, asked=context.tab.chooser is not None):
+        return Done(outcome)
+    # Some pages listen to a hidden field only after their own button has opened it.
+    opener: replies.Target | None = await document.call("fileOpener", taker["id"])
+    if opener and not is_paying_or_sending(opener["name"], on_a_button=True):
+        chooser = await _chooser_of(context, Target(document, **opener))
+        if chooser and (outcome := await _give(context, target, *chooser, file, asked=True)):
+            return Done(outcome)
+    raise GoferError(
+        f"The page showed no sign of taking {context.quote(file.name)}; give its button for files as the target.",
+        "site",
+    )
+
+
+async def _give(
+    context: StepContext, target: Target, document: FrameDocument, taker: dict[str, Any], file: File, asked: bool
+) -> str | None:
+    """None if the page took no notice. With `asked`, it has just asked for a file, so it need not show it."""
     if not _accepts(taker["accept"], file):
         kinds, name = context.quote(taker["accept"]), context.quote(file.name)
         raise GoferError(f"{context.quote(target.name)} takes only {kinds}, not {name}.", "site")
@@ -56,7 +77,10 @@ async def upload(context: StepContext) -> Done:
     try:
         if not await document.call("handOver", taker["id"], file.name, file.media_type):
             raise _Refused(f"{context.quote(target.name)} neither asks for a file nor takes one that is dropped on it.")
-        return Done(await _uploaded(context, document, taker["id"], file, before, was_loading))
+        outcome = await _uploaded(context, document, taker["id"], file, before, was_loading)
+        if not (outcome or asked or taken_before):
+            await _take_back(context, file.name)
+        return outcome or (_NOT_SHOWN if asked else None)
     except _Refused as refusal:
         if not taken_before:
             await _take_back(context, file.name)
@@ -83,16 +107,21 @@ async def _only_taker(context: StepContext) -> Target:
 
 async def _taker_of(context: StepContext, target: Target) -> tuple[FrameDocument, dict[str, Any]]:
     """The target's own file field, else the one that a click on it opens, else the target as a drop zone."""
+    context.tab.chooser = None
     if taker := await target.call("fileFieldOf"):
         return target.document, taker
+    return await _chooser_of(context, target) or (target.document, await target.call("dropZone"))
+
+
+async def _chooser_of(context: StepContext, button: Target) -> tuple[FrameDocument, dict[str, Any]] | None:
+    """The file field that a click on `button` opens."""
     context.tab.chooser = None
-    await press_on(context, target, deciding=False)
-    await context.tab.until(lambda: context.tab.chooser, _CHOOSER_S)
-    if chooser := context.tab.chooser:
-        frame, wire, node = chooser
-        document = await context.tab.document(frame, wire)
-        return document, await document.file_field(node)
-    return target.document, await target.call("dropZone")
+    await press_on(context, button, deciding=False)
+    if not await context.tab.until(lambda: context.tab.chooser, _CHOOSER_S) or not context.tab.chooser:
+        return None
+    frame, wire, node = context.tab.chooser
+    document = await context.tab.document(frame, wire)
+    return document, await document.file_field(node)
 
 
 def _accepts(accept: str, file: File) -> bool:
@@ -104,7 +133,7 @@ def _accepts(accept: str, file: File) -> bool:
 
 async def _uploaded(
     context: StepContext, document: FrameDocument, field: int, file: File, before: PageContent, was_loading: bool
-) -> str:
+) -> str | None:
     """A script may send the file at once. The form is of no use until that has finished."""
     tab, requests = context.tab, context.activity.requests
 
@@ -112,7 +141,7 @@ async def _uploaded(
         return [each for each in requests.since(context.guard.acted_at) if each.request.method != "GET"]
 
     calm = await settle(tab, context.guard.acted_at, THOROUGH_MS, document)
-    if calm.expecting or not await document.call("holdsFile", field):
+    if calm.expecting or not (await document.call("fileTaken", field))["held"]:
         # The script has taken the file, and may begin only after an animation.
         await tab.until(writes, _BEGIN_S)
     for _ in range(50):
@@ -137,10 +166,16 @@ async def _uploaded(
         refusals.append(f"HTTP {failed[0].status}" if failed[0].status else "the connection broke")
     if refusals:
         raise _Refused(f"The page refused {context.quote(file.name)}: {context.listed(refusals, 3, 200)}")
-    shown = any(file.name in str(line.parts) for line in reading.lines)
-    if not (shown or writes() or await document.call("holdsFile", field)):
-        if context.activity.alerts or await document.call("wasEmptied", field):
-            words = f": {context.listed([text for _, text in said], 3, 200)}" if said else "."
-            raise _Refused(f"The page dropped {context.quote(file.name)} again{words}")
-        return "handed over, but the page does not show it"
-    return "ok"
+    taken: replies.FileTaken = await document.call("fileTaken", field)
+    shown = any(file.name in line.prose for line in reading.lines) or any(
+        file.name in f"{each['name']} {each.get('value')}"
+        for line in reading.lines
+        for each in line.controls
+        if each["kind"] != "file"
+    )
+    if taken["plain"] or writes() or (shown and taken["reacted"]):
+        return "ok"
+    if not taken["held"] and (context.activity.alerts or taken["emptied"]):
+        words = f": {context.listed([text for _, text in said], 3, 200)}" if said else "."
+        raise _Refused(f"The page dropped {context.quote(file.name)} again{words}")
+    return _NOT_SHOWN if taken["reacted"] or requests.since(context.guard.acted_at) else None

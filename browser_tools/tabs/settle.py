@@ -24,6 +24,7 @@ class Calm:
     expecting: bool
     """Whether the page has more to do yet."""
     pdf: bool = False
+    printed: bool = False
 
 
 async def settle(
@@ -62,7 +63,8 @@ async def _settle_document(
         waited, rounds = clock() - start, rounds + 1
         changes = states[-1]["changes"] if documents[-1] is acted_in else None
         expecting = any(state["busy"] or state["expecting"] for state in states)
-        calm = Calm(changes, expecting, pdf=states[0]["type"] == "application/pdf")
+        printed = any(state["printed"] for state in states)
+        calm = Calm(changes, expecting, pdf=states[0]["type"] == "application/pdf", printed=printed)
         if tab.navigating:
             return calm
         if states[0]["parsing"] and waited < _PARSING_S:

@@ -97,6 +97,11 @@ UPLOADS = {
         f.onchange = () => take(f.files); f.click()">Attach</button>""",
         None,
     ),
+    "a hidden field that is heard only after its button": (
+        """<input type=file id=f aria-label=Proof style=opacity:0;position:absolute;width:1px>
+        <button onclick="f.value = ''; f.onchange = () => take(f.files); f.click()">Datei wählen</button>""",
+        "Proof",
+    ),
     "a drop zone": (
         """<div ondragover=event.preventDefault() ondrop="event.preventDefault(); take(event.dataTransfer.files)">
         Drop your proof here</div>""",
@@ -135,6 +140,8 @@ async def test_an_upload_by_script_finishes_before_the_form_is_sent(visitor, sit
         ("<input type=file onchange=\"alert('Max 1 kB'); value = ''\">", "Max 1 kB"),
         ("<input type=file onchange=\"fetch('/full', {method: 'POST', body: files[0]})\">", "HTTP 413"),
         ("<input type=file><input type=file>", "2 places for files"),
+        ("<input type=file hidden><button onclick=remove()>Pay</button>", "no sign of taking"),
+        ("<body ondrop=event.preventDefault()><p>Drop it here", "no sign of taking"),
     ],
 )
 async def test_a_file_that_the_page_refuses_fails_the_step(visitor, site, field, words):
