@@ -52,7 +52,11 @@ class Engine:
 
     async def delete(self, thread: str) -> None:
         services = self.services
-        async with self._deletion_lock(thread):
+        async with (
+            self._deletion_lock(thread),
+            services.watches.paused_for(thread),
+            services.case_mails.paused_for(thread),
+        ):
             try:
                 if job := self._jobs.get(thread):
                     await job.abandon()
@@ -91,6 +95,8 @@ class Engine:
             stack.push_async_callback(services.mailboxes.close)
             services.browser.fence.named = await services.home.trust.named_hosts()
             await stack.enter_async_context(services.memory.background.running(jobs.start_task))
+            await stack.enter_async_context(services.watches.running(jobs.start_task, jobs.open_turns))
+            await stack.enter_async_context(services.case_mails.running())
             stack.push_async_callback(jobs.suspend)
             stack.callback(asyncio.create_task(close_idle(services, jobs)).cancel)
             stack.callback(asyncio.create_task(keep_to_disk_budget(services)).cancel)

@@ -20,8 +20,10 @@ from gofer.server.auth.middleware import AuthMiddleware
 from gofer.server.feed import Feed
 from gofer.server.mcp.calls import ClientCalls
 from gofer.server.mcp.endpoints import Endpoints
+from gofer.server.messengers import Messengers
 from gofer.server.push import Notifier
 from gofer.server.routes import (
+    cases,
     devices,
     documents,
     files,
@@ -37,6 +39,7 @@ from gofer.server.routes import (
     status,
     threads,
     trust,
+    watches,
 )
 
 ROUTERS = [
@@ -55,6 +58,8 @@ ROUTERS = [
     trust.router,
     settings.router,
     push.router,
+    watches.router,
+    cases.router,
 ]
 
 # Some systems' tables lack these or have them wrong, and browsers refuse a module of the wrong type.
@@ -63,7 +68,8 @@ mimetypes.add_type("application/manifest+json", ".webmanifest")
 
 
 def create_app(engine: Engine, access: Access, address: ServerAddress) -> FastAPI:
-    feed, notifier, mcp = Feed(engine), Notifier(engine.services.home), Endpoints(ClientCalls(engine, address))
+    feed, mcp, home = Feed(engine), Endpoints(ClientCalls(engine, address)), engine.services.home
+    notifier = Notifier(home, Messengers(home, engine.services.config, address))
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:

@@ -1,25 +1,28 @@
-"""Web push: tells paired phones that Gofer needs them, is done, or has a reminder."""
+"""Tells the user that Gofer needs them, is done, or has news: by web push, and through their messengers."""
 
 import asyncio
 import base64
 import json
 import logging
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from urllib.parse import urlsplit
 
 import httpx2
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 from pydantic import BaseModel
-from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_exponential
+from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_attempt, wait_exponential
 
 from gofer.agent import events as e
 from gofer.agent.storage.home import Home
+from gofer.agent.storage.record import now
 from gofer.errors import GoferError
 from gofer.server.endings import ending_lines
+from gofer.server.messengers import Messengers, Undelivered
 from gofer.text import one_line
 
 log = logging.getLogger(__name__)
@@ -27,6 +30,7 @@ log = logging.getLogger(__name__)
 # Time for a phone that shows the thread to say so. Phones must show every push, so only the server can hold one back.
 _UNSEEN_S = 2
 _KEPT_S = 24 * 3600
+_SENT_UP_TO, _MOST_RESUMED = "notified_up_to", 20
 _HARMS = {"spends": "Needs your approval to pay", "destroys": "Needs your approval to delete"}
 
 
@@ -76,17 +80,23 @@ def headline(event: e.Event, answer: str, only_memory: bool) -> tuple[str, str]:
             return title, event.text.removeprefix(f"{title}. ").removeprefix(f"{title}: ")
         case e.TurnEnded():
             return event.outcome.capitalize(), "\n".join(ending_lines(event))
+        case e.Reminder() if event.source:
+            return "News from a watch", event.text
+        case e.Notice():
+            return "About a watch", event.text
     return "Reminder", getattr(event, "text", "")
 
 
 class Notifier:
-    def __init__(self, home: Home) -> None:
-        self._home = home
+    def __init__(self, home: Home, messengers: Messengers | None = None) -> None:
+        self._home, self.messengers = home, messengers
         self._waiting: dict[asyncio.Task[None], _Waiting] = {}
+        self._sent: list[str] = []
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         try:
+            await self._resume()
             with self._home.record.listening(self._follow):
                 yield
         finally:
@@ -131,6 +141,25 @@ class Notifier:
             kind = Busy if response.status_code == 429 or response.is_server_error else GoferError
             raise kind(f"The push service answered {response.status_code}: {one_line(response.text, 200)}", "channel")
 
+    async def _resume(self) -> None:
+        """A reminder that fired just before Gofer stopped was stored, but may not have been sent."""
+        home = self._home
+        await home.set_preference_once(_SENT_UP_TO, now())
+        sent_up_to = await home.preference(_SENT_UP_TO) or ""
+        for thread, seq, _ in (await home.threads.unseen_reminders())[-_MOST_RESUMED:]:
+            for event in await home.record.events(thread, after=seq - 1, first=1):
+                if event.at > sent_up_to:
+                    self._follow(thread, event)
+
+    async def _note_sent(self, done: _Waiting) -> None:
+        """As far as nothing before it is still on its way."""
+        done.seen.set()
+        self._sent.append(done.event.at)
+        first_open = min((each.event.at for each in self._waiting.values() if not each.seen.is_set()), default="9")
+        if settled := [at for at in self._sent if at < first_open]:
+            self._sent = [at for at in self._sent if at >= first_open]
+            await self._home.set_preference(_SENT_UP_TO, max(settled))
+
     def _follow(self, thread: str, event: e.Event) -> None:
         if isinstance(event, e.Approval) and event.standing:
             return
@@ -139,7 +168,7 @@ class Notifier:
             for waiting in self._waiting.values():
                 if waiting.thread == thread and isinstance(waiting.event, e.Approval | e.Question):
                     waiting.seen.set()
-        elif isinstance(event, e.Approval | e.Question | e.Reminder | e.TurnEnded):
+        elif isinstance(event, e.Approval | e.Question | e.TurnEnded) or _is_news(event):
             waiting = _Waiting(thread, event)
             task = asyncio.create_task(self._push_unless_seen(waiting))
             self._waiting[task] = waiting
@@ -148,20 +177,22 @@ class Notifier:
     async def _push_unless_seen(self, waiting: _Waiting) -> None:
         await asyncio.sleep(_UNSEEN_S)
         try:
-            devices = [] if waiting.seen.is_set() else await self.subscriptions()
-            if devices and (message := await self._message(waiting.thread, waiting.event)):
-                await asyncio.gather(*(self._send_with_retries(device, message) for device in devices))
+            if not waiting.seen.is_set():
+                await self._send_to_all(waiting.thread, waiting.event)
+            await self._note_sent(waiting)
         except Exception:
             log.exception("A notification could not be sent")
 
-    async def _send_with_retries(self, device: str, message: dict[str, str]) -> None:
-        again = retry(
-            retry=retry_if_exception_type(Busy), wait=wait_exponential(), stop=stop_after_attempt(7), reraise=True
-        )
-        try:
-            await again(self.send)(device, message)
-        except GoferError as error:
-            log.warning("No notification for device %s: %s", device, error)
+    async def _send_to_all(self, thread: str, event: e.Event) -> None:
+        devices, messengers = await self.subscriptions(), await self.messengers.all() if self.messengers else []
+        if not ((devices or messengers) and (message := await self._message(thread, event))):
+            return
+        sends = [_with_retries(f"device {device}", partial(self.send, device, message)) for device in devices]
+        if self.messengers:
+            # Unlike a web push, this is read by the service. The title is one of a few fixed ones.
+            words = message["title"], message["body"] * self.messengers.with_text, message["link"]
+            sends += [_with_retries(f"messenger {m.id}", partial(self.messengers.send, m, *words)) for m in messengers]
+        await asyncio.gather(*sends)
 
     async def _message(self, thread: str, event: e.Event) -> dict[str, str] | None:
         home = self._home
@@ -181,7 +212,7 @@ class Notifier:
             # A sealed thread's text must not show on a lock screen.
             "body": "In a sealed thread." if info.sealed else body,
             # A thread's newer notification replaces the older one, unless that is a reminder.
-            "tag": f"{thread} {event.seq}" if isinstance(event, e.Reminder) else thread,
+            "tag": f"{thread} {event.seq}" if _is_news(event) else thread,
             "link": f"/#/t/{thread}",
         }
 
@@ -198,6 +229,22 @@ class Notifier:
             await home.set_preference_once("push_key", encrypted)
             return await self._private_key()
         return ec.derive_private_key(int(home.cipher.decrypt(stored.encode())), ec.SECP256R1())
+
+
+def _is_news(event: e.Event) -> bool:
+    return isinstance(event, e.Reminder) or (isinstance(event, e.Notice) and event.kind == "watch")
+
+
+async def _with_retries(receiver: str, send: Callable[[], Awaitable[None]]) -> None:
+    passing = retry_if_exception_type((Busy, Undelivered))
+    try:
+        async for attempt in AsyncRetrying(
+            retry=passing, wait=wait_exponential(), stop=stop_after_attempt(7), reraise=True
+        ):
+            with attempt:
+                await send()
+    except GoferError as error:
+        log.warning("No notification for %s: %s", receiver, error)
 
 
 def _check(subscription: Subscription) -> None:

@@ -22,7 +22,7 @@ type Fields = {
   password_typed: { id: string; origin: string };
   nudge: { guard: string; text: string };
   notice: { text: string; kind: string };
-  reminder: { text: string };
+  reminder: { text: string; source?: string };
   answer: { text: string };
   turn_ended: { outcome: "done" | "stopped" | "stuck" | "failed" | "interrupted"; text: string; cause: string | null; filed: boolean | null; result: Result | null; changes: string[] };
   unreadable: {};

@@ -32,10 +32,24 @@ async function freshOrKept(request) {
   return kept;
 }
 
-/** @param {string} link */
+/**
+ * An open app is told where to go: `navigate` fails on an iPhone's Home Screen, and on a page that this does not control.
+ * @param {string} link
+ */
 async function bringUp(link) {
-  const [open] = await worker.clients.matchAll({ type: "window" });
-  await (open ? (await open.focus()).navigate(link) : worker.clients.openWindow(link));
+  const [open] = await worker.clients.matchAll({ type: "window", includeUncontrolled: true });
+  if (link !== "/") await (await caches.open("tapped")).put("/tapped", Response.json({ link, at: Date.now() }));
+  open?.postMessage("tapped");
+  await (open ? open.focus().catch(() => worker.clients.openWindow(link)) : worker.clients.openWindow(link));
+}
+
+/** @param {PushSubscriptionOptions | undefined} options Those of the subscription that the browser has dropped. */
+async function subscribeAgain(options) {
+  const { key, endpoint } = await (await fetch("/api/push")).json();
+  if (!options && !endpoint) return;
+  const fresh = await worker.registration.pushManager.subscribe({ userVisibleOnly: true, applicationServerKey: key });
+  const body = JSON.stringify({ ...fresh.toJSON(), origin: location.origin });
+  await fetch("/api/push", { method: "PUT", headers: { "Content-Type": "application/json" }, body });
 }
 
 worker.addEventListener("install", () => worker.skipWaiting());
@@ -72,3 +86,5 @@ worker.addEventListener("notificationclick", (event) => {
   event.notification.close();
   event.waitUntil(bringUp(event.notification.data ?? "/"));
 });
+
+worker.addEventListener("pushsubscriptionchange", (event) => event.waitUntil(subscribeAgain(event.oldSubscription?.options)));

@@ -49,7 +49,16 @@ def _rules(now: datetime) -> list[tuple[str, Callable[..., Command]]]:
         at = now + timedelta(seconds=int(count) * _UNITS[unit.lower()])
         return _call("remind", text=text, at=at.isoformat(timespec="seconds"))
 
-    span = rf"in (\d{{1,5}}) ({'|'.join(_UNITS)})s?"
+    def watch(url: str | None, mail: str | None, until: str | None, *rest: str | None) -> Call:
+        """`rest` is the count and unit of `every`, the same of `for`, and the task."""
+        every, lasts = (n and int(n) * _UNITS[(unit or "").lower()] for n, unit in (rest[:2], rest[2:4]))
+        ends = (now + timedelta(seconds=lasts)).isoformat(timespec="seconds") if isinstance(lasts, int) else None
+        until = until or f"a mail with {mail} arrives"
+        return _call("watch", until=until, url=url, mail=mail, every=every, ends=ends, then=rest[4])
+
+    length = rf"(\d{{1,5}}) ({'|'.join(_UNITS)})s?"
+    watching = rf"(?: every {length})?(?: for {length})?(?:,? then _)?"
+    span = f"in {length}"
     often = "(daily|weekdays|weekly|monthly|yearly)"
     moment = r"(\d{4}-\d\d-\d\d(?:[T\s]\d\d:\d\d\S*)?)"
     return [
@@ -98,6 +107,10 @@ def _rules(now: datetime) -> list[tuple[str, Callable[..., Command]]]:
         (rf"remind me(?: to)? _ {span}", lambda text, count, unit: remind_in(count, unit, text)),
         (rf"remind me (?:at|on) {moment}(?: to|:)? _", lambda at, text: _call("remind", text=text, at=at)),
         (rf"remind me(?: to)? _ (?:at|on) {moment}", lambda text, at: _call("remind", text=text, at=at)),
+        (rf"watch(?: my)? mail for _(?: until _)?{watching}", lambda *parts: watch(None, *parts)),
+        (rf"watch <?(\S+?)>? until _{watching}", lambda url, *parts: watch(url, None, *parts)),
+        (r"stop watching _", lambda words: _call("watch", until=words, stop=True)),
+        (r"show(?: my)? watches", lambda: _call("watch", until="")),
         (r"add _ to(?: my| the)? _ list", lambda item, name: _call("list", name=name, add=[item])),
         (r"remove _ from(?: my| the)? _ list", lambda item, name: _call("list", name=name, remove=[item])),
         (r"show(?: my| the)? _ list", lambda name: _call("list", name=name)),

@@ -15,7 +15,7 @@ from gofer.browser_tools.steps.context import Done, StepContext
 from gofer.browser_tools.steps.targets import Patience, answers
 from gofer.browser_tools.tabs.document import Gone
 from gofer.errors import GoferError
-from gofer.urls import without_fragment
+from gofer.urls import with_scheme, without_fragment
 
 _FRONT_PAGES = (("", "", ""), ("/", "", ""))
 _WAIT_IDLE_S, _WAIT_BUSY_S = 10, 30
@@ -67,13 +67,7 @@ async def _navigate(context: StepContext, url: str, confined: bool) -> dict[str,
 
 def _address(context: StepContext) -> str:
     url = context.needs(context.step.value or context.step.target, "a URL as its value")
-    here = context.tab.page.url
-    if url.startswith("/") and not url.startswith("//") and here.startswith("http"):
-        return "/".join(here.split("/", 3)[:3]) + url
-    if re.match(r"[a-z][a-z0-9+.-]*:(?!\d)", url, re.IGNORECASE):
-        return url
-    local = re.match(r"(localhost|[\d.]+|\[[\d:a-f]+\])(:\d+)?([/?#]|$)", url)
-    return f"{'http' if local else 'https'}://{url.lstrip('/')}"
+    return with_scheme(url, context.tab.page.url)
 
 
 async def back(context: StepContext) -> Done:

@@ -11,6 +11,7 @@ from gofer.agent.memory.items import Kind
 from gofer.agent.storage.record import now
 from gofer.errors import GoferError
 from gofer.server.routes.dependencies import (
+    EngineDep,
     HomeDep,
     MemoryDep,
     ThreadId,
@@ -74,9 +75,10 @@ async def forget(memory: MemoryDep, item: ItemId) -> None:
 
 
 @router.get("/threads/{thread}/plans")
-async def plans(memory: MemoryDep, thread: ThreadId) -> dict[str, int]:
+async def plans(engine: EngineDep, memory: MemoryDep, thread: ThreadId) -> dict[str, int]:
     """How many plans of each kind still stand, and would be deleted with the thread."""
-    return Counter(item.kind for item in await memory.editor.plans_of(thread))
+    watches = ["watch" for each in await engine.services.watches.store.standing() if each.thread == thread]
+    return Counter([*(item.kind for item in await memory.editor.plans_of(thread)), *watches])
 
 
 @router.put("/threads/{thread}/seal")

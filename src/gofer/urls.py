@@ -130,6 +130,16 @@ def _looks_like_host(word: str, port: str | None) -> bool:
     return word == "localhost" or (last[0].isalpha() and len(last) > 1 and bool(parents or port))
 
 
+def with_scheme(url: str, here: str) -> str:
+    """An address as it was typed, made whole. A bare path is on the site of `here`."""
+    if url.startswith("/") and not url.startswith("//") and here.startswith("http"):
+        return "/".join(here.split("/", 3)[:3]) + url
+    if re.match(r"[a-z][a-z0-9+.-]*:(?!\d)", url, re.IGNORECASE):
+        return url
+    local = re.match(r"(localhost|[\d.]+|\[[\d:a-f]+\])(:\d+)?([/?#]|$)", url)
+    return f"{'http' if local else 'https'}://{url.lstrip('/')}"
+
+
 def without_fragment(url: str) -> str:
     """What the server is asked for. `urldefrag` would also drop an empty query's question mark."""
     return url.partition("#")[0]

@@ -11,7 +11,7 @@ import { followViewport } from "./viewport.js";
 
 /** Each is a module in screens/ whose `open` takes a `Visit`. */
 const SCREENS =
-  "asking details devices documents live mail memory model notifications plans record secrets settings threads trusted".split(" ");
+  "asking cases details devices documents live mail memory model notifications plans record secrets settings threads trusted".split(" ");
 
 const main = byId("main");
 const paired = new AbortController();

@@ -29,4 +29,25 @@ export function followReminders(signal) {
   for (const type of ["threads", "hashchange", "visibilitychange"]) addEventListener(type, check, { signal });
   signal.addEventListener("abort", () => (clearInterval(timer), fill(strip)));
   check();
+  followNotifications(signal);
+}
+
+/** Follows a tap on a notification, and keeps this phone's push subscription alive. @param {AbortSignal} signal */
+function followNotifications(signal) {
+  if (!("serviceWorker" in navigator && "Notification" in window)) return;
+  // The worker leaves the address in a cache too, since an app that was asleep may miss its message.
+  const follow = async () => {
+    const cache = await caches.open("tapped");
+    const tapped = await (await cache.match("/tapped"))?.json();
+    if ((await cache.delete("/tapped")) && Date.now() - tapped?.at < 60_000) location.assign(tapped.link);
+  };
+  const wake = () => {
+    if (document.hidden) return;
+    follow().catch(console.warn);
+    if (Notification.permission === "granted") import("../screens/notifications.js").then(({ renew }) => renew()).catch(console.warn);
+  };
+  navigator.serviceWorker.addEventListener("message", () => follow().catch(console.warn), { signal });
+  navigator.serviceWorker.startMessages();
+  addEventListener("visibilitychange", wake, { signal });
+  wake();
 }

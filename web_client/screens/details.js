@@ -17,6 +17,7 @@ import { ask, bar, confirmDelete, downloadRow, field, group, loading, nothing, r
 const PLANS = {
   reminder: "upcoming reminder",
   task: "scheduled task",
+  watch: "watched condition",
   goal: "goal",
   entry: "list item",
   routine: "routine",

@@ -1,4 +1,4 @@
-// Reminders, scheduled tasks, goals, lists and routines.
+// Watches, reminders, scheduled tasks, goals, lists and routines.
 
 import { api, path } from "../app/api.js";
 import { h, iconButton } from "../app/dom.js";
@@ -7,6 +7,7 @@ import { threadLink } from "../app/place.js";
 import { newId, save } from "../app/saved.js";
 import { ask, bar, field, form, group, help, input, loading, nothing, row, screen, sheet } from "./kit.js";
 import { edit, forgetRow, provenance, sealRow, sourceRow } from "./remembered.js";
+import { watchRows } from "./watches.js";
 
 /** @typedef {import("./remembered.js").Remembered} Remembered */
 
@@ -27,7 +28,7 @@ async function everything(kinds) {
 /** @param {Visit} visit */
 export function open({ signal }) {
   const content = loading(async (reload) => {
-    const items = await everything("reminder,task,goal,entry,routine");
+    const [items, watches] = await Promise.all([everything("reminder,task,goal,entry,routine"), watchRows(reload)]);
     /** @param {string[]} kinds */
     const of = (...kinds) => items.filter(({ kind }) => kinds.includes(kind));
     /** @param {Remembered} item */
@@ -56,7 +57,7 @@ export function open({ signal }) {
           .map(entry),
         row({ icon: "plus", title: `Add to ${name}`, to: () => addEntry(name).then(reload) }),
       ]);
-    if (!items.length)
+    if (!items.length && !watches.length)
       return [nothing("Nothing planned. Ask in a thread: “remind me on Friday to claim the return flight”.")];
     return [
       group(
@@ -65,6 +66,7 @@ export function open({ signal }) {
           .sort((a, b) => Date.parse(a.due ?? "") - Date.parse(b.due ?? ""))
           .map(timed),
       ),
+      group("Watching", watches),
       group(
         "Goals",
         of("goal").map((item) =>

@@ -13,6 +13,7 @@ const REFRESH_MS = 10_000;
 const TABS = [
   ["memory", "Memory", "#/memory"],
   ["clock", "Plans", "#/plans"],
+  ["check", "Filed", "#/cases"],
   ["file", "Files", "#/documents"],
   ["settings", "Settings", "#/settings"],
 ];

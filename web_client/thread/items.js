@@ -39,10 +39,11 @@ export function render(item, actions) {
       return h(
         "section",
         "card",
-        h("p", "eyebrow", icon("bell"), "Reminder"),
+        h("p", "eyebrow", icon("bell"), event.source ? "From a watch" : "Reminder"),
         h("p", { className: "text", dir: "auto" }, event.text),
       );
     case "notice":
+      if (event.kind === "watch") return h("p", "warning", icon("alert"), event.text);
       return h("p", "note", event.text);
     case "turn_ended":
       return ending(event, item, actions);

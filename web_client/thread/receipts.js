@@ -3,6 +3,7 @@
 import { button, fill, h } from "../app/dom.js";
 import { count, dotted, hostOf, shorten } from "../app/format.js";
 import { icon } from "../app/icons.js";
+import { threadLink } from "../app/place.js";
 import { picture, values } from "./cards.js";
 import { isDoubt, isTrouble, NO_REPLY, stateOf } from "./changes.js";
 
@@ -23,8 +24,10 @@ const STATES = {
 };
 
 /** @param {Stored<"receipt">} receipt @param {Stored<"approval"> | undefined} approval @param {string} thread */
-export function receiptCard({ confirmed, more, why, text, evidence, url, status, picture: digest }, approval, thread) {
+export function receiptCard({ confirmed, more, why, text, evidence, url, status, picture: digest, seq }, approval, thread) {
   if (more) return h("p", "note", icon("next"), h("span", {}, "The site asks for more", text && `: “${shorten(text, 160)}”`));
+  /** @param {string} label @param {(string | number)[]} rest */
+  const caseLink = (label, ...rest) => h("a", { className: "button", href: threadLink(thread, "cases", ...rest) }, label);
   const done = !approval ? "Confirmed" : approval.level === "change" ? "Changed" : "Filed";
   const title = h(
     "div",
@@ -39,6 +42,7 @@ export function receiptCard({ confirmed, more, why, text, evidence, url, status,
     h("header", {}, title, picture(thread, digest, "The site's reply")),
     words("sentence", confirmed ? evidence && EVIDENCE[evidence] : why),
     text && quotation(text),
+    done === "Filed" && confirmed && h("div", "pair", caseLink("Follow it up", seq, "follow"), caseLink("Open the case", seq)),
   );
 }
 

@@ -15,7 +15,7 @@ import { Timeline } from "./timeline.js";
 const FILE_BYTES = 100 * 2 ** 20;
 const ACKNOWLEDGED_MS = 1500;
 /** Events that the server would push about, unless it hears that they were seen. */
-const PUSHED = ["approval", "question", "reminder", "turn_ended"];
+const PUSHED = ["approval", "question", "reminder", "notice", "turn_ended"];
 const RELOAD_MS = 3000;
 
 /** @type {typeof import("./history.js") | undefined} */
@@ -221,7 +221,7 @@ export class Thread {
     marks.drawn = notable;
     const pushed = events.findLast(({ type }) => PUSHED.includes(type))?.seq ?? 0;
     if (pushed > marks.seen && !document.hidden && !this.element.hidden) {
-      const reminded = events.some(({ type, seq }) => type === "reminder" && seq > marks.seen);
+      const reminded = events.some(({ type, seq }) => ["reminder", "notice"].includes(type) && seq > marks.seen);
       api("POST", path`/threads/${this.thread}/seen`, { seq: (marks.seen = pushed) })
         .then(() => reminded && threadsChanged())
         .catch(console.warn);

@@ -69,6 +69,11 @@ export function callLines({ name, arguments: given }) {
     mail_read: ["Reading", "Read", "a mail"],
     recall: ["Searching", "Searched", `memory for ${quoted(given.query)}`],
     remember: ["Remembering", "Remembered", quoted(given.text)],
+    watch: given.stop
+      ? ["Stopping", "Stopped", "a watch"]
+      : given.until
+        ? ["Setting", "Set", `a watch: ${quoted(given.until)}`]
+        : ["Listing", "Listed", "the watches"],
     remind: ["Setting", "Set", `a reminder: ${quoted(given.text)}`],
   };
   const [doing, done, rest] = Object.hasOwn(known, name) ? known[name] : ["Using", "Used", name.replaceAll("_", " ")];

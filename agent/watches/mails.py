@@ -1,0 +1,150 @@
+"""One check of a watched mailbox. Each matching mail that has arrived since is judged once."""
+
+import json
+import re
+import time
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from pydantic import BaseModel
+
+from gofer.agent.judge import Judge
+from gofer.agent.mail import Mailboxes
+from gofer.agent.mail.mailbox import Mailbox
+from gofer.agent.mail.query import parse_query
+from gofer.agent.mail.results import INDEX_SECONDS
+from gofer.agent.mail.search import MailboxSearch
+from gofer.agent.storage.home import Home
+from gofer.agent.watches.holds import Shown, judged
+from gofer.agent.watches.result import NO_VERDICT, Checked
+from gofer.agent.watches.store import Watch
+from gofer.errors import GoferError
+from gofer.text import one_line
+
+_MOST_MAILS = 2000
+_JUDGED_AT_ONCE = 5
+_TEXT_CHARS = 4000
+
+
+class FoundMail(BaseModel):
+    ref: str
+    at: int
+    """Its date, in seconds since 1970."""
+    sender: str
+    subject: str
+    text: str = ""
+    files: list[str] = []
+
+    @property
+    def shown(self) -> Shown:
+        files = [f"Attached: {', '.join(self.files)}"] * bool(self.files)
+        lines = [f"From: {self.sender}", f"Subject: {self.subject}", *files, *re.split(r"(?<=[.!?]) ", self.text)]
+        return Shown("a mail that has just arrived", lines, range(len(lines)))
+
+
+@dataclass(frozen=True)
+class Hit:
+    mailbox: Mailbox
+    id: int
+    ref: str
+    at: int
+    folder: int
+    uid: int
+
+
+class Seen(BaseModel):
+    next_uids: dict[int, int] = {}
+    """Of each folder when the watch was set. A sender's own date cannot say when a mail arrived."""
+    done: list[str] = []
+    """The mails that were there then, or have been judged. A mail keeps this id when it is moved."""
+
+
+async def matching(home: Home, mailbox: Mailbox, query: str) -> list[Hit]:
+    """The newest first, without what the user sent. The index must have caught up."""
+    database, zone = home.database, await home.zone()
+    search = MailboxSearch(database, mailbox, parse_query(query, datetime.now(zone).date()), zone)
+    await search.run()
+    rows = await database.rows(
+        "SELECT m.id, ref, at, folder, uid FROM mails m JOIN mail_folders f ON f.id = folder "
+        "WHERE m.id IN (SELECT value FROM json_each(?)) AND (upper(f.name) = 'INBOX' OR NOT instr(lower(sender), ?)) "
+        "ORDER BY at DESC LIMIT ?",
+        [json.dumps(list(search.matches())), _own_address(mailbox), _MOST_MAILS],
+    )
+    return [Hit(mailbox, *row) for row in rows]
+
+
+def _own_address(mailbox: Mailbox) -> str:
+    user = mailbox.account.address.user.lower()
+    return user if "@" in user else f"{user}@"
+
+
+async def opened(home: Home, hit: Hit) -> FoundMail | None:
+    """None if it has gone meanwhile."""
+    await hit.mailbox.index.add_texts([hit.id])
+    rows = await home.database.rows(
+        "SELECT sender, subject, outline, text FROM mails m LEFT JOIN mail_bodies ON mail = m.id WHERE m.id = ?",
+        [hit.id],
+    )
+    for sender, subject, outline, text in rows:
+        text, files = (text or "")[:_TEXT_CHARS], json.loads(outline)["files"]
+        return FoundMail(ref=hit.ref, at=hit.at, sender=sender, subject=subject, text=text, files=files)
+    return None
+
+
+@dataclass(frozen=True)
+class MailCheck:
+    mailboxes: Mailboxes
+    judge: Judge
+    watch: Watch
+
+    async def run(self, stored: str, is_last: bool = False) -> Checked:
+        hits, next_uids, problem = await self._search()
+        set_at = datetime.fromisoformat(self.watch.set_at).timestamp()
+        if stored:
+            seen = Seen.model_validate_json(stored)
+        elif problem:
+            return Checked(problem=problem)
+        else:
+            # A reply may have come between the user's message and now.
+            early = {hit.ref for hit in hits if set_at < hit.at <= time.time()}
+            seen = Seen(next_uids=next_uids, done=[hit.ref for hit in hits if hit.ref not in early])
+        done = set(seen.done)
+        new = {hit.ref: hit for hit in reversed(hits) if hit.ref not in done and _has_arrived(hit, seen, set_at)}
+        checked = await self._judge(list(new.values())[: None if is_last else _JUDGED_AT_ONCE], seen)
+        now = seen.model_dump_json()
+        return replace(checked, problem=checked.problem or problem, seen=None if now == stored else now)
+
+    async def _search(self) -> tuple[list[Hit], dict[int, int], str | None]:
+        """One mailbox that fails does not hide the others' mail."""
+        hits, next_uids, problem = list[Hit](), dict[int, int](), None
+        for mailbox in await self.mailboxes.named(None):
+            try:
+                await mailbox.catch_up(INDEX_SECONDS)
+                next_uids |= {folder.id: folder.next_uid for folder in await mailbox.index.folders()}
+                hits += await matching(self.mailboxes.home, mailbox, self.watch.mail or "")
+            except GoferError as error:
+                problem = f"{mailbox.account.name} cannot be searched: {error}"
+        return hits, next_uids, problem
+
+    async def _judge(self, hits: Collection[Hit], seen: Seen) -> Checked:
+        problem = None
+        for hit in hits:
+            if not (mail := await opened(self.mailboxes.home, hit)):
+                continue
+            told = f"A mail from {one_line(mail.sender, 100)}: “{one_line(mail.subject, 150)}”"
+            if self.watch.literal:
+                return Checked(met=told, source=f"mail {mail.ref}")
+            if not (verdict := await judged(self.judge, self.watch.until, mail.shown)):
+                problem = NO_VERDICT
+            elif verdict.met:
+                said = one_line(" ".join(line for line in verdict.lines if line not in mail.shown.lines[:2]), 300)
+                return Checked(met=f"{told}\nIt says: “{said}”" if said else told, source=f"mail {mail.ref}")
+            else:
+                seen.done.append(hit.ref)
+        return Checked(problem=problem)
+
+
+def _has_arrived(hit: Hit, seen: Seen, set_at: float) -> bool:
+    """In a folder or mailbox that was not there at first, only the date can tell."""
+    return hit.uid >= seen.next_uids.get(hit.folder, 1 << 32) or set_at < hit.at <= time.time()

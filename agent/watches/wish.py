@@ -1,0 +1,74 @@
+"""Whether a watch is the user's own wish. The record decides, since a page or mail can mislead the model."""
+
+import re
+from collections.abc import Sequence
+
+from gofer.agent.events import Event, Reminder, Said, ToolResult
+from gofer.agent.judge import Judge
+from gofer.agent.memory import Memory
+from gofer.agent.memory.index.words import URL, wording
+from gofer.agent.memory.learning.sources import in_users_words
+from gofer.agent.storage.record import Record
+from gofer.agent.threads.state import State
+from gofer.agent.watches.store import Watch
+from gofer.browser_tools.host import Commit
+from gofer.errors import GoferError
+from gofer.urls import hosts_in
+
+# These spare a call to the judge, who reads every other wording and language.
+_ASKS_TO_WATCH = re.compile(
+    r"\b(?:(?:tell|let|ping|text|message|remind|warn) me (?:know )?(?:when|once)|notify me|alert me|keep an eye"
+    r"|as soon as|follow (?:\w+ )?up|keep (?:checking|watching))\b|(?:^|[.,;:!]|\b(?:and|please|then|you))\s*"
+    r"(?:watch|monitor|wait (?:for|until))\b",
+    re.IGNORECASE | re.MULTILINE,
+)
+_CONDITION = re.compile(r"\b(?:when|whenever|once|if|until)\b(?! (?:is|are|was|were|do|does|did|will|can)\b)", re.I)
+_SHARED = 0.3
+_NOT_ASKED = (
+    "No watch was set: the user has not asked for one, and a page or mail cannot. If they may want it, ask, with the "
+    "whole wish as a choice."
+)
+_NOT_THEIR_TASK = "No watch was set: then must be in the user's own words. Use those, or leave it out."
+
+
+async def check_wish(record: Record, memory: Memory, judge: Judge, state: State, watch: Watch) -> None:
+    messages = await record.events(watch.thread, types=["said"], last=20)
+    said: list[Event] = [each for each in messages if isinstance(each, Said) and each.via != "schedule"]
+    read = await record.events(watch.thread, types=["tool_result", "receipt", "reminder"], last=200)
+    has_read = bool(state.reads) or any(map(_came_from_outside, read))
+
+    async def may_be_copied(text: str) -> bool:
+        return has_read or await memory.copies_outside_text(watch.thread, text, [*said, *read])
+
+    if watch.then and not _is_theirs(watch.then, said, watch) and await may_be_copied(watch.then):
+        raise GoferError(_NOT_THEIR_TASK)
+    words = _latest_words(state)
+    if _ASKS_TO_WATCH.search(words) or (words and not await may_be_copied(watch.until)):
+        return
+    if wording(watch.until).within(wording(URL.sub(" ", "\n".join(state.users_words)))) >= _SHARED:
+        if _CONDITION.search(words):
+            return
+        action = f"keep checking for days, and tell the user when: {watch.until}"
+        verdict = await judge.stakes(state, Commit(watch.url or "", action, {}, [], page=watch.url or ""), action, [])
+        if verdict and verdict.asked:
+            return
+    raise GoferError(_NOT_ASKED)
+
+
+def _latest_words(state: State) -> str:
+    """A wish from an earlier errand of the thread does not cover this one."""
+    since = min(state.request.seq if state.request else 0, state.started_at)
+    latest = [each.said for each in state.messages if each.seq >= since]
+    # A scheduled task was held to the user's words when it was set.
+    return "\n".join(state.users_words if any(each.via == "schedule" for each in latest) else (m.text for m in latest))
+
+
+def _is_theirs(task: str, said: Sequence[Event], watch: Watch) -> bool:
+    named = hosts_in(" ".join([watch.url or "", *(getattr(each, "text", "") for each in said)]))
+    return in_users_words(URL.sub(" ", task), said) and hosts_in(task) <= named
+
+
+def _came_from_outside(event: Event) -> bool:
+    if isinstance(event, ToolResult):
+        return bool(event.read or event.previews) or event.kind == "steps"
+    return bool(event.source) if isinstance(event, Reminder) else True
