@@ -11,13 +11,14 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from gofer.agent.events import TurnEnded
+from gofer.agent.storage.cipher import INTERIM_KEY
 from gofer.agent.storage.home import locked, open_home
 from gofer.agent.threads.thread import Thread
 from gofer.agent.turns.job import closing_events
 from gofer.errors import GoferError
 
 _DATABASE = "gofer.db"
-_KEPT = (_DATABASE, "key", "config.toml")
+_KEPT = (_DATABASE, "key", INTERIM_KEY, "config.toml")
 _CUT_OFF = "This turn was open when the backup was made. Check on the site what became of it before you go on."
 
 
@@ -86,7 +87,7 @@ def damage_in(database: Path) -> str | None:
 def _unpack(file: Path, folder: Path) -> None:
     try:
         with zipfile.ZipFile(file) as archive:
-            if not {_DATABASE, "key"} <= set(archive.namelist()):
+            if _DATABASE not in archive.namelist() or not {"key", INTERIM_KEY} & set(archive.namelist()):
                 raise GoferError(f"{file} is no backup of Gofer's: it lacks the database or the key.")
             for name in set(_KEPT).intersection(archive.namelist()):
                 (folder / name).touch(mode=0o600)
@@ -103,6 +104,8 @@ def _unpack(file: Path, folder: Path) -> None:
 async def _end_open_turns(path: Path) -> None:
     """These turns continued after the backup, so resuming one could submit something twice."""
     async with open_home(path) as home:
+        if home.cipher.problem and not (path / INTERIM_KEY).exists():
+            raise GoferError("Its key is not the one that its secrets were stored with.", "storage")
         for name in await home.threads.with_open_turn():
             await (thread := Thread(home, name)).load()
             ending = TurnEnded(outcome="interrupted", text=_CUT_OFF, cause="gofer")

@@ -1,6 +1,6 @@
 """What the browser tools need from the rest of Gofer during one tool call."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import replace
 
 from gofer.agent import errand
@@ -24,6 +24,7 @@ class CallHost:
         self._home, self._documents, self._session, self._context = home, documents, session, context
         self._judge, self._users_own, self._state = judge, users_own, context.user.state
         self.previews: dict[str, str] = {}
+        self._typed_on: set[str] = set()
 
     async def hold(self, name: str, data: bytes, origin: str) -> str:
         name, line = await hold_download(self._home.database, self._context, name, data, origin)
@@ -34,10 +35,16 @@ class CallHost:
         return await self._documents.fetch(self._context, name)
 
     async def reveal(self, value: str, origin: str) -> str:
+        self._typed_on.add(origin)
         return await self._home.vault.reveal(value, origin)
 
     def mask(self, text: str) -> str:
-        return self._home.vault.mask_all(text)
+        return self._home.vault.mask_all(text, urls=self._pages())
+
+    def _pages(self) -> Iterator[str]:
+        """Those that may echo a secret: the open ones, and those that a form may just have passed one on from."""
+        yield from self._typed_on
+        yield from (frame.url for page in filter(None, [self._session.current]) for frame in page.frames)
 
     async def typed_password(self, value: str, origin: str) -> None:
         if value == "[password]":
@@ -45,7 +52,8 @@ class CallHost:
         if len(value) < 4:
             return
         thread, record = self._context.thread, self._home.record
-        typed = await self._home.vault.note_typed(thread, value)
+        typed = await self._home.vault.note_typed(thread, value, origin)
+        self._typed_on.add(origin)
         said = await record.events(thread, types=["said"], last=200)
         if any(isinstance(message, Said) and value in message.text for message in said):
             await record.append(thread, PasswordTyped(id=typed, origin=origin))
@@ -83,6 +91,8 @@ class CallHost:
         await self._context.user.sent(replace(reply, spent=self._session.is_spent(reply.url)))
 
     async def stepped(self, outcome: StepOutcome) -> None:
+        if outcome.step.do == "goto":
+            self._typed_on.clear()
         event = Stepped(
             step=outcome.step,
             ok=outcome.ok,

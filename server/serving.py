@@ -1,6 +1,7 @@
 """Running the application on a socket, and shutting it down cleanly."""
 
 import asyncio
+import logging
 import socket
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
@@ -36,6 +37,8 @@ async def serving(
     settings: Settings, host: str, port: int, offer: str | None = None, temporary: bool = False
 ) -> AsyncIterator[Served]:
     async with open_engine(settings) as engine:
+        if problem := engine.services.home.cipher.problem:
+            logging.getLogger(__name__).warning(problem)
         with listen(host, port) as listener:
             address = ServerAddress(host, listener.getsockname()[1], settings.public_url, offer, temporary)
             engine.services.browser.fence.own_ports.add(address.port)

@@ -5,30 +5,50 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from cryptography.fernet import Fernet, InvalidToken
+from cryptography.fernet import Fernet, InvalidToken, MultiFernet
 
 from gofer.errors import GoferError
 
+INTERIM_KEY = "key.interim"
+"""Used while the key is missing, so that putting the key back loses nothing that was stored meanwhile."""
+
 
 class Cipher:
-    def __init__(self, key_file: Path) -> None:
-        if not key_file.exists():
-            _create(key_file)
-        self._key_file = key_file
-        try:
-            self._fernet = Fernet(key_file.read_bytes())
-        except ValueError:
-            raise GoferError(f"{key_file} is damaged; restore it from a backup.", "storage") from None
+    def __init__(self, key_file: Path, in_use: bool = False) -> None:
+        """`in_use` says that the home holds something encrypted, which a new key would not open."""
+        self._key_file, interim = key_file, key_file.with_name(INTERIM_KEY)
+        self.problem = ""
+        """Set once something did not open."""
+        if not key_file.exists() and not interim.exists():
+            _create(interim if in_use else key_file)
+        self._fernet = MultiFernet([_read(file) for file in (key_file, interim) if file.exists()])
 
     def encrypt(self, text: str) -> bytes:
         return self._fernet.encrypt(text.encode())
 
     def decrypt(self, encrypted: bytes) -> str:
+        if (text := self.opened(encrypted)) is None:
+            raise GoferError(self.problem, "storage")
+        return text
+
+    def opened(self, encrypted: bytes) -> str | None:
+        """None if it was stored with another key."""
         try:
             return self._fernet.decrypt(encrypted).decode()
         except InvalidToken:
-            message = f"{self._key_file} is not the key that this home's secrets were stored with; restore that key."
-            raise GoferError(message, "storage") from None
+            fault = "is not the key that was used" if self._key_file.exists() else "is missing"
+            self.problem = (
+                f"{self._key_file} {fault}, so earlier secrets, logins and mail passwords are locked. "
+                "Restore it from a backup and restart Gofer, or add them again."
+            )
+            return None
+
+
+def _read(key_file: Path) -> Fernet:
+    try:
+        return Fernet(key_file.read_bytes())
+    except ValueError:
+        raise GoferError(f"{key_file} is damaged; restore it from a backup, or delete it.", "storage") from None
 
 
 def _create(key_file: Path) -> None:

@@ -41,7 +41,7 @@ class Devices:
     async def subscriptions(self) -> dict[str, str]:
         """By device, each as it was given to `subscribe`."""
         rows = await self._database.rows("SELECT device, encrypted FROM push_subscriptions")
-        return {device: self._cipher.decrypt(encrypted) for device, encrypted in rows}
+        return {device: text for device, encrypted in rows if (text := self._cipher.opened(encrypted))}
 
     async def subscribe(self, device: str, endpoint: str, subscription: str) -> None:
         sql = "INSERT OR REPLACE INTO push_subscriptions VALUES (?, ?, ?)"

@@ -9,9 +9,11 @@ from itertools import count
 from pathlib import PurePosixPath
 
 from gofer.agent.events import FileHeld
+from gofer.agent.secrets.mask import Mask
 from gofer.agent.storage.record import Blob, Record
 from gofer.errors import GoferError
 from gofer.limits import check_file_size
+from gofer.urls import origin_of
 
 _NAME_CHARS = 150
 
@@ -36,9 +38,11 @@ class HeldFiles:
 
     async def hold(self, name: str, data: bytes, origin: str, media_type: str | None = None) -> FileHeld:
         """The same bytes under the same name are held once; other bytes get a name such as `scan (2).pdf`."""
-        path = PurePosixPath(plain_name(self._mask(name)))
+        # A site may echo a secret into a download. The user's own files are never changed.
+        mask = self._mask if origin_of(origin.removeprefix("blob:")) else None
+        path = PurePosixPath(plain_name(mask(name) if mask else name))
         check_file_size(path.name, len(data))
-        blob = await asyncio.to_thread(self._blob, data)
+        blob = await asyncio.to_thread(_blob, data, mask)
         async with self._naming:
             taken = {file.name.casefold(): file for file in await self.all()}
             names = (path.name if number == 1 else f"{path.stem} ({number}){path.suffix}" for number in count(1))
@@ -61,7 +65,8 @@ class HeldFiles:
             raise GoferError(f"The content of {file.name} is missing from the database.", "storage")
         return data
 
-    def _blob(self, data: bytes) -> Blob:
-        with suppress(UnicodeDecodeError):  # A site may echo a secret into a text file.
-            data = self._mask(data.decode()).encode()
-        return Blob(data, lasting=True)
+
+def _blob(data: bytes, mask: Mask | None) -> Blob:
+    with suppress(UnicodeDecodeError):
+        data = mask(data.decode()).encode() if mask else data
+    return Blob(data, lasting=True)

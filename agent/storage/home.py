@@ -15,7 +15,7 @@ from gofer.agent.storage.devices import Devices
 from gofer.agent.storage.record import Record
 from gofer.agent.storage.threads import Threads
 from gofer.agent.storage.trust import Trust
-from gofer.agent.storage.vault import Vault
+from gofer.agent.storage.vault import Vault, holds_encrypted
 from gofer.errors import GoferError
 
 
@@ -89,7 +89,7 @@ def locked(path: Path) -> Iterator[None]:
 async def open_home(path: Path) -> AsyncIterator[Home]:
     make_private_folder(path)
     async with open_database(path / "gofer.db") as database:
-        cipher = Cipher(path / "key")
+        cipher = Cipher(path / "key", in_use=await holds_encrypted(database))
         vault = Vault(database, cipher)
         await vault.refresh()
         record, threads = Record(database, vault), Threads(database, vault.mask_all)

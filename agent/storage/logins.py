@@ -9,7 +9,7 @@ class StoredLogins:
 
     async def load(self, profile: str) -> str | None:
         rows = await self._home.database.rows("SELECT encrypted FROM logins WHERE profile = ?", [profile])
-        return self._home.cipher.decrypt(rows[0]["encrypted"]) if rows else None
+        return self._home.cipher.opened(rows[0]["encrypted"]) if rows else None
 
     async def save(self, profile: str, state: str) -> None:
         encrypted = self._home.cipher.encrypt(state)

@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator, Callable, Collection, Iterator, Seque
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import cached_property
+from functools import cached_property, partial
 
 from pydantic import ValidationError
 
@@ -24,7 +24,8 @@ from gofer.agent.events import (
     TurnStarted,
     Unreadable,
 )
-from gofer.agent.secrets.mask import masked_event
+from gofer.agent.secrets.detect import card_details_in
+from gofer.agent.secrets.mask import UNNAMED, Mask, masked_event, masker
 from gofer.agent.storage.database import Database, Transaction
 from gofer.agent.storage.threads import advance, delete_thread
 from gofer.agent.storage.vault import Vault
@@ -80,8 +81,8 @@ class Record:
                 for listener in list(self._listeners):
                     listener(thread, event)
 
-        vault = self.vault
-        masked = [masked_event(each, vault.mask_all if each.type in _FULLY_MASKED else vault.mask) for each in events]
+        vault, fully = self.vault, partial(self.vault.mask_all, thread=thread)
+        masked = [masked_event(each, fully if each.type in _FULLY_MASKED else vault.mask) for each in events]
         return await self.database.transact(
             lambda transaction: _append(transaction, thread, masked, blobs), announce, thread
         )
@@ -119,6 +120,12 @@ class Record:
             for event in page:
                 yield event
             after = page[-1].seq
+
+    async def export_mask(self, thread: str) -> Mask:
+        """Hides all that is known to be secret in a thread, in the user's own words too."""
+        events = await self.events(thread, types=["said", "tool_call", "step"])
+        cards = masker(dict.fromkeys(card_details_in(events), UNNAMED))
+        return lambda text: cards(self.vault.mask_all(text, thread))
 
     async def blob(self, digest: str) -> bytes | None:
         """None if it has aged out."""

@@ -4,7 +4,7 @@ import asyncio
 import time
 
 from gofer.agent.events import Event, Said
-from gofer.agent.secrets.detect import typed_passwords
+from gofer.agent.secrets.detect import typed_secrets
 from gofer.agent.storage.home import Home
 from gofer.agent.threads.state import State
 from gofer.agent.threads.thread import Thread
@@ -82,10 +82,9 @@ class Jobs:
     async def _say(self, thread: str, said: Said) -> None:
         job, home = await self.loaded(thread), self._home
         await home.vault.refresh()
-        for password in typed_passwords(home.vault.mask(said.text)):
-            await home.vault.note_typed(thread, password)
+        await home.vault.note_all_typed(thread, typed_secrets(home.vault.mask(said.text)))
         if not job.thread.state.request:
-            await home.threads.title_from_message(thread, said.text)
+            await home.threads.title_from_message(thread, home.vault.mask_all(said.text, thread))
         # Only the user names a host: a scheduled task or an outside client may be repeating what a page said.
         if said.via == "user" and (hosts := hosts_in(said.text)):
             await home.trust.add_named_hosts(thread, hosts)

@@ -14,6 +14,7 @@ from gofer.agent.message_mode import mode_of
 from gofer.agent.plain_commands.step_reader import StepReader
 from gofer.agent.prompt.build import Surroundings, build_prompt, last_round
 from gofer.agent.prompt.instructions import offers
+from gofer.agent.secret_names import secret_lines
 from gofer.agent.threads import summary
 from gofer.agent.threads.thread import Thread
 from gofer.agent.tool import Context, User
@@ -148,10 +149,7 @@ class Turn:
             tools=await self._usable_tools(),
             memory=await self._relevant_memory(),
             mailboxes=mailboxes,
-            secrets=[
-                f"{{{{secret:{secret.name}}}}} ({'code' if secret.totp else 'password'} for {secret.origin})"
-                for secret in self._home.vault.secrets
-            ],
+            secrets=secret_lines(home.vault, state),
             gists=self._gists,
             page_is_open=services.pages.is_open(self._thread.id),
             pictures=[picture for picture in pictures if picture],

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from gofer.agent.secrets.mask import masked_event
 from gofer.agent.storage.home import Home
 from gofer.agent.threads.log import course, describe, prompt_of, side_by_side
 from gofer.agent.threads.stats import stats_of
@@ -43,7 +44,9 @@ def log(
         if prompt is not None:
             show(await prompt_of(home.record, thread, prompt))
             return
-        async for event in home.record.replay(thread):
+        mask = await home.record.export_mask(thread)
+        async for stored in home.record.replay(thread):
+            event = masked_event(stored, mask, own_words=True)
             if as_json:
                 print(json.dumps(event.model_dump()))
             else:

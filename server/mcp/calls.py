@@ -73,7 +73,7 @@ class ClientCalls:
                 outcome = await self._run(thread, name, arguments, ask)
         except GoferError as error:
             outcome = CallOutcome(str(error), ok=False)
-        return replace(outcome, text=self._home.vault.mask_all(outcome.text))
+        return replace(outcome, text=self._home.vault.mask_all(outcome.text, thread_id))
 
     @asynccontextmanager
     async def _exclusive_use(self, thread: Thread) -> AsyncIterator[None]:

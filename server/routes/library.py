@@ -102,8 +102,9 @@ async def export(home: HomeDep, thread: ThreadId, form: Literal["md", "jsonl"] =
 
 
 async def _record_lines(home: Home, thread: str) -> AsyncIterator[str]:
+    mask = await home.record.export_mask(thread)
     async for event in home.record.replay(thread):
-        yield json.dumps(_masked(event, home.vault.mask_all), ensure_ascii=False) + "\n"
+        yield json.dumps(_masked(event, mask), ensure_ascii=False) + "\n"
 
 
 def _masked(event: e.Event, mask: Callable[[str], str]) -> dict[str, Any]:

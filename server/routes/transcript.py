@@ -26,8 +26,8 @@ _DECIDERS = {
 
 
 async def transcript(home: Home, thread: str, title: str) -> AsyncIterator[str]:
-    zone = await home.zone()
-    yield f"# {title or thread}\n"
+    zone, mask = await home.zone(), await home.record.export_mask(thread)
+    yield f"# {mask(title) or thread}\n"
     changes: set[str] = set()
     async for event in home.record.replay(thread):
         if isinstance(event, e.Approval) and event.level == "change":
@@ -35,7 +35,7 @@ async def transcript(home: Home, thread: str, title: str) -> AsyncIterator[str]:
         if told := _speaker_and_text(event, changes):
             speaker, text = told
             at = datetime.fromisoformat(event.at).astimezone(zone)
-            yield f"\n**{speaker}**, {at:%Y-%m-%d %H:%M %Z}\n\n{_quoted(home.vault.mask_all(text))}\n"
+            yield f"\n**{speaker}**, {at:%Y-%m-%d %H:%M %Z}\n\n{_quoted(mask(text))}\n"
 
 
 def _quoted(text: str) -> str:

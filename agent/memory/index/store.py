@@ -136,7 +136,7 @@ class Store:
 
     def masked(self, item: Item) -> Item:
         def hide(text: str) -> str:
-            return self.mask(storable(text))
+            return self.mask(storable(text), item.thread or "")
 
         def hide_in_step(part: dict[str, Any]) -> dict[str, Any]:
             return part | {key: hide(part[key]) for key in ("target", "value") if part.get(key)}

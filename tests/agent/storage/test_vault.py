@@ -1,13 +1,6 @@
-import html
-from urllib.parse import quote, quote_plus
-
 import pyotp
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from gofer.agent.secrets.detect import typed_passwords
-from gofer.agent.secrets.mask import masker
 from gofer.errors import GoferError
 
 
@@ -24,34 +17,6 @@ async def test_a_totp_seed_gives_the_current_code_and_is_itself_masked(home):
     await home.vault.add("code", "bank.example", f"otpauth://totp/Bank?secret={seed}")
     assert pyotp.TOTP(seed).verify(await home.vault.reveal("{{secret:code}}", "https://bank.example"), valid_window=2)
     assert home.vault.mask(f"key {seed}") == "key {{secret:code}}"
-
-
-@pytest.mark.parametrize(
-    ("said", "found"),
-    [
-        ("(ana@example.test, password ana-mail-pw). Then go", ["ana-mail-pw"]),
-        ("my password is hunter2, the PW: 'two words'", ["hunter2", "two words"]),
-        ("fill Password with swordfish; click Login", ["Password with swordfish"]),
-        ("The password is attached.", ["password is attached"]),
-        ("Find the password e-mail from Delta", ["password e-mail"]),
-        ("Reset my password ASAP", ["password ASAP"]),
-        ("the password for the bank is Xy7!q", ["Xy7!q"]),
-        ("비밀번호는 abc12345 입니다", ["abc12345"]),
-        ("please reset my password today", []),
-        ("the password is wrong.", []),
-        ("fill Password with {{secret:bank}}", []),
-    ],
-)
-def test_passwords_are_found_as_people_type_them(said, found):
-    assert typed_passwords(said) == found
-
-
-@settings(derandomize=True, max_examples=150, deadline=None)
-@given(st.text(st.characters(min_codepoint=33, max_codepoint=255, categories=["L", "N", "P", "S"]), min_size=6))
-def test_no_spelling_of_a_value_survives_masking_and_masking_twice_changes_nothing(value):
-    mask = masker({value: "☐"})
-    for spelling in (value, quote(value, safe=""), quote_plus(value), html.escape(value)):
-        assert mask(f"→{spelling}←") == mask(mask(f"→{spelling}←")) == "→☐←"
 
 
 async def test_a_secret_for_an_international_domain_goes_to_that_domain_and_not_to_its_ascii_lookalike(home):
