@@ -15,15 +15,13 @@ from gofer.agent.documents import Documents
 from gofer.agent.events import Approval, Question, Wrote
 from gofer.agent.judge import Judge
 from gofer.agent.llm.config import Config
-from gofer.agent.settings import Settings
 from gofer.agent.storage.home import Home
 from gofer.agent.threads.state import State
 from gofer.agent.tool import Context, Read, Result, Tool
-from gofer.browser_tools.browser import Browser, Logins
+from gofer.browser_tools.browser import Browser
 from gofer.browser_tools.chromium.profile import DEFAULT
 from gofer.browser_tools.driver import STEP_HELP, Driver
 from gofer.browser_tools.host import PageView
-from gofer.browser_tools.network.fence import Fence
 from gofer.browser_tools.step import Step
 from gofer.errors import GoferError
 
@@ -51,13 +49,6 @@ class Ask(BaseModel):
     question: str
     choices: list[str] = []
     take_over: bool = False
-
-
-def browser_for(settings: Settings, logins: Logins) -> Browser:
-    fence = Fence(settings.allow_hosts)
-    return Browser(
-        path=settings.browser, url=settings.browser_url, fence=fence, logins=logins, gate=settings.browser_gate
-    )
 
 
 @dataclass

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import AsyncExitStack
 
-from gofer.agent.browsing import browser_for
+from gofer.agent.browser_setup import browser_for
 from gofer.agent.settings import Settings
 from gofer.agent.storage.home import Home, open_home
 from gofer.agent.storage.logins import StoredLogins
@@ -16,7 +16,7 @@ from gofer.errors import GoferError
 
 async def snapshot_of(settings: Settings, url: str, whole: bool, own_ports: Sequence[int]) -> str:
     async with open_home(settings.home) as home, AsyncExitStack() as stack:
-        browser = browser_for(settings, _ReadOnlyLogins(home))
+        browser = browser_for(settings, home, _ReadOnlyLogins(home))
         browser.fence.own_ports.update(own_ports)
         browser.fence.named = hosts_in(url)
         stack.push_async_callback(browser.close)

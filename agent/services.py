@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from gofer.agent.browsing import Browsing, browser_for
+from gofer.agent.browser_setup import browser_for
+from gofer.agent.browsing import Browsing
 from gofer.agent.cases.mails import CaseMails
 from gofer.agent.cases.store import Cases
 from gofer.agent.documents import Documents, file_tools
@@ -39,7 +40,7 @@ class Services:
 
 
 def build_services(home: Home, settings: Settings) -> Services:
-    config, browser = Config(settings), browser_for(settings, StoredLogins(home))
+    config, browser = Config(settings), browser_for(settings, home, StoredLogins(home))
     documents, mailboxes = Documents(home), Mailboxes(home)
     memory = Memory(home, settings.embedding_model, documents, partial(ask_model, home, config))
     memory.schedule.check_task = partial(check_task, config)

@@ -53,6 +53,8 @@ class Settings(BaseSettings):
 
     browser: str | None = None
     """The path of Chrome, Chromium, Edge or Brave. Unset: `PATH`, the usual places, then Playwright's download."""
+    window: Literal["auto", "on", "off"] = "auto"
+    """Whether a local browser has a window. With `auto` it has one wherever there is Xvfb or a desktop."""
     browser_url: str | None = None
     """A remote browser instead: `ws://` for a Playwright server, `http://` for a CDP endpoint."""
     browser_gate: str | None = None

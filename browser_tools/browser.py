@@ -5,8 +5,9 @@ from collections.abc import Collection
 from typing import Any
 
 from gofer.browser_tools.chromium.instance import Instance, Source
-from gofer.browser_tools.chromium.launch import shown
+from gofer.browser_tools.chromium.launch import Window, shown
 from gofer.browser_tools.chromium.profile import Logins
+from gofer.browser_tools.chromium.region import RegionSource, no_region
 from gofer.browser_tools.chromium.supervisor import Supervisor
 from gofer.browser_tools.network.checkpoint import NOWHERE
 from gofer.browser_tools.network.fence import Fence
@@ -17,10 +18,18 @@ __all__ = ["Browser", "Logins"]
 
 class Browser:
     def __init__(
-        self, *, path: str | None, url: str | None, fence: Fence, logins: Logins, gate: str | None = None
+        self,
+        *,
+        path: str | None,
+        url: str | None,
+        fence: Fence,
+        logins: Logins,
+        gate: str | None = None,
+        window: Window = "auto",
+        region: RegionSource = no_region,
     ) -> None:
         self.fence = fence
-        self._supervisor = Supervisor(Source(path, url, gate), fence, logins, self._lose_tabs)
+        self._supervisor = Supervisor(Source(path, url, gate, window, region), fence, logins, self._lose_tabs)
         self._sessions: dict[str, Session] = {}
 
     def session(self, key: str) -> Session:
@@ -41,6 +50,11 @@ class Browser:
 
         return await self._supervisor.run(printed)
 
+    async def follow_region(self) -> None:
+        """Call when the user's time zone or languages may have changed. Open tabs stay as they are otherwise."""
+        if instance := self._supervisor.instance:
+            await instance.regional.change(await self._supervisor.source.region())
+
     async def release(self, key: str) -> None:
         if session := self._sessions.pop(key, None):
             await session.close()
@@ -56,17 +70,19 @@ class Browser:
     async def close(self) -> None:
         await self._supervisor.close()
 
-    def _lose_tabs(self) -> None:
+    def _lose_tabs(self, why: str) -> None:
         for session in self._sessions.values():
-            session.lose_tabs()
+            session.lose_tabs(why)
 
     def status(self) -> dict[str, Any]:
         instance, url = self._supervisor.instance, self._supervisor.source.url
+        launched = instance.launched if instance else None
         return {
             "running": instance is not None,
             "remote": shown(url) if url else None,
             "version": instance and instance.browser.version,
-            "sandbox": instance and instance.sandboxed,
+            "sandbox": launched and launched.sandboxed,
+            "window": launched and launched.display is not None,
             "fence": instance and ("checkpoint" if instance.checkpoint else "gate"),
             "profiles": sorted(instance.profiles) if instance else [],
             "tabs": sum(len(session.pages) for session in self._sessions.values()),

@@ -16,13 +16,14 @@ from playwright.async_api import (
     CDPSession,
     Error,
     ViewportSize,
-    async_playwright,
 )
 
 from gofer.browser_tools.chromium.downloads import Downloads
 from gofer.browser_tools.chromium.interceptor import Interceptor
-from gofer.browser_tools.chromium.launch import connect, launch, speaks_cdp
+from gofer.browser_tools.chromium.launch import Launched, Window, connect, launch, speaks_cdp
+from gofer.browser_tools.chromium.playwright_process import PlaywrightProcess
 from gofer.browser_tools.chromium.profile import Logins, Profile
+from gofer.browser_tools.chromium.region import Regional, RegionSource
 from gofer.browser_tools.network.checkpoint import Checkpoint
 from gofer.browser_tools.network.fence import Fence
 from gofer.browser_tools.network.gate import Gate, Report
@@ -38,6 +39,7 @@ ANSWER_S = 5
 """How long a browser that seems hung may take to answer a request that needs no page."""
 PATIENCE_S = 60
 """How long any other browser may take. It is long, since giving a browser up loses every tab."""
+_PLAYWRIGHT_S = 15
 
 # A remote browser was started without our flags, so its UDP would go around the fence.
 _NO_UDP = "for (const name of ['RTCPeerConnection', 'webkitRTCPeerConnection', 'WebTransport']) delete globalThis[name]"
@@ -51,17 +53,21 @@ class Source:
     url: str | None
     gate: str | None
     """The host and port at which a remote browser reaches the gate, or "off"."""
+    window: Window
+    region: RegionSource
 
 
 class Instance:
     browser: Browser
     cdp: CDPSession
     interceptor: Interceptor
+    regional: Regional
 
     def __init__(self, source: Source, fence: Fence, report: Report) -> None:
         self.profiles: dict[str, Profile] = {}
         self.checkpoint: Checkpoint | None = None
-        self.sandboxed: bool | None = None
+        self.launched: Launched | None = None
+        """None for a remote browser."""
         self.downloads = Downloads(streamed=bool(source.url and not speaks_cdp(source.url)))
         self._source = source
         self._fence = fence
@@ -69,21 +75,26 @@ class Instance:
         self._gate = Gate(fence, report)
         self._gate_url = ""
         self._pid: int | None = None
-        self._given_up = False
+        self._given_up = self._was_silent = False
+        self._process = PlaywrightProcess()
         self._profile_lock = asyncio.Lock()
         self._cleanup = contextlib.AsyncExitStack()
 
     async def start(self) -> None:
-        playwright = await async_playwright().start()
-        self._cleanup.push_async_callback(playwright.stop)
+        self._cleanup.push_async_callback(self._process.stop)
+        await self._process.start()
+        playwright, region = self._process.playwright, await self._source.region()
         self._cleanup.push_async_callback(self._gate.close)
         if self._source.url:
             self.browser = await connect(playwright, self._source.url)
         else:
-            self.browser, self.sandboxed = await launch(playwright, self._source.path)
+            self.launched = await launch(playwright, self._source.path, self._source.window, region, self._cleanup)
+            self.browser = self.launched.browser
         self._cleanup.push_async_callback(self._end_browser)
         self.cdp = await self.browser.new_browser_cdp_session()
         await self.downloads.follow(self.cdp)
+        self.regional = Regional(await self.browser.new_browser_cdp_session(), region)
+        await self.regional.open()
         self.interceptor = Interceptor(await self.browser.new_browser_cdp_session(), shared=bool(self._source.url))
         await self.interceptor.open()
         if self._source.url:
@@ -116,15 +127,30 @@ class Instance:
 
     @property
     def alive(self) -> bool:
-        return not self._given_up and self.browser.is_connected()
+        return not (self._given_up or self._process.has_ended) and self.browser.is_connected()
+
+    @property
+    def ending(self) -> str:
+        """What became of it, for those who lost their tabs with it."""
+        if self._process.has_ended:
+            how = "froze" if self._process.froze else "died"
+            return f"Playwright, the program through which Gofer works the browser, {how}, and both were replaced"
+        return f"The browser {'stopped answering' if self._was_silent else 'died'} and was replaced"
 
     async def check(self, seconds: float = PATIENCE_S) -> None:
-        """Give the browser up if it does not answer."""
+        """Give the browser up if it does not answer, and sooner if it is Playwright that does not."""
+        if not self.alive:
+            return
+        asking = asyncio.create_task(asyncio.wait_for(self.cdp.send("Browser.getVersion"), seconds))
         try:
-            if self.alive:
-                await asyncio.wait_for(self.cdp.send("Browser.getVersion"), seconds)
-        except (Error, TimeoutError):
-            self._given_up = True
+            if not (await asyncio.wait([asking], timeout=min(seconds / 2, 1)))[0]:
+                await self._process.end_if_frozen(min(seconds, _PLAYWRIGHT_S))
+            await asking
+        except (Error, TimeoutError) as error:
+            self._given_up, self._was_silent = True, isinstance(error, TimeoutError)
+        finally:
+            if not asking.cancel() and not asking.cancelled():
+                asking.exception()
 
     async def watched(self, work: Awaitable[T]) -> T:
         """Wait for `work` up to PATIENCE_S, but stop as soon as the browser is found to be hung."""
@@ -182,8 +208,16 @@ class Instance:
             options.setdefault("proxy", self.checkpoint.proxy())
         # Without "<-loopback>", Chromium goes around a proxy for loopback and link-local addresses.
         options.setdefault("proxy", {"server": self._gate_url, "bypass": "<-loopback>"})
-        async with self.checkpoint.claiming() if self.checkpoint else contextlib.nullcontext():
-            return await self.browser.new_context(viewport=VIEWPORT, **options)
+        before = await self._context_ids()
+        context = await self.browser.new_context(viewport=VIEWPORT, **options)
+        made = await self._context_ids() - before  # Playwright does not tell a context's id.
+        self.regional.cover(made)
+        if self.checkpoint:
+            self.checkpoint.cover(made)
+        return context
+
+    async def _context_ids(self) -> set[str]:
+        return set((await self.cdp.send("Target.getBrowserContexts"))["browserContextIds"])
 
     async def close(self) -> None:
         for profile in self.profiles.values():

@@ -1,17 +1,22 @@
 """Finding a browser on this machine and starting it, or connecting to one elsewhere."""
 
+import contextlib
 import logging
 import os
 import re
 import shutil
 import sys
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Literal
 from urllib.parse import urlsplit
 
 from playwright.async_api import Browser, Error, Playwright
 from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_delay, wait_fixed
 
+from gofer.browser_tools.chromium.display import Display, open_display
+from gofer.browser_tools.chromium.region import Region
 from gofer.errors import GoferError
 
 log = logging.getLogger(__name__)
@@ -49,6 +54,19 @@ FLAGS = (
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
 )
+# Playwright gives a headless browser these. Nobody is at a window either, to hear it or to answer its prompts.
+_WINDOW_FLAGS = ("--mute-audio", "--hide-scrollbars", "--deny-permission-prompts")
+
+Window = Literal["auto", "on", "off"]
+
+
+@dataclass(frozen=True)
+class Launched:
+    browser: Browser
+    sandboxed: bool
+    display: Display | None
+    """None for a headless browser."""
+    why_headless: str | None = None
 
 
 def find_browser(setting: str | None) -> str:
@@ -91,16 +109,48 @@ def _playwright_folder() -> Path:
     return Path(os.environ.get("PLAYWRIGHT_BROWSERS_PATH") or cache / "ms-playwright")
 
 
-async def launch(playwright: Playwright, setting: str | None) -> tuple[Browser, bool]:
-    """A headless browser, and whether it runs in Chromium's sandbox."""
-    path = find_browser(setting)
+async def launch(
+    playwright: Playwright, setting: str | None, window: Window, region: Region, cleanup: contextlib.AsyncExitStack
+) -> Launched:
+    """Start a browser, with a window if that is wanted and can be had. `cleanup` is given the ending of its display."""
+    path, why_headless = find_browser(setting), "GOFER_WINDOW is off"
+    if window != "off":
+        try:
+            async with contextlib.AsyncExitStack() as attempt:
+                launched = await _start(playwright, path, region, await attempt.enter_async_context(open_display()))
+                cleanup.push_async_exit(attempt.pop_all())
+                return launched
+        except Error as error:
+            why_headless = f"it did not start with one: {reason_of(error.message)}"
+        except (GoferError, OSError) as error:
+            why_headless = str(error)
+    if window == "on":
+        remedy = "run `gofer install-browser`, or unset GOFER_WINDOW"
+        raise GoferError(f"GOFER_WINDOW is on, but {path} has no window ({why_headless}); {remedy}.", "browser")
+    try:
+        launched = await _start(playwright, path, region, None)
+    except Error as error:
+        message = f"{path} did not start ({reason_of(error.message)}); set GOFER_BROWSER to a working Chrome."
+        raise GoferError(message, "browser") from None
+    if window == "auto":
+        log.warning("The browser has no window (%s), and some sites refuse such a browser.", why_headless)
+    return replace(launched, why_headless=why_headless)
+
+
+async def _start(playwright: Playwright, path: str, region: Region, display: Display | None) -> Launched:
+    flags = [*FLAGS, *([f"--accept-lang={','.join(region.languages)}"] if region.languages else [])]
+    env = {**os.environ, **({"TZ": region.zone} if region.zone else {})}
+    if display:
+        flags, env = [*flags, *_WINDOW_FLAGS, *display.flags], env | display.env
     sandbox = not (hasattr(os, "geteuid") and os.geteuid() == 0)
     while True:
         try:
             # Gofer takes the signals itself, to save logins first. Chromium ends when its pipe to us closes.
             browser = await playwright.chromium.launch(
                 executable_path=path,
-                args=FLAGS,
+                headless=not display,
+                args=flags,
+                env={**env},
                 chromium_sandbox=sandbox,
                 handle_sigint=False,
                 handle_sigterm=False,
@@ -111,12 +161,11 @@ async def launch(playwright: Playwright, setting: str | None) -> tuple[Browser, 
             if not (
                 sandbox and re.search(r"sandbox(ing)? (failed|helper)|usable sandbox|namespace", error.message, re.I)
             ):
-                message = f"{path} did not start ({reason_of(error.message)}); set GOFER_BROWSER to a working Chrome."
-                raise GoferError(message, "browser") from None
+                raise
             log.warning("Chromium's sandbox cannot run on this system, so the browser runs without it.")
             sandbox = False
         else:
-            return browser, sandbox
+            return Launched(browser, sandbox, display)
 
 
 def speaks_cdp(url: str) -> bool:
@@ -168,4 +217,6 @@ def reason_of(message: str) -> str:
         return f"it runs Playwright {versions[1]} and Gofer needs {versions[2]}"
     if library := re.search(r"error while loading shared libraries: [^:]+", message):
         return library[0]
+    if "Missing X server" in message or "without having a XServer" in message:
+        return "it cannot reach the display"
     return re.sub(r"^\w+\.\w+: ", "", message.partition("\n")[0])[:200].rstrip(". ")

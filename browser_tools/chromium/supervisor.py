@@ -24,7 +24,7 @@ _MOST_FAILURES = 500
 
 
 class Supervisor:
-    def __init__(self, source: Source, fence: Fence, logins: Logins, on_end: Callable[[], None]) -> None:
+    def __init__(self, source: Source, fence: Fence, logins: Logins, on_end: Callable[[str], None]) -> None:
         self.source, self.fence, self.logins = source, fence, logins
         self.failures: dict[Endpoint, GoferError] = {}
         """Why the last attempt to reach a host failed. The browser itself reports only a code."""
@@ -109,7 +109,7 @@ class Supervisor:
             self._instance = None
             if self._monitoring and self._monitoring is not asyncio.current_task():
                 self._monitoring.cancel()
-            self._on_end()
+            self._on_end(instance.ending)
             await asyncio.shield(instance.close())
 
     def _report(self, place: Endpoint, failure: GoferError | None) -> None:

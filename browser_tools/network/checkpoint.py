@@ -6,7 +6,6 @@ not see WebSockets, and the browser resolves names for itself; both are dealt wi
 
 import contextlib
 import string
-from collections.abc import AsyncIterator
 from typing import Any
 
 from playwright.async_api import CDPSession, Error, ProxySettings, Response
@@ -32,13 +31,9 @@ class Checkpoint:
         self._cdp.on("Fetch.requestPaused", self._decide)
         await self._cdp.send("Fetch.enable")
 
-    @contextlib.asynccontextmanager
-    async def claiming(self) -> AsyncIterator[None]:
-        """Contexts made inside this block are fenced. Playwright does not tell their ids."""
-        before = await self._cdp.send("Target.getBrowserContexts")
-        yield
-        after = await self._cdp.send("Target.getBrowserContexts")
-        self._contexts |= set(after["browserContextIds"]) - set(before["browserContextIds"])
+    def cover(self, contexts: set[str]) -> None:
+        """Only these are fenced, since the browser may have other users."""
+        self._contexts |= contexts
 
     def proxy(self) -> ProxySettings:
         """No way out for any WebSockets but those to named hosts and those with TLS to a name.

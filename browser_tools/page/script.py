@@ -43,7 +43,13 @@ def _joined(entry: str) -> str:
 
 @functools.cache
 def probe_script() -> str:
-    return _compact(_source("probe.js")).replace("CHANNEL", CHANNEL)
+    return standalone_script("prompts.js") + standalone_script("probe.js")
+
+
+@functools.cache
+def standalone_script(name: str) -> str:
+    """One that imports nothing."""
+    return _compact(_source(name)).replace("CHANNEL", CHANNEL)
 
 
 @functools.cache

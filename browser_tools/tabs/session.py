@@ -19,6 +19,7 @@ from gofer.browser_tools.chromium.tasks import start_task
 from gofer.browser_tools.network.fence import Blocked
 from gofer.browser_tools.page.script import probe_script
 from gofer.browser_tools.tabs.activity import Activity
+from gofer.browser_tools.tabs.prompts import declined_prompt
 from gofer.browser_tools.tabs.tab import Tab
 from gofer.errors import GoferError
 from gofer.urls import Endpoint, endpoint_of, without_fragment
@@ -135,6 +136,8 @@ class Session:
         self.used_at = time.monotonic()
         if self._tasks:
             await asyncio.wait(self._tasks, timeout=_CLOSE_S)
+        if (tab := self.current_tab) and not tab.instance.alive:
+            await self._supervisor.check()
         async with self._opening:
             while not self.current or self._reopen or self._loss:
                 await (self._come_back(self.current) if self.current else self._supervisor.run(self._open))
@@ -171,7 +174,7 @@ class Session:
                 await self._supervisor.check(ANSWER_S)
             if not tab.instance.alive:
                 self._lost.add(page)
-                self._reopen, self._loss = tab.url, "The browser stopped answering and was replaced"
+                self._reopen, self._loss = tab.url, tab.instance.ending
 
     async def save_logins(self) -> None:
         await asyncio.gather(*(profile.save() for profile in {tab.profile for tab in self.tabs.values()}))
@@ -189,7 +192,7 @@ class Session:
             if self._listener and (instance := self._supervisor.instance):
                 instance.interceptor.listeners.discard(self._listener)
 
-    def lose_tabs(self, why: str = "The browser died and was replaced") -> None:
+    def lose_tabs(self, why: str) -> None:
         if self.current:
             self._reopen, self._loss = self.tabs[self.current].url, why
         self._lost.update(self.tabs)
@@ -268,7 +271,7 @@ class Session:
     async def _after_close(self, page: Page, tab: Tab) -> None:
         await tab.instance.check()
         if not tab.instance.alive and page in self.tabs:
-            self.lose_tabs()
+            self.lose_tabs(tab.instance.ending)
         elif page is self.current and len(self.tabs) == 1:
             self.note("The last tab closed; this is a fresh one.")
         self._drop(page)
@@ -299,6 +302,9 @@ class Session:
     def _dialog_opened(self, tab: Tab, dialog: Dialog) -> None:
         if dialog.type in ("confirm", "prompt"):
             tab.question = dialog
+        elif declined := declined_prompt(dialog.message):
+            self.note(declined)
+            self.activity.later(dialog.accept())
         else:
             self.activity.add_alert(dialog)
             self.activity.later(dialog.accept())

@@ -71,7 +71,7 @@ class Tab:
 
     @property
     def closed(self) -> bool:
-        return self.crashed or self.page.is_closed()
+        return self.crashed or self.page.is_closed() or not self.instance.alive
 
     @property
     def navigating(self) -> bool:

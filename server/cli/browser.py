@@ -9,34 +9,43 @@ import sys
 import typer
 
 from gofer.agent.settings import load_settings
+from gofer.browser_tools.chromium.display import find_xvfb, has_desktop
 from gofer.errors import GoferError
 from gofer.text import one_line
 
 app = typer.Typer()
 
-# Without recommended packages, which would bring in network and printing services.
-_SYSTEM_PACKAGES = {
-    "apt-get": [["update", "-qq"], ["install", "-y", "-qq", "--no-install-recommends", "chromium", "fonts-liberation"]],
-    "dnf": [["install", "-y", "--setopt=install_weak_deps=False", "chromium"]],
-    "pacman": [["-S", "--noconfirm", "chromium"]],
-    "zypper": [["--non-interactive", "install", "--no-recommends", "chromium"]],
+# How each installs a package, and its names for the browser and Xvfb. No recommended packages: those would bring in
+# network and printing services.
+_MANAGERS = {
+    "apt-get": ("install -y -qq --no-install-recommends", "chromium fonts-liberation", "xvfb"),
+    "dnf": ("install -y --setopt=install_weak_deps=False", "chromium", "xorg-x11-server-Xvfb"),
+    "pacman": ("-S --noconfirm", "chromium", "xorg-server-xvfb"),
+    "zypper": ("--non-interactive install --no-recommends", "chromium", "xorg-x11-server-Xvfb"),
 }
 
 
 @app.command()
 def install_browser() -> None:
-    """Make sure there is a browser: one that is installed, else Playwright's download, else the system's package."""
+    """Make sure there is a browser, and on Linux Xvfb for its window. What is installed already is used."""
     settings = load_settings()
-    if settings.browser_url or not (problem := _browser_problem(settings.browser)):
+    if settings.browser_url:
         return
-    if settings.browser:  # Installing another would not change which one is used.
-        raise GoferError(f"GOFER_BROWSER does not start ({problem}); correct it, or unset it.", "browser")
+    if problem := _browser_problem(settings.browser):
+        if settings.browser:  # Installing another would not change which one is used.
+            raise GoferError(f"GOFER_BROWSER does not start ({problem}); correct it, or unset it.", "browser")
+        _install_chromium()
+    if settings.window != "off" and sys.platform == "linux" and not find_xvfb():
+        _install_xvfb(is_needed=settings.window == "on" and not has_desktop())
+
+
+def _install_chromium() -> None:
     print("No working browser was found; fetching Playwright's Chromium, which can take a few minutes.", flush=True)
     failure = _run([sys.executable, "-m", "playwright", "install", "--no-shell", "chromium"])
     problem = _browser_problem(None)
-    if problem and (manager := next(filter(shutil.which, _SYSTEM_PACKAGES), None)):
+    if problem and (manager := _manager()):
         print(f"That did not work ({failure or problem}); installing Chromium with {manager}.", flush=True)
-        failure = _install_with(manager)
+        failure = _install_with(manager, _MANAGERS[manager][1])
         problem = _browser_problem(None)
     if problem:
         remedy = "install Chromium or Chrome, or set GOFER_BROWSER"
@@ -44,11 +53,31 @@ def install_browser() -> None:
     print("Chromium is installed.")
 
 
-def _install_with(manager: str) -> str | None:
+def _install_xvfb(is_needed: bool) -> None:
+    failure: str | None = "no known package manager was found"
+    if manager := _manager():
+        print(f"Installing Xvfb with {manager}, so that the browser has a window that nobody sees.", flush=True)
+        failure = _install_with(manager, _MANAGERS[manager][2])
+    problem = f"Xvfb could not be installed ({failure or 'it is not on the PATH'})"
+    if find_xvfb():
+        print("Xvfb is installed.")
+    elif is_needed:
+        raise GoferError(f"{problem}; install it, or unset GOFER_WINDOW.", "browser")
+    else:
+        meanwhile = "opens its windows on the desktop" if has_desktop() else "is headless, and some sites refuse that"
+        print(f"{problem}. Until it is, the browser {meanwhile}.")
+
+
+def _manager() -> str | None:
+    return next(filter(shutil.which, _MANAGERS), None)
+
+
+def _install_with(manager: str, packages: str) -> str | None:
     """Why it failed, or None. One broken source fails an update, so the installation is tried all the same."""
     sudo = ["sudo"] if os.geteuid() and shutil.which("sudo") else []
     command = [*sudo, "env", "DEBIAN_FRONTEND=noninteractive", manager]
-    failures = [_run([*command, *arguments]) for arguments in _SYSTEM_PACKAGES[manager]]
+    steps = ["update -qq"] * (manager == "apt-get") + [f"{_MANAGERS[manager][0]} {packages}"]
+    failures = [_run([*command, *step.split()]) for step in steps]
     return failures[-1] and "; ".join(dict.fromkeys(filter(None, failures)))
 
 

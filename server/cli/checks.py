@@ -5,7 +5,7 @@ import ipaddress
 import logging
 import shutil
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import suppress
+from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass
 from typing import Literal
 from urllib.parse import urlsplit
@@ -21,6 +21,7 @@ from gofer.agent.settings import Settings, load_settings
 from gofer.agent.storage.home import open_home
 from gofer.agent.storage.logins import StoredLogins
 from gofer.browser_tools.chromium import launch
+from gofer.browser_tools.chromium.region import Region
 from gofer.errors import GoferError
 from gofer.server.client import call, running_server
 
@@ -75,23 +76,37 @@ async def _disk(settings: Settings) -> Found:
 
 
 async def _browser(settings: Settings) -> Found:
-    async with async_playwright() as playwright:
+    logging.getLogger(launch.__name__).setLevel(logging.ERROR)  # Its warnings are among the findings.
+    async with async_playwright() as playwright, AsyncExitStack() as cleanup:
         if settings.browser_url:
-            browser, sandboxed = await launch.connect(playwright, settings.browser_url), True
+            browser, local = await launch.connect(playwright, settings.browser_url), None
         else:
-            browser, sandboxed = await launch.launch(playwright, settings.browser)
+            local = await launch.launch(playwright, settings.browser, settings.window, Region(), cleanup)
+            browser = local.browser
         where = launch.shown(settings.browser_url) if settings.browser_url else launch.find_browser(settings.browser)
         try:
-            await (await browser.new_page()).screenshot()
+            page = await browser.new_page()
+            await page.screenshot()
+            is_headless = "Headless" in await page.evaluate("navigator.userAgent")
         except Error as error:
             reason = launch.reason_of(error.message)
             return "FAIL", f"{where} starts but shows no page ({reason}); give it more memory, or set GOFER_BROWSER."
         finally:
             await browser.close()
-    text = f"Chromium {browser.version} at {where} works"
-    if not sandboxed:
-        return "note", f"{text}, without its sandbox; for that, run Gofer as an ordinary user with user namespaces."
-    return "ok", f"{text}."
+    notes = [_headless_note(settings, local)] if is_headless else []
+    if local and not local.sandboxed:
+        notes.append("It runs without its sandbox; for that, run Gofer as an ordinary user with user namespaces.")
+    window = ""
+    if local and local.display:
+        window = ", in a window on " + ("a virtual display" if local.display.is_virtual else "the desktop")
+    return "note" if notes else "ok", " ".join([f"Chromium {browser.version} at {where} works{window}.", *notes])
+
+
+def _headless_note(settings: Settings, local: launch.Launched | None) -> str:
+    if not local:
+        return "It is headless, and some sites refuse such a browser; start it with a window, as under `xvfb-run`."
+    remedy = "unset GOFER_WINDOW" if settings.window == "off" else "on Linux, `gofer install-browser` installs Xvfb"
+    return f"It is headless ({local.why_headless}), and some sites refuse such a browser; {remedy}."
 
 
 async def _model(settings: Settings) -> Found:

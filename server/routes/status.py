@@ -7,6 +7,7 @@ from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel
 
 from gofer import __version__
+from gofer.agent.browser_setup import keep_languages
 from gofer.agent.threads.state import State
 from gofer.server.routes.dependencies import (
     AccessDep,
@@ -91,9 +92,11 @@ async def me(
 
 
 @router.put("/api/me", status_code=204)
-async def report_zone(phone: Zone, home: HomeDep) -> None:
-    """Sets the user's time zone."""
+async def report_zone(phone: Zone, home: HomeDep, engine: EngineDep, request: Request) -> None:
+    """Sets the user's time zone, and from `Accept-Language` their languages. Pages are given both."""
     await home.set_zone(phone.zone)
+    await keep_languages(home, request.headers.get("accept-language", ""))
+    await engine.services.browser.follow_region()
 
 
 @router.get("/api/status")

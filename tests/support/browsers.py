@@ -35,13 +35,21 @@ def chromium():
 
 
 @asynccontextmanager
-async def open_browser(fence=None, logins=None, url=None, gate=None):
+async def open_browser(fence=None, logins=None, url=None, gate=None, **options):
     logins = KeptLogins() if logins is None else logins
-    browser = Browser(path=chromium(), url=url, gate=gate, fence=fence or Fence(["127.0.0.1"]), logins=logins)
+    browser = Browser(
+        path=chromium(), url=url, gate=gate, fence=fence or Fence(["127.0.0.1"]), logins=logins, **options
+    )
     try:
         yield browser
     finally:
         await browser.close()
+
+
+def ended(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() == psutil.STATUS_ZOMBIE
+    return True
 
 
 def kill_tree(pid):
@@ -79,7 +87,9 @@ def _running(command, address):
 def playwright_server(inside=()):
     """As deploy/ runs it, but on loopback unless it has a machine of its own."""
     options = json.loads((ROOT / "deploy/browser-server.json").read_text())
-    options |= {"executablePath": chromium(), "args": [QUIET]} | ({} if inside else {"host": "127.0.0.1", "port": 0})
+    options |= {"executablePath": chromium(), "args": [QUIET], "headless": True} | (
+        {} if inside else {"host": "127.0.0.1", "port": 0}
+    )
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         config = Path(folder, "options.json")
         config.write_text(json.dumps(options))

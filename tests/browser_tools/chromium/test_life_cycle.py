@@ -2,7 +2,6 @@ import asyncio
 import json
 import sys
 import time
-from contextlib import suppress
 
 import psutil
 import pypdfium2
@@ -10,7 +9,7 @@ import pytest
 from playwright.async_api import Error
 
 from gofer.errors import GoferError
-from tests.support.browsers import KeptLogins, open_browser
+from tests.support.browsers import KeptLogins, ended, open_browser
 from tests.support.outside import ROOT
 from tests.support.sites import attachment, serving_site, until
 
@@ -51,12 +50,6 @@ async def who(session, site):
 
 def chromium_process():
     return next(child for child in psutil.Process().children(True) if "--remote-debugging-pipe" in child.cmdline())
-
-
-def ended(process):
-    with suppress(psutil.NoSuchProcess):
-        return process.status() == psutil.STATUS_ZOMBIE
-    return True
 
 
 async def test_threads_share_logins_but_not_tabs(shared, session, site):
@@ -200,8 +193,12 @@ async def test_idle_tabs_and_then_the_browser_close_and_come_back_signed_in(shar
     assert await who(session, site) == ("idle", "idle")
 
 
-@pytest.mark.parametrize("victim", [chromium_process, lambda: chromium_process().parent()], ids=["browser", "driver"])
-async def test_a_killed_browser_is_replaced_with_its_logins(shared, session, site, victim):
+@pytest.mark.parametrize(
+    ("victim", "named"),
+    [(chromium_process, "The browser died"), (lambda: chromium_process().parent(), "Playwright")],
+    ids=["browser", "driver"],
+)
+async def test_a_killed_browser_is_replaced_with_its_logins(shared, session, site, victim, named):
     await sign_in(session, site, "kept")
     await who(session, site)
     await session.save_logins()
@@ -211,7 +208,7 @@ async def test_a_killed_browser_is_replaced_with_its_logins(shared, session, sit
         await page.evaluate("new Promise(() => {})")
     await until(lambda: not session.pages)
     assert (await session.page()).url == f"{site.url}/home"
-    assert "The browser died" in session.take_notes()[0]
+    assert named in session.take_notes()[0]
     assert await who(session, site) == ("kept", "kept")
     await until(lambda: ended(process))
 
@@ -248,7 +245,7 @@ async def test_chromium_calls_no_host_of_its_own_and_keeps_playwrights_settings(
     assert set(lists[-1]) == set().union(*lists)
 
 
-async def test_no_chromium_outlives_a_killed_server():
+async def test_no_chromium_or_display_outlives_a_killed_server():
     script = """if True:
         import asyncio
         from tests.support.browsers import open_browser

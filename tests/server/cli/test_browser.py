@@ -25,6 +25,9 @@ def program(tmp_path, monkeypatch):
         (tmp_path / name).symlink_to(shutil.which(name))
     for name in [name for name in os.environ if name.lower().endswith("_proxy") or name.startswith("GOFER_")]:
         monkeypatch.delenv(name)
+    make("Xvfb", "")
+    monkeypatch.delenv("DISPLAY", raising=False)
+    monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)
     monkeypatch.setattr(launch, "_candidates", lambda: ["chromium"])
     monkeypatch.setattr(Request, "do_GET", lambda request: request.answer(status=403))
     for name in ("PATH", "GOFER_HOME", "PLAYWRIGHT_BROWSERS_PATH"):
@@ -63,3 +66,22 @@ def test_a_chosen_browser_that_does_not_start_is_not_replaced(program, monkeypat
     with pytest.raises(GoferError, match=r"GOFER_BROWSER does not start \(mine: libnss3.so is missing\)"):
         install_browser()
     assert capfd.readouterr() == ("", "")
+
+
+def test_xvfb_is_installed_beside_a_browser_that_works(program, tmp_path, capfd):
+    program("chromium", "echo Chromium 1")
+    (tmp_path / "Xvfb").rename(tmp_path / "packaged")
+    program("apt-get", f'cd {tmp_path}; case "$*" in install*" xvfb") cp packaged Xvfb;; esac')
+    install_browser()
+    assert capfd.readouterr().out.endswith("Xvfb is installed.\n")
+
+
+def test_lacking_xvfb_is_a_failure_only_where_a_window_is_demanded(program, tmp_path, monkeypatch, capfd):
+    program("chromium", "echo Chromium 1")
+    (tmp_path / "Xvfb").unlink()
+    program("apt-get", "echo 'E: Are you root?' >&2; exit 100")
+    install_browser()
+    assert "(E: Are you root?). Until it is, the browser is headless" in capfd.readouterr().out
+    monkeypatch.setenv("GOFER_WINDOW", "on")
+    with pytest.raises(GoferError, match="Xvfb could not be installed"):
+        install_browser()
