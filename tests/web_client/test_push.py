@@ -19,7 +19,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from playwright.sync_api import expect
 
 from gofer.agent.documents import Documents
-from gofer.agent.events import Approval, Decided, Question, Said, TurnEnded
+from gofer.agent.events import Approval, Decided, Question, Reminder, Said, TurnEnded
 from gofer.agent.memory import Memory
 from gofer.agent.memory.items import Item
 from gofer.agent.storage.home import open_home
@@ -189,6 +189,23 @@ def test_a_reminder_missed_while_gofer_was_off_is_pushed_at_the_start(tmp_path, 
         assert "Claim the second leg" in service.about("missed", title="Reminder")["body"]
 
 
+def test_a_reminder_that_fired_just_before_a_stop_is_pushed_once_at_the_next_start(tmp_path, service):
+    async def restart_twice(home, service):
+        async with Notifier(home).running():
+            await asyncio.sleep(0.01)  # Times are kept to the millisecond.
+            [stored] = await home.record.append("cut", Reminder(id="1", text="Take the insulin"))
+        async with Notifier(home).running():
+            await asyncio.to_thread(service.about, "cut")
+            while await home.preference("notified_up_to") != stored.at:
+                await asyncio.sleep(0.01)
+        async with Notifier(home).running():
+            await home.record.append("later", Reminder(id="1", text="Buy milk"))
+            await asyncio.to_thread(service.about, "later")
+        assert len(service.so_far("cut")) == 1
+
+    with_subscriber(tmp_path, service, restart_twice)
+
+
 def test_a_phone_reports_what_it_has_on_screen(phone):
     with phone.page.expect_response("**/seen") as seen:
         phone.say("hello")
@@ -258,6 +275,15 @@ def test_turning_notifications_on_subscribes_and_the_worker_shows_a_push(new_pho
         return phone.page.evaluate(shown)
 
     assert set(wait_for(delivered)) == {"Notifications work."}
+
+    # A tap while the app is open moves it, and a subscription that the browser dropped is made again.
+    [worker] = phone.page.context.service_workers
+    worker.evaluate("bringUp('/#/plans').catch(() => {})")
+    phone.sees("Plans")
+    phone.request("DELETE", "/api/push")
+    phone.page.reload()
+    wait_for(lambda: phone.request("GET", "/api/push")[1]["endpoint"])
+    phone.go("notifications")
 
     phone.page.get_by_label("Notify this phone").uncheck()
     expect(phone.button("Try a notification")).to_have_count(0)

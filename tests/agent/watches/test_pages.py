@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from websockets.sync.server import serve
 
-from tests.agent.watches.conftest import begin, checked, met_by, watches
+from tests.agent.watches.watching import begin, checked, met_by, watches
 from tests.support.http import InBackground
 from tests.support.model import act, call
 from tests.support.server import wait_for
@@ -15,6 +15,8 @@ from tests.support.sites import redirect
 from tests.support.stage import form, html, says
 
 pytestmark = pytest.mark.slow
+
+SETTINGS = {"watch_floor_s": 0.1}
 
 SOLD_OUT, IN_STOCK = "<h1>Kettle</h1><p>Sold out</p>", "<h1>Kettle</h1><p>Ready to ship</p>"
 

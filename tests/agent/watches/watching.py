@@ -1,10 +1,7 @@
 import re
 
-import pytest
-
 from tests.support.model import call
 from tests.support.server import wait_for
-from tests.support.stage import staged
 
 
 def met_by(pattern, **more):
@@ -40,9 +37,3 @@ def checked(stage, thread, times=1):
 
 def watches(stage, thread):
     return [each for each in stage.gofer.api.get("/api/watches").json()["watches"] if each["thread"] == thread.id]
-
-
-@pytest.fixture(scope="package")
-def shared_stage(tmp_path_factory):
-    with staged(tmp_path_factory.mktemp("watches"), watch_floor_s=0.1) as started:
-        yield started
