@@ -45,7 +45,9 @@ def killed_while_firing(stage: Stage, rng: random.Random) -> str:
     gofer.start()
 
     def standing():
-        return [each["every"] for each in gofer.api.get("/api/watches").json()["watches"] if each["thread"] == thread.id]
+        return [
+            each["every"] for each in gofer.api.get("/api/watches").json()["watches"] if each["thread"] == thread.id
+        ]
 
     again = gofer.thread(thread.id)
     again.until("said", via="schedule")

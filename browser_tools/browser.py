@@ -6,8 +6,8 @@ from typing import Any
 
 from gofer.browser_tools.chromium.instance import Instance, Source
 from gofer.browser_tools.chromium.launch import Window, shown
-from gofer.browser_tools.chromium.profile import Logins
 from gofer.browser_tools.chromium.region import RegionSource, no_region
+from gofer.browser_tools.chromium.site_storage import Logins
 from gofer.browser_tools.chromium.supervisor import Supervisor
 from gofer.browser_tools.network.checkpoint import NOWHERE
 from gofer.browser_tools.network.fence import Fence

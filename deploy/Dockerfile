@@ -13,7 +13,8 @@ FROM python:3.11-slim-bookworm
 # Debian keeps only the current version of each package, and the browser should be the newest.
 # hadolint ignore=DL3008
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends chromium fonts-liberation fonts-noto-cjk fonts-noto-color-emoji tini \
+    && apt-get install -y --no-install-recommends chromium fonts-liberation fonts-noto-cjk fonts-noto-color-emoji \
+        tini xauth xvfb \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 1000 --create-home gofer \
     && install -d -o gofer -g gofer /data

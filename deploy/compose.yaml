@@ -24,7 +24,7 @@ services:
   browser:
     image: gofer-browser
     build: *build
-    command: [playwright, launch-server, --browser, chromium, --config, /etc/gofer/browser-server.json]
+    command: [xvfb-run, -a, playwright, launch-server, --browser, chromium, --config, /etc/gofer/browser-server.json]
     deploy:
       replicas: 2
       resources:

@@ -22,8 +22,9 @@ from gofer.browser_tools.chromium.downloads import Downloads
 from gofer.browser_tools.chromium.interceptor import Interceptor
 from gofer.browser_tools.chromium.launch import Launched, Window, connect, launch, speaks_cdp
 from gofer.browser_tools.chromium.playwright_process import PlaywrightProcess
-from gofer.browser_tools.chromium.profile import Logins, Profile
+from gofer.browser_tools.chromium.profile import Profile
 from gofer.browser_tools.chromium.region import Regional, RegionSource
+from gofer.browser_tools.chromium.site_storage import Logins
 from gofer.browser_tools.network.checkpoint import Checkpoint
 from gofer.browser_tools.network.fence import Fence
 from gofer.browser_tools.network.gate import Gate, Report
@@ -169,28 +170,23 @@ class Instance:
         async with self._profile_lock:
             if name not in self.profiles:
                 state = _parse_state(await logins.load(name))
-                self.profiles[name] = Profile(name, await self._context_with_logins(state), logins, state)
+                context = await self._context_with_cookies(state["cookies"])
+                profile = Profile(name, context, logins, state)
+                await profile.storage.restore(context)
+                self.profiles[name] = profile
             return self.profiles[name]
 
-    async def _context_with_logins(self, state: Any) -> BrowserContext:
+    async def _context_with_cookies(self, cookies: list[Any]) -> BrowserContext:
+        context = await self._context()
         try:
-            context = await self._context(storage_state=state)
+            await context.add_cookies(cookies)
         except Error:
-            context = await self._context_with_valid_cookies(state)
+            log.warning("Some saved logins could not be restored")
+            for cookie in cookies:  # So that one which the browser rejects does not lose the others.
+                with contextlib.suppress(Error):
+                    await context.add_cookies([cookie])
         if self._source.url:
             await context.add_init_script(_NO_UDP)
-        return context
-
-    async def _context_with_valid_cookies(self, state: Any) -> BrowserContext:
-        """Adds the cookies one by one, so that one which the browser rejects does not lose the others."""
-        try:
-            context = await self._context(storage_state=state | {"cookies": []})
-        except Error:
-            context = await self._context()
-        log.warning("Some saved logins could not be restored")
-        for cookie in state["cookies"]:
-            with contextlib.suppress(Error):
-                await context.add_cookies([cookie])
         return context
 
     @contextlib.asynccontextmanager

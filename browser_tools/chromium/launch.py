@@ -36,11 +36,12 @@ _FEATURES_OFF = (
     "AutofillServerCommunication",
     # The address bar's suggestions: two hidden pages for each window.
     "WebUIOmniboxPopup", "WebUIOmniboxAimPopup",
-    # Chromium heeds only the last such list, so Playwright's is repeated. A test keeps it whole.
+    # Chromium heeds only the last such list, so Playwright's is repeated. A test keeps it whole, but for
+    # ThirdPartyStoragePartitioning: without that, a frame of another site can store nothing, and so nobody signs in.
     "AimEnabled", "AvoidCorsURLLoaderRestartOnRedirect", "AvoidUnnecessaryBeforeUnloadCheckSync",
     "DestroyProfileOnBrowserClose", "HttpsFirstBalancedModeAutoEnable", "HttpsUpgrades", "LensOverlay", "MediaRouter",
     "NetworkTimeServiceQuerying", "OptimizationHints", "PaintHolding", "PreconnectToSearch",
-    "SuppressFullscreenFromUnfocusedView", "TcpPortRandomizationWin", "ThirdPartyStoragePartitioning",
+    "SuppressFullscreenFromUnfocusedView", "TcpPortRandomizationWin",
     "msEdgeUpdateLaunchServicesPreferredVersion", "msForceBrowserSignIn",
 )  # fmt: skip
 

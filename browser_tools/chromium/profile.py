@@ -6,11 +6,11 @@ import json
 import logging
 import time
 from collections import deque
-from typing import Any, Protocol
+from typing import Any
 
-from playwright.async_api import BrowserContext, Error, Page
+from playwright.async_api import BrowserContext, Error, Frame
 
-from gofer.urls import origin_of
+from gofer.browser_tools.chromium.site_storage import MOST_EMBEDDED, Logins, Place, SiteStorage, blank_frames, place_of
 
 log = logging.getLogger(__name__)
 
@@ -19,22 +19,12 @@ DEFAULT = "default"
 _SAVE_AFTER_S = 1.0
 # Reading a site that was left takes a tab of its own, which would slow a batch down; so it waits for a lull.
 _LULL_S, _MOST_POSTPONEMENTS = 2.5, 30
-_BUSY_PAGE_S = 0.3
-_BROWSER_S = 10
-# Each saved origin costs a page load whenever the profile is opened.
-_MOST_ORIGINS = 60
-_BLANK = '<link rel="icon" href="data:,">'
-_READ_STORAGE = "() => [origin, Object.entries(localStorage).map(([name, value]) => ({name, value}))]"
-
-Items = list[dict[str, str]]
-
-
-class Logins(Protocol):
-    """Keeps Playwright's storage state, as JSON."""
-
-    async def load(self, profile: str) -> str | None: ...
-
-    async def save(self, profile: str, state: str) -> None: ...
+_BUSY_PAGE_S, _BUSY_FRAME_S = 0.3, 2
+_BROWSER_S, _THOROUGH_S = 10, 25
+# Reading a page's databases holds the page up, so it is then left alone for this many times as long.
+_REST = 20
+# Adverts come and go all the time.
+_LEFT_FRAMES_EVERY_S = 30
 
 
 class Profile:
@@ -43,103 +33,118 @@ class Profile:
         self.context = context
         self.changes: deque[tuple[str, int, float]] = deque(maxlen=200)
         """The site, session and time of the latest commits."""
+        self.storage = SiteStorage(name, logins, state["origins"])
         self._logins = logins
         self._saved = json.dumps(state)
-        self._storage: dict[str, Items] = {each["origin"]: each["localStorage"] for each in state["origins"]}
-        self._visited: set[str] = set()
+        self._visited: dict[Place, float] = {}
+        """Until it has been read after it was left. With each, the time before which its databases are not read."""
+        self._stale: set[Place] = set()
         self._scripts: dict[str, asyncio.Task[object]] = {}
         self._storing = asyncio.Lock()
-        self._revisiting = asyncio.Lock()
-        self._touched_at, self._postponed = 0.0, 0
-        self._due: asyncio.Task[None] | None = None
+        self._reading = asyncio.Lock()
+        self._touched_at = self._left_frames_due = 0.0
+        self._saving: asyncio.Task[None] | None = None
 
     async def add_script(self, script: str) -> None:
         if script not in self._scripts:
             self._scripts[script] = asyncio.create_task(self.context.add_init_script(script))
         await asyncio.shield(self._scripts[script])
 
-    def touch(self, url: str) -> None:
-        """Logins may be about to change at `url`: save them soon, off anybody's path."""
-        if origin := origin_of(url):
-            self._visited.add(origin)
-            self._touched_at = time.monotonic()
-            self._due = self._due or asyncio.create_task(self._save_soon())
+    def touch(self, *frames: Frame) -> None:
+        """Logins may be about to change in these: save them soon, off anybody's path."""
+        for place in filter(None, map(place_of, frames)):
+            self._visited[place] = self._visited.pop(place, 0)
+            self._stale.add(place)
+        self._touched_at = time.monotonic()
+        if self._visited and not self._saving:
+            self._saving = asyncio.create_task(self._keep_saving())
 
-    async def _save_soon(self) -> None:
-        await asyncio.sleep(_SAVE_AFTER_S)
-        busy = time.monotonic() - self._touched_at < _LULL_S and self._postponed < _MOST_POSTPONEMENTS
-        later = busy and bool(self._left())
-        self._postponed = self._postponed + 1 if later else 0
-        self._due = asyncio.create_task(self._save_soon()) if later else None
+    async def _keep_saving(self) -> None:
+        postponed, began = 0, 0.0
         try:
-            await self.save(thorough=not later)
-        except Exception:
-            log.exception("The logins of profile %s were not saved", self.name)
-
-    async def save(self, *, thorough: bool = False) -> None:
-        """Save cookies and the storage of open sites. `thorough` adds that of sites since left, which takes a tab."""
-        try:
-            async with asyncio.timeout(_BROWSER_S):
-                pages = {origin: page for page in self.context.pages if (origin := origin_of(page.url))}
-                await asyncio.gather(*(self._read(page, _BUSY_PAGE_S) for page in pages.values()))
-                await self._store()
-                if thorough:
-                    await self._read_left()
+            while self._stale or postponed or self._touched_at > began:
+                await asyncio.sleep(_SAVE_AFTER_S)
+                began = time.monotonic()
+                busy = began - self._touched_at < _LULL_S and postponed < _MOST_POSTPONEMENTS
+                postponed = postponed + 1 if busy and self._left() else 0
+                await self._save_in_depth(also_left=not postponed)
         except (Error, TimeoutError):
             log.debug("The browser went away before the logins of profile %s were read", self.name)
+        except Exception:
+            log.exception("The logins of profile %s were not saved", self.name)
+        finally:
+            self._saving = None
 
-    async def _read(self, page: Page, seconds: float) -> None:
-        expected = origin_of(page.url)
-        try:
-            origin, items = await asyncio.wait_for(page.evaluate(_READ_STORAGE), seconds)
-        except (Error, TimeoutError, TypeError, ValueError):
-            return  # Busy, leaving, or showing a dialog: what was read last stands.
-        if origin == expected and _well_formed(items):
-            self._keep(origin, items)
+    async def save(self) -> None:
+        """Save cookies and the local storage of open pages, which is quick. The rest follows by itself."""
+        with contextlib.suppress(Error, TimeoutError):
+            async with asyncio.timeout(_BROWSER_S):
+                pages = {place_of(page.main_frame): page.main_frame for page in self.context.pages}
+                await asyncio.gather(*(self.storage.read_items(frame, _BUSY_PAGE_S) for frame in pages.values()))
+                await self._store()
 
-    def _left(self) -> set[str]:
-        return self._visited - {origin_of(page.url) for page in self.context.pages}
+    async def save_all(self, *, is_last: bool = False) -> None:
+        """Frames, databases and sites since left too. Unless it `is_last`, a page that needs rest gets it."""
+        await self.save()
+        self._stale |= self._open().keys()
+        self._left_frames_due = 0
+        if is_last:
+            self._visited = dict.fromkeys(self._visited, 0)
+        with contextlib.suppress(Error, TimeoutError):
+            await self._save_in_depth(also_left=True)
+
+    async def _save_in_depth(self, also_left: bool) -> None:
+        async with asyncio.timeout(_THOROUGH_S), self._reading:
+            shown, now = self._open(), time.monotonic()
+            stale = {place: shown[place] for place in self._stale if place in shown}
+            rested = {place: frame for place, frame in stale.items() if self._visited.get(place, 0) <= now}
+            self._stale = stale.keys() - rested.keys()
+            await asyncio.gather(*(self.storage.read_items(frame, _BUSY_FRAME_S) for frame in stale.values()))
+            await self._store()
+            await asyncio.gather(*(self._read_databases(place, frame) for place, frame in rested.items()))
+            await self._store()
+            if also_left and self._left():
+                await self._read_left()
+
+    async def _read_databases(self, place: Place, frame: Frame) -> None:
+        began = time.monotonic()
+        await self.storage.read_databases(frame, _BROWSER_S)
+        self._visited[place] = began + _REST * (time.monotonic() - began)
+
+    def _open(self) -> dict[Place, Frame]:
+        frames = (frame for page in self.context.pages for frame in reversed(page.frames))
+        return {place: frame for frame in frames if (place := place_of(frame))}
+
+    def _left(self) -> list[Place]:
+        shown, frames_too = self._open(), time.monotonic() >= self._left_frames_due
+        return [place for place in self._visited if place not in shown and (frames_too or not place.within)]
 
     async def _read_left(self) -> None:
         """Playwright's storage_state would load every site ever visited, and waits for ever on a hung tab."""
-        async with self._revisiting:
-            if not (left := self._left()):
-                return
-            async with await self.context.new_page() as page:
-                await page.route("**", lambda route: route.fulfill(content_type="text/html", body=_BLANK))
-                cdp = await self.context.new_cdp_session(page)
-                await cdp.send("Network.enable")
-                await cdp.send("Network.setBypassServiceWorker", {"bypass": True})
-                for origin in left:
-                    self._visited.discard(origin)
-                    with contextlib.suppress(Error):
-                        await page.goto(origin)
-                        await self._read(page, _BROWSER_S)
-            await self._store()
-
-    def _keep(self, origin: str, items: Items) -> None:
-        if self._storage.get(origin) != items:
-            self._storage.pop(origin, None)
-            if items:
-                self._storage[origin] = items
+        embedded = [place for place in self._left() if place.within]
+        for place in embedded[:-MOST_EMBEDDED]:
+            del self._visited[place]
+        async with blank_frames(self.context) as frame_at:
+            left = sorted(self._left(), key=lambda place: bool(place.within))
+            if embedded:
+                self._left_frames_due = time.monotonic() + _LEFT_FRAMES_EVERY_S
+            for place in left:
+                del self._visited[place]
+                with contextlib.suppress(Error):
+                    frame = await frame_at(place)
+                    await self.storage.read_items(frame, _BROWSER_S)
+                    await self.storage.read_databases(frame, _BROWSER_S)
+                await self._store()
 
     async def _store(self) -> None:
         async with self._storing:
             cookies = await self.context.cookies()
-            origins = [{"origin": origin, "localStorage": items} for origin, items in self._storage.items()]
-            state = json.dumps({"cookies": cookies, "origins": origins[-_MOST_ORIGINS:]})
+            await self.storage.prune()
+            state = json.dumps({"cookies": cookies, "origins": self.storage.as_saved()})
             if state != self._saved:
                 await self._logins.save(self.name, state)
                 self._saved = state
 
     def abandon(self) -> None:
-        if self._due:
-            self._due.cancel()
-
-
-def _well_formed(items: object) -> bool:
-    """The page's own scripts could have changed the answer, and a bad state would not load again."""
-    return isinstance(items, list) and all(
-        isinstance(item, dict) and item.keys() == {"name", "value"} and all(isinstance(x, str) for x in item.values())
-        for item in items
-    )
+        if self._saving:
+            self._saving.cancel()

@@ -9,6 +9,7 @@ import logging
 from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
+from urllib.parse import urlsplit
 
 import pydantic
 from playwright.async_api import BrowserContext, Error, Frame
@@ -43,14 +44,26 @@ class Logins(Protocol):
 class Place(NamedTuple):
     origin: str
     within: str | None = None
-    """The origin of the page, if this is a frame of another site. A browser may keep its storage apart for each."""
+    """The origin of the page, if this is a frame of another site. The browser keeps its storage apart for each."""
 
 
 def place_of(frame: Frame) -> Place | None:
     if not (origin := origin_of(frame.url)):
         return None
-    top = frame.page.url
-    return Place(origin, origin_of(top) if site_of(top) != site_of(origin) else None)
+    if not _is_same_site(origin, frame.page.url):
+        return Place(origin, within) if (within := origin_of(frame.page.url)) else None
+    # The page's own site, framed by a stranger's frame, has yet another storage. That one is not saved.
+    while frame.parent_frame:
+        frame = frame.parent_frame
+        if origin_of(frame.url) and not _is_same_site(origin, frame.url):
+            return None
+    return Place(origin)
+
+
+def _is_same_site(one: str, other: str) -> bool:
+    """As the browser sees it, for which the scheme counts and the port does not."""
+    first, second = urlsplit(one), urlsplit(other)
+    return first.scheme == second.scheme and (first.hostname == second.hostname or site_of(one) == site_of(other))
 
 
 @dataclass
@@ -61,8 +74,8 @@ class _Kept:
 
 
 class SiteStorage:
-    def __init__(self, profile: str, logins: Logins, saved: list[dict[str, Any]], is_partitioned: bool) -> None:
-        self._profile, self._logins, self._is_partitioned = profile, logins, is_partitioned
+    def __init__(self, profile: str, logins: Logins, saved: list[dict[str, Any]]) -> None:
+        self._profile, self._logins = profile, logins
         self._kept = {
             Place(each["origin"], each.get("within")): _Kept(each["localStorage"], each.get("databases", {}))
             for each in saved
@@ -83,8 +96,7 @@ class SiteStorage:
         if not self._kept:
             return
         async with blank_frames(context) as frame_at:
-            # Where a frame and a page turn out to share their storage, the page's copy is to win.
-            for place, kept in sorted(self._kept.items(), key=lambda each: not each[0].within):
+            for place, kept in self._kept.items():
                 try:
                     async with asyncio.timeout(_RESTORE_S):
                         frame = await frame_at(place)
@@ -103,14 +115,12 @@ class SiteStorage:
             return
         with contextlib.suppress(Error, TimeoutError, pydantic.ValidationError):
             origin, items = _ITEMS.validate_python(await asyncio.wait_for(_call(frame, "readItems"), seconds))
-            place = self._shared(place)
             if origin == place.origin and items != self._kept.get(place, _Kept()).items:
                 self._changed(place).items = items
 
     async def read_databases(self, frame: Frame, seconds: float) -> None:
         if not (place := place_of(frame)):
             return
-        place = self._shared(place)
         known = [digest for digest, _ in self._kept.get(place, _Kept()).databases.values()]
         given = {"limit": SITE_BYTES, "known": known, "tooLarge": self._too_large.get(place, [])}
         with contextlib.suppress(Error, TimeoutError, pydantic.ValidationError):
@@ -157,13 +167,6 @@ class SiteStorage:
                     dropped.append((place, name))
         for place, name in dropped:
             await self._logins.save(self._row(place, name), "")
-
-    def _shared(self, place: Place) -> Place:
-        """In a browser that keeps one storage for an origin wherever it is shown, that is saved once."""
-        if self._is_partitioned:
-            return place
-        same = [each for each in self._kept if each.origin == place.origin]
-        return min(same, key=lambda each: bool(each.within), default=place)
 
     def _changed(self, place: Place) -> _Kept:
         self._kept[place] = self._kept.pop(place, _Kept())

@@ -11,7 +11,7 @@ from playwright.async_api import Error
 from gofer.browser_tools.chromium.downloads import Downloads
 from gofer.browser_tools.chromium.instance import ANSWER_S, PATIENCE_S, Instance, Source
 from gofer.browser_tools.chromium.launch import reason_of
-from gofer.browser_tools.chromium.profile import Logins
+from gofer.browser_tools.chromium.site_storage import Logins
 from gofer.browser_tools.network.fence import Fence
 from gofer.errors import GoferError
 from gofer.urls import Endpoint
@@ -120,7 +120,7 @@ class Supervisor:
             del self.failures[next(iter(self.failures))]
 
     async def end_if_unused(self, since: float, has_tabs: Callable[[], bool]) -> None:
-        await self._save_logins()
+        await self._save_logins(is_last=False)
         async with self._changing:
             if self._used_at <= since and not self._jobs and not has_tabs():
                 await self._end()
@@ -130,10 +130,10 @@ class Supervisor:
             _, unfinished = await asyncio.wait(self._jobs, timeout=ANSWER_S)
             for job in unfinished:
                 job.cancel()
-        await self._save_logins()
+        await self._save_logins(is_last=True)
         async with self._changing:
             await self._end()
 
-    async def _save_logins(self) -> None:
+    async def _save_logins(self, is_last: bool) -> None:
         if instance := self.instance:
-            await asyncio.gather(*(profile.save(thorough=True) for profile in instance.profiles.values()))
+            await asyncio.gather(*(profile.save_all(is_last=is_last) for profile in instance.profiles.values()))

@@ -9,6 +9,7 @@ from gofer.browser_tools.commits.receipt import Verdict
 from gofer.browser_tools.commits.response import carriers
 from gofer.browser_tools.commits.screen import SOON_S
 from gofer.browser_tools.steps import download
+from gofer.browser_tools.steps.arrival import check_arrival
 from gofer.browser_tools.steps.context import Done, StepContext
 from gofer.browser_tools.steps.navigation import accepts
 from gofer.browser_tools.steps.pointer import undo_drag
@@ -93,7 +94,7 @@ async def _conclude(context: StepContext, done: Done, first: Tab, loads: int) ->
         verdict = await context.guard.receipt(context.tab, context.tab is first)
         return [*remarks, *([_verdict(context, verdict)] if verdict else [])]
     if moved and context.step.do in ("goto", "click", "press") and not context.progress.files:
-        _check_page(context)
+        await check_arrival(context, bool(calm and calm.expecting))
     happened = (
         moved or remarks or context.tab.question or activity.alerts or activity.requests.since(context.guard.acted_at)
     )
@@ -191,11 +192,3 @@ def _verdict(context: StepContext, verdict: Verdict) -> str:
     if verdict.why:
         return f"not confirmed, since {verdict.why}"
     return f"sent, and the site confirmed it{said}"
-
-
-def _check_page(context: StepContext) -> None:
-    tab = context.tab
-    if (tab.status or 0) >= 400:
-        raise GoferError(f"The site answered with HTTP {tab.status}.", "site")
-    if tab.page.url.startswith("chrome-error:"):
-        raise GoferError("The page did not load.", "site")

@@ -8,7 +8,7 @@ import weakref
 from collections.abc import AsyncIterator, Callable, Coroutine
 from typing import Any
 
-from playwright.async_api import Dialog, Download, Error, Page, Request, Response, WebSocket
+from playwright.async_api import Dialog, Download, Error, Frame, Page, Request, Response, WebSocket
 
 from gofer.browser_tools.chromium.instance import ANSWER_S, Instance
 from gofer.browser_tools.chromium.interceptor import Listener
@@ -141,7 +141,7 @@ class Session:
         async with self._opening:
             while not self.current or self._reopen or self._loss:
                 await (self._come_back(self.current) if self.current else self._supervisor.run(self._open))
-            self.tabs[self.current].profile.touch(self.current.url)
+            self.tabs[self.current].profile.touch(*self.current.frames)
             return self.current
 
     async def tab(self) -> Tab:
@@ -177,6 +177,8 @@ class Session:
                 self._reopen, self._loss = tab.url, tab.instance.ending
 
     async def save_logins(self) -> None:
+        for page, tab in self.tabs.items():
+            tab.profile.touch(*page.frames)
         await asyncio.gather(*(profile.save() for profile in {tab.profile for tab in self.tabs.values()}))
 
     async def download_bytes(self, download: Download) -> bytes:
@@ -230,7 +232,7 @@ class Session:
         page.on("popup", lambda popup: self._popped_up(popup, tab))
         page.on("close", lambda _: self._closed(page, tab))
         page.on("crash", lambda _: self._crashed(page, tab))
-        page.on("framenavigated", lambda _: self._navigated(page, tab))
+        page.on("framenavigated", lambda frame: self._navigated(frame, tab))
         page.on("dialog", lambda dialog: self._dialog_opened(tab, dialog))
         page.on("dialogclosed", lambda dialog: self._dialog_closed(tab, dialog))
         page.on("requestfailed", self._request_failed)
@@ -242,7 +244,7 @@ class Session:
     def _popped_up(self, popup: Page, opener: Tab) -> None:
         self._adopt(popup, opener.instance, opener.profile)
         self.activity.add_popup(popup)
-        opener.profile.touch(popup.url)
+        opener.profile.touch(*popup.frames)
         if len(self.tabs) > MOST_TABS:
             oldest = next(page for page in self.tabs if page is not self.current)
             self._drop(oldest)
@@ -292,11 +294,10 @@ class Session:
     def _last_tab(self) -> Page | None:
         return next((page for page, tab in reversed(self.tabs.items()) if tab.profile.name == self.profile), None)
 
-    def _navigated(self, page: Page, tab: Tab) -> None:
-        if page.url != tab.url and not page.url.startswith("chrome-error:"):
-            tab.profile.touch(tab.url)
-            tab.profile.touch(page.url)
-            tab.url = page.url
+    def _navigated(self, frame: Frame, tab: Tab) -> None:
+        tab.profile.touch(frame)
+        if not tab.page.url.startswith("chrome-error:"):
+            tab.url = tab.page.url
         self._tell_watchers()
 
     def _dialog_opened(self, tab: Tab, dialog: Dialog) -> None:

@@ -21,6 +21,8 @@ SERVER_S = 60
 # A navigation that was asked for and has not begun by then never will, as for a mailto: link.
 _BEGIN_S = 0.5
 _PAUSED = [{"resourceType": "Document"}, {"resourceType": "Document", "requestStage": "Response"}]
+# HTTP has no status for a challenge. Cloudflare and AWS each mark theirs with a header.
+_CHALLENGE_HEADERS = {"cf-mitigated", "x-amzn-waf-action"}
 
 
 class Interrupted(Exception):
@@ -48,6 +50,8 @@ class Tab:
         """When each frame's document came."""
         self.context_id: str | None = None
         self.status: int | None = None
+        self.is_challenge = False
+        """Its document is a test of whether a person is there."""
         self.title = ""
         self.asked_for = page.url
         """The address that was last requested, which an error page does not show."""
@@ -257,7 +261,8 @@ class Tab:
             if change or named.get("content-disposition", "").lower().startswith("attachment"):
                 self.activity.expect_download()
             else:
-                self.status = (status or None) if event["frameId"] == self._main_id else self.status
+                if event["frameId"] == self._main_id:
+                    self.status, self.is_challenge = status or None, not _CHALLENGE_HEADERS.isdisjoint(named)
                 if status not in (0, 204):
                     self.frames[event["frameId"]] = time.monotonic()
         self.activity.notify()

@@ -18,7 +18,7 @@ spec:
       containers:
         - name: browser
           image: gofer
-          args: [playwright, launch-server, --browser, chromium, --config, /etc/gofer/browser-server.json]
+          args: [xvfb-run, -a, playwright, launch-server, --browser, chromium, --config, /etc/gofer/browser-server.json]
           ports:
             - { name: playwright, containerPort: 3000 }
           readinessProbe:

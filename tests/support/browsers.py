@@ -85,9 +85,9 @@ def _running(command, address):
 
 @contextmanager
 def playwright_server(inside=()):
-    """As deploy/ runs it, but on loopback unless it has a machine of its own."""
+    """As deploy/ runs it, but headless, and on loopback unless it has a machine of its own."""
     options = json.loads((ROOT / "deploy/browser-server.json").read_text())
-    options |= {"executablePath": chromium(), "args": [QUIET], "headless": True} | (
+    options |= {"executablePath": chromium(), "args": [*options["args"], QUIET], "headless": True} | (
         {} if inside else {"host": "127.0.0.1", "port": 0}
     )
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:

@@ -38,7 +38,9 @@ def letter(subject, text, days_ago=0):
 def inbox(shared_stage):
     with dovecot() as server:
         user, api = server.user(), shared_stage.gofer.api
-        api.post("/api/mailboxes", json={"name": "home", "address": user.url, "password": user.password}).raise_for_status()
+        api.post(
+            "/api/mailboxes", json={"name": "home", "address": user.url, "password": user.password}
+        ).raise_for_status()
         yield user
         api.delete("/api/mailboxes/home").raise_for_status()
 

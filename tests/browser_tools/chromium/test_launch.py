@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from gofer.browser_tools.browser import Browser
@@ -5,6 +7,7 @@ from gofer.browser_tools.chromium import launch
 from gofer.browser_tools.network.fence import Fence
 from gofer.errors import GoferError
 from tests.support.browsers import KeptLogins, chromium, open_browser
+from tests.support.outside import ROOT
 from tests.support.sites import serving_site
 
 
@@ -61,3 +64,7 @@ async def test_the_sandbox_is_tried_first_and_given_up_only_where_it_cannot_run(
     finally:
         await browser.close()
     assert "sandbox cannot run" in caplog.text
+
+
+def test_the_containers_browsers_have_the_features_of_a_local_one():
+    assert launch.FLAGS[0] in json.loads((ROOT / "deploy/browser-server.json").read_text())["args"]

@@ -242,7 +242,7 @@ async def test_chromium_calls_no_host_of_its_own_and_keeps_playwrights_settings(
     assert looked_up == []
     lists = [flag.partition("=")[2].split(",") for flag in chromium_process().cmdline() if "-disable-features=" in flag]
     assert len(lists) > 1
-    assert set(lists[-1]) == set().union(*lists)
+    assert set(lists[-1]) == set().union(*lists) - {"ThirdPartyStoragePartitioning"}
 
 
 async def test_no_chromium_or_display_outlives_a_killed_server():
