@@ -1,5 +1,6 @@
 // What kind of control an element is, and what it holds.
 
+import { builtValue } from "./built.js";
 import { asTag, attr, boxOf, idAndClass, is, isNative, isTag, nearest } from "./dom.js";
 import { textOf } from "./seen.js";
 import { hasWords, keyOf, tidy } from "./text.js";
@@ -56,7 +57,8 @@ export const isSecret = (el) => passwords.has(el) || secrets.has(el);
 /** @param {El} el @param {string} tag @param {string} role @returns {Kind | null} */
 export function kindOf(el, tag, role) {
   if (isTag(el, "input")) {
-    if (el.type === "password" || /-password/.test(el.autocomplete)) passwords.add(el);
+    // Lists claim to want a new password, to keep the browser's own suggestions away.
+    if (el.type === "password" || (/-password/.test(el.autocomplete) && role !== "combobox")) passwords.add(el);
     else if (getComputedStyle(el).webkitTextSecurity !== "none") secrets.add(el);
     if (el.type in INPUT_KINDS) return INPUT_KINDS[el.type];
     return role === "combobox" ? "combobox" : /** @type {Kind} */ (el.type);
@@ -115,6 +117,8 @@ export function valueOf(control) {
   const { el, kind } = control;
   if (kind === "select") return [...asTag(el, "select").selectedOptions].map((option) => tidy(option.label)).join(", ");
   if (kind === "file") return [...(el.files ?? [])].map((file) => file.name).join(", ");
+  const built = builtValue(control);
+  if (built !== null) return built;
   if (kind === "editor") return (el.innerText ?? "").replace(/\n+/g, "\n").trim();
   if (isNative(el)) return el.value;
   if (kind === "slider") return el.ariaValueText ?? el.ariaValueNow ?? "";

@@ -45,6 +45,10 @@ interface Control {
   id: number;
   /** What a person clicks when `el` itself is out of sight. */
   face?: El;
+  /** The choice that a list shows beside its input. */
+  shows?: string;
+  /** The answers written on either side of a switch. */
+  sides?: Piece[];
   /** A file field that is out of sight. */
   unseen?: boolean;
   /** The text that it shows, whole and in pieces. */
@@ -176,6 +180,7 @@ interface Sheet {
 // Chromium has these, and TypeScript's library does not.
 interface Element {
   scrollIntoViewIfNeeded(centre: boolean): void;
+  editContext?: object | null;
 }
 interface CSSStyleDeclaration {
   webkitTextSecurity: string;

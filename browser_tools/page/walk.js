@@ -1,5 +1,6 @@
 // One pass over the document as it is drawn, which fills `seen`.
 
+import { builtKind, frameAround, isHiddenList, noteBuiltFields, readBuiltFields } from "./built.js";
 import { askProbe, listeners, noteHoverCursors, watchRoot } from "./changes.js";
 import { isField, kindOf, newControl, PRESSED, standInFor, TOGGLES } from "./controls.js";
 import {
@@ -54,6 +55,7 @@ function noteRoot(root) {
     const standIn = standInFor(select);
     if (standIn) seen.standIns.set(standIn, select).set(select, null);
   }
+  noteBuiltFields(root);
 }
 
 /**
@@ -71,6 +73,8 @@ function visitUnseen(el, outer) {
     const face = seen.labels.get(input)?.find(drawn) ?? (overlay ? input : null);
     if (face) return seen.tokens.push(register(newControl(input, input.type, { face, zone: outer.zone })));
   }
+  if (input && !outer.standIn && isHiddenList(input))
+    return seen.tokens.push(register(newControl(input, "combobox", { face: frameAround(input) ?? el, zone: outer.zone })));
   seen.unseen.push(el);
 }
 
@@ -250,7 +254,7 @@ function visit(el, outer) {
       .filter(isControl)
       .filter((token) => token.kind === "button" || (token.kind === "item" && token.el.ariaSelected !== "true"));
     tokens.push(
-      register(newControl(standsFor, "select", { face: el, zone: context.zone })),
+      register(newControl(standsFor, builtKind(standsFor), { face: el, zone: context.zone })),
       ...offered.filter((token) => token.el.role),
     );
   } else if (kind) {
@@ -316,6 +320,7 @@ export function walk() {
   const top = document.body ?? document.documentElement;
   if (top) visit(top, { zone: 0, block: top });
   for (const control of seen.controls) (isField(control) ? labelField : namePressed)(control);
+  readBuiltFields();
   seen.tokens.forEach((token, at) => token.kind && isField(token) && nameField(token, at));
   findMenus();
   numberControls();
