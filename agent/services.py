@@ -9,7 +9,7 @@ from gofer.agent.browser_setup import browser_for
 from gofer.agent.browsing import Browsing
 from gofer.agent.cases.mails import CaseMails
 from gofer.agent.cases.store import Cases
-from gofer.agent.documents import Documents, file_tools
+from gofer.agent.documents import Documents, file_tools, write_tool
 from gofer.agent.llm.background import ask_model
 from gofer.agent.llm.config import Config
 from gofer.agent.mail import Mailboxes, mail_tools
@@ -50,6 +50,7 @@ def build_services(home: Home, settings: Settings) -> Services:
     tools = [
         *browsing.tools(),
         *file_tools(documents),
+        write_tool(documents, browser.pdf_of),
         *mail_tools(mailboxes, browser.pdf_of),
         *memory.tools(browsing.act),
         WatchTool(home, config, browser, browsing, memory, watches, cases.followed_by).tool(),

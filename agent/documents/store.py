@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from gofer.agent.documents.reading import content_of
 from gofer.agent.events import FileHeld
 from gofer.agent.formats.words import fold, passage, words_of
+from gofer.agent.storage.database import Transaction
 from gofer.agent.storage.home import Home
 from gofer.agent.tool import Context
 from gofer.browser_tools.host import File
@@ -19,10 +20,11 @@ INDEXED_CHARS = 500_000
 _PASSAGE_CHARS = 300
 _LISTED = 15
 _BORROWED = "another thread, from "
+_SOURCES = "documents JOIN document_sources s ON s.document = documents.id"
 _MADE_FROM_SEALED_THREADS = (
-    "WITH RECURSIVE made (blob) AS (SELECT blob FROM documents WHERE source IN "
+    f"WITH RECURSIVE made (blob) AS (SELECT blob FROM {_SOURCES} WHERE s.source IN "
     "(SELECT blob FROM documents JOIN threads ON threads.id = thread WHERE threads.sealed AND instr(origin, ?2) != 1) "
-    "UNION SELECT later.blob FROM documents later JOIN made ON later.source = made.blob) SELECT blob FROM made"
+    f"UNION SELECT documents.blob FROM {_SOURCES} JOIN made ON s.source = made.blob) SELECT blob FROM made"
 )
 
 
@@ -75,17 +77,26 @@ class Documents:
     async def seal(self, document_id: int, sealed: bool) -> None:
         """A seal covers every copy of the same content, and what was made from it or taken out of it."""
         await self.database.execute(
-            "WITH RECURSIVE covered (blob) AS (SELECT blob FROM documents WHERE id = ? "
-            "UNION SELECT d.blob FROM documents d JOIN covered ON d.source = covered.blob) "
-            "UPDATE documents SET sealed = ? WHERE blob IN covered",
+            "WITH RECURSIVE covered (blob) AS (SELECT blob FROM documents WHERE id = ?1 "
+            f"UNION SELECT documents.blob FROM {_SOURCES} JOIN covered ON s.source = covered.blob), "
+            # What was joined from several documents stays sealed while any of them is.
+            f"kept (blob) AS (SELECT blob FROM {_SOURCES} WHERE NOT ?2 AND s.source NOT IN covered "
+            "AND s.source IN (SELECT blob FROM documents WHERE sealed) "
+            "AND blob != (SELECT blob FROM documents WHERE id = ?1) AND blob IN covered "
+            f"UNION SELECT documents.blob FROM {_SOURCES} JOIN kept ON s.source = kept.blob) "
+            "UPDATE documents SET sealed = ?2 WHERE blob IN covered AND blob NOT IN kept",
             [document_id, sealed],
         )
 
     async def note_source(self, source: Document, made: Sequence[FileHeld]) -> None:
-        await self.database.execute(
-            "UPDATE documents SET source = ?, sealed = sealed OR ? WHERE blob IN (SELECT value FROM json_each(?))",
-            [source.blob, source.sealed, json.dumps([file.blob for file in made])],
-        )
+        among, blobs = "blob IN (SELECT value FROM json_each(?2))", json.dumps([file.blob for file in made])
+
+        async def work(transaction: Transaction) -> None:
+            insert = f"INSERT OR IGNORE INTO document_sources SELECT id, ?1 FROM documents WHERE {among}"
+            await transaction.execute(insert, [source.blob, blobs])
+            await transaction.execute(f"UPDATE documents SET sealed = 1 WHERE ?1 AND {among}", [source.sealed, blobs])
+
+        await self.database.transact(work)
 
     async def file(self, document: Document) -> File:
         if (data := await self._home.record.blob(document.blob)) is None:

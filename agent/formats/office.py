@@ -14,6 +14,7 @@ from defusedxml.ElementTree import fromstring
 
 from gofer.agent.formats.charsets import decode
 from gofer.agent.formats.content import TEXT_CHARS, Content, Enclosed
+from gofer.agent.formats.tables import Sheet
 from gofer.errors import GoferError
 from gofer.limits import FILE_BYTES
 from gofer.text import counted
@@ -22,7 +23,7 @@ MEMBERS = 10_000
 _UTF8_NAME, _LOCKED = 0x800, 0x1
 
 
-def read_archive(data: bytes) -> Content:
+def _opened(data: bytes) -> zipfile.ZipFile:
     try:
         archive = zipfile.ZipFile(io.BytesIO(data))
     except zipfile.BadZipFile:
@@ -33,6 +34,20 @@ def read_archive(data: bytes) -> Content:
         raise GoferError(f"It unpacks to more than {FILE_BYTES >> 20} MB or {MEMBERS:,} files, so it is not opened.")
     if any(member.flag_bits & _LOCKED for member in members):
         raise GoferError("It is an archive locked with a password, so it cannot be read.")
+    return archive
+
+
+def sheets_in(data: bytes) -> list[Sheet]:
+    if "xl/workbook.xml" not in _opened(data).namelist():
+        return []
+    from openpyxl import load_workbook  # type: ignore[import-untyped]
+
+    book = load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
+    return [Sheet(sheet.title, list(_cells(sheet))) for sheet in book.worksheets]
+
+
+def read_archive(data: bytes) -> Content:
+    archive = _opened(data)
     names = archive.namelist()
     if any(re.fullmatch(r"word/document\d*\.xml", name) for name in names):
         return _word(archive)
@@ -92,7 +107,7 @@ def _is_hidden(element: Element) -> bool:
 
 
 def _workbook(data: bytes) -> Content:
-    from openpyxl import load_workbook  # type: ignore[import-untyped]
+    from openpyxl import load_workbook
 
     book = load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
     lines, length = [], 0
@@ -105,10 +120,12 @@ def _workbook(data: bytes) -> Content:
 
 def _rows(sheet: Any) -> Iterator[str]:
     yield f"[sheet {sheet.title}{'' if sheet.sheet_state == 'visible' else ', hidden'}]"
+    yield from (" | ".join(row).rstrip("| ") for row in _cells(sheet))
+
+
+def _cells(sheet: Any) -> Iterator[list[str]]:
     sheet.reset_dimensions()  # Some programs state a wrong size.
-    for row in sheet.iter_rows():
-        if line := " | ".join("" if cell.value is None else _shown(cell) for cell in row).rstrip("| "):
-            yield line
+    yield from filter(any, (["" if cell.value is None else _shown(cell) for cell in row] for row in sheet.iter_rows()))
 
 
 def _shown(cell: Any) -> str:

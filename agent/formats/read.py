@@ -10,8 +10,10 @@ from typing import Literal
 from gofer.agent.formats.charsets import decode, encoding_of
 from gofer.agent.formats.cleanup import clean
 from gofer.agent.formats.content import TEXT_CHARS, Content
+from gofer.agent.formats.tables import Sheet, rows_in
 from gofer.errors import GoferError
 
+_ZIP = (b"PK\3\4", b"PK\5\6")
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 _PICTURE = re.compile(rb"\xff\xd8\xff|\x89PNG|GIF8|RIFF....WEBP|II\*\0|MM\0\*|BM....\0\0|....ftyp", re.DOTALL)
 _HTML = re.compile(r"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html|head|body|table|meta|div)\b", re.IGNORECASE)
@@ -26,16 +28,36 @@ def read(name: str, data: bytes, charset: str = "") -> Content:
 def pictures_of(data: bytes, pages: list[int]) -> list[bytes]:
     from gofer.agent.formats import pdf, pictures
 
-    return (pdf.page_pictures if _is_pdf(data) else pictures.page_pictures)(data, pages)
+    return (pdf.page_pictures if is_pdf(data) else pictures.page_pictures)(data, pages)
 
 
 def converted(data: bytes, to: Literal["pdf", "jpg", "png"], max_bytes: int | None, max_pixels: int | None) -> bytes:
     from gofer.agent.formats import pdf, pictures
 
-    return (pdf.convert_pdf if _is_pdf(data) else pictures.convert)(data, to, max_bytes, max_pixels)
+    return (pdf.convert_pdf if is_pdf(data) else pictures.convert)(data, to, max_bytes, max_pixels)
 
 
-def _is_pdf(data: bytes) -> bool:
+def sheets_of(name: str, data: bytes) -> list[Sheet]:
+    """The tables of a workbook or of delimited text. Any other file has none."""
+    if data.startswith(_ZIP):
+        from gofer.agent.formats.office import sheets_in
+
+        return sheets_in(data)
+    stem, _, suffix = name.rpartition(".")
+    return [Sheet(stem, rows_in(plain_text_of(name, data)))] if suffix.lower() in ("csv", "tsv") else []
+
+
+def plain_text_of(name: str, data: bytes) -> str:
+    if (kind := _read(name.lower(), data, "").kind) not in ("text", "empty file"):
+        raise GoferError(f"It is not plain text ({kind}).")
+    return decode(data)
+
+
+def is_picture(data: bytes) -> bool:
+    return bool(_PICTURE.match(data))
+
+
+def is_pdf(data: bytes) -> bool:
     """Servers put a few stray bytes before a PDF. In a mail or an archive, a PDF may lie as near the start."""
     before, mark, _ = data[:1024].partition(b"%PDF-")
     return bool(mark) and not before.startswith(b"PK") and (not before.strip() or b"%%EOF" in data[-20:])
@@ -44,11 +66,11 @@ def _is_pdf(data: bytes) -> bool:
 def _read(name: str, data: bytes, charset: str) -> Content:
     if not data:
         return Content("empty file")
-    if _is_pdf(data):
+    if is_pdf(data):
         from gofer.agent.formats.pdf import read_pdf
 
         return read_pdf(data)
-    if data.startswith((b"PK\3\4", b"PK\5\6")):
+    if data.startswith(_ZIP):
         from gofer.agent.formats.office import read_archive
 
         return read_archive(data)
@@ -56,7 +78,7 @@ def _read(name: str, data: bytes, charset: str) -> Content:
         if "EncryptedPackage".encode("utf-16-le") in data:
             raise GoferError("It is an Office file locked with a password, so it cannot be read.")
         raise GoferError("It is in an old Office format (.doc, .xls or .msg), which Gofer does not read.")
-    if _PICTURE.match(data):
+    if is_picture(data):
         from gofer.agent.formats.pictures import read_picture
 
         if picture := read_picture(data):

@@ -42,6 +42,10 @@ def _values(text: str | None) -> dict[str, str]:
     return {_unquoted(name): _unquoted(value.strip()) for name, value in pairs}
 
 
+def _names(text: str) -> list[str]:
+    return [_unquoted(name) for name in re.findall(rf"\s*({_QUOTED}|[^,]+?)\s*(?:,|\sand\s|$)", text)]
+
+
 def _rules(now: datetime) -> list[tuple[str, Callable[..., Command]]]:
     """In a pattern, `_` stands for any text, quoted or not. The first rule that fits wins."""
 
@@ -65,6 +69,10 @@ def _rules(now: datetime) -> list[tuple[str, Callable[..., Command]]]:
         (r"(?:go ?to|open|visit) <?(\S*[.:]\S+?|localhost)>?\.?", lambda url: Step(do="goto", value=url)),
         (r"(?:go )?back", lambda: Step(do="back")),
         (r"(?:click|tap)(?: on)? _", lambda target: Step(do="click", target=target)),
+        (
+            r"fill(?: in)? form _ as _ with (.+)",
+            lambda form, name, rest: _call("write_file", name=name, files=[form], fields=_values(rest)),
+        ),
         (r"fill(?: in)? _ with _", lambda target, value: Step(do="fill", target=target, value=value)),
         (r"(?:type|enter) _ (?:in|into) _", lambda value, target: Step(do="fill", target=target, value=value)),
         (r"(?:select|choose) _ (?:in|from) _", lambda value, target: Step(do="fill", target=target, value=value)),
@@ -92,6 +100,11 @@ def _rules(now: datetime) -> list[tuple[str, Callable[..., Command]]]:
         (r"read(?: file)? _(?: part (\d+))?", lambda name, part: _call("read_file", name=name, part=part)),
         (r"convert _ to (pdf|jpg|png)", lambda name, kind: _call("convert_file", name=name, to=kind.lower())),
         (r"shrink _ to (\d+) ?kb", lambda name, size: _call("convert_file", name=name, max_kb=size)),
+        (
+            r"write(?: file)? _ with _",
+            lambda name, text: _call("write_file", name=name, text=text.replace("\\n", "\n")),
+        ),
+        (r"(?:join|zip) (.+) (?:into|as) _", lambda files, name: _call("write_file", name=name, files=_names(files))),
         (r"remember(?: that|:)? (.+)", lambda text: _call("remember", text=text)),
         (r"recall _", lambda query: _call("recall", query=query)),
         (r"forget _", lambda what: _call("forget", what=what)),

@@ -3,11 +3,11 @@
 from dataclasses import asdict
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Path, Query, Response
+from fastapi import APIRouter, Path, Query, Request, Response
 from pydantic import BaseModel
 
 from gofer.server.routes.dependencies import DocumentsDep
-from gofer.server.routes.files import file_response, missing
+from gofer.server.routes.files import missing, opened_file
 
 router = APIRouter(prefix="/api")
 
@@ -35,11 +35,11 @@ async def documents(
 
 
 @router.get("/documents/{number}/file")
-async def document_file(documents: DocumentsDep, number: DocumentId, save: bool = False) -> Response:
+async def document_file(documents: DocumentsDep, number: DocumentId, request: Request, save: bool = False) -> Response:
     """A document's bytes; with `save`, as a download."""
     if not (document := await documents.get(number)):
         return missing(_GONE)
-    return file_response(document.name, (await documents.file(document)).data, save)
+    return await opened_file(request, document.name, (await documents.file(document)).data, save)
 
 
 @router.patch("/documents/{number}", response_model=None)

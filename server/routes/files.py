@@ -1,13 +1,16 @@
 """A thread's files and pictures, up and down. Nothing served here can run as one of Gofer's own pages."""
 
 import re
+from contextlib import suppress
 from urllib.parse import quote
 
 from fastapi import APIRouter, Request, Response
-from fastapi.responses import JSONResponse
+from fastapi.responses import HTMLResponse, JSONResponse
 from starlette.requests import ClientDisconnect
 
 from gofer.agent.events import FileHeld
+from gofer.agent.formats import preview
+from gofer.agent.formats.worker import in_subprocess
 from gofer.errors import GoferError
 from gofer.limits import check_file_size
 from gofer.server.routes.dependencies import (
@@ -50,6 +53,19 @@ def file_response(name: str, data: bytes, save: bool = False) -> Response:
     return Response(data, media_type=media_type or "application/octet-stream", headers=headers)
 
 
+async def opened_file(request: Request, name: str, data: bytes, save: bool) -> Response:
+    """A browser that opens a table gets a page, and one that opens a text is told its encoding."""
+    response = file_response(name, data, save)
+    with suppress(GoferError):  # The bytes are still worth having.
+        is_table = name.lower().endswith(preview.SUFFIXES) and "text/html" in request.headers.get("accept", "")
+        if is_table and not save and (page := await in_subprocess(preview.table_page, name, data)):
+            policy = "default-src 'none'; style-src 'unsafe-inline'; form-action 'none'; base-uri 'none'"
+            return HTMLResponse(page, headers={"Content-Security-Policy": policy, "Cache-Control": "no-store"})
+        if response.media_type == "text/plain" and not data.isascii():
+            response.headers["Content-Type"] = f"text/plain; charset={await in_subprocess(preview.charset_of, data)}"
+    return response
+
+
 def _shown_as(name: str, data: bytes) -> str | None:
     for signature, media_type in _SIGNATURES.items():
         if re.match(signature, data, re.DOTALL):
@@ -84,12 +100,12 @@ async def attach(engine: EngineDep, thread: ThreadId, name: str, request: Reques
 
 
 @router.get("/threads/{thread}/files/{name}")
-async def held_file(engine: EngineDep, thread: ThreadId, name: str, save: bool = False) -> Response:
+async def held_file(engine: EngineDep, thread: ThreadId, name: str, request: Request, save: bool = False) -> Response:
     """A held file's bytes; with `save`, as a download."""
     files = engine.files(thread)
     if not (file := await files.find(name)):
         return missing(f"This thread holds no file named {name}.")
-    return file_response(file.name, await files.read(file), save)
+    return await opened_file(request, file.name, await files.read(file), save)
 
 
 @router.get("/threads/{thread}/pictures/{digest}")

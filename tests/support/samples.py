@@ -61,6 +61,30 @@ def pdf(*pages, catalog="", page="", trailer="", more=()):
     return f"{out}xref\n0 {size}\n0000000000 65535 f \n{''.join(offsets)}{end}".encode()
 
 
+def form_pdf():
+    """With an empty text field, checkbox, pair of radio buttons, list and comb."""
+
+    def widget(row, rest):
+        return f"<< /Type /Annot /Subtype /Widget /F 4 /Rect [200 {700 - 30 * row} 400 {720 - 30 * row}] {rest} >>"
+
+    def box(state):
+        return f"/AS /Off /AP << /N << /{state} 11 0 R /Off 11 0 R >> >>"
+
+    objects = [
+        widget(0, "/FT /Tx /T (name) /TU (Full name) /Ff 2"),
+        widget(1, f"/FT /Btn /T (agree) {box('Ja')}"),
+        widget(2, f"/Parent 10 0 R {box('Small')}"),
+        widget(3, f"/Parent 10 0 R {box('Large')}"),
+        widget(4, "/FT /Ch /Ff 131072 /T (land) /Opt [[(PT) (Portugal)] [(ES) (Spain)]]"),
+        widget(5, "/FT /Tx /T (zip) /MaxLen 5 /Ff 16777216 /MK << /BC [0] >>"),
+        "<< /FT /Btn /Ff 32768 /T (size) /Kids [6 0 R 7 0 R] >>",
+        "<< /Subtype /Form /BBox [0 0 9 9] /Length 0 >>\nstream\n\nendstream",
+    ]
+    catalog = "/AcroForm << /Fields [4 0 R 5 0 R 10 0 R 8 0 R 9 0 R] >>"
+    page = "/Annots [4 0 R 5 0 R 6 0 R 7 0 R 8 0 R 9 0 R]"
+    return pdf("Application" + "\n" * 20 + "Postcode", catalog=catalog, page=page, more=objects)
+
+
 def picture(size=(300, 200), kind="JPEG", mode="RGB", **options):
     out = io.BytesIO()
     Image.effect_noise(size, 60).convert(mode).save(out, kind, **options)

@@ -1,0 +1,102 @@
+"""Calendar files that calendar programs take: from rows of events, or from iCalendar text as someone typed it."""
+
+import re
+from datetime import UTC, date, datetime, timedelta
+from zoneinfo import ZoneInfo
+
+from icalendar import Calendar, Event
+
+from gofer.agent.formats.tables import Rows, cell_text
+from gofer.errors import GoferError
+from gofer.text import digest, one_line
+
+_COLUMNS = ("title", "start", "end", "place", "details")
+_ALSO = {"summary": "title", "event": "title", "subject": "title", "name": "title", "dtstart": "start", "date": "start"}
+_ALSO |= {"starts": "start", "dtend": "end", "ends": "end", "location": "place", "description": "details"}
+_HELP = "Give rows of title, start, end, place, details, with times such as 2026-03-01 14:30; or iCalendar text."
+
+
+def calendar_from_rows(rows: Rows, zone: ZoneInfo, today: date) -> bytes:
+    """A column with another heading goes into the details."""
+    texts, columns = [[cell_text(cell).strip() for cell in row] for row in rows], list(_COLUMNS)
+    if texts and "start" in (heading := [_ALSO.get(cell.lower(), cell.lower()) for cell in texts[0]]):
+        columns = [known if known in _COLUMNS else typed for known, typed in zip(heading, texts.pop(0), strict=True)]
+    calendar = Calendar()
+    for row in filter(any, texts):
+        values: dict[str, str] = {}
+        others = []
+        for column, text in zip([*columns, *[""] * len(row)], row, strict=False):
+            if column in _COLUMNS and column not in values:
+                values[column] = text
+            elif text:
+                others.append(f"{column}: {text}" if column else text)
+        values["details"] = "\n".join(filter(None, [values.get("details"), *others]))
+        calendar.add_component(_event(values, zone))
+    return _completed(calendar, today)
+
+
+def calendar_from_text(text: str, today: date) -> bytes:
+    text = text.strip().lstrip("\ufeff")
+    if re.match("BEGIN:V(?:EVENT|TODO)", text, re.IGNORECASE):
+        text = f"BEGIN:VCALENDAR\n{text}\nEND:VCALENDAR"
+    if not text.upper().startswith("BEGIN:VCALENDAR"):
+        raise GoferError(f"The text is no calendar. {_HELP}")
+    try:
+        calendar = Calendar.from_ical(text.encode())
+    except (ValueError, OSError) as error:
+        raise GoferError(f"The calendar is not valid ({one_line(str(error), 150)}). {_HELP}") from None
+    for event in calendar.walk("VEVENT"):
+        if event.errors or "DTSTART" not in event:
+            fault = " ".join(filter(None, event.errors[0])) if event.errors else "it has no DTSTART"
+            raise GoferError(f"An event is not valid ({one_line(fault, 150)}). {_HELP}")
+    return _completed(calendar, today)
+
+
+def _event(values: dict[str, str], zone: ZoneInfo) -> Event:
+    start = _moment(values.get("start", ""), zone)
+    typed_end = values.get("end", "")
+    if re.fullmatch(r"\d\d:\d\d", typed_end):
+        typed_end = values["start"][:11] + typed_end
+    end = _moment(typed_end, zone) if typed_end else start
+    if isinstance(start, datetime) != isinstance(end, datetime) or end < start:
+        raise GoferError(f"An event cannot start at {values['start']} and end at {typed_end}.")
+    event = Event()
+    event.add("DTSTART", start)
+    if not isinstance(end, datetime):
+        event.add("DTEND", end + timedelta(1))  # People name the last day, and the format the day after it.
+    elif typed_end:
+        event.add("DTEND", end)
+    for name, column in {"SUMMARY": "title", "LOCATION": "place", "DESCRIPTION": "details"}.items():
+        if values.get(column):
+            event.add(name, values[column])
+    return event
+
+
+def _moment(text: str, zone: ZoneInfo) -> date:
+    try:
+        if len(text) <= len("2026-03-01"):
+            return date.fromisoformat(text)
+        moment = datetime.fromisoformat(text)
+    except ValueError:
+        raise GoferError(f"{text[:40]!r} is not a date or time. {_HELP}") from None
+    return moment.astimezone(zone) if moment.tzinfo else moment.replace(tzinfo=zone)
+
+
+def _completed(calendar: Calendar, today: date) -> bytes:
+    """With what the standard requires. An event's id follows from its content, so importing it twice adds it once."""
+    if not (events := [part for part in calendar.walk() if part.name in ("VEVENT", "VTODO")]):
+        raise GoferError(f"The calendar has no event. {_HELP}")
+    stamp = datetime(today.year, today.month, today.day, tzinfo=UTC)
+    required = [(calendar, "VERSION", "2.0"), (calendar, "PRODID", "-//Gofer//EN")]
+    for part, name, value in [
+        *required,
+        *((event, "UID", f"{digest(event.to_ical().decode())}@gofer") for event in events),
+        *((event, "DTSTAMP", stamp) for event in events),
+    ]:
+        if name not in part:
+            part.add(name, value)
+    years = [event.decoded("DTSTART").year for event in events if "DTSTART" in event] or [today.year]
+    calendar.add_missing_timezones(date(max(min(years) - 1, 1970), 1, 1), date(min(max(years), 2100) + 10, 1, 1))
+    if unknown := calendar.get_missing_tzids():
+        raise GoferError(f"There is no time zone {min(unknown)[:60]!r}; give one such as Europe/Lisbon.")
+    return bytes(calendar.to_ical())
