@@ -205,7 +205,7 @@ class Notifier:
         answer = getattr(answers[0], "text", "") if answers else ""
         unfiled = isinstance(event, e.TurnEnded) and event.outcome == "done" and event.filed is None
         title, text = headline(event, answer, unfiled and await self._used_only_memory(thread, event.turn))
-        about, text = (home.vault.mask_all(part) for part in (info.title, text))
+        about, text = (home.vault.mask_all(part, thread) for part in (info.title, text))
         body = f"{one_line(text, 240)}\n{one_line(about, 60)}".strip()
         return {
             "title": title,

@@ -63,6 +63,8 @@ async def _data(settings: Settings) -> Found:
         if fault := await asyncio.to_thread(damage_in, home.database.path):
             return "FAIL", f"{home.database.path} is damaged ({fault}); use `gofer restore --replace` with a backup."
         await StoredLogins(home).load("default")  # Like the vault, it opens only with the right key.
+        if home.cipher.problem:
+            return "FAIL", home.cipher.problem
     return "ok", f"{settings.home} is sound."
 
 
