@@ -95,7 +95,8 @@ class Accounts:
                 "DELETE FROM mailboxes WHERE name = ? AND (user, host, port) != (?, ?, ?)", [name, *place]
             )
             [row] = await transaction.execute(
-                "INSERT INTO mailboxes VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, 0) ON CONFLICT DO UPDATE SET "
+                "INSERT INTO mailboxes (name, user, host, port, tls, certificate, oauth, encrypted) "
+                "VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT DO UPDATE SET "
                 "tls = ?5, certificate = ?6, oauth = ?7, encrypted = ?8, revision = revision + 1 RETURNING id",
                 [name, *place, *rest],
             )
