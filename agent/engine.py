@@ -2,9 +2,10 @@
 
 import asyncio
 import sys
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 from typing import Literal
+from urllib.parse import urlsplit
 from weakref import WeakValueDictionary
 
 from gofer.agent.events import Said
@@ -12,6 +13,7 @@ from gofer.agent.housekeeping import close_idle, keep_to_disk_budget, share_one_
 from gofer.agent.llm.types import Call
 from gofer.agent.services import Services, build_services
 from gofer.agent.settings import Settings
+from gofer.agent.storage.deleted import in_doubt, keep_traces
 from gofer.agent.storage.files import HeldFiles
 from gofer.agent.storage.home import locked, open_home
 from gofer.agent.threads.state import State
@@ -32,10 +34,24 @@ class Engine:
         self._locks = WeakValueDictionary[str, asyncio.Lock]()
 
     async def say(
-        self, thread: str, id: str, text: str, via: Literal["user", "mcp"] = "user", approve_all: bool = False
+        self,
+        thread: str,
+        id: str,
+        text: str,
+        via: Literal["user", "mcp"] = "user",
+        approve_all: bool = False,
+        check: Callable[[], Awaitable[None]] | None = None,
     ) -> None:
+        """`check` may refuse the message by raising. No other message and no deletion comes between it and storing."""
         async with self._deletion_lock(thread):
+            if check:
+                await check()
             await self._jobs.say(thread, Said(id=id, text=text, via=via, approve_all=approve_all))
+
+    async def has_message(self, thread: str, id: str) -> bool:
+        """Waits for one that is being stored."""
+        async with self._deletion_lock(thread):
+            return await self.services.home.threads.has_message(thread, id)
 
     async def call_from_outside(self, thread: str, call: Call) -> None:
         """Returns once the call has ended. Its result is in the record."""
@@ -61,12 +77,27 @@ class Engine:
                 if job := self._jobs.get(thread):
                     await job.abandon()
                 await services.browsing.release(thread)
+                doubt = await self.doubt_in(thread)
+                await keep_traces(services.home.record, thread)
                 await services.memory.delete_thread(thread)
             finally:  # An abandoned job starts no turn again.
                 self._jobs.drop(thread)
             await services.home.vault.refresh()  # Drops the passwords that were typed in the thread.
             services.browser.fence.named = await services.home.trust.named_hosts()
-            self.frames.send(thread, {"type": "deleted"})
+            self.frames.send(thread, {"type": "deleted"} | ({"text": doubt} if doubt else {}))
+
+    async def doubt_in(self, thread: str) -> str | None:
+        """What someone who deletes the thread should know."""
+        home = self.services.home
+        hosts = dict.fromkeys(
+            urlsplit(sending.url).netloc or "a site" for sending in await in_doubt(home.record, thread)
+        )
+        if not hosts:
+            return None
+        return home.vault.mask_all(
+            f"Something was sent to {', '.join(hosts)} and is not confirmed. It may have gone through: "
+            "check there before you send it again."
+        )
 
     async def thread(self, thread: str) -> Thread:
         return (await self._jobs.loaded(thread)).thread

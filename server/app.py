@@ -17,7 +17,10 @@ from gofer.errors import GoferError
 from gofer.server.address import ServerAddress
 from gofer.server.auth.access import Access, TooManyTries
 from gofer.server.auth.middleware import AuthMiddleware
+from gofer.server.body_limit import BodyLimit
 from gofer.server.feed import Feed
+from gofer.server.inbox import Inbox, ThreadDeleted
+from gofer.server.invalid import in_words
 from gofer.server.mcp.calls import ClientCalls
 from gofer.server.mcp.endpoints import Endpoints
 from gofer.server.messengers import Messengers
@@ -62,6 +65,8 @@ ROUTERS = [
     cases.router,
 ]
 
+_STATUSES = {TooManyTries: 429, ThreadDeleted: 410}
+
 # Some systems' tables lack these or have them wrong, and browsers refuse a module of the wrong type.
 mimetypes.add_type("text/javascript", ".js")
 mimetypes.add_type("application/manifest+json", ".webmanifest")
@@ -87,7 +92,7 @@ def create_app(engine: Engine, access: Access, address: ServerAddress) -> FastAP
         redoc_url=None,
     )
     app.state.engine, app.state.access, app.state.address, app.state.feed = engine, access, address, feed
-    app.state.notifier = notifier
+    app.state.notifier, app.state.inbox = notifier, Inbox(engine)
     for router in ROUTERS:
         app.include_router(router)
     app.router.routes += mcp.routes()
@@ -95,15 +100,15 @@ def create_app(engine: Engine, access: Access, address: ServerAddress) -> FastAP
     app.add_exception_handler(GoferError, _refused)
     app.add_exception_handler(RequestValidationError, _refused)
     app.add_middleware(GZipMiddleware, compresslevel=6)
+    app.add_middleware(BodyLimit)
     app.add_middleware(AuthMiddleware, access=access, public_url=address.public_url)
     return app
 
 
 async def _refused(request: Request, error: Exception) -> JSONResponse:
     if isinstance(error, RequestValidationError):  # FastAPI's own reply repeats the input, which may be a password.
-        fault = error.errors()[0]
-        text = f"{'.'.join(map(str, fault['loc'][1:])) or 'The request'}: {fault['msg']}."
+        text = in_words(error.errors()[0], "The request")
         return JSONResponse({"error": text, "cause": "input"}, 422)
     assert isinstance(error, GoferError)
-    code = 429 if isinstance(error, TooManyTries) else 507 if error.cause == "storage" else 400
+    code = _STATUSES.get(type(error), 507 if error.cause == "storage" else 400)
     return JSONResponse({"error": str(error), "cause": error.cause}, code)

@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 import aiosqlite
 from tenacity import retry, retry_if_exception, stop_after_attempt, wait_exponential
 
+from gofer.agent.formats.words import fold
 from gofer.errors import GoferError
 
 T = TypeVar("T")
@@ -191,6 +192,7 @@ async def open_database(path: Path) -> AsyncIterator[Database]:
         for connection in (writer, reader):
             connection.row_factory = sqlite3.Row
             await connection.executescript(_PRAGMAS)
+        await reader.create_function("fold", 1, lambda text: fold(text or ""), deterministic=True)
         # With a cursor left open the connection does not close, and its log is not written into the file.
         async with writer.cursor() as cursor:
             database = Database(path, writer, cursor, reader)

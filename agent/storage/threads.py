@@ -4,7 +4,9 @@ import json
 import sqlite3
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
+from gofer.agent.formats.words import fold
 from gofer.agent.storage.database import Database, Transaction
 from gofer.text import one_line, storable
 
@@ -64,6 +66,21 @@ class Threads:
         rows = await self._database.rows(_POSITIONS, [json.dumps([thread])])
         return next((Position(seq, turn, bool(is_open), usd) for _, seq, turn, is_open, usd in rows), None)
 
+    async def has_message(self, thread: str, message: str) -> bool:
+        sql = "SELECT 1 FROM events WHERE thread = ? AND type = 'said' AND id = ?"
+        return bool(await self._database.rows(sql, [thread, message]))
+
+    async def endings(self) -> dict[str, dict[str, Any]]:
+        """The outcome and result of each thread's last turn that has ended."""
+        rows = await self._database.rows(
+            """SELECT id, json_extract(json, '$.outcome'), coalesce(json_extract(json, '$.result'),
+                CASE json_extract(json, '$.filed') WHEN 1 THEN 'filed' WHEN 0 THEN 'not_confirmed' END)
+            FROM (SELECT id, (SELECT json FROM events INDEXED BY events_by_type
+                WHERE type = 'turn_ended' AND thread = threads.id ORDER BY seq DESC LIMIT 1) AS json FROM threads)
+            WHERE json_valid(json)"""
+        )
+        return {thread: {"outcome": outcome, "result": result} for thread, outcome, result in rows}
+
     async def with_open_turn(self) -> list[str]:
         return [thread for (thread,) in await self._database.rows("SELECT id FROM threads WHERE turn_open")]
 
@@ -78,20 +95,22 @@ class Threads:
 
     async def search(self, words: list[str]) -> list[tuple[ThreadInfo, str]]:
         """Those with all the words in their title or in one event's text, the latest first, each with that text."""
-        has_all = " AND ".join(f"text GLOB ?{number}" for number in range(1, len(words) + 1))
+        # Folding in Python is slow, and ASCII needs none. The OFFSET keeps SQLite from folding again for each word.
+        folded = "iif(length(text) = length(CAST(text AS BLOB)), lower(text), fold(text))"
+        has_all = " AND ".join(f"instr(folded, ?{number})" for number in range(1, len(words) + 1))
         rows = await self._database.rows(
             f"""
             SELECT {_INFO}, passage FROM (
-                SELECT *, title AS text, (
-                    SELECT text FROM (
+                SELECT *, fold(title) AS folded, (
+                    SELECT text FROM (SELECT text, {folded} AS folded FROM (
                         SELECT iif(json_valid(json), json_extract(json, '$.text'), '') AS text
                         FROM events INDEXED BY events_by_type
                         WHERE type IN ('said', 'answer', 'receipt', 'reminder') AND thread = threads.id
-                    ) WHERE {has_all} LIMIT 1
+                    ) LIMIT -1 OFFSET 0) WHERE {has_all} LIMIT 1
                 ) AS passage FROM threads WHERE last_seq
             ) WHERE passage IS NOT NULL OR ({has_all}) ORDER BY updated_at DESC LIMIT {_SEARCH_HITS}
             """,
-            [_in_any_case(word) for word in words],
+            [fold(word) for word in words],
         )
         return [(_info(row, self._mask), self._mask(row["passage"] or "")) for row in rows]
 
@@ -161,13 +180,3 @@ async def delete_thread(transaction: Transaction, thread: str) -> None:
 def _info(row: sqlite3.Row, mask: Callable[[str], str]) -> ThreadInfo:
     thread, title, sealed, last_turn, is_open, usd, updated_at = row[:7]
     return ThreadInfo(thread, mask(title), bool(sealed), last_turn, bool(is_open), usd, updated_at)
-
-
-def _in_any_case(word: str) -> str:
-    """A GLOB pattern. LIKE ignores case only in ASCII."""
-
-    def either(char: str) -> str:
-        cases = "".join({case for case in (char, char.lower(), char.upper()) if len(case) == 1})
-        return f"[{cases}]" if len(cases) > 1 or char in "*?[" else char
-
-    return f"*{''.join(map(either, word))}*"

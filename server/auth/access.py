@@ -1,5 +1,6 @@
 """Who has access: scripts with a token, and paired phones. The client's IP address never counts."""
 
+import asyncio
 import hashlib
 import secrets
 import time
@@ -28,6 +29,8 @@ class Invitation:
     token: str
     code: str
     expires: float
+    by: str | None
+    """The phone that made it."""
 
 
 class Access:
@@ -39,36 +42,58 @@ class Access:
         self._invitations: deque[Invitation] = deque(maxlen=20)
         self._wrong: deque[float] = deque(maxlen=_WRONG_TRIES)
         self._on_revoke: list[tuple[str, Callable[[], object]]] = []
+        self._pairing = asyncio.Lock()
 
     def is_token(self, token: str) -> bool:
         return any(_same(token, known) for known in self._tokens)
 
+    async def is_paired(self, cookie: str) -> bool:
+        return await self._home.devices.with_token(_hashed(cookie)) is not None
+
     async def device_of(self, cookie: str) -> str | None:
+        """The first use of a cookie that a link gave out pairs its phone."""
         if not (device := await self._home.devices.with_token(_hashed(cookie))):
-            return None
+            async with self._pairing:
+                spent = await self._home.devices.take_offer(secrets.token_hex(6), _hashed(cookie))
+                self._drop_invitations(lambda each: _hashed(each.token) == spent)
+            if not (device := await self._home.devices.with_token(_hashed(cookie))):
+                return None
         if device.seen_at[:13] != now()[:13]:  # To the hour, so that a request seldom costs a write.
             with suppress(GoferError):  # A full disk must not lock the user out.
                 await self._home.devices.mark_seen(device.id)
         return device.id
 
-    def invite(self) -> Invitation:
+    def invite(self, by: str | None = None) -> Invitation:
         letters = "".join(secrets.choice(_CODE_LETTERS) for _ in range(8))
         code = f"{letters[:4]}-{letters[4:]}"
-        self._invitations.append(Invitation(secrets.token_urlsafe(18), code, time.monotonic() + INVITATION_S))
+        self._invitations.append(Invitation(secrets.token_urlsafe(18), code, time.monotonic() + INVITATION_S, by))
         return self._invitations[-1]
 
     async def pair_by_link(self, token: str, name: str) -> str:
-        """Returns the new device's cookie. A link cannot be guessed, so others' wrong tries never lock it out."""
-        return await self._pair([each for each in self._invitations if _same(token, each.token)], name)
+        """Returns a cookie. The link is spent only when that is used: a chat's preview fetches it and goes no further.
+
+        A link cannot be guessed, so others' wrong tries never lock it out.
+        """
+        async with self._pairing:
+            invitation, cookie = self._valid(lambda each: _same(token, each.token)), secrets.token_urlsafe(32)
+            await self._home.devices.offer(_hashed(cookie), _hashed(token), invitation.by, name)
+        return cookie
 
     async def pair_by_code(self, code: str, name: str) -> str:
-        self._limit_tries()
-        typed = "".join(filter(str.isalnum, code.upper()))
-        return await self._pair([each for each in self._invitations if _same(typed, each.code.replace("-", ""))], name)
+        typed, cookie = "".join(filter(str.isalnum, code.upper())), secrets.token_urlsafe(32)
+        async with self._pairing:
+            self._limit_tries()
+            invitation = self._valid(lambda each: _same(typed, each.code.replace("-", "")))
+            await self._home.devices.end_offers(_hashed(invitation.token))
+            await self._home.devices.add(secrets.token_hex(6), _hashed(cookie), name)
+            self._drop_invitations(lambda each: each == invitation)
+        return cookie
 
     async def revoke(self, device: str) -> bool:
-        """Forget a phone and close its sockets."""
-        removed = await self._home.devices.remove(device)
+        """Forget a phone and the invitations that it made, and close its sockets."""
+        async with self._pairing:
+            removed = await self._home.devices.remove(device)
+            self._drop_invitations(lambda each: each.by == device)
         for owner, cut in list(self._on_revoke):
             if owner == device:
                 cut()
@@ -82,15 +107,17 @@ class Access:
         finally:
             self._on_revoke.remove((device, cut))
 
-    async def _pair(self, matching: list[Invitation], name: str) -> str:
-        if not matching or matching[0].expires < time.monotonic():
+    def _valid(self, matches: Callable[[Invitation], bool]) -> Invitation:
+        invitation = next(filter(matches, self._invitations), None)
+        if not invitation or invitation.expires < time.monotonic():
             self._limit_tries()
             self._wrong.append(time.monotonic())
             raise GoferError("That pairing code is wrong, used or expired. Run `gofer pair` for a new one.")
-        self._invitations.remove(matching[0])
-        cookie = secrets.token_urlsafe(32)
-        await self._home.devices.add(secrets.token_hex(6), _hashed(cookie), name)
-        return cookie
+        return invitation
+
+    def _drop_invitations(self, matches: Callable[[Invitation], bool]) -> None:
+        for invitation in list(filter(matches, self._invitations)):
+            self._invitations.remove(invitation)
 
     def _limit_tries(self) -> None:
         """Counted over all callers, since behind a proxy they all look alike."""

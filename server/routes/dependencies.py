@@ -15,6 +15,7 @@ from gofer.limits import THREAD_ID
 from gofer.server.address import ServerAddress
 from gofer.server.auth.access import Access
 from gofer.server.feed import Feed
+from gofer.server.inbox import Inbox
 
 
 def _of_app(name: str) -> Any:
@@ -49,6 +50,7 @@ MailboxesDep = Annotated[Mailboxes, _service("mailboxes")]
 MemoryDep = Annotated[Memory, _service("memory")]
 AccessDep = Annotated[Access, _of_app("access")]
 FeedDep = Annotated[Feed, _of_app("feed")]
+InboxDep = Annotated[Inbox, _of_app("inbox")]
 AddressDep = Annotated[ServerAddress, _of_app("address")]
 DeviceId = Annotated[str | None, Depends(_device)]
 """The paired phone that is calling; None for a bearer token."""

@@ -11,6 +11,8 @@ from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field
 
 from gofer.agent import events as e
+from gofer.agent.formats.words import fold
+from gofer.agent.storage.files import plain_name
 from gofer.agent.storage.home import Home
 from gofer.agent.storage.threads import ThreadInfo
 from gofer.server.routes.dependencies import (
@@ -39,15 +41,16 @@ def _summary(info: ThreadInfo) -> dict[str, Any]:
 
 
 @router.get("/threads/{thread}")
-async def one_thread(home: HomeDep, thread: ThreadId) -> dict[str, Any]:
-    """A thread's title, seal and cost."""
-    return _summary(await home.threads.get(thread) or ThreadInfo(thread))
+async def one_thread(engine: EngineDep, home: HomeDep, thread: ThreadId) -> dict[str, Any]:
+    """A thread's title, seal and cost, and in `doubt` a warning if it sent something that is not confirmed."""
+    return _summary(await home.threads.get(thread) or ThreadInfo(thread)) | {"doubt": await engine.doubt_in(thread)}
 
 
 @router.patch("/threads/{thread}", status_code=204)
-async def rename(home: HomeDep, thread: ThreadId, given: Title) -> None:
+async def rename(engine: EngineDep, home: HomeDep, thread: ThreadId, given: Title) -> None:
     """Renames a thread."""
     await home.threads.rename(thread, given.title)
+    engine.frames.send(thread, {"type": "renamed"})
 
 
 @router.delete("/threads/{thread}", status_code=204)
@@ -83,7 +86,8 @@ async def search(home: HomeDep, q: Annotated[str, Query(max_length=200)]) -> lis
 
 
 def _around(text: str, word: str) -> str:
-    found = re.search(re.escape(word), text, re.IGNORECASE)
+    runs = (run for run in re.finditer(r"\S+", text) if fold(word) in fold(run[0]))
+    found = re.search(re.escape(word), text, re.IGNORECASE) or next(runs, None)
     start = max(0, found.start() - 15) if found else 0
     return ("…" if start else "") + one_line(text[start:], 120)
 
@@ -97,8 +101,13 @@ async def export(home: HomeDep, thread: ThreadId, form: Literal["md", "jsonl"] =
     return StreamingResponse(
         lines,
         media_type="application/x-ndjson" if form == "jsonl" else "text/markdown",
-        headers=attachment_header(f"gofer-{thread}.{form}") | {"Cache-Control": "no-store"},
+        headers=attachment_header(f"{_file_name((await home.record.export_mask(thread))(info.title))}.{form}")
+        | {"Cache-Control": "no-store"},
     )
+
+
+def _file_name(title: str) -> str:
+    return plain_name(" ".join(re.sub(r'[<>:"/\\|?*.]', " ", title).split())[:60] or "Gofer thread")
 
 
 async def _record_lines(home: Home, thread: str) -> AsyncIterator[str]:

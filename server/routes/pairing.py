@@ -11,6 +11,7 @@ from gofer.server.auth.access import INVITATION_S, Access, TooManyTries
 from gofer.server.routes.dependencies import (
     AccessDep,
     AddressDep,
+    DeviceId,
 )
 
 router = APIRouter()
@@ -29,17 +30,17 @@ class Invited(BaseModel):
 
 
 @router.post("/api/invitations")
-async def invite(access: AccessDep, address: AddressDep) -> Invited:
+async def invite(access: AccessDep, address: AddressDep, device: DeviceId) -> Invited:
     """Makes a one-time link and a short code that pair a phone."""
-    invitation = access.invite()
+    invitation = access.invite(device)
     return Invited(link=f"{address.phone_url}/pair/{invitation.token}", code=invitation.code, seconds=INVITATION_S)
 
 
 @router.get("/pair/{token}")
 async def pair_by_link(token: str, request: Request, access: AccessDep) -> Response:
-    """Pairs the phone that opens this one-time link. Needs no login."""
+    """Pairs the phone that opens this one-time link, once it uses the cookie that it gets. Needs no login."""
     response = RedirectResponse("/", 303, {"Cache-Control": "no-store"})
-    if await access.device_of(request.cookies.get(access.cookie, "")):
+    if await access.is_paired(request.cookies.get(access.cookie, "")):
         return response
     try:
         keep_signed_in(request, response, access, await access.pair_by_link(token, _device_name(request)))

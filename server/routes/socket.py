@@ -8,10 +8,10 @@ from typing import Annotated
 from fastapi import APIRouter, Query, WebSocket, WebSocketDisconnect
 
 from gofer.errors import GoferError
-from gofer.server.frames import error_frame, handle_frame, read_frame
+from gofer.server.frames import error_frame, read_frame
 from gofer.server.routes.dependencies import (
-    EngineDep,
     FeedDep,
+    InboxDep,
     ThreadId,
 )
 
@@ -20,7 +20,7 @@ router = APIRouter()
 
 @router.websocket("/ws/{thread}")
 async def thread_socket(
-    socket: WebSocket, thread: ThreadId, engine: EngineDep, feed: FeedDep, after: Annotated[int, Query(lt=2**62)] = 0
+    socket: WebSocket, thread: ThreadId, inbox: InboxDep, feed: FeedDep, after: Annotated[int, Query(lt=2**62)] = 0
 ) -> None:
     """Sends the thread's events above `after`, and takes messages, Stop and decisions."""
 
@@ -39,7 +39,7 @@ async def thread_socket(
         while (message := await socket.receive())["type"] == "websocket.receive":
             data = message.get("text") or message.get("bytes") or ""
             try:
-                reply = await handle_frame(engine, thread, read_frame(data))
+                reply = await inbox.take(thread, read_frame(data))
             except GoferError as error:
                 reply = error_frame(error, data)
             if reply:

@@ -6,15 +6,16 @@ from fastapi import APIRouter, Query, Request
 from fastapi.responses import PlainTextResponse
 from pydantic import BaseModel
 
-from gofer.agent.events import Event
+from gofer.agent.events import Event, Outcome, Result
 from gofer.agent.threads.log import prompt_of
 from gofer.agent.threads.state import Fact
 from gofer.agent.threads.stats import Stats, stats_of
 from gofer.agent.turns.passing import PassingFrame
-from gofer.server.frames import handle_frame, read_frame
+from gofer.server.frames import read_frame
 from gofer.server.routes.dependencies import (
     EngineDep,
     HomeDep,
+    InboxDep,
     Seq,
     ThreadId,
 )
@@ -33,6 +34,9 @@ class Listed(BaseModel):
     """The text of one that has fired and that no phone has shown."""
     usd: float
     sealed: bool
+    outcome: Outcome | None = None
+    """Of the last turn that has ended, as is `result`."""
+    result: Result | None = None
 
 
 class Unseen(BaseModel):
@@ -54,8 +58,9 @@ async def threads(engine: EngineDep, home: HomeDep) -> list[Listed]:
     """The list of threads."""
     waiting = {thread for thread, state in engine.open_turns().items() if state.approval or state.question}
     unseen = {thread: text for thread, _, text in await home.threads.unseen_reminders()}
+    endings = await home.threads.endings()
     return [
-        Listed(**vars(info), waiting=info.id in waiting, reminder=unseen.get(info.id))
+        Listed(**vars(info), **endings.get(info.id, {}), waiting=info.id in waiting, reminder=unseen.get(info.id))
         for info in await home.threads.all()
     ]
 
@@ -75,9 +80,9 @@ async def events(
 
 
 @router.post("/threads/{thread}/frames")
-async def send_frame(thread: ThreadId, engine: EngineDep, request: Request) -> PassingFrame:
+async def send_frame(thread: ThreadId, inbox: InboxDep, request: Request) -> PassingFrame:
     """Takes any frame that the socket takes."""
-    return await handle_frame(engine, thread, read_frame(await request.body())) or {}
+    return await inbox.take(thread, read_frame(await request.body())) or {}
 
 
 @router.get("/threads/{thread}/state")

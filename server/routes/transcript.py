@@ -20,14 +20,14 @@ _EVIDENCE = {
 }
 _DECIDERS = {
     "errand": "Not asked: your words asked for this change",
-    "correction": "Not approved: you wrote a correction",
+    "correction": "Not approved: you wrote a message instead",
     "void": "No longer valid: nothing was sent for it",
 }
 
 
 async def transcript(home: Home, thread: str, title: str) -> AsyncIterator[str]:
     zone, mask = await home.zone(), await home.record.export_mask(thread)
-    yield f"# {mask(title) or thread}\n"
+    yield f"# {_as_text(mask(title)) or 'Untitled'}\n"
     changes: set[str] = set()
     async for event in home.record.replay(thread):
         if isinstance(event, e.Approval) and event.level == "change":
@@ -38,9 +38,14 @@ async def transcript(home: Home, thread: str, title: str) -> AsyncIterator[str]:
             yield f"\n**{speaker}**, {at:%Y-%m-%d %H:%M %Z}\n\n{_quoted(mask(text))}\n"
 
 
+def _as_text(text: str) -> str:
+    """No HTML, picture or link with a hidden address."""
+    return text.replace("<", "&lt;").replace("![", "!\\[").replace("](", "]\\(")
+
+
 def _quoted(text: str) -> str:
     """So that no page's or model's words can pass for the next speaker, or for HTML."""
-    return "\n".join(f"> {line}".rstrip() for line in text.replace("<", "&lt;").replace("![", "!\\[").splitlines())
+    return "\n".join(f"> {line}".rstrip() for line in _as_text(text).splitlines())
 
 
 def _speaker_and_text(event: e.Event, changes: set[str]) -> tuple[str, str] | None:

@@ -46,7 +46,8 @@ class Refusal(BaseModel):
 
 
 class Signal(BaseModel):
-    type: Literal["pong", "deleted"]
+    type: Literal["pong", "deleted", "renamed"]
+    text: str = ""
 
 
 def published():

@@ -16,10 +16,16 @@ class Network(InBackground, socketserver.ThreadingTCPServer):
         super().__init__(("127.0.0.1", 0), _Relay)
         self.port, self.target_port = self.server_address[1], target_port
         self.up = self.sockets_allowed = True
+        self.answers = True
+        """False is a half-closed line: all reaches Gofer, and nothing comes back."""
+        self.flowing = threading.Event()
+        """While it is clear, what the phone sends waits on the way."""
+        self.flowing.set()
         self.relays, self.received = [], 0
 
     def __exit__(self, *_):
         self.cut()
+        self.flowing.set()
         super().__exit__()
 
     def cut(self):
@@ -57,6 +63,10 @@ class _Relay(socketserver.BaseRequestHandler):
                     break
                 if sink is self.request:
                     self.server.received += len(data)
+                    if not self.server.answers:
+                        break
+                else:
+                    self.server.flowing.wait()
                 if not self.dead:
                     sink.sendall(data)
         self.close()

@@ -115,7 +115,7 @@ def test_a_question_is_answered_by_tapping_a_choice(phone, replies, model):
 def test_a_failed_turn_gives_its_cause_and_leads_to_the_record(phone, replies):
     replies(Refusal(401, {"message": "Incorrect API key", "code": "invalid_api_key"}))
     phone.say("hello")
-    phone.sees("cause: model")
+    phone.sees("Failed · the model")
     phone.link("See why").tap()
     expect(phone.page.locator(".event[open]")).to_contain_text("turn_ended")
 

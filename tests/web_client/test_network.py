@@ -31,8 +31,6 @@ def test_messages_written_offline_go_out_once_and_in_order(roaming, network):
     expect(roaming.page.get_by_text("Waiting for a connection")).to_have_count(3)
     roaming.log.locator(".said", has_text="never mind").get_by_role("button", name="Edit").tap()
     expect(roaming.box).to_have_value("never mind")
-    roaming.button("Stop").tap()
-    roaming.is_told("cannot be reached")
     network.up = True
     expect(roaming.page.locator(".unsent")).to_have_count(0)
     expect(roaming.page.get_by_text("No connection")).to_have_count(0)

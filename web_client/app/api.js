@@ -65,7 +65,7 @@ export function upload(url, file, progress, signal) {
 export const socketTo = (url) => new WebSocket(location.origin.replace("http", "ws") + url);
 
 /** @param {number} status @param {string} text */
-function refusal(status, text) {
+export function refusal(status, text) {
   if (status === 401) dispatchEvent(new Event("unpaired"));
   let message = NO_ANSWER.includes(status) ? UNREACHABLE : `Gofer answered with HTTP ${status}.`;
   try {

@@ -3,8 +3,11 @@
 /** @param {number} number @param {string} noun */
 export const count = (number, noun) => `${number.toLocaleString()} ${noun}${number === 1 ? "" : "s"}`;
 
-/** @param {number} usd */
-export const money = (usd) => (usd > 0 && usd < 0.005 ? "under $0.01" : `$${usd.toFixed(2)}`);
+/** Below ten cents, two digits are kept: a round may cost a fraction of one. @param {number} usd */
+export function money(usd) {
+  if (usd > 0 && usd < 0.0001) return "under $0.0001";
+  return `$${usd >= 0.1 ? usd.toFixed(2) : usd.toFixed(usd < 0.01 ? 4 : 3).replace(/0{1,2}$/, "").padEnd(4, "0")}`;
+}
 
 /**
  * The same as `size_of` on the server, so that an answer and a card agree.

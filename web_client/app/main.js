@@ -1,12 +1,12 @@
 // Starts the app and shows the screen that the address names. Only the thread screen is loaded up front.
 
-import { keepFlushing } from "../thread/outbox.js";
+import { keepFlushing, unsent } from "../thread/outbox.js";
 import { Thread } from "../thread/thread.js";
 import { api, path } from "./api.js";
 import { byId, fill, styled, toast } from "./dom.js";
 import { followPlace, goBack, replacePlace, threadLink } from "./place.js";
 import { followReminders } from "./reminders.js";
-import { newId, save, saved } from "./saved.js";
+import { newId, save, saved, savedUnder } from "./saved.js";
 import { followViewport } from "./viewport.js";
 
 /** Each is a module in screens/ whose `open` takes a `Visit`. */
@@ -20,13 +20,16 @@ let current = /** @type {Thread | null} */ (null);
 let stay = new AbortController();
 let visit = new AbortController();
 
+/** A new thread that was left with a draft and nothing else. */
+const unbegun = () => savedUnder("draft ").find((id) => !saved(`knows ${id}`, null) && !unsent(id).length);
+
 /** @param {string[]} parts */
 async function show(parts) {
   if (paired.signal.aborted) return;
   const thread = parts[0] === "t" && /^[\w-]{1,64}$/.test(parts[1] ?? "") ? parts[1] : "";
   const [name, ...rest] = thread ? parts.slice(2) : parts;
   if (!thread && !SCREENS.includes(name)) {
-    return replacePlace(threadLink(name === "new" ? newId() : saved("thread", newId())));
+    return replacePlace(threadLink(name === "new" ? (unbegun() ?? newId()) : saved("thread", newId())));
   }
   visit.abort();
   const { signal } = (visit = new AbortController());
@@ -85,7 +88,19 @@ async function keepForOffline() {
   active?.postMessage(["/", ...loaded, "/thread/history.js", "/styles/history.css"]);
 }
 
+/**
+ * An app on the Home Screen has no Back button, so a file must not take its place.
+ * @param {MouseEvent} event
+ */
+function openFileInApp(event) {
+  const link = event.target instanceof Element ? event.target.closest("a") : null;
+  if (link?.origin !== location.origin || !link.pathname.startsWith("/api/")) return;
+  event.preventDefault();
+  styled(import("../screens/file.js")).then(({ showFile }) => showFile(link.href)).catch(toast);
+}
+
 followViewport();
+if ("standalone" in navigator && navigator.standalone) addEventListener("click", openFileInApp);
 addEventListener("unpaired", showPairing, { once: true });
 // A phone that has signed in before opens at once, so that with no connection a message can still go in the outbox.
 const greeting = greet().catch(console.warn);

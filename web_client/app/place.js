@@ -9,7 +9,7 @@ export const threadLink = (thread, ...rest) => ["#/t", thread, ...rest].join("/"
 export function followPlace(show) {
   const moved = () => {
     depth = history.state?.depth ?? depth + 1;
-    history.replaceState({ depth }, "");
+    history.replaceState({ ...history.state, depth }, "");
     show(location.hash.split("/").slice(1).filter(Boolean));
   };
   addEventListener("hashchange", moved);

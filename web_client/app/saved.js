@@ -23,6 +23,17 @@ export function save(key, value) {
   }
 }
 
+/** What follows `prefix` in the keys that begin with it. @param {string} prefix */
+export function savedUnder(prefix) {
+  const keys = new Set(unstored.keys());
+  try {
+    for (const key of Object.keys(localStorage)) keys.add(key);
+  } catch {
+    // Storage is blocked.
+  }
+  return [...keys].filter((key) => key.startsWith(prefix) && saved(key, null)).map((key) => key.slice(prefix.length));
+}
+
 /** `crypto.randomUUID` is missing over plain HTTP. */
 export const newId = () =>
   Array.from(crypto.getRandomValues(new Uint8Array(8)), (byte) => byte.toString(16).padStart(2, "0")).join("");

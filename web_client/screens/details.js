@@ -121,6 +121,7 @@ function management({ id, title, sealed }) {
     api("POST", path`/threads/${id}/reflect`).then(() => toast("The lessons will appear in the thread."));
   const remove = async () => {
     const consequence = [
+      (await api("GET", path`/threads/${id}`)).doubt ?? "",
       "Its messages, files, receipts and what Gofer learned from it are erased.",
       plansLost(await api("GET", path`/threads/${id}/plans`)),
       "This cannot be undone.",

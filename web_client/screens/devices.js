@@ -1,21 +1,28 @@
 import { api, path } from "../app/api.js";
-import { button, h } from "../app/dom.js";
+import { button, h, iconButton } from "../app/dom.js";
 import { moment } from "../app/format.js";
-import { bar, confirmDelete, group, help, loading, nothing, row, screen, sheet } from "./kit.js";
+import { ask, bar, confirmDelete, field, group, help, input, loading, nothing, row, screen, sheet } from "./kit.js";
 
 export function open() {
   const content = loading(async (reload) => {
     /** @type {{id: string, name: string, paired_at: string, seen_at: string, current: boolean}[]} */
     const devices = await api("GET", path`/devices`);
     const rows = devices.map(({ id, name, paired_at, seen_at, current }) => {
-      const consequence = `${current ? "This phone" : "It"} is signed out at once, and its notifications end.`;
+      const consequence = `${current ? "This phone" : "It"} is signed out at once, and its notifications and pairing codes end.`;
       const revoke = () => confirmDelete(`Revoke ${name}?`, consequence, "Revoke", path`/devices/${id}`).then(reload);
       const detail = h(
         "span",
         "text",
         `Paired: ${moment(paired_at)}\n${current ? "This device" : `Last seen: ${moment(seen_at)}`}`,
       );
-      return row({ icon: "phone", title: name, detail, end: button("button plain", revoke, "Revoke") });
+      const rename = () => {
+        const box = input({ value: name, required: true, maxLength: 60, autofocus: true, autocapitalize: "sentences" });
+        const store = () => api("PATCH", path`/devices/${id}`, { name: box.value });
+        return ask("Name this device", "Save", store, field("Name", box)).then(reload);
+      };
+      const line = row({ icon: "phone", title: name, detail, end: iconButton("write", `Rename ${name}`, rename) });
+      line.append(button("button plain", revoke, "Revoke"));
+      return line;
     });
     return [
       group("", rows) || nothing("No device is paired."),

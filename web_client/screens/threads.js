@@ -2,12 +2,21 @@
 
 import { api, path } from "../app/api.js";
 import { h, iconButton } from "../app/dom.js";
-import { clock, day, dotted, money } from "../app/format.js";
+import { clock, day, dotted, money, shorten } from "../app/format.js";
 import { icon } from "../app/icons.js";
 import { threadLink } from "../app/place.js";
+import { saved, savedUnder } from "../app/saved.js";
+import * as outbox from "../thread/outbox.js";
 import { bar, loading, nothing, row, screen, searchBox } from "./kit.js";
 
 const REFRESH_MS = 10_000;
+const OUTCOMES = { done: "", stopped: "Stopped", stuck: "Stuck", failed: "Failed", interrupted: "Interrupted" };
+const RESULTS = { filed: "Filed", changed: "Changed", not_confirmed: "Not confirmed", maybe_saved: "May have been saved", nothing: "" };
+
+/** @typedef {ThreadSummary & {passage?: string, outcome?: keyof OUTCOMES | null, result?: Result | null}} Listed */
+
+/** The search and the place in the list, for when the user comes back to it. */
+let left = { depth: -1, words: "", top: 0 };
 
 /** @type {[import("../app/icons.js").IconName, string, string][]} */
 const TABS = [
@@ -20,8 +29,21 @@ const TABS = [
 
 /** @param {Visit} visit */
 export function open({ signal }) {
-  const list = threadList(signal);
-  return withDock(screen(bar("Threads", "#/"), searchBox("Search threads", list.search), list));
+  // A step back finds the entry of the history as it was left. A new visit has no mark.
+  const place = (left = history.state?.listed && left.depth === history.state.depth ? left : { depth: history.state?.depth, words: "", top: 0 });
+  history.replaceState({ ...history.state, listed: true }, "");
+  const list = threadList(signal, place.words);
+  const box = searchBox("Search threads", (words) => list.search((place.words = words)));
+  box.value = place.words;
+  const element = withDock(screen(bar("Threads", "#/"), box, list));
+  const scroller = /** @type {HTMLElement} */ (element.querySelector(".scroller"));
+  const drawn = new MutationObserver(() => {
+    drawn.disconnect();
+    scroller.scrollTop = place.top;
+    scroller.onscroll = () => signal.aborted || (place.top = scroller.scrollTop);
+  });
+  drawn.observe(list, { childList: true });
+  return element;
 }
 
 /** @param {AbortSignal} signal */
@@ -48,16 +70,16 @@ function withDock(element) {
 }
 
 /** @param {AbortSignal} signal */
-function threadList(signal) {
-  let words = "";
+function threadList(signal, words = "") {
   const list = loading(async () => {
-    /** @type {(ThreadSummary & {passage?: string})[]} */
+    /** @type {Listed[]} */
     const threads = await api("GET", words ? path`/search?q=${words}` : path`/threads`);
-    if (!threads.length) return [nothing(words ? "No thread has these words." : "Your errands will be listed here.")];
+    const drafts = words ? [] : draftRows(threads);
+    if (!threads.length && !drafts.length) return [nothing(words ? "No thread has these words." : "Your errands will be listed here.")];
     /** @type {Map<string, HTMLElement[]>} */
-    const sections = new Map([["Waiting for you", []]]);
+    const sections = new Map([["Waiting for you", []], ["Not sent yet", drafts]]);
     for (const thread of threads) {
-      const heading = thread.waiting || thread.reminder ? "Waiting for you" : day(thread.updated_at);
+      const heading = thread.waiting || thread.reminder || isHeldBack(thread.id) ? "Waiting for you" : day(thread.updated_at);
       if (!sections.has(heading)) sections.set(heading, []);
       sections.get(heading)?.push(threadRow(thread));
     }
@@ -76,14 +98,29 @@ function threadList(signal) {
   return Object.assign(list, { search });
 }
 
-/** @param {ThreadSummary & {passage?: string}} thread */
-function threadRow({ id, title, sealed, usd, updated_at, open, waiting, reminder, passage }) {
-  const badge = waiting ? "Needs you" : reminder && "Reminder";
-  const state = badge ? h("b", "badge", badge) : open ? h("i", "pulse") : sealed && icon("lock");
+/** @param {string} thread */
+const isHeldBack = (thread) => outbox.messages(thread).some(outbox.obstacle);
+
+/** Threads that so far exist only on this phone. @param {Listed[]} known */
+function draftRows(known) {
+  const local = new Set([...outbox.all().map(({ thread }) => thread), ...savedUnder("draft ")]);
+  for (const { id } of known) local.delete(id);
+  return [...local].flatMap((id) => {
+    const title = shorten(outbox.messages(id)[0]?.text ?? saved(`draft ${id}`, ""), 80);
+    return title ? [row({ title, detail: "Draft", to: threadLink(id), end: false })] : [];
+  });
+}
+
+/** @param {Listed} thread */
+function threadRow({ id, title, sealed, usd, updated_at, open, waiting, reminder, passage, outcome, result }) {
+  const badge = waiting ? "Needs you" : reminder ? "Reminder" : isHeldBack(id) && "Not sent";
+  const ending = !open && outcome && (dotted(OUTCOMES[outcome], result && RESULTS[result]) || "Done");
+  const amiss = ending && (!["done", "stopped"].includes(outcome) || result === "not_confirmed" || result === "maybe_saved");
+  const state = badge ? h("b", "badge", badge) : open ? h("i", "pulse") : amiss ? icon("alert") : sealed && icon("lock");
   const detail =
     passage ||
     reminder ||
-    dotted(open && !waiting ? "Working" : clock(updated_at), usd && money(usd), sealed && "Sealed");
+    dotted(ending, open && !waiting ? "Working" : clock(updated_at), usd && money(usd), sealed && "Sealed");
   const element = row({ title: title || "Untitled", detail, to: threadLink(id), end: state || false });
   if (location.hash.split("/")[2] === id) element.setAttribute("aria-current", "page");
   return element;

@@ -55,10 +55,10 @@ export function values({ fields, files, old }, thread) {
 }
 
 /** @param {Stored<"decided"> | undefined} decided */
-function decision(decided) {
+function decision(decided, corrected = false) {
   if (!decided) return "Not decided";
   if (decided.by === "standing") return decided.approve ? "Allowed beforehand" : "Held back: already sent";
-  if (decided.by === "correction") return "Corrected by you";
+  if (decided.by === "correction") return corrected ? "Corrected by you" : "Not sent: you wrote instead";
   if (decided.by === "void") return "No longer valid";
   if (decided.reads) return "You said that it only reads";
   return decided.approve ? "You approved" : "You refused";
@@ -68,7 +68,7 @@ function decision(decided) {
 const originOf = (url) => `${url.split("/")[0]}//${hostOf(url)}`;
 
 /** @param {Stored<"approval">} approval @param {Item} item @param {Actions} actions */
-export function approvalCard(approval, { waits, decided }, { thread, decide }) {
+export function approvalCard(approval, { waits, decided, corrected }, { thread, decide }) {
   const { id, url, about, sentence, details, harm, admits, together, warning } = approval;
   const page = approval.page || url;
   const [host, leaves] = [hostOf(page), originOf(page) !== originOf(url)];
@@ -91,7 +91,7 @@ export function approvalCard(approval, { waits, decided }, { thread, decide }) {
       "summary",
       {},
       icon(decided?.approve ? "check" : "close"),
-      h("span", {}, dotted(decision(decided), host)),
+      h("span", {}, dotted(decision(decided, corrected), host)),
       icon("next"),
     );
     return h("details", "fold", summary, h("div", "card", h("header", {}, h("div", {}, action), shot), ...body));

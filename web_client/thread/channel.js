@@ -1,6 +1,7 @@
 // One thread's connection to the server: its latest events by HTTP, then the socket, and HTTP again whenever that is down.
 
 import { api, ApiError, path, socketTo } from "../app/api.js";
+import { threadsChanged } from "../app/place.js";
 
 const PAGE = 200;
 const PONG_MS = 1500;
@@ -11,7 +12,7 @@ const CHECK_MS = 20_000;
  * @typedef {object} Listener
  * @property {() => void} changed `events`, `streamed` or `reachable` is another now.
  * @property {(text: string) => void} refused
- * @property {() => void} deleted
+ * @property {(warning?: string) => void} deleted
  */
 
 export class Channel {
@@ -74,17 +75,6 @@ export class Channel {
     return true;
   }
 
-  /**
-   * Get a frame to the server by whatever way works, or throw.
-   * @param {object} frame
-   */
-  async deliver(frame) {
-    // The server takes frames in order, so the pong proves that this one arrived.
-    if (this.offer(frame) && (await this.check())) return;
-    await api("POST", path`/threads/${this.thread}/frames`, frame);
-    await this.catchUp();
-  }
-
   /** Fetch what is new by HTTP. After a long absence only the latest page is taken. */
   async catchUp() {
     const known = this.events.at(-1);
@@ -111,6 +101,7 @@ export class Channel {
     if (this.#connecting || this.signal.aborted) return;
     this.#drop();
     this.#connecting = true;
+    const again = this.loaded;
     try {
       await this.catchUp();
     } catch (error) {
@@ -122,6 +113,7 @@ export class Channel {
       this.#connecting = false;
     }
     if (this.signal.aborted) return;
+    if (again) threadsChanged(); // A rename is no event, so it is not among what was fetched.
     const socket = (this.#socket = socketTo(`/ws/${this.thread}?after=${this.#last}`));
     socket.onopen = () => (this.#failures = 0);
     socket.onmessage = (message) => this.#receive(JSON.parse(message.data));
@@ -148,8 +140,9 @@ export class Channel {
   /** @param {any} frame */
   #receive(frame) {
     if (frame.type === "pong") return this.#pongs.shift()?.(true);
-    if (frame.type === "deleted") return this.listener.deleted();
-    // A refused message is sent again by the outbox, which then shows the reason beside it.
+    if (frame.type === "deleted") return this.listener.deleted(frame.text);
+    if (frame.type === "renamed") return void threadsChanged();
+    // The outbox sends each frame by HTTP too, and tells of a refusal itself.
     if (frame.type === "error" && !frame.id) return this.listener.refused(frame.text);
     if (frame.type === "delta") this.streamed += frame.text;
     if (frame.seq) this.#take(frame);

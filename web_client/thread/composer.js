@@ -15,10 +15,12 @@ export const isEnter = (event) => event.key === "Enter" && !event.isComposing &&
 
 /**
  * @param {string} thread
- * @param {{say: (text: string) => void, stop: () => Promise<void>, attach: (file: File) => void}} actions
+ * @param {{say: (text: string, id?: string, replaces?: string[]) => void, stop: () => Promise<void>, attach: (file: File) => void}} actions
  */
 export function composer(thread, { say, stop, attach }) {
   const draft = `draft ${thread}`;
+  /** The messages that the draft is a new version of. */
+  const replaces = `replaces ${thread}`;
   const box = h("textarea", {
     rows: 1,
     dir: "auto",
@@ -51,6 +53,7 @@ export function composer(thread, { say, stop, attach }) {
   };
   const edited = () => {
     save(draft, box.value || null);
+    if (!box.value) save(replaces, null);
     fit();
   };
   /** @param {FileList | null | undefined} files */
@@ -63,7 +66,7 @@ export function composer(thread, { say, stop, attach }) {
     if ([...text].length > MESSAGE_CHARS) {
       return toast("A message can have 100,000 characters at most. Attach longer text as a file.");
     }
-    say(text);
+    say(text, undefined, saved(replaces, []));
     write("");
   };
   box.oninput = edited;
@@ -85,9 +88,10 @@ export function composer(thread, { say, stop, attach }) {
     element: form,
     /**
      * Put text back for editing, before what has been typed since.
-     * @param {string} text
+     * @param {string} text @param {string[]} versions
      */
-    restore(text) {
+    restore(text, versions) {
+      save(replaces, [...saved(replaces, []), ...versions].slice(-50));
       write([text, box.value].filter(Boolean).join("\n"));
       box.focus();
     },

@@ -31,6 +31,8 @@ class View {
   asking = null;
 
   #seq = 0;
+  /** What the turn has cost, if its start is among the events. */
+  #usd = 0;
   /** @type {Map<number, Item>} */
   #unread = new Map();
   /** @type {Map<string, Item>} */
@@ -66,6 +68,9 @@ class View {
         return this.#heard(event);
       case "turn_started":
         return this.#started();
+      case "model_call":
+        if (this.open) this.#usd += event.usd ?? 0;
+        return;
       case "tool_call":
         return this.#called(event);
       case "step":
@@ -100,7 +105,7 @@ class View {
   #said(event) {
     const last = this.items.at(-1);
     if (event.id.startsWith(HAND_BACK) && last?.event.type === "turn_ended") this.#change(last, { paused: true });
-    this.#unread.set(event.seq, this.#add(event, this.doing && !this.asking ? { hint: "queued" } : {}));
+    this.#unread.set(event.seq, this.#add(event, (this.doing || this.open) && !this.asking ? { hint: "queued" } : {}));
     this.#moveOn();
   }
 
@@ -118,6 +123,7 @@ class View {
     this.#forgetTurn();
     this.#used = { memory: false, other: false };
     this.open = true;
+    this.#usd = 0;
     this.doing = THINKING;
   }
 
@@ -148,10 +154,22 @@ class View {
   /** @param {Stored<"approval" | "question">} event */
   #asked(event) {
     this.#stopAsking();
+    if (event.type === "approval") this.#noteCorrection(event);
     this.asking = this.#add(event, { waits: true });
     this.doing ||= THINKING;
     if (this.#call) Object.assign(this.#call, { told: true, committing: event.type === "approval" });
     if (event.type === "approval") this.#approvals.set(event.id, this.asking);
+  }
+
+  /**
+   * A message at a card was a correction only if the card comes again with other values.
+   * @param {Stored<"approval">} next
+   */
+  #noteCorrection({ action, fields, files }) {
+    const item = [...this.#approvals.values()].at(-1);
+    if (item?.decided?.by !== "correction" || item.event.type !== "approval" || item.event.action !== action) return;
+    const corrected = JSON.stringify([item.event.fields, item.event.files]) !== JSON.stringify([fields, files]);
+    this.#change(item, { corrected });
   }
 
   /** @param {Stored<"decided">} event */
@@ -218,7 +236,7 @@ class View {
     // A final answer needs no ending: it has the closing line under it, or is itself the failure's reason.
     const cutShort = event.outcome !== "done" && Boolean(this.doing || !this.#lastWord);
     const last = cutShort || event.outcome === "stopped" || !this.#answer ? this.#add(event) : this.#answer;
-    this.#change(last, { text, closing, waits: cutShort });
+    this.#change(last, { text, closing, waits: cutShort, usd: this.open ? this.#usd : 0 });
     if (cutShort) this.#lastWord = last;
     if (this.#list || untold.length) this.#showChanges(event, untold, last);
     this.#forgetTurn();

@@ -1,7 +1,7 @@
 // How each item of the timeline looks.
 
 import { button, h } from "../app/dom.js";
-import { count, dotted } from "../app/format.js";
+import { count, dotted, money } from "../app/format.js";
 import { icon } from "../app/icons.js";
 import { threadLink } from "../app/place.js";
 import { bubble, HAND_BACK } from "./bubble.js";
@@ -11,6 +11,18 @@ import { changeList, closingLine, receiptCard } from "./receipts.js";
 
 const HINTS = { queued: "Queued", read: "Read", kept: "Queued for next time" };
 const ENDINGS = { done: "Done", stuck: "Stuck", failed: "Failed", interrupted: "Interrupted" };
+/** @type {Record<string, string>} */
+const CAUSES = {
+  channel: "the connection",
+  browser: "the browser",
+  site: "the site",
+  model: "the model",
+  mail: "the mailbox",
+  storage: "the disk",
+  gofer: "Gofer itself",
+};
+/** A stuck turn's text lists its calls. The fold of steps above it tells of them in words. */
+const STEP_LOG = /^(What was done.*:(\n- .*)*|Last page: .*)\n?/gm;
 
 /** @param {Item} item @param {Actions} actions @returns {HTMLElement} */
 export function render(item, actions) {
@@ -24,7 +36,7 @@ export function render(item, actions) {
       return bubble(event.text, mark || { schedule: "Scheduled", mcp: "From an MCP client" }[event.via]);
     }
     case "answer":
-      return h("div", "answer", markdown(event.text), closingLine(item.closing));
+      return h("div", "answer", markdown(event.text), ...lastLines(item));
     case "approval":
       return approvalCard(event, item, actions);
     case "receipt":
@@ -52,6 +64,9 @@ export function render(item, actions) {
   }
 }
 
+/** @param {Item} item */
+const lastLines = ({ closing, usd }) => [closingLine(closing), usd ? h("p", "note cost", `This turn cost ${money(usd)}`) : null];
+
 /** @param {Line[]} lines */
 function steps(lines) {
   const failures = lines.filter((line) => line.failed).length;
@@ -77,20 +92,20 @@ function steps(lines) {
 /** @param {Stored<"turn_ended">} event @param {Item} item @param {Actions} actions */
 function ending({ outcome, cause, seq }, item, { thread, say }) {
   const { text = "" } = item;
-  if (outcome === "done") return h("div", "answer", closingLine(item.closing));
+  if (outcome === "done") return h("div", "answer", ...lastLines(item));
   const resume = item.waits && button("button", () => say("Continue"), "Continue");
   if (outcome === "stopped") {
     const words = item.paused ? "Paused" : "Stopped (conversation context kept)";
     const line = h("div", "note offer", icon("stop"), h("span", {}, words), resume);
-    return h("div", "answer", line, closingLine(item.closing));
+    return h("div", "answer", line, ...lastLines(item));
   }
   const record = h("a", { className: "button", href: threadLink(thread, "record", seq) }, "See why");
   return h(
     "section",
     "card ending",
-    h("p", "eyebrow", icon("alert"), dotted(ENDINGS[outcome], cause && `cause: ${cause}`)),
-    h("p", { className: "text sentence", dir: "auto" }, text.replace(`${ENDINGS[outcome]}: `, "")),
-    closingLine(item.closing),
+    h("p", "eyebrow", icon("alert"), dotted(ENDINGS[outcome], cause && CAUSES[cause])),
+    h("p", { className: "text sentence", dir: "auto" }, text.replace(`${ENDINGS[outcome]}: `, "").replace(STEP_LOG, "")),
+    ...lastLines(item),
     resume && h("div", "pair", record, resume),
   );
 }

@@ -13,13 +13,26 @@ import * as outbox from "./outbox.js";
 import { Timeline } from "./timeline.js";
 
 const FILE_BYTES = 100 * 2 ** 20;
-const ACKNOWLEDGED_MS = 1500;
 /** Events that the server would push about, unless it hears that they were seen. */
 const PUSHED = ["approval", "question", "reminder", "notice", "turn_ended"];
 const RELOAD_MS = 3000;
+/** How long a tap on Stop or a card waits for the server, before it is left to the outbox. */
+const TAP_MS = 4000;
+
+/** @param {Promise<void>} sending */
+const briefly = (sending) => Promise.race([sending, new Promise((end) => setTimeout(end, TAP_MS))]);
 
 /** @type {typeof import("./history.js") | undefined} */
 let drawing;
+/** @type {Promise<unknown> | undefined} */
+let loading;
+
+/** A browser does not fetch a module again once it has failed. Drafts and the outbox outlive a reload. */
+const loadDrawing = () =>
+  (loading ??= styled(import("./history.js"), ["history"]).then(
+    (loaded) => (drawing = loaded),
+    () => new Promise(() => setInterval(() => api("GET", path`/me`).then(() => location.reload(), console.warn), RELOAD_MS)),
+  ));
 
 export class Thread {
   /** @type {Pick<ReturnType<typeof import("./fold.js").fold>, "items" | "open" | "doing" | "asking">} */
@@ -33,6 +46,7 @@ export class Thread {
   #delivered = [];
   /** @type {Map<string, HTMLElement>} */
   #uploads = new Map();
+  #gone = false;
   #frame = 0;
   #marks = { drawn: 0, seen: 0 };
 
@@ -55,42 +69,32 @@ export class Thread {
     this.element = h("div", "screen thread", header, this.#banner, this.timeline.element, this.composer.element);
     addEventListener("threads", () => this.#showTitle().catch(console.warn), { signal });
     addEventListener("outbox", (event) => this.#flushed(/** @type {CustomEvent} */ (event).detail), { signal });
+    addEventListener("sending", (event) => this.#offer(/** @type {CustomEvent} */ (event).detail), { signal });
+    this.composer.element.addEventListener("input", loadDrawing);
     addEventListener("uploaded", this.redraw, { signal });
     addEventListener("hashchange", this.redraw, { signal });
     document.addEventListener("visibilitychange", this.redraw, { signal });
     this.#draw();
   }
 
-  /** @param {string} text */
-  say = (text, id = newId()) => {
-    const message = { thread: this.thread, id, text };
-    outbox.keep(message);
-    // Only a message with no other message or file before it may take the socket, or it could overtake them.
-    const first = outbox.unsent(this.thread).find((each) => !outbox.obstacle(each))?.id === message.id;
-    if (first && this.channel.offer({ type: "say", id: message.id, text })) setTimeout(outbox.flush, ACKNOWLEDGED_MS);
-    else outbox.flush();
+  /** @param {string} text @param {string[]} replaces */
+  say = (text, id = newId(), replaces = []) => {
+    outbox.say(this.thread, id, text, replaces);
     this.#draw();
     this.timeline.toEnd();
   };
 
   stop = async () => {
-    const idle = !this.view.open && !this.view.doing && !outbox.unsent(this.thread).length;
-    outbox.keepBack(this.thread);
-    this.redraw();
-    await outbox.flush();
-    await this.channel.deliver({ type: "stop" });
-    if (idle) toast("Nothing is running.");
+    const idle = !this.view.open && !this.view.doing && !outbox.unsent(this.thread).length && !this.#delivered.length;
+    await briefly(outbox.stop(this.thread));
+    this.#draw();
+    if (idle && !outbox.unsent(this.thread).length) toast("Nothing is running.");
   };
 
   /** @param {string} approval @param {boolean} approve */
   decide = async (approval, approve, extra = {}) => {
-    try {
-      await this.channel.deliver({ type: "decide", approval, approve, ...extra });
-    } catch (error) {
-      // A slow socket may have carried it after all.
-      await this.channel.catchUp();
-      if (!this.channel.events.some((event) => event.type === "decided" && event.approval === approval)) throw error;
-    }
+    await briefly(outbox.decide(this.thread, { approval, approve, ...extra }));
+    this.#draw();
   };
 
   /** @param {File} file */
@@ -120,52 +124,46 @@ export class Thread {
     this.#frame ||= requestAnimationFrame(() => this.#draw());
   };
 
-  #deleted = () => {
-    // What was written here and not sent moves to the composer of the thread that takes its place.
-    const next = newId();
-    const unsent = outbox.unsent(this.thread);
-    for (const { id } of unsent) outbox.discard(id);
-    save(
-      `draft ${next}`,
-      [...unsent.map(({ text }) => text), saved(`draft ${this.thread}`, "")].join("\n").trim() || null,
-    );
-    save(`draft ${this.thread}`, null);
-    toast("The thread was deleted.");
+  #deleted = (warning = "") => {
+    if (this.#gone) return;
+    this.#gone = true;
+    const next = outbox.rescue(this.thread);
+    toast(`The thread was deleted. ${warning}`.trim());
     threadsChanged();
     replacePlace(threadLink(next));
   };
 
-  /** @param {Unsent} message */
-  #flushed(message) {
-    if (message.thread !== this.thread) return;
-    if (!message.refused) this.#delivered.push(message);
-    this.redraw();
-    this.channel.catchUp().catch(console.warn);
-    this.channel.check();
+  /**
+   * The socket is the quicker way, and is free while uploads take up the connections.
+   * @param {{thread: string, frame: object}} sending
+   */
+  #offer({ thread, frame }) {
+    if (thread === this.thread && this.channel.offer(frame)) this.channel.check();
   }
 
-  async #loadDrawing() {
-    try {
-      drawing = await styled(import("./history.js"), ["history"]);
-      this.#draw();
-    } catch {
-      // A browser does not fetch a module again once it has failed. Drafts and the outbox outlive a reload.
-      setTimeout(() => this.channel.catchUp().then(() => location.reload(), console.warn), RELOAD_MS);
-    }
+  /** @param {Unsent & {gone: boolean}} entry */
+  #flushed(entry) {
+    if (entry.thread !== this.thread) return;
+    if (entry.gone) return this.#deleted();
+    if (!entry.refused && !entry.frame) this.#delivered.push(entry);
+    this.redraw();
+    this.channel.check().then((alive) => (alive ? undefined : this.channel.catchUp())).catch(console.warn);
   }
 
   #draw() {
     this.#frame = 0;
     const { events, reachable, loaded } = this.channel;
-    if (events.length && !drawing) return void this.#loadDrawing();
+    if (this.#gone) return;
+    if (loaded) save(`knows ${this.thread}`, events.length ? { seq: events[0].seq, at: events[0].at } : null);
+    if (events.length && !drawing) loadDrawing().then(this.redraw);
     const { items, doing, asking } = (this.view = drawing?.fold(events) ?? this.view);
     const rows = drawing?.itemRows(items, this) ?? [];
-    if (events[0]?.seq > 1)
+    if (drawing && events[0]?.seq > 1)
       rows.unshift(this.timeline.earlier(() => this.channel.loadEarlier().then(() => this.#draw())));
     const uploads = [...this.#uploads].map(([key, node]) => ({ key, version: 0, draw: () => node }));
     rows.push(...this.#workRows(), ...uploads, ...this.#unsentRows());
     const me = saved("me", /** @type {Me | null} */ (null));
-    if (loaded && !rows.length)
+    if (loaded && !rows.length && !events.length)
       rows.push({ key: "welcome", version: JSON.stringify(me), draw: () => welcome(me, this.say) });
     this.timeline.show(rows);
 
@@ -192,19 +190,24 @@ export class Thread {
 
   /** @returns {Row[]} */
   #unsentRows() {
-    const stored = new Set(this.channel.events.map((event) => event.type === "said" && event.id));
-    for (const { id } of outbox.unsent(this.thread)) if (stored.has(id)) outbox.discard(id);
+    const stored = new Set((drawing ? this.channel.events : []).map((event) => event.type === "said" && event.id));
+    if (outbox.messages(this.thread).some(({ id }) => stored.has(id))) outbox.discard(({ id }) => stored.has(id));
     this.#delivered = this.#delivered.filter(({ id }) => !stored.has(id));
-    return [...this.#delivered, ...outbox.unsent(this.thread)].map((message) => {
-      const { id, text } = message;
+    const shown = outbox.unsent(this.thread).filter(({ frame }) => frame?.type !== "withdraw");
+    return [...this.#delivered, ...shown].map((message) => {
+      const { id, text, frame } = message;
+      if (frame) {
+        const what = frame.type === "stop" ? "Stop" : frame.approve ? "Your approval" : "Your refusal";
+        const words = `${what} ${this.channel.reachable ? "is on its way" : "goes out once there is a connection"}`;
+        return { key: id, version: words, draw: () => h("p", "status pending", icon("clock"), words) };
+      }
       const trouble = outbox.obstacle(message) || (this.channel.reachable ? "" : "Waiting for a connection");
       const edit = () => {
-        outbox.discard(id);
-        this.composer.restore(text);
+        this.composer.restore(text, outbox.takeBack(id));
         this.#draw();
       };
       const draw = () => {
-        const node = bubble(id.startsWith(HAND_BACK) ? "Handing back" : text, trouble, trouble && button("button plain", edit, "Edit"));
+        const node = bubble(id.startsWith(HAND_BACK) ? "Handing back" : text, trouble, trouble && !this.#delivered.includes(message) && button("button plain", edit, "Edit"));
         node.classList.add("unsent");
         return node;
       };

@@ -17,6 +17,10 @@ type Item = {
   /** A stop that was for taking over. */
   paused?: boolean;
   decided?: Stored<"decided">;
+  /** A card that came again with other values, after a message. */
+  corrected?: boolean;
+  /** What the turn that this ends has cost. */
+  usd?: number;
   /** What a receipt is for. */
   approval?: Stored<"approval">;
   /** Set for a turn's list of changes. */
@@ -62,11 +66,19 @@ type Row = { key: string; version: unknown; draw: () => HTMLElement };
 
 type Upload = { key: string; thread: string; name: string };
 
-/** A message in the outbox. */
+/** A message in the outbox or, with `frame`, a decision, a Stop or the withdrawal of a message. */
 type Unsent = {
   thread: string;
   id: string;
   text: string;
+  frame?: { type: "decide" | "stop" | "withdraw"; [field: string]: unknown };
+  /** When it was written, by the phone's clock. */
+  at?: number;
+  /** It may have arrived. */
+  tried?: boolean;
+  /** As in the `say` frame. */
+  knows?: { seq: number; at?: string };
+  replaces?: string[];
   refused?: string;
   /** What was being uploaded when it was written, and has not arrived since. */
   awaits?: Upload[];

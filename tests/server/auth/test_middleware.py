@@ -43,6 +43,29 @@ def test_the_printed_link_signs_one_phone_in_once(gofer, phone):
     assert httpx2.get(link, trust_env=False).status_code == 403
 
 
+def test_a_preview_of_a_link_neither_spends_it_nor_becomes_a_device(gofer, phone):
+    link, before = gofer.pair_link(), gofer.api.get("/api/devices").json()
+    with httpx2.Client(trust_env=False, follow_redirects=True) as preview:
+        assert [preview.get(link).status_code for _ in range(2)] == [200, 200]
+        assert gofer.api.get("/api/devices").json() == before
+        phone.get(link)
+        assert len(phone.get("/api/devices").json()) == len(before) + 1
+        assert preview.get(f"{gofer.url}/api/me").status_code == 401
+
+
+def test_a_phone_can_be_named_and_its_invitations_end_when_it_is_revoked(gofer, phone):
+    phone.get(gofer.pair_link())
+    device = next(each["id"] for each in phone.get("/api/devices").json() if each["current"])
+    phone.patch(f"/api/devices/{device}", json={"name": "Kitchen"})
+    assert "Kitchen" in [each["name"] for each in gofer.api.get("/api/devices").json()]
+    opened, unopened = (phone.post("/api/invitations").json() for _ in range(2))
+    with httpx2.Client(base_url=gofer.url, trust_env=False) as other:
+        other.get(opened["link"])
+        gofer.api.delete(f"/api/devices/{device}")
+        assert other.get("/api/me").status_code == 401
+        assert other.post("/api/pair", json={"code": unopened["code"]}).status_code == 400
+
+
 def test_the_cookie_is_good_from_gofers_own_page_only(gofer, phone):
     phone.get(gofer.pair_link())
     with open_socket(gofer, Cookie=cookie_of(phone), Origin=gofer.url):
