@@ -2,7 +2,8 @@
 
 from gofer.agent.events import Purpose
 from gofer.agent.llm.config import Config
-from gofer.agent.llm.configured import attempts, call_model
+from gofer.agent.llm.configured import call_model
+from gofer.agent.llm.retries import attempts
 from gofer.agent.llm.types import Prompt
 from gofer.agent.storage.home import Home
 

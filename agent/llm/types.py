@@ -7,6 +7,8 @@ from typing import Any, Protocol
 
 from gofer.errors import Cause, GoferError
 
+SETUP = "Correct that with `gofer setup`, or under Settings."
+
 
 @dataclass(frozen=True)
 class Offer:
@@ -69,11 +71,27 @@ class Reply:
 
 
 class TemporaryError(GoferError):
-    """A rate limit, a server error or a broken connection: worth another try."""
+    """Worth another try, as after a broken connection."""
 
     def __init__(self, message: str, retry_after: float | None = None) -> None:
         super().__init__(message, "model")
         self.retry_after = retry_after
+
+
+class BusyError(TemporaryError):
+    """A rate limit or an overloaded provider."""
+
+
+class ServerError(TemporaryError):
+    """HTTP 500, which local servers also answer to a request that they cannot render."""
+
+
+class RefusedError(GoferError):
+    """The server would not take the request as it was put. `words` is all that it said."""
+
+    def __init__(self, message: str, words: str) -> None:
+        super().__init__(message, "model")
+        self.words = words
 
 
 class Model(Protocol):

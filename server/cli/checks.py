@@ -14,9 +14,10 @@ import httpx2
 from playwright.async_api import Error, async_playwright
 
 from gofer.agent.backup import damage_in
-from gofer.agent.llm.configured import pinned_models, try_models
+from gofer.agent.llm.configured import pinned_models
 from gofer.agent.mail import Mailboxes
 from gofer.agent.memory.index.embedder import Embedder
+from gofer.agent.model_trial import try_connections
 from gofer.agent.settings import Settings, load_settings
 from gofer.agent.storage.home import open_home
 from gofer.agent.storage.logins import StoredLogins
@@ -115,7 +116,7 @@ async def _model(settings: Settings) -> Found:
     if not settings.model:
         return "note", "None is set, so only plain commands work; `gofer setup` sets one."
     try:
-        await try_models(settings)
+        await try_connections(pinned_models(settings).values())
     except GoferError as error:
         return "FAIL", f"{error} `gofer setup` tries another model, address or key."
     return "ok", f"{', '.join(dict.fromkeys(model.name for model in pinned_models(settings).values()))} answered."

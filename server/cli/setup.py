@@ -7,7 +7,8 @@ from typing import Annotated
 
 import typer
 
-from gofer.agent.llm.configured import names_provider, route, try_models
+from gofer.agent.llm.configured import names_provider, route
+from gofer.agent.model_trial import try_models
 from gofer.agent.settings import load_settings, save_settings, with_changes
 from gofer.server.cli.common import read_secret
 
@@ -26,7 +27,7 @@ def setup(
         str | None, typer.Option(help="An OpenAI-compatible server, such as http://localhost:11434/v1.")
     ] = None,
 ) -> None:
-    """Choose a model. It is tried first, and pinned only if it answers."""
+    """Choose a model. It is tried first, and pinned only if it passes."""
     home = load_settings().home
     if not model:
         print(_CHOICES)
@@ -38,8 +39,12 @@ def setup(
     key = read_secret(asking) if sys.stdin.isatty() else sys.stdin.readline()
     changes = {"model": name, "model_url": url, "model_key": key.strip() or None}
     print(f"Trying {name}…", flush=True)
-    asyncio.run(try_models(with_changes(home, changes).model_copy(update={"model": name, "model_url": url})))
+    # What was typed is tried, whatever the environment sets.
+    typed = {setting: value for setting, value in changes.items() if value or setting == "model_url"}
+    doubt = asyncio.run(try_models(with_changes(home, changes).model_copy(update=typed)))
     save_settings(home, changes)
     print(f"{name} answered, and is pinned in {home / 'config.toml'}. A running server uses it from its next turn.")
+    if doubt:
+        print(doubt)
     if os.environ.get("GOFER_MODEL", name) != name:
         print("GOFER_MODEL is set in the environment and wins over it; unset that.")

@@ -7,7 +7,8 @@ from fastapi import APIRouter
 from pydantic import BaseModel, ConfigDict, Field
 
 from gofer.agent.llm.configured import route
-from gofer.agent.settings import Settings
+from gofer.agent.model_trial import try_models
+from gofer.agent.settings import Settings, with_changes
 from gofer.errors import GoferError
 from gofer.server.routes.dependencies import ConfigDep, HomeDep
 
@@ -49,7 +50,7 @@ async def settings(config: ConfigDep, home: HomeDep) -> dict[str, object]:
     config.reload()
     shown = config.settings.model_dump(include=_NAMES - {"model_key"})
     ask = "every" if await home.trust.asks_every_change(config.settings.ask) else "final"
-    return shown | {"ask": ask, "has_key": bool(config.settings.model_key), "fixed": _fixed()}
+    return shown | {"ask": ask, "has_key": bool(config.settings.model_key), "fixed": _fixed(), "doubt": config.doubt}
 
 
 @router.put("/settings/models", status_code=204)
@@ -63,7 +64,8 @@ async def pin_models(config: ConfigDep, models: Models) -> None:
         if before and after and "model_key" in _fixed():
             raise GoferError("GOFER_MODEL_KEY is set where Gofer runs, so its provider can be changed only there.")
         changes.setdefault("model_key", None)
-    await config.pin_models(changes)
+    config.doubt = await try_models(with_changes(config.settings.home, changes))
+    config.save(changes)
 
 
 @router.put("/settings/limits", status_code=204)

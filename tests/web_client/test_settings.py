@@ -16,10 +16,10 @@ pytestmark = pytest.mark.slow
 
 def test_a_model_is_tried_before_it_is_saved_and_its_key_goes_nowhere_else(new_phone, tmp_path):
     def needs_key(prompt):
-        return "ready" if first.keys[-1] == "Bearer right" else Refusal(401, {"message": "Incorrect API key"})
+        return "From the first." if first.keys[-1] == "Bearer right" else Refusal(401, {"message": "Incorrect API key"})
 
     with (
-        ScriptedModel(in_order("From the first."), background=needs_key) as first,
+        ScriptedModel(needs_key) as first,
         ScriptedModel(in_order("From the second.")) as second,
         serving(tmp_path / "home") as gofer,
     ):

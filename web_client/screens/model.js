@@ -1,4 +1,4 @@
-// The pinned models and a turn's limits. A model is saved only once it has answered.
+// The pinned models and a turn's limits. A model is saved only once it has passed a trial.
 
 import { api, path } from "../app/api.js";
 import { h, toast } from "../app/dom.js";
@@ -15,7 +15,7 @@ const PROVIDERS = {
   openrouter: "OpenRouter",
   own: "An OpenAI-compatible server",
 };
-const TRY_MS = 180_000;
+const TRY_MS = 600_000;
 
 export function open() {
   const content = loading(async (reload) => {
@@ -24,6 +24,7 @@ export function open() {
     const variables = settings.fixed.map((name) => `GOFER_${name.toUpperCase()}`).join(", ");
     return [
       variables ? h("p", "warning", `Set where Gofer runs, and changed only there: ${variables}.`) : null,
+      settings.doubt ? h("p", "warning", String(settings.doubt)) : null,
       models(settings, reload),
       h(
         "section",
@@ -73,7 +74,7 @@ function models(settings, reload) {
       "div",
       "form",
       field("Reflecting", reflecting, "Distils turns into memory. As provider:name."),
-      field("Judging", judging, "Tells whether a new fact replaces an old one."),
+      field("Judging", judging, "Tells what a step puts at stake, and how it went."),
     ),
   );
   const fields = h("div", "form");

@@ -130,3 +130,18 @@ async def test_only_a_passing_error_is_marked_for_retry_and_the_sdk_itself_retri
     with pytest.raises(GoferError) as raised:
         await ask(server, provider, model)
     assert (isinstance(raised.value, TemporaryError), len(server.requests)) == (passing, 1)
+
+
+async def test_the_cost_that_openrouter_reports_counts_for_a_model_with_no_known_price(server):
+    server.events = openrouter("new/model")
+    server.events[0]["usage"]["cost"] = 0.25
+    assert (await ask(server, openrouter, "new/model")).usd == 0.25
+
+
+async def test_openai_is_told_to_store_nothing_and_to_cache_only_what_recurs(server):
+    server.events = openai("gpt-5.6-terra")
+    await ask(server, openai, "gpt-5.6-terra")
+    request = json.loads(server.requests[0][1])
+    assert (request["store"], request["prompt_cache_options"]["mode"]) == (False, "explicit")
+    marked = [json.dumps(item) for item in request["input"] if "prompt_cache_breakpoint" in json.dumps(item)]
+    assert ["Fixed instructions." in item for item in marked] == [True]

@@ -58,12 +58,11 @@ def test_two_runs_at_once_share_a_home_with_no_server(tmp_path):
 
 @pytest.mark.slow
 def test_setup_pins_a_model_only_once_it_has_answered(tmp_path):
-    with ScriptedModel(lambda _: "Hello from the pin.") as model:
-        model.background = lambda _: Refusal(401, {"message": "bad key"})
+    with ScriptedModel(lambda _: Refusal(401, {"message": "bad key"})) as model:
         assert_one_sentence(command(tmp_path, "setup", stdin=f"small:8b\n{model.url}\nwrong\n"), "refused the API key")
         assert not (tmp_path / "config.toml").exists()
 
-        model.background = lambda _: "ready"
+        model.script = lambda _: "Hello from the pin."
         assert command(tmp_path, "setup", stdin=f"small:8b\n{model.url}\nright\n").returncode == 0
         assert tomllib.loads((tmp_path / "config.toml").read_text())["model"] == "small:8b"
         assert "Hello from the pin." in command(tmp_path, "run", "hello").stdout

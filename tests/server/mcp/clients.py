@@ -1,5 +1,6 @@
 """MCP clients for the tests: the SDK's own, over HTTP or on a `gofer mcp` process."""
 
+import asyncio
 from contextlib import asynccontextmanager
 
 import httpx2
@@ -10,15 +11,18 @@ from mcp_types import ElicitResult
 from tests.support.model import act
 from tests.support.server import GOFER, PATIENCE_S, environment
 
+YES = {"approve": True}
+
 
 class Person:
     """Sits at a client that can ask."""
 
-    def __init__(self, action="accept", content=None):
-        self.asked, self._result = [], ElicitResult(action=action, content=content)
+    def __init__(self, action="accept", content=YES, seconds=0):
+        self.asked, self._result, self._seconds = [], ElicitResult(action=action, content=content), seconds
 
     async def __call__(self, context, params):
         self.asked.append(params.message)
+        await asyncio.sleep(self._seconds)
         return self._result
 
 

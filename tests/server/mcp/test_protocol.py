@@ -84,11 +84,35 @@ async def test_a_commit_is_put_to_the_user_in_a_client_that_can_ask(rig, phone, 
 
 
 @ERAS
-@pytest.mark.parametrize("answer", [("decline", None), ("accept", {"approve": False})])
+@pytest.mark.parametrize("answer", [("decline", None, 2.1), ("accept", {"approve": False})])
 async def test_a_commit_that_the_user_turns_down_is_not_sent(rig, phone, mode, answer):
     async with over_http(rig.gofer, phone.id, Person(*answer), mode) as client:
         assert "the user refused" in await acted(client, *order(rig.site, "cog"), ok=False)
     assert not rig.site.orders
+
+
+@ERAS
+@pytest.mark.parametrize("answer", [("decline", None), ("cancel", None), ("accept", None), ("accept", {})])
+async def test_an_answer_that_no_person_gave_leaves_the_decision_to_the_phone(rig, phone, mode, answer):
+    async with over_http(rig.gofer, phone.id, person := Person(*answer), mode) as client:
+        set_wait(rig, 0.5)
+        told = await acted(client, *order(rig.site, "gasket"), ok=False)
+    assert "did not answer in time" in told
+    assert (len(person.asked), phone.until("decided")["by"], rig.site.orders) == (1, "void", [])
+
+
+@pytest.mark.parametrize("again", [{}, {"text": "order a shim"}])
+async def test_a_long_task_goes_on_after_its_call_and_is_collected_not_repeated(rig, phone, again):
+    part = f"shim {len(again)}"
+    phone = rig.script(rig.order(part), "Ordered.")
+    set_wait(rig, 0.5)
+    async with over_http(rig.gofer, phone.id) as client:
+        assert "still working" in await used(client, "run_task", text="order a shim", ok=False)
+        approval = await to_thread(phone.until, "approval")
+        assert "on the phone" in await used(client, "run_task", **again, ok=False)
+        await to_thread(lambda: (phone.decide(approval), phone.until("turn_ended")))
+        assert "Outcome: done. Filed." in await used(client, "run_task", **again)
+    assert ([sent["part"] for sent in rig.site.orders], len(rig.model.prompts)) == ([part], 2)
 
 
 async def test_a_client_that_cannot_ask_waits_for_the_phone(rig, phone):
