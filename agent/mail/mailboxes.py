@@ -3,12 +3,13 @@
 import asyncio
 import secrets
 import time
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
 from gofer.agent.mail import oauth
 from gofer.agent.mail.accounts import Account, Accounts, ImapAddress, checked_name
 from gofer.agent.mail.connection import ImapConnection
 from gofer.agent.mail.mailbox import Mailbox
+from gofer.agent.mail.marks import InboxMarks
 from gofer.agent.mail.presets import Authority, preset_for_host
 from gofer.agent.storage.home import Home
 from gofer.errors import GoferError
@@ -19,6 +20,8 @@ class Mailboxes:
         self.home, self.accounts = home, Accounts(home)
         self._open: dict[Account, Mailbox] = {}
         self._flows: dict[str, tuple[str, ImapAddress, oauth.Flow]] = {}
+        self.marks, self._listening = InboxMarks(self.all), ExitStack()
+        self._listening.enter_context(home.record.listening(self.marks.follow))
 
     async def names(self) -> list[str]:
         accounts = await self.accounts.all()
@@ -98,6 +101,8 @@ class Mailboxes:
         return await self.add(name, address, grant)
 
     async def close(self) -> None:
+        self._listening.close()
+        await self.marks.close()
         opened, self._open = self._open, {}
         await asyncio.gather(*(mailbox.close() for mailbox in opened.values()))
 

@@ -1,4 +1,4 @@
-"""`mail_search` and `mail_read`."""
+"""`mail_search` and `mail_read`, and the list of the tools that read mail."""
 
 import re
 from collections.abc import Awaitable, Callable
@@ -14,6 +14,7 @@ from gofer.agent.formats.worker import in_subprocess
 from gofer.agent.mail.mailboxes import Mailboxes
 from gofer.agent.mail.query import parse_query
 from gofer.agent.mail.results import INDEX_SECONDS, Results
+from gofer.agent.mail.waiting import wait_tool
 from gofer.agent.tool import Context, Read, Result, Tool
 from gofer.errors import GoferError
 from gofer.text import clip, storable
@@ -74,6 +75,7 @@ def mail_tools(mailboxes: Mailboxes, pdf_of: Callable[[str], Awaitable[bytes]]) 
     return [
         Tool("mail_search", _SEARCH, MailSearch, mail_search, read_only=True),
         Tool("mail_read", _READ, MailRead, mail_read),
+        wait_tool(mailboxes, lambda context, ref: mail_read(context, MailRead(id=ref))),
     ]
 
 

@@ -81,6 +81,10 @@ def _rules(now: datetime) -> list[tuple[str, Callable[..., Command]]]:
         (r"press (\S+)(?: (?:in|on) _)?", lambda key, target: Step(do="press", target=target, value=key)),
         (r"upload _(?: to _)?", lambda file, target: Step(do="upload", target=target, value=file)),
         (r"download(?: _)?", lambda target: Step(do="download", target=target)),
+        (
+            r"wait(?: (\d{1,4}) seconds?)? for(?: a)? mail (?:with|about) (.+)",
+            lambda seconds, query: _call("mail_wait", query=query, seconds=seconds),
+        ),
         (r"wait for _", lambda text: Step(do="wait", value=text)),
         (r"(accept|dismiss)(?: the)?(?: dialog)?", lambda answer: Step(do="dialog", value=answer.lower())),
         (r"dialog (accept|dismiss)", lambda answer: Step(do="dialog", value=answer.lower())),
