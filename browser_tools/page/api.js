@@ -1,10 +1,10 @@
 // All that Python may call. The script runs in an isolated world of each frame, where the page cannot change it.
 // script.py joins the modules by dropping `import` and `export`, so import names as they are, without `as`.
 
-import { turnCalendar } from "./calendar.js";
+import { beginRange, pickerOf, turnCalendar } from "./calendar.js";
 import { calm, change, rest, saysLoading } from "./changes.js";
-import { checked, chooseOptions, members, sliderState } from "./choose.js";
-import { begin, focus, heldNow, inspect, leave, shownBy, typeInto } from "./fields.js";
+import { checked, chooseOptions, members, sideOf, sliderState } from "./choose.js";
+import { begin, focus, heldNow, inspect, isRefused, leave, pasteInto, segments, shownBy, typeInto } from "./fields.js";
 import {
   dropZone,
   fetchFile,
@@ -24,12 +24,15 @@ import {
 } from "./files.js";
 import { alternatives, find, findAgain, onlyField } from "./find.js";
 import { elementOf } from "./ids.js";
+import { beforeEditing, endEditing, fieldInPlace, textInPlace } from "./inplace.js";
 import { intentOfControl, intentOfKey } from "./intent.js";
 import {
   appears,
   beforeOpening,
   choices,
+  chosenIn,
   openerFor,
+  rewindChoices,
   scrollChoices,
   stillOpen,
   takesSeveral,
@@ -87,6 +90,16 @@ export const api = {
   members,
   chooseOptions,
   sliderState,
+  sideOf,
+  pasteInto,
+  segments,
+  isRefused,
+
+  // Text that turns into a field
+  beforeEditing,
+  fieldInPlace,
+  endEditing,
+  textInPlace,
 
   // Lists, menus and calendars
   beforeOpening,
@@ -97,7 +110,11 @@ export const api = {
   takesSeveral,
   openerFor,
   appears,
+  chosenIn,
+  rewindChoices,
   turnCalendar,
+  pickerOf,
+  beginRange,
 
   // Uploads
   fileFields,

@@ -1,16 +1,22 @@
 // Working a calendar that a date field opened. It is known by its run of days from 1 to 28 or more.
 
-import { pause } from "./changes.js";
-import { isDisabled, isField, newControl, valueOf } from "./controls.js";
-import { attr, boxOf, fire, holds, idAndClass, isNative, isTag, keyEvent, nearest, parentOf } from "./dom.js";
-import { submits } from "./forms.js";
-import { summary } from "./ids.js";
+import { frameAround } from "./built.js";
+import { changes, pause } from "./changes.js";
+import { isDisabled, isField, isSecret, newControl, PRESSED, valueOf } from "./controls.js";
+import { attr, boxOf, fire, holds, idAndClass, isNative, isTag, keyEvent } from "./dom.js";
+import { nearest, parentOf, queryAll } from "./dom.js";
+import { submits, typedInto } from "./forms.js";
+import { controlOf, summary } from "./ids.js";
 import { shownBefore } from "./lists.js";
 import { piecesOf, seen } from "./seen.js";
-import { keyOf } from "./text.js";
+import { hasWords, keyOf } from "./text.js";
 import { last, least, must } from "./util.js";
 import { drawn } from "./visibility.js";
 import { walk } from "./walk.js";
+
+const TURNING_MS = 3000;
+const ANSWER_MS = 1500;
+const CONFIRMS = /^(ok(ay)?|apply|done|confirm|select|choose|set|übernehmen|anwenden|fertig|valider|appliquer|aplicar|aceptar|确定|確定|확인)\b/iu;
 
 function monthNames() {
   /** @type {Map<string, number>} */
@@ -75,30 +81,55 @@ function sheetOf(days) {
   return outer && { days, outer, month: must(monthIn(headingOf(outer))) };
 }
 
-/** @param {Sheet} sheet @param {boolean} forward */
-function arrowOf(sheet, forward) {
-  const [words, signs] = forward
-    ? [/next|forward|right|later/i, /^[›>→▶❯»]$/]
-    : [/prev|back|left|earlier/i, /^[‹<←◀❮«]$/];
+/** The months on show, those that have just opened if there are any. */
+function openSheets() {
+  walk();
+  const sheets = dayRuns()
+    .map(sheetOf)
+    .filter((sheet) => sheet !== null);
+  const opened = sheets.filter(({ days }) => !shownBefore.has(days[0].node));
+  return opened.length ? opened : sheets;
+}
+
+/** @param {El} el */
+const calledOf = (el) =>
+  `${idAndClass(el)} ${attr(el, "aria-label")} ${attr(el, "title")} ${attr(el, "data-action")} ${el.childElementCount < 2 ? el.textContent : ""}`;
+
+/**
+ * What may turn the calendar that way, each under a key that outlives a redraw. Failing names, any bare button does.
+ * @param {Sheet} sheet @param {boolean} forward
+ */
+function arrowsOf(sheet, forward) {
+  const words = forward ? /next|forward|right|later|^\s*[›>→▶❯»]+\s*$/i : /prev|back|left|earlier|^\s*[‹<←◀❮«]+\s*$/i;
+  const grid = must(nearest(parentOf(sheet.days[0].node), (el) => holds(el, last(sheet.days).node)));
+  // A script's click on a submit button would send the form.
   /** @param {El} el */
-  const fits = (el) => {
-    const called = `${idAndClass(el)} ${attr(el, "aria-label")} ${attr(el, "title")} ${attr(el, "data-action")} ${el.childElementCount < 2 ? el.textContent : ""}`;
-    if (/\d\s*$/.test(el.textContent) || /year/i.test(called) || !drawn(el) || boxOf(el).width > 120) return Infinity;
-    return words.test(called)
-      ? 0
-      : signs.test(el.textContent.trim())
-        ? 1 + Number(/[«»]/.test(el.textContent))
-        : Infinity;
-  };
-  for (
-    let outer = /** @type {El | null} */ (sheet.outer), levels = 0;
-    outer && outer !== document.body && levels < 4;
-    outer = parentOf(outer), levels++
-  ) {
-    const [arrow] = least(outer.querySelectorAll("*"), fits);
-    if (arrow) return arrow;
-  }
-  return null;
+  const usable = (el) =>
+    !/\d\s*$/.test(el.textContent) &&
+    drawn(el) &&
+    boxOf(el).width <= 120 &&
+    !submits(nearest(el, "button,input") ?? el);
+  /** @param {El} el */
+  const isNamed = (el) => (words.test(calledOf(el)) || words.test(el.textContent)) && usable(el) && !holds(grid, el);
+  const outer = nearest(sheet.outer, (each) => each !== document.body && queryAll(each, "*").some(isNamed), 3);
+  const named = outer ? queryAll(outer, "*").filter(isNamed) : [];
+  const { top, left, width } = boxOf(grid);
+  /** @param {Control} control */
+  const isBare = ({ el, kind }) =>
+    PRESSED.has(kind) &&
+    holds(sheet.outer, el) &&
+    !hasWords(el.textContent) &&
+    boxOf(el).bottom <= top &&
+    boxOf(el).left > left + width / 2 === forward &&
+    usable(el);
+  const arrows = named.length
+    ? named.filter((el) => !named.some((other) => other !== el && holds(el, other)))
+    : seen.controls.filter(isBare).map(({ el }) => el);
+  return arrows.map((el, at) => ({
+    el,
+    key: `${forward} ${at}`,
+    far: /year|super|double|[«»]/i.test(`${calledOf(el)} ${calledOf(nearest(el, "button,a", 2) ?? el)}`),
+  }));
 }
 
 /**
@@ -119,41 +150,111 @@ function jumpToYear(sheet, year) {
   return true;
 }
 
+/** How many months each arrow was seen to turn. Their names seldom tell a month from a year. @type {Map<string, number>} */
+const strides = new Map();
+
+/** @param {Sheet} sheet @param {number} distance */
+function bestArrow(sheet, distance) {
+  const arrows = [...arrowsOf(sheet, distance > 0), ...arrowsOf(sheet, distance < 0)];
+  /** @param {{key: string}} arrow */
+  const left = ({ key }) => Math.abs(distance - (strides.get(key) ?? 0));
+  const [known] = least(arrows, (each) => (left(each) < Math.abs(distance) ? left(each) : Infinity));
+  const far = Math.abs(distance) > 8;
+  if (known && (!far || Math.abs(must(strides.get(known.key))) >= 12)) return known;
+  const untried = arrows.filter(({ key }) => !strides.has(key) && (!known || key.startsWith(String(distance > 0))));
+  return least(untried, (each) => Number(each.far !== far) + 2 * Number(!each.key.startsWith(String(distance > 0))))[0] ?? known;
+}
+
 /**
- * One move towards a date: the day to click if its month is showing, else a turn of the calendar.
- * @param {number} year @param {number} month @param {number} day @param {boolean} mayJump
+ * The sheets once they show other months than `before`, or as they are after a while.
+ * @param {Sheet[]} before
+ */
+async function turnedFrom(before) {
+  const months = before.map((sheet) => sheet.month).join();
+  for (let looked = -1, end = performance.now() + ANSWER_MS; performance.now() < end; await pause(10)) {
+    await pause();
+    if (looked === changes) continue;
+    looked = changes;
+    const now = openSheets();
+    // While one month slides over another, both are drawn under one heading.
+    const sliding = new Set(now.map((sheet) => sheet.month)).size < now.length;
+    if (now.length && !sliding && now.map((sheet) => sheet.month).join() !== months) return now;
+  }
+  return openSheets();
+}
+
+/**
+ * Turns towards a date for a few seconds. Gives the day to click once its month is showing.
+ * @param {number} year @param {number} month @param {number} day @param {boolean} afresh
  * @returns {Promise<Reply.Calendar>}
  */
-export async function turnCalendar(year, month, day, mayJump) {
-  walk();
-  const sheets = dayRuns()
-    .map(sheetOf)
-    .filter((sheet) => sheet !== null);
-  const opened = sheets.filter(({ days }) => !shownBefore.has(days[0].node));
-  const [first] = opened.length ? opened : sheets;
-  if (!first) return { open: false };
-  const wanted = year * 12 + month - 1;
-  const piece = (opened.length ? opened : sheets).find((sheet) => sheet.month === wanted)?.days[day - 1];
-  if (piece) {
-    const el = must(parentOf(piece.node));
-    const barred = nearest(
-      el,
-      (each) => isDisabled(each) || /disabled|unselectable|unavailable/i.test(attr(each, "class")),
-      2,
-    );
-    return {
-      open: true,
-      day: { ...summary(newControl(el, "words", { name: String(day), words: piece })), disabled: Boolean(barred) },
-    };
-  }
-  if (!(mayJump && Math.abs(wanted - first.month) > 12 && jumpToYear(first, year))) {
-    const arrow = arrowOf(first, wanted > first.month);
-    // A script's click on a submit button would send the form.
-    if (arrow && !submits(nearest(arrow, "button,input") ?? arrow)) {
-      for (const type of ["mousedown", "mouseup", "click"])
-        arrow.dispatchEvent(new MouseEvent(type, { bubbles: true, cancelable: true, composed: true }));
+export async function turnCalendar(year, month, day, afresh) {
+  if (afresh) strides.clear();
+  const [wanted, end] = [year * 12 + month - 1, performance.now() + TURNING_MS];
+  for (let sheets = openSheets(); sheets.length;) {
+    const piece = sheets.find((sheet) => sheet.month === wanted)?.days[day - 1];
+    if (piece) return { open: true, day: dayOf(piece) };
+    if (performance.now() > end) return { open: true };
+    const [first, final] = [sheets[0].month, last(sheets).month];
+    const distance = wanted - (wanted > final ? final : first);
+    const jumped = Math.abs(distance) > 12 && !strides.has("year") && jumpToYear(sheets[0], year);
+    const arrow = jumped ? null : bestArrow(sheets[0], distance);
+    if (!jumped && !arrow) return { open: true, stuck: true };
+    if (arrow && nearest(arrow.el, isDisabled, 2)) {
+      strides.set(arrow.key, 0);
+      continue;
     }
+    for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"])
+      arrow?.el.dispatchEvent(new PointerEvent(type, { bubbles: true, cancelable: true, composed: true }));
+    sheets = await turnedFrom(sheets);
+    if (sheets.length) strides.set(arrow?.key ?? "year", sheets[0].month - first || last(sheets).month - final);
   }
-  await pause();
-  return { open: true, month: first.month };
+  return { open: false };
+}
+
+/** @param {Piece} piece @returns {Reply.Target} */
+function dayOf(piece) {
+  const el = must(parentOf(piece.node));
+  /** @param {El} each */
+  const barred = (each) => isDisabled(each) || /(?<!:)\b(disabled|unselectable|unavailable)(?![:=\]])/i.test(attr(each, "class").replaceAll("_", " "));
+  const day = newControl(el, "words", { name: piece.text.trim(), words: piece });
+  return { ...summary(day), disabled: Boolean(nearest(el, barred, 2)) };
+}
+
+/**
+ * Whether a calendar hangs over the page, and the button in it that takes its date.
+ * @param {number} id @returns {Reply.Picker}
+ */
+export function pickerOf(id) {
+  const { el } = controlOf(id);
+  const [sheet] = openSheets();
+  /** @param {El} each */
+  const floats = (each) => !holds(each, el) && /absolute|fixed/.test(getComputedStyle(each).position);
+  const layer = sheet && nearest(sheet.outer, floats);
+  if (!layer) return { open: Boolean(sheet) && !shownBefore.has(sheet.days[0].node), confirm: null };
+  const buttons = seen.controls.filter(
+    (each) => PRESSED.has(each.kind) && holds(layer, each.el) && !isDisabled(each.el) && !submits(each.el),
+  );
+  const confirm = buttons.findLast(({ name }) => CONFIRMS.test(name) && !/\b(year|month|time|date)\b/i.test(name) || /^[确確확]/.test(name));
+  return { open: true, confirm: confirm ? summary(confirm) : null };
+}
+
+/** The field whose day was clicked, while its calendar waits for the other end. @type {El | null} */
+let rangeBegun = null;
+
+/** @param {number | null} id */
+export function beginRange(id) {
+  rangeBegun = id ? controlOf(id).el : null;
+}
+
+/**
+ * The other field in the same box, as the two ends of a range have it.
+ * @param {Control} control @returns {Reply.Partner | null}
+ */
+export function partnerOf(control) {
+  const box = typedInto(control) && /text|combobox/.test(control.kind) ? frameAround(control.el) : null;
+  const both = box ? seen.controls.filter((each) => typedInto(each) && holds(box, each.el)) : [];
+  const other = both.length === 2 ? both.find((each) => each.el !== control.el) : null;
+  if (!other || !/text|combobox/.test(other.kind) || isSecret(other.el)) return null;
+  return { target: summary(other), value: valueOf(other), starts: other === both[0], begun: other.el === rangeBegun };
 }

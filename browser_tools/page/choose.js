@@ -1,13 +1,13 @@
 // Fields that are set without typing: native lists, groups of boxes, and sliders.
 
 import { askProbe, changes, pause } from "./changes.js";
-import { isChecked } from "./controls.js";
+import { isChecked, newControl } from "./controls.js";
 import { asTag, boxOf, fire, idAndClass, is, nearest, parentOf } from "./dom.js";
 import { groupOf, noteFilled } from "./forms.js";
 import { controlOf, summary } from "./ids.js";
 import { seen } from "./seen.js";
 import { grader, tidy, WHOLE } from "./text.js";
-import { least } from "./util.js";
+import { least, must } from "./util.js";
 import { walk } from "./walk.js";
 
 /**
@@ -103,10 +103,22 @@ export function members(id, wanted) {
   };
 }
 
-/** @param {number} id */
+/**
+ * Null if the box has gone. One that is neither on nor off is "mixed".
+ * @param {number} id
+ */
 export function checked(id) {
   const { el } = controlOf(id);
-  return el.isConnected ? isChecked(el) : null;
+  return !el.isConnected ? null : is(el, "[type=checkbox]:indeterminate,[aria-checked=mixed]") ? "mixed" : isChecked(el);
+}
+
+/**
+ * The words on one side of a switch, which a click on its track would not choose between.
+ * @param {number} id @param {number} side @returns {Reply.Target}
+ */
+export function sideOf(id, side) {
+  const words = must(controlOf(id).sides)[side];
+  return summary(newControl(must(parentOf(words.node)), "words", { name: tidy(words.text), words }));
 }
 
 /**

@@ -1,9 +1,13 @@
 // Typing into fields, and reading them back.
 
+import { builtValue, segmentsOf } from "./built.js";
+import { partnerOf } from "./calendar.js";
 import { askProbe, changes, pause } from "./changes.js";
-import { faceOf, isSecret, passwords, secrets, valueOf } from "./controls.js";
+import { faceOf, isField, isSecret, passwords, secrets, valueOf } from "./controls.js";
 import {
   attr,
+  boxOf,
+  elementAt,
   fire,
   focused,
   holds,
@@ -18,10 +22,11 @@ import {
 import { focusOn, isSearchField, noteFilled, typedInto } from "./forms.js";
 import { controlOf } from "./ids.js";
 import { intentOfChange } from "./intent.js";
-import { beforeOpening, valueBefore } from "./lists.js";
+import { beforeOpening, seenBefore, shownBefore, valueBefore } from "./lists.js";
 import { reach } from "./pointer.js";
 import { joined, piecesOf, seen, textOf } from "./seen.js";
 import { spaced, tidy } from "./text.js";
+import { drawn } from "./visibility.js";
 import { walk } from "./walk.js";
 
 const SUGGESTS = /auto-?complete|typeahead|suggest|combo/i;
@@ -75,6 +80,12 @@ export function inspect(id) {
       (!el.list && SUGGESTS.test(`${idAndClass(el)} ${idAndClass(parentOf(el) ?? el)}`)),
     dated: DATE_FIELD.test(idAndClass(el)),
     format: `${el.placeholder ?? ""} ${control.name} ${attr(el, "data-date-format")} ${attr(el, "title")}`,
+    value: isSecret(el) || !isField(control) ? "" : valueOf(control).slice(0, 200),
+    plain: !isField(control),
+    segmented: el.role === "group" && Boolean(control.face),
+    code: kind === "editor" && (Boolean(control.face) || /mono/i.test(getComputedStyle(el).fontFamily)),
+    sides: control.sides?.map((piece) => tidy(piece.text)) ?? [],
+    partner: partnerOf(control),
     boxes: boxes.length - boxes.indexOf(el),
     intent: intentOfChange(control),
   };
@@ -104,10 +115,10 @@ function insert(el, text) {
 
 /**
  * Types without leaving the document, so that a secret cannot end up in another frame.
- * @param {number} id @param {string} text @param {{secret: boolean, boxes: number, leaving: boolean}} how
+ * @param {number} id @param {string} text @param {{secret: boolean, boxes: number, leaving: boolean, wary?: boolean}} how
  * @returns {Promise<Reply.FieldValue | null>}
  */
-export async function typeInto(id, text, { secret, boxes, leaving }) {
+export async function typeInto(id, text, { secret, boxes, leaving, wary }) {
   const { el } = controlOf(id);
   const before = changes;
   beforeOpening(id);
@@ -115,6 +126,8 @@ export async function typeInto(id, text, { secret, boxes, leaving }) {
   seen.typedIn = true;
   if (secret) conceal(el);
   if (boxes > 1 && text.length > 1) return typeAcross(el, text, secret);
+  const lookup = !secret && el.type === "text";
+  const under = lookup ? justUnder(el) : null;
   if (/^(date|time|datetime-local|month|week|color|range)$/.test(el.type ?? "")) {
     el.focus?.();
     el.value = text;
@@ -123,7 +136,67 @@ export async function typeInto(id, text, { secret, boxes, leaving }) {
   await pause();
   // Typing is one change. More, or a timer, may be a list of suggestions on its way, which leaving would close.
   const stirred = changes - before > 1 || askProbe().timer <= 1000;
-  return leaving && !(stirred && el.autocomplete === "off") ? leave(id) : { ...heldBy(el), stirred, staying: true };
+  const listing = () => wary || el.autocomplete === "off" || (lookup && (hasListInWait(el) || justUnder(el) !== under));
+  return leaving && !(stirred && listing()) ? leave(id) : { ...heldBy(el), stirred, staying: true };
+}
+
+/**
+ * What floats just under a field, where its suggestions would.
+ * @param {El} el
+ */
+function justUnder(el) {
+  const { left, bottom, width } = boxOf(el);
+  /** @param {El} each */
+  const floats = (each) => !holds(each, el) && /absolute|fixed/.test(getComputedStyle(each).position);
+  return nearest(elementAt(left + width / 2, bottom + 18), floats, 5);
+}
+
+/**
+ * Whether an empty or hidden list stands just after a field.
+ * @param {El} el
+ */
+function hasListInWait(el) {
+  /** @param {El | null | undefined} each */
+  const waits = (each) =>
+    each && /^(ul|ol|div)$/.test(each.localName) && !drawn(each) && (each.localName !== "div" || getComputedStyle(each).position === "absolute");
+  /** @param {El} each */
+  const followed = (each) => waits(each.nextElementSibling) || waits(each.nextElementSibling?.nextElementSibling);
+  return nearest(el, followed, 2) !== null;
+}
+
+/**
+ * Gives a code editor the text as a paste, which it neither indents nor completes. False if it takes none.
+ * @param {number} id @param {string} text
+ */
+export function pasteInto(id, text) {
+  const clipboardData = new DataTransfer();
+  clipboardData.setData("text/plain", text);
+  const paste = new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true, composed: true });
+  return !controlOf(id).el.dispatchEvent(paste);
+}
+
+/**
+ * The parts of a date field. With `at`, that one gets the focus.
+ * @param {number} id @param {number | null} at @returns {Reply.Segment[]}
+ */
+export function segments(id, at) {
+  const { el } = controlOf(id);
+  const parts = segmentsOf(el);
+  noteFilled(el);
+  if (at !== null) parts[at]?.focus?.();
+  return parts.map((part) => ({
+    most: Number(part.ariaValueMax),
+    numeric: attr(part, "inputmode") === "numeric" || /\d/.test(part.textContent),
+    now: part.ariaValueNow ? Number(part.ariaValueNow) : null,
+    text: tidy(part.textContent),
+    focused: part === focused(),
+  }));
+}
+
+/** @param {number} id */
+export function isRefused(id) {
+  const { el } = controlOf(id);
+  return el.ariaInvalid === "true" || el.querySelector("[aria-invalid=true]") !== null;
 }
 
 /** @param {El} el */
@@ -168,7 +241,7 @@ function heldBy(el) {
 export async function leave(id) {
   const { el } = controlOf(id);
   const before = changes;
-  el.blur?.();
+  (holds(el, focused()) ? focused() : el)?.blur?.();
   // Pickers that open on focus close at a press elsewhere, not on blur.
   if (DATE_FIELD.test(idAndClass(el)))
     for (const type of ["mousedown", "mouseup"]) parentOf(el)?.dispatchEvent(new MouseEvent(type, { bubbles: true }));
@@ -179,12 +252,17 @@ export async function leave(id) {
 
 /** @param {number} id @returns {Reply.FieldValue} */
 export function heldNow(id) {
-  return heldBy(controlOf(id).el);
+  const control = controlOf(id);
+  const held = heldBy(control.el);
+  return control.kind === "editor" ? { ...held, value: builtValue(control) ?? held.value } : held;
 }
 
 /** @param {number} id */
 export function focus(id) {
+  const { el } = controlOf(id);
   focusOn(controlOf(id));
+  noteFilled(el);
+  return holds(el, focused());
 }
 
 /**
@@ -192,16 +270,23 @@ export function focus(id) {
  * @param {number} id @returns {Reply.ShownValue | null}
  */
 export function shownBy(id) {
-  const control = controlOf(id);
+  const { el } = controlOf(id);
   walk();
-  if (!control.el.isConnected) return null;
-  const value = isSecret(control.el) ? "" : valueOf(control);
+  if (!el.isConnected) return null;
+  const control = seen.byElement.get(el) ?? controlOf(id);
+  const value = isSecret(el) ? "" : valueOf(control);
   const wrapper = nearest(faceOf(control), (each) => tidy(textOf(each)), 3);
   const pieces = wrapper ? piecesOf(wrapper) : [];
+  const [all, earlier] = [seen, seenBefore].map((each) => [...each.pieces.values()]);
+  const fresh = all.filter(
+    (piece) => !shownBefore.has(piece.node) || seenBefore.pieces.get(piece.node)?.text !== piece.text,
+  );
   return {
     value,
     before: valueBefore,
     around: tidy(joined(pieces)),
-    troubled: pieces.some((piece) => piece.zone & (Region.ERROR | Region.RED)),
+    troubled: [...pieces, ...fresh].some((piece) => piece.zone & (Region.ERROR | Region.RED)),
+    fresh: tidy(joined(fresh)).slice(0, 2000),
+    changed: joined(all) !== joined(earlier),
   };
 }

@@ -135,7 +135,15 @@ export function candidates(target, verb) {
     ({ control, rank }) =>
       rank[0] === Match.NAME && (control.menu || control.kind === "item" || control.el.ariaHasPopup),
   );
-  return [...found, ...lists.map(({ control }) => ({ control, rank: [Match.PART_IN_MENU, 0, 0] }))];
+  // Text may turn into a field at a click, or stand for the box in its row.
+  const cells = texts.filter(
+    ({ control, fit }) => fit <= WHOLE && (live(control) || nearest(control.el, "td,li,[role$=cell],[tabindex]", 3)),
+  );
+  return [
+    ...found,
+    ...lists.map(({ control }) => ({ control, rank: [Match.PART_IN_MENU, 0, 0] })),
+    ...cells.map(({ control }) => ({ control, rank: [Match.PART_OF_TEXT, 1, 0] })),
+  ];
 }
 
 /**

@@ -173,6 +173,27 @@ declare namespace Reply {
     moved: boolean;
     percent: number;
   }
+  interface Partner {
+    target: Target;
+    value: string;
+    starts: boolean;
+    begun: boolean;
+  }
+  interface Segment {
+    most: number;
+    numeric: boolean;
+    now: number | null;
+    text: string;
+    focused: boolean;
+  }
+  interface Cell {
+    gridded: boolean;
+    box: Target | null;
+  }
+  interface Picker {
+    open: boolean;
+    confirm: Target | null;
+  }
   interface FieldFacts {
     origin: string;
     typable: boolean;
@@ -186,6 +207,12 @@ declare namespace Reply {
     suggests: boolean;
     dated: boolean;
     format: string;
+    value: string;
+    plain: boolean;
+    segmented: boolean;
+    code: boolean;
+    sides: Array<string>;
+    partner: Partner | null;
     boxes: number;
     intent: Intent;
   }
@@ -201,6 +228,8 @@ declare namespace Reply {
     before: string;
     around: string;
     troubled: boolean;
+    fresh: string;
+    changed: boolean;
   }
   interface Selection {
     several?: boolean;
@@ -236,7 +265,7 @@ declare namespace Reply {
   interface Calendar {
     open: boolean;
     day?: Target;
-    month?: number;
+    stuck?: boolean;
   }
   interface Change {
     expecting: boolean;

@@ -210,6 +210,41 @@ class Scrolled(TypedDict):
     percent: int
 
 
+class Partner(TypedDict):
+    """The other field in the same box, which may be the other end of a range."""
+
+    target: Target
+    value: str
+    starts: bool
+    begun: bool
+    """Its day was clicked, and the calendar waits for the end."""
+
+
+class Segment(TypedDict):
+    """One part of a date, from `segments`."""
+
+    most: float
+    numeric: bool
+    now: float | None
+    text: str
+    focused: bool
+
+
+class Cell(TypedDict):
+    """From `beforeEditing`."""
+
+    gridded: bool
+    box: Target | None
+    """The only checkbox of its row."""
+
+
+class Picker(TypedDict):
+    """From `pickerOf`."""
+
+    open: bool
+    confirm: Target | None
+
+
 class FieldFacts(TypedDict):
     """From `inspect`."""
 
@@ -227,6 +262,15 @@ class FieldFacts(TypedDict):
     dated: bool
     format: str
     """Text that may hint at how a date is written."""
+    value: str
+    plain: bool
+    """It is text or a button, and no field as yet."""
+    segmented: bool
+    """A date whose parts each take their own keys."""
+    code: bool
+    sides: list[str]
+    """The answers on either side of a switch."""
+    partner: Partner | None
     boxes: int
     """For a code with one character to a box, the boxes from this one on."""
     intent: Intent
@@ -251,7 +295,11 @@ class ShownValue(TypedDict):
     before: str
     around: str
     troubled: bool
-    """The text around it is red or marked as an error."""
+    """The text around it, or new text, is red or marked as an error."""
+    fresh: str
+    """The text that has appeared since the field was opened."""
+    changed: bool
+    """The page's text is not what it was then."""
 
 
 class Selection(TypedDict, total=False):
@@ -302,11 +350,12 @@ class Slider(TypedDict):
 
 
 class Calendar(TypedDict):
-    """From `turnCalendar`: the day to click, or the month that showed before the turn."""
+    """From `turnCalendar`: the day to click, once it is showing."""
 
     open: bool
     day: NotRequired[Target]
-    month: NotRequired[int]
+    stuck: NotRequired[bool]
+    """Nothing turns it any nearer."""
 
 
 class Change(TypedDict):

@@ -2,16 +2,20 @@
 
 import re
 from dataclasses import replace
+from datetime import date
 
 from gofer.browser_tools.commits.action import Action
 from gofer.browser_tools.page import replies
 from gofer.browser_tools.page.constants import HIDDEN
-from gofer.browser_tools.steps import widgets
+from gofer.browser_tools.steps import cells, dates, widgets
 from gofer.browser_tools.steps.context import Done, StepContext
+from gofer.browser_tools.steps.editors import begin, no_focus, type_in_editor
 from gofer.browser_tools.steps.keyboard import type_at_focus
-from gofer.browser_tools.steps.pointer import covered, press_on, revealed
+from gofer.browser_tools.steps.moments import Moment, moments_in, shows, spelled
+from gofer.browser_tools.steps.pointer import covered, revealed
 from gofer.browser_tools.steps.targets import Patience, Target, locate
-from gofer.browser_tools.steps.values import as_hinted, date_in, for_input, holds, holds_secret, iso_date, truth_of
+from gofer.browser_tools.steps.toggles import toggle
+from gofer.browser_tools.steps.values import for_input, holds, holds_secret
 from gofer.browser_tools.tabs.document import gone_on_error
 from gofer.browser_tools.tabs.settle import THOROUGH_MS, settle
 from gofer.errors import GoferError
@@ -25,6 +29,7 @@ _SPELLINGS = {
     "week": "YYYY-Www",
 }
 _KEY_BY_KEY = 120
+_ONE_LINE = ("text", "tel", "search", "combobox")
 
 
 async def fill(context: StepContext) -> Done:
@@ -39,10 +44,45 @@ async def fill(context: StepContext) -> Done:
     field: replies.FieldFacts = target.field or await target.call("inspect")
     if field["cover"]:
         raise covered(context, target, target.document, field["cover"])
+    if field["plain"] and not field["toggles"]:
+        return await _fill_text(context, target, field, value)
+    return await _fill_field(context, target, field, value)
+
+
+async def _fill_text(context: StepContext, target: Target, field: replies.FieldFacts, value: str) -> Done:
+    """What is no field may stand for its row's box, turn into a field, or open a list."""
+    cell: replies.Cell = await target.call("beforeEditing")
+    if cell["box"] and value.strip().lower() in ("true", "false"):
+        box = Target(target.document, **cell["box"])
+        return await toggle(context, box, await box.call("inspect"), value)
+    await target.call("beforeOpening")
+    if not (editor := await cells.opened(context, target)):
+        return await _fill_field(context, target, field, value, opened=True)
+    facts: replies.FieldFacts = await editor.call("inspect")
+    editor = cells.named_after(context, target, editor, facts)
+    # Enter ends the edit of a value. In a box that opened empty, it may well send a message.
+    entering = (
+        facts["typable"] and editor.kind not in ("textarea", "editor") and bool(cell["gridded"] or facts["value"])
+    )
+    done = await _fill_field(context, editor, facts, value, opened=True, staying=entering)
+    if context.following and context.following.do == "press":
+        return done
+    return await cells.ended(context, editor, facts, done, entering, private=bool(_SECRET.search(value)))
+
+
+async def _fill_field(
+    context: StepContext,
+    target: Target,
+    field: replies.FieldFacts,
+    value: str,
+    opened: bool = False,
+    staying: bool = False,
+) -> Done:
+    """With `opened`, the target has been clicked already. With `staying`, it keeps the focus."""
     if _SECRET.search(value) and not field["typable"]:
         raise GoferError(f"A secret can only be typed, and {context.quote(target.name)} is not typed into.")
     if target.kind in ("checkbox", "radio") or field["toggles"]:
-        return await _toggle(context, target, field, value)
+        return await toggle(context, target, field, value)
 
     if _SECRET.search(value) and not field["password"] and (field["search"] or field["addressed"]):
         raise GoferError(
@@ -57,15 +97,18 @@ async def fill(context: StepContext) -> Done:
         return await choose(context, target, value)
     if target.kind == "slider" and not field["native"]:
         return Done(await widgets.slide(context, target, value))
-    day = date_in(value) if not field["typable"] else iso_date(value) if field["dated"] else None
-    if (
-        day
-        and target.kind not in (*_SPELLINGS, "select")
-        and (outcome := await widgets.pick_date(context, target, day, needed=not field["typable"]))
-    ):
+    if field["segmented"]:
+        return Done(await dates.type_segments(context, target, value))
+    typed = field["typable"] or target.kind == "slider"
+    moments = moments_in(value, written=not typed) if target.kind not in (*_SPELLINGS, "select", "slider") else []
+    timed = any(each.at for each in moments)
+    by_calendar = moments and (not typed or (not timed and (field["dated"] or field["partner"] or len(moments) > 1)))
+    if not opened and (by_calendar or not typed):
+        await target.call("beforeOpening")
+    if by_calendar and (outcome := await dates.pick_dates(context, target, field, moments, needed=not typed)):
         return Done(outcome)
-    if field["typable"] or target.kind == "slider":
-        return await _type(context, target, field, value)
+    if typed:
+        return await _type(context, target, field, value, staying)
     return Done(await widgets.pick(context, target, value, readonly=field["readonly"] and target.kind != "combobox"))
 
 
@@ -104,50 +147,10 @@ async def choose(context: StepContext, target: Target, value: str) -> Done:
     )
 
 
-async def _toggle(context: StepContext, target: Target, field: replies.FieldFacts, value: str) -> Done:
-    truth, chosen = truth_of(value), [target]
-    group: replies.Members = {"exact": False, "chosen": [], "offered": []}
-    if target.kind == "radio" or (target.kind == "checkbox" and (target.question or truth is None)):
-        group = await target.call("members", value)
-    # "Yes" may be the state of a box, or one answer to a question.
-    asked = bool(target.question) or (target.kind == "radio" and value.strip().lower() not in ("true", "false"))
-    if group["chosen"] and (truth is None or (asked and group["exact"])):
-        truth, chosen = True, [Target(target.document, **each) for each in group["chosen"]]
-    elif target.question and len(group["offered"]) > 1:
-        answers = [name for name in group["offered"] if truth is not None and truth_of(name) is truth]
-        if len(answers) != 1:
-            raise widgets.unclear(
-                context, replace(target, name=target.question), value, group["offered"], several=False
-            )
-        return await _toggle(context, target, field, answers[0])
-    elif truth is None:
-        others = f", or one of {context.listed(group['offered'])}" if len(group["offered"]) > 1 else ""
-        raise GoferError(f"{context.quote(target.name)} takes true or false{others}.")
-    changed = [each for each in chosen if await _set(context, each, truth)]
-    if not changed:
-        return Done("it was so already", still=True)
-    return Done("ok" if chosen == [target] else f"chose {context.listed([each.name for each in chosen])}")
-
-
-async def _set(context: StepContext, target: Target, truth: bool) -> bool:
-    if await target.call("checked") == truth:
-        return False
-    if target.kind == "radio" and not truth:
-        raise GoferError(f"{context.quote(target.name)} is cleared only by choosing another of its group.")
-    if target.disabled:
-        raise GoferError(f"{context.quote(target.name)} is disabled.", "site")
-    await press_on(context, target)
-    patience = Patience(context, idle=0.5, busy=3)
-    while await target.call("checked") not in (truth, None):
-        if not await patience.more(target.document):
-            raise GoferError(
-                f"The page did not let {context.quote(target.name)} be {'set' if truth else 'cleared'}.", "site"
-            )
-    return True
-
-
-async def _type(context: StepContext, target: Target, field: replies.FieldFacts, value: str) -> Done:
+async def _type(context: StepContext, target: Target, field: replies.FieldFacts, value: str, staying: bool) -> Done:
     secret = bool(_SECRET.search(value))
+    moments = moments_in(value) if target.kind in _ONE_LINE and not field["password"] else []
+    moment = moments[0] if len(moments) == 1 else None
     if secret and target.kind == "editor":
         raise GoferError("A secret goes into a plain field only, not into an editor.")
     if secret:
@@ -156,23 +159,28 @@ async def _type(context: StepContext, target: Target, field: replies.FieldFacts,
         text = value
         await context.host.typed_password(value, field["origin"])
     else:
-        day = iso_date(value) if target.kind not in _SPELLINGS else None
-        text = (day and as_hinted(day, field["format"])) or for_input(target.kind, value)
+        hinted = moment and spelled(moment, f"{field['format']} {field['value']}", date.today())  # noqa: DTZ011
+        text = hinted or (
+            str(moment) if moment and (field["dated"] or field["suggests"]) else for_input(target.kind, value)
+        )
     if target.kind not in ("textarea", "editor"):
         text = " ".join(text.splitlines())
     private = secret or field["password"]
     if private or text != value:
         await context.guard.amend(context.tab, HIDDEN if private else text, text if private else "")
     keyed = context.following is not None and context.following.do == "press"
+    keyed = keyed or (staying and not field["suggests"])
     suggests = field["suggests"] and not private and bool(text)
 
     context.progress.act()
     if target.kind == "editor":
-        held = await _type_in_editor(context, target, text)
+        held = await type_in_editor(context, target, text, field["code"])
     else:
         how = {"secret": secret, "boxes": field["boxes"], "leaving": not (keyed or suggests or field["search"])}
-        if not (held := await target.call("typeInto", text, how)):
-            raise _no_focus(context, target)
+        if not (held := await target.call("typeInto", text, how | {"wary": moment is not None})):
+            raise no_focus(context, target)
+    if moment and not keyed and (outcome := await _settle_date(context, target, field, moment, held)):
+        return Done(outcome)
     if held.get("staying") and not keyed and not field["search"]:
         if (
             not private
@@ -181,9 +189,18 @@ async def _type(context: StepContext, target: Target, field: replies.FieldFacts,
         ):
             return Done(outcome)
         held = await target.call("leave")
-    day = None if private or target.kind != "text" or holds(text, held["value"]) else iso_date(value)
-    if day and (outcome := await widgets.pick_date(context, target, day, needed=False)):
+    elif (
+        not (private or keyed or field["search"])
+        and target.kind == "text"
+        and _looks_up(context)
+        and (outcome := await widgets.take_suggestion(context, target, text, expected=False))
+    ):
         return Done(outcome)
+    took = private or holds(text, held["value"], held["beside"])
+    if not took and text and target.kind == "combobox" and not await _became_tag(context, target, text):
+        # It takes nothing but its options.
+        await target.call("beforeOpening")
+        return Done(await widgets.pick(context, target, value, readonly=False, tried=True))
     if not holds(text, held["value"], held["beside"]) and not private and _may_be_masked(target, text):
         held = await _type_key_by_key(context, target, text, keyed)
     if secret and not holds_secret(text, held["value"], field["password"]):
@@ -192,28 +209,57 @@ async def _type(context: StepContext, target: Target, field: replies.FieldFacts,
     still = not held.get("stirred", True)
     if text and not held["value"] and not private and await _became_tag(context, target, text):
         return Done("added", still=still)
-    return Done(_judged(context, target, text, held, private, field["password"]), still=still)
+    outcome = _judged(context, target, text, held, private, field["password"])
+    unchosen = outcome == "ok" and target.kind == "combobox" and suggests and not keyed and not field["search"]
+    return Done("typed; none of its suggestions fits" if unchosen else outcome, still=still)
+
+
+def _looks_up(context: StepContext) -> bool:
+    """Whether typing has set off a request that may bring suggestions."""
+    return any(each.request.method == "GET" for each in context.activity.requests.since(context.guard.acted_at))
+
+
+async def _settle_date(
+    context: StepContext, target: Target, field: replies.FieldFacts, moment: Moment, held: replies.FieldValue
+) -> str | None:
+    """After typing a date. None if the field has no calendar and takes it as any text."""
+
+    async def left() -> str:
+        await dates.confirm(context, target)
+        return str((await target.call("leave"))["value"])
+
+    now = held["value"]
+    if held.get("staying"):
+        await settle(context.tab, context.started, THOROUGH_MS // 4, target.document)
+        if not (await target.call("pickerOf"))["open"] and shows(now, moment):
+            return None
+        now = await left()
+    elif shows(now, moment):
+        return None
+    if not shows(now, moment):
+        # How the calendar spells the day shows how to type it.
+        if not (picked := await dates.pick_dates(context, target, field, [Moment(moment.day)], needed=False)):
+            return None
+        if not moment.at:
+            return picked
+        text = spelled(moment, (await target.call("heldNow"))["value"], moment.day) or str(moment)
+        await target.call("typeInto", text, {"secret": False, "boxes": 0, "leaving": False})
+        await settle(context.tab, context.started, THOROUGH_MS // 4, target.document)
+        if not shows(now := await left(), moment):
+            raise GoferError(
+                f"{context.quote(target.name)} took the day but not the time, and holds {context.quote(now)}.", "site"
+            )
+    return "ok" if now == str(moment) else f"now {context.quote(now)}"
 
 
 def _may_be_masked(target: Target, text: str) -> bool:
-    return target.kind in ("text", "tel", "search", "combobox") and 0 < len(text) <= _KEY_BY_KEY
-
-
-async def _type_in_editor(context: StepContext, target: Target, text: str) -> replies.FieldValue:
-    """Editors keep a model of their own, which only real input events reach."""
-    keyboard = context.tab.page.keyboard
-    await _begin(context, target)
-    with gone_on_error():
-        await context.tab.wait(keyboard.insert_text(text) if text else keyboard.press("Delete"))
-    await target.document.call("rest", 0)
-    held: replies.FieldValue = await target.call("heldNow")
-    return held
+    return target.kind in _ONE_LINE and 0 < len(text) <= _KEY_BY_KEY
 
 
 async def _type_key_by_key(context: StepContext, target: Target, text: str, keyed: bool) -> replies.FieldValue:
     """A mask may take only one character at a time."""
     keyboard = context.tab.page.keyboard
-    await _begin(context, target)
+    await begin(context, target)
     with gone_on_error():
         await context.tab.wait(keyboard.press("Backspace"))
         await target.document.call("rest", 20)
@@ -223,20 +269,15 @@ async def _type_key_by_key(context: StepContext, target: Target, text: str, keye
     return held
 
 
-async def _begin(context: StepContext, target: Target) -> None:
-    if not await target.call("begin"):
-        raise _no_focus(context, target)
-
-
-def _no_focus(context: StepContext, target: Target) -> GoferError:
-    return GoferError(f"Nothing was typed: the page keeps the focus away from {context.quote(target.name)}.", "site")
-
-
 async def _became_tag(context: StepContext, target: Target, text: str) -> bool:
     """A field for several entries empties itself and shows each beside it."""
     await settle(context.tab, context.started, THOROUGH_MS // 4, target.document)
     shown: replies.ShownValue | None = await target.call("shownBy")
-    return bool(shown and all(part.strip() in shown["around"] for part in text.split(",")) and not shown["troubled"])
+    return bool(
+        shown
+        and all(part.strip() in shown["around"] + shown["value"] for part in text.split(","))
+        and not shown["troubled"]
+    )
 
 
 def _judged(

@@ -1,19 +1,17 @@
-"""Fields that scripts draw: lists, suggestions, calendars and sliders. They are worked as a person would."""
+"""Fields that scripts draw: lists, suggestions and sliders. They are worked as a person would."""
 
 import re
-from datetime import date
+from collections.abc import Iterable
 
 from gofer.browser_tools.page import replies
 from gofer.browser_tools.snapshot.notation import key_of
 from gofer.browser_tools.steps.context import StepContext
 from gofer.browser_tools.steps.pointer import grab, let_go, move, point_on, press_on
 from gofer.browser_tools.steps.targets import Patience, Target
-from gofer.browser_tools.steps.values import holds
 from gofer.browser_tools.tabs.document import gone_on_error
 from gofer.browser_tools.tabs.settle import THOROUGH_MS, settle
 from gofer.errors import GoferError
 
-_MOST_TURNS = 1500
 _MOST_KEYS = 400
 
 
@@ -32,18 +30,21 @@ def barred(context: StepContext, target: Target, option: str) -> GoferError:
     return GoferError(f"The option {context.quote(option)} of {context.quote(target.name)} is disabled.", "site")
 
 
-async def _key(context: StepContext, key: str) -> None:
+async def key(context: StepContext, name: str) -> None:
     with gone_on_error():
-        await context.tab.wait(context.tab.page.keyboard.press(key))
+        await context.tab.wait(context.tab.page.keyboard.press(name))
 
 
-async def _calm(context: StepContext, target: Target) -> None:
+async def calm(context: StepContext, target: Target) -> None:
     await settle(context.tab, context.started, THOROUGH_MS, target.document)
 
 
-async def pick(context: StepContext, target: Target, value: str, readonly: bool) -> str:
-    """Open a scripted list, search or scroll it if need be, and click the option."""
-    wanted = [value]
+async def pick(context: StepContext, target: Target, value: str, readonly: bool, tried: bool = False) -> str:
+    """Open a scripted list, search or scroll it if need be, and click the option. Call `beforeOpening` first.
+
+    With `tried`, the value as a whole has been searched for already.
+    """
+    wanted, parts, seen = [value], [each for each in re.split(r"\s*[,;|]\s*", value) if each], dict[str, None]()
     if target.kind == "select":
         native: replies.Selection = await target.call("chooseOptions", value, True)
         if "disabled" in native:
@@ -51,54 +52,115 @@ async def pick(context: StepContext, target: Target, value: str, readonly: bool)
         if native.get("already"):
             return f"it was {context.quote(', '.join(native['chosen']))} already"
         wanted = [each for each in native.get("chosen", wanted) if each not in native.get("held", ())]
-    if await target.call("takesSeveral") and len(wanted) == 1:
-        wanted = re.split(r"\s*[,;|]\s*", wanted[0])
-    await target.call("beforeOpening")
-    picked = [await _pick_one(context, target, each, readonly) for each in wanted]
-    await settle(context.tab, context.started, 0, target.document)
+        wanted = parts if "chosen" not in native and await target.call("takesSeveral") else wanted
+    elif len(parts) > 1:
+        wanted = await _as_offered(context, target, value, parts, seen, tried)
+    picked, several = list[str](), len(wanted) > 1
+    for each in wanted:
+        found = await _find(context, target, each, seen)
+        if not isinstance(found, Target):
+            raise await _not_found(context, target, each, found, seen, readonly)
+        several = several or await target.call("takesSeveral")
+        # A second click would take the choice back.
+        held = several and target.kind != "select" and found.name in await target.call("chosenIn")
+        picked.append(found.name if held else await _take(context, found))
+        await settle(context.tab, context.started, 0, target.document)
+    for extra in await target.call("chosenIn") if several and target.kind != "select" else ():
+        if (
+            extra not in picked
+            and extra in seen
+            and isinstance(found := await _find(context, target, extra, seen), Target)
+        ):
+            await press_on(context, found, deciding=False, choosing=True)
+    if several:
+        await context.guard.amend(context.tab, ", ".join(picked))
+    await calm(context, target)
     if await target.call("stillOpen"):
-        await _key(context, "Escape")
-    shown: replies.ShownValue | None = await target.call("shownBy")
-    if shown and target.kind in ("select", "combobox") and shown["value"] == shown["before"]:
-        told = key_of(f"{shown['value']} {shown['around']}")
-        if key_of(value) not in told and not all(key_of(each)[:6] in told for each in picked):
-            raise GoferError(
-                f"{context.quote(target.name)} did not take the option and shows {context.quote(shown['value'])}.",
-                "site",
-            )
-    return "ok" if picked == [value] else f"now {context.listed(picked)}"
+        await key(context, "Escape")
+    return await _check_choice(context, target, picked, seen) or (
+        "ok" if picked == [value] else f"now {context.listed(picked)}"
+    )
 
 
-async def _pick_one(context: StepContext, target: Target, value: str, readonly: bool) -> str:
+async def _as_offered(
+    context: StepContext, target: Target, value: str, parts: list[str], seen: dict[str, None], tried: bool
+) -> list[str]:
+    """ "Ham, Onion" is two options and "Paris, Texas" one. Nothing is clicked until it is known which."""
+    if not tried and await _find(context, target, value, seen):
+        return [value]
+    for each in parts:
+        if not await _find(context, target, each, seen):
+            return parts if await target.call("takesSeveral") else [value]
+    return parts
+
+
+async def _find(context: StepContext, target: Target, value: str, seen: dict[str, None]) -> Target | list[str]:
+    """The one option that fits, in sight; else those that do. `seen` gains all that were offered on the way."""
     if not (await target.call("choices", value))["offered"] and not await target.call("stillOpen"):
         await press_on(context, target, deciding=False)
-    patience, searched, calm = Patience(context, idle=0.6), False, False
-    seen: dict[str, None] = {}
+    await target.document.call("rewindChoices")
+    patience, searched, rested = Patience(context, idle=0.6), False, False
+    loose: dict[str, None] = {}
     while True:
         state: replies.Choices = await target.call("choices", value)
         seen |= dict.fromkeys(state["offered"])
-        if len(state["fitting"]) == 1 and (state["whole"] or calm):
-            return await _take(context, target, state)
-        if state["disabled"] and calm:
-            await _key(context, "Escape")
+        if len(state["fitting"]) == 1 and state["whole"]:
+            return Target(target.document, **state["fitting"][0])
+        if state["disabled"] and rested:
+            await key(context, "Escape")
             raise barred(context, target, state["disabled"])
         if state["box"] and not searched:
             searched = True
             await _search(context, Target(target.document, state["box"], "text", ""), value)
-        elif not calm:
-            await _calm(context, target)
-            calm = True
-        elif state["fitting"] or not (
-            (state["anchor"] and await target.document.call("scrollChoices", state["anchor"]))
-            or await patience.more(target.document)
-        ):
-            break
-    if seen or searched:
-        await _key(context, "Escape")
+        elif not rested:
+            await calm(context, target)
+            rested = True
+        else:
+            # The very name may be in a part of the list that is not drawn yet.
+            loose |= dict.fromkeys(each["name"] for each in state["fitting"])
+            if not (state["anchor"] and await target.document.call("scrollChoices", state["anchor"])) and (
+                loose or not await patience.more(target.document)
+            ):
+                break
+    if len(loose) != 1:
+        return list(loose)
+    if state["fitting"]:
+        return Target(target.document, **state["fitting"][0])
+    return await _find(context, target, next(iter(loose)), seen) if value not in loose else []
+
+
+async def _not_found(
+    context: StepContext, target: Target, value: str, fitting: list[str], seen: dict[str, None], readonly: bool
+) -> GoferError:
+    if seen or await target.call("stillOpen"):
+        await key(context, "Escape")
     elif readonly:
-        raise GoferError(f"{context.quote(target.name)} is read-only.", "site")
-    offered = [each["name"] for each in state["fitting"]] or list(seen)
-    raise unclear(context, target, value, offered, several=bool(state["fitting"]))
+        return GoferError(f"{context.quote(target.name)} is read-only.", "site")
+    await target.call("leave")
+    return unclear(context, target, value, fitting or list(seen), several=bool(fitting))
+
+
+async def _check_choice(context: StepContext, target: Target, picked: list[str], offered: Iterable[str]) -> str | None:
+    """Fails unless the page shows that it took the options. Words for the report if that is not plain to see."""
+    await calm(context, target)
+    shown: replies.ShownValue | None = await target.call("shownBy")
+    if not shown:
+        return None
+    value, keys = key_of(shown["value"]), [key_of(each) for each in picked]
+    is_another = value not in keys and value in map(key_of, offered)
+    if not is_another:
+        if all(each in value or (value and value in each and len(keys) == 1) for each in keys):
+            return None
+        # A list may show its choice in short, or add it to the page.
+        if shown["value"] and shown["value"] != shown["before"] and len(keys) == 1 and not shown["troubled"]:
+            return f"chose {context.listed(picked)}; it shows {context.quote(shown['value'])}"
+        if all(each in key_of(f"{shown['around']} {shown['fresh']}") for each in keys) and not shown["troubled"]:
+            return None
+        answered = shown["changed"] or context.activity.requests.since(context.guard.acted_at)
+        if target.kind in ("button", "item") and answered and not shown["troubled"]:
+            return f"clicked {context.listed(picked)}; the list does not show a choice"
+    name, now = context.quote(target.name), context.quote(shown["value"])
+    raise GoferError(f"{name} did not take {context.listed(picked)} and shows {now}.", "site")
 
 
 async def _search(context: StepContext, box: Target, text: str) -> None:
@@ -110,8 +172,7 @@ async def _search(context: StepContext, box: Target, text: str) -> None:
         await context.tab.wait(keyboard.type(text[-1:]))
 
 
-async def _take(context: StepContext, target: Target, state: replies.Choices) -> str:
-    option = Target(target.document, **state["fitting"][0])
+async def _take(context: StepContext, option: Target) -> str:
     await context.guard.amend(context.tab, option.name)
     context.progress.act()
     await press_on(context, option, deciding=False, choosing=True)
@@ -120,54 +181,30 @@ async def _take(context: StepContext, target: Target, state: replies.Choices) ->
 
 async def take_suggestion(context: StepContext, target: Target, text: str, expected: bool) -> str | None:
     """After typing: choose the one suggestion that fits. None if there is no list, and the typed text stands."""
-    await _calm(context, target)
+    await calm(context, target)
     state: replies.Choices = await target.call("choices", text)
     if not state["offered"] and expected and await target.call("wantsOpening"):
-        await _key(context, "ArrowDown")
-        await _calm(context, target)
+        await key(context, "ArrowDown")
+        await calm(context, target)
         state = await target.call("choices", text)
-    if not state["offered"] or not (expected or state["listed"]):
+    if not state["fitting"] or not (expected or state["listed"]):
         return None
-    if len(state["fitting"]) == 1:
-        name = await _take(context, target, state)
-        return "ok" if name == text else f"chose {context.quote(name)}"
-    if not state["fitting"]:
-        return None
-    return f"typed; its list is open, so click one of {context.listed([each['name'] for each in state['fitting']])}"
-
-
-async def pick_date(context: StepContext, target: Target, day: date, needed: bool) -> str | None:
-    """Through the field's calendar. None if it opens none."""
-    await target.call("beforeOpening")
-    await press_on(context, target, deciding=False)
-    patience, last, jump = Patience(context, idle=0.5 if needed else 0.05, busy=3), None, True
-    for _ in range(_MOST_TURNS):
-        state: replies.Calendar = await target.document.call("turnCalendar", day.year, day.month, day.day, jump)
-        if "day" in state:
-            return await _take_day(context, target, Target(target.document, **state["day"]), day)
-        if state["open"] and state["month"] != last:
-            patience, last = Patience(context, idle=0.5, busy=3), state["month"]
-        elif state["open"] and jump:
-            jump = False
-        elif not await patience.more(target.document):
-            break
-    if last is not None:
-        raise GoferError(f"The calendar of {context.quote(target.name)} does not go to {day:%B %Y}.", "site")
-    return None
-
-
-async def _take_day(context: StepContext, target: Target, cell: Target, day: date) -> str:
-    if cell.disabled:
-        await _key(context, "Escape")
-        raise GoferError(f"The calendar of {context.quote(target.name)} does not offer {day}.", "site")
-    context.progress.act()
-    await press_on(context, cell, deciding=False, choosing=True)
-    await _calm(context, target)
-    shown: replies.ShownValue | None = await target.call("shownBy")
-    if shown and not holds(day.isoformat(), shown["value"]):
-        shows = context.quote(shown["value"])
-        return f"clicked {day} in its calendar; it shows {shows}, so the calendar may want confirming"
-    return f"now {context.quote(shown['value'])}" if shown and shown["value"] != day.isoformat() else "ok"
+    if len(state["fitting"]) > 1:
+        names = context.listed([each["name"] for each in state["fitting"]])
+        if context.following and context.following.do not in ("click", "press", "wait"):
+            raise GoferError(f"Several suggestions of {context.quote(target.name)} fit; click one of {names}.")
+        return f"typed; its list is open, so click one of {names}"
+    option = Target(target.document, **state["fitting"][0])
+    if await target.call("takesSeveral") and option.name in await target.call("chosenIn"):
+        await target.call("typeInto", "", {"secret": False, "boxes": 0, "leaving": True})
+        return f"it has {context.quote(option.name)} already"
+    name = await _take(context, option)
+    await settle(context.tab, context.started, 0, target.document)
+    if target.kind == "combobox" and await target.call("stillOpen"):
+        await target.call("leave")
+    return await _check_choice(context, target, [name], ()) or (
+        "ok" if name == text else f"chose {context.quote(name)}"
+    )
 
 
 async def slide(context: StepContext, target: Target, value: str) -> str:
@@ -199,7 +236,7 @@ async def slide(context: StepContext, target: Target, value: str) -> str:
     for _ in range(_MOST_KEYS):
         if now == wanted:
             return "ok"
-        await _key(context, keys[now > wanted])
+        await key(context, keys[now > wanted])
         before, now = now, await reading()
         if now == before and keys[0] == "ArrowUp":
             keys = ["ArrowRight", "ArrowLeft"]
