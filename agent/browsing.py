@@ -10,18 +10,19 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator
 
-from gofer.agent.call_host import CallHost, UsersOwn
+from gofer.agent.call_host import CallHost, OpeningHost, UsersOwn
 from gofer.agent.documents import Documents
 from gofer.agent.events import Approval, Question, Wrote
 from gofer.agent.judge import Judge
 from gofer.agent.llm.config import Config
+from gofer.agent.storage import sites
 from gofer.agent.storage.home import Home
 from gofer.agent.threads.state import State
 from gofer.agent.tool import Context, Read, Result, Tool
 from gofer.browser_tools.browser import Browser
 from gofer.browser_tools.chromium.profile import DEFAULT
 from gofer.browser_tools.driver import STEP_HELP, Driver
-from gofer.browser_tools.host import PageView
+from gofer.browser_tools.host import PageView, Write
 from gofer.browser_tools.step import Step
 from gofer.errors import GoferError
 
@@ -82,8 +83,33 @@ class Browsing:
     async def act(self, context: Context, steps: Sequence[Step]) -> Result:
         host = self.host(context)
         batch = await self._visit(context).driver.act(steps, host)
-        await self._browser.session(context.thread).save_logins()
-        return Result(batch.report, _page_read(batch.page), batch.ok, batch.cause, previews=host.previews)
+        session = self._browser.session(context.thread)
+        await asyncio.gather(session.save_logins(), self._learn(context, [*batch.passed, batch.page]))
+        passed = [_page_read(view) for view in batch.passed]
+        return Result(
+            batch.report, _page_read(batch.page), batch.ok, batch.cause, previews=host.previews, passed=passed
+        )
+
+    async def open(self, context: Context, address: str) -> Result:
+        """Load a page that no step has asked for."""
+        host = self.host(context, OpeningHost)
+        batch = await self._visit(context).driver.act([Step(do="goto", value=address)], host)
+        await self._learn(context, [batch.page])
+        return Result(batch.report * (not batch.ok), _page_read(batch.page), batch.ok)
+
+    async def page_now(self, context: Context) -> Result:
+        return Result(read=_page_read(await self._visit(context).driver.catch_up(self.host(context))))
+
+    def has_its_values(self, thread: str) -> bool:
+        return thread in self._visits and self._visits[thread].driver.has_its_values
+
+    def was_worked_by_hand(self, thread: str) -> bool:
+        return self._browser.session(thread).by_hand
+
+    async def _learn(self, context: Context, views: Sequence[PageView]) -> None:
+        spent = self._browser.session(context.thread).is_spent
+        outlines = [view.outline for view in views if view.outline and not spent(view.url)]
+        await sites.keep(self._home.database, context.thread, outlines)
 
     def is_open(self, thread: str) -> bool:
         return self._browser.session(thread).url is not None
@@ -91,6 +117,8 @@ class Browsing:
     async def restore(self, thread: str, state: State) -> None:
         """Call as a turn begins. After a restart, the thread's next tab opens where its last one was."""
         if (visit := self._visits.get(thread)) and state.open:
+            await self._record(thread, [each for each in visit.driver.ledger.take() if each.by_hand])
+            visit.state = state
             visit.driver.ledger.start_afresh()
         if self.is_open(thread) or not state.url:
             return
@@ -107,8 +135,14 @@ class Browsing:
         await self._browser.release(thread)
 
     async def record_writes(self, thread: str) -> None:
-        """Those that have left since the last step."""
-        if (visit := self._visits.get(thread)) and visit.state.open and (writes := visit.driver.ledger.take()):
+        """Those that have left since the last step. Between turns, only what the user sends by hand counts."""
+        if visit := self._visits.get(thread):
+            await self._record(
+                thread, [each for each in visit.driver.ledger.take() if visit.state.open or each.by_hand]
+            )
+
+    async def _record(self, thread: str, writes: list[Write]) -> None:
+        if writes:
             await self._home.record.append(thread, Wrote(writes=writes))
 
     async def judge_writes(self, thread: str, state: State) -> None:
@@ -152,6 +186,7 @@ class Browsing:
             return Result("The user has written.")
         view = await self._visit(context).driver.look(self.host(context))
         await self._browser.session(context.thread).save_logins()
+        await self.record_writes(context.thread)
         return Result("The user has handed the page back.", _page_read(view))
 
     def _visit(self, context: Context) -> _Visit:
@@ -165,9 +200,9 @@ class Browsing:
         self._visits[thread].state = context.user.state
         return self._visits[thread]
 
-    def host(self, context: Context) -> CallHost:
+    def host(self, context: Context, kind: type[CallHost] = CallHost) -> CallHost:
         session, judge = self._browser.session(context.thread), self._visit(context).judge
-        return CallHost(self._home, self._documents, session, context, judge, self._users_own)
+        return kind(self._home, self._documents, session, context, judge, self._users_own)
 
 
 def _unfinished_flow(state: State) -> list[Approval]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from gofer.agent import errand
 from gofer.agent.documents import Documents, hold_download
-from gofer.agent.events import PasswordTyped, Said, Stepped
+from gofer.agent.events import PasswordTyped, Said, Stepped, Wrote
 from gofer.agent.judge import Judge
 from gofer.agent.storage.home import Home
 from gofer.agent.tool import Context
@@ -100,6 +100,16 @@ class CallHost:
             url=outcome.url,
             profile=self._session.profile,
             writes=list(outcome.writes),
+            idle=outcome.idle,
+            ticked=outcome.ticked,
         )
         await self._home.record.append(self._context.thread, event)
         await self._context.user.step_boundary()
+
+
+class OpeningHost(CallHost):
+    """For a page that Gofer opens by itself. That is no step of the model's, but what the page sends is recorded."""
+
+    async def stepped(self, outcome: StepOutcome) -> None:
+        if outcome.writes:
+            await self._home.record.append(self._context.thread, Wrote(writes=list(outcome.writes)))

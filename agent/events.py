@@ -101,6 +101,10 @@ class Stepped(Stamped):
     profile: str = "default"
     writes: list[Write] = []
     """What left the browser since the last such list."""
+    idle: bool = False
+    """Nothing changed on the page."""
+    ticked: bool | None = None
+    """For a click on a checkbox, switch or radio button, how it left it."""
 
 
 class Wrote(Stamped):
@@ -147,6 +151,19 @@ class ToolResult(Stamped):
     cut_by: Literal["stop", "restart"] | None = None
     origins: list[LineOrigin] | None = None
     kind: ToolKind = Field(default_factory=_stored_kind)
+    passed: list[Reading] = []
+    """Pages that a batch went through. Only their gists are kept."""
+
+
+class Looked(Stamped):
+    """Gofer has looked at the page by itself, before it asks the model."""
+
+    type: Literal["looked"] = "looked"
+    why: Literal["named", "lost", "by_hand", "again"]
+    """The user's message names the site; the tab with what was entered is gone; the user has worked the page; or a
+    turn begins or goes on."""
+    text: str
+    read: Reading
 
 
 class FileHeld(Stamped):
@@ -304,7 +321,7 @@ class Unreadable(Stamped):
 
 
 Event = (
-    Said | TurnStarted | Heard | ModelCall | Noted | ToolCall | Stepped | Wrote | ToolResult | FileHeld
+    Said | TurnStarted | Heard | ModelCall | Noted | ToolCall | Stepped | Wrote | ToolResult | Looked | FileHeld
     | Approval | Decided | Sending | Receipt | Question | PasswordTyped
     | Nudge | Notice | Reminder | Answer | TurnEnded | Unreadable
 )  # fmt: skip

@@ -43,6 +43,8 @@ class Result:
     previews: Mapping[str, str] = field(default_factory=dict)
     """The start of each downloaded file, by name, to keep in the prompt after `text` has left it."""
     origins: list[LineOrigin] | None = None
+    passed: Sequence[Read] = ()
+    """The pages on the way to `read`."""
 
 
 class User(Protocol):

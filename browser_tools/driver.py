@@ -1,6 +1,7 @@
 """What a thread sees and does in its browser: `act` runs a batch of steps, `look` reads the page."""
 
 import asyncio
+import contextlib
 import time
 from collections.abc import Mapping, Sequence
 
@@ -11,6 +12,7 @@ from gofer.browser_tools.commits.screen import SOON_S
 from gofer.browser_tools.host import BatchResult, Host, PageView, StepOutcome
 from gofer.browser_tools.snapshot.controls import page_controls
 from gofer.browser_tools.snapshot.notation import Mask, Notation, quoted, remark
+from gofer.browser_tools.snapshot.outline import outline
 from gofer.browser_tools.snapshot.read import PageContent, read_tab
 from gofer.browser_tools.snapshot.refs import Refs
 from gofer.browser_tools.snapshot.render import gist, matching, snapshot
@@ -21,15 +23,18 @@ from gofer.browser_tools.steps.run import HUNG, run_step
 from gofer.browser_tools.tabs.document import Gone
 from gofer.browser_tools.tabs.screenshot import screenshot_of
 from gofer.browser_tools.tabs.session import Session
-from gofer.browser_tools.tabs.settle import THOROUGH_MS
+from gofer.browser_tools.tabs.settle import THOROUGH_MS, settle
 from gofer.browser_tools.tabs.tab import Hung, Interrupted, Tab
-from gofer.errors import GoferError
+from gofer.browser_tools.trail import Trail
+from gofer.errors import Cause, GoferError
 from gofer.urls import site_of
 
 MOST_STEPS = 200
+_NOT_TWICE = ("click", "press", "back", "drag", "dialog")
 
 STEP_HELP = """\
-Run steps in the browser until one fails; returns each outcome, then the page. On it [Name] is a link, \
+Run steps in the browser until one fails, which cancels later acts too; \
+returns each outcome, then the page. On it [Name] is a link, \
 [@7 kind "Name"] a control, [[...]] a note from Gofer.
 target: a ref (@7), a name or any visible text, in any frame or closed menu; "Edit in Order 12" picks among twins. \
 Names work on pages not yet seen, and are waited for.
@@ -52,10 +57,16 @@ class Driver:
         self._guard = Guard(session)
         self.ledger = self._guard.screen.ledger
         self._lock = asyncio.Lock()
+        self._filled_in: Tab | None = None
 
     @property
     def is_acting(self) -> bool:
         return self._guard.screen.in_batch
+
+    @property
+    def has_its_values(self) -> bool:
+        """Whether the tab in which a value was last entered is still there."""
+        return self._filled_in in self._session.all_tabs
 
     def resume_flow(self, url: str, fields: Mapping[str, str]) -> None:
         """Values that earlier pages sent before a restart. The final card still has to show them."""
@@ -75,6 +86,7 @@ class Driver:
             earlier = self._guard.last_reading
             outcomes: list[StepOutcome] = []
             files: list[str] = []
+            trail = Trail(earlier)
             if steps and steps[0].do == "goto" and "://" in (steps[0].value or ""):
                 self._session.reopen_at(None)
             # Tabs that opened since the last batch are listed, but nobody asked for them.
@@ -85,7 +97,8 @@ class Driver:
                 for at, step in enumerate(steps):
                     progress = Progress(await self._session.tab())
                     context = StepContext(step, steps[at + 1 :], self._session, host, self._refs, self._guard, progress)
-                    outcomes.append(await _outcome(context))
+                    outcomes.append(await self._run(context))
+                    trail.follow(self._guard.last_reading, outcomes[-1])
                     files += [name for name, _ in context.progress.files]
                     await host.stepped(outcomes[-1])
                     if not outcomes[-1].ok:
@@ -98,9 +111,33 @@ class Driver:
             said = page_said(self._session, tab, earlier if ok else None, reading, files, host.mask)
             report = "\n".join([*said, *steps_done(outcomes, len(steps), host.mask)])
             text = snapshot(reading, self._refs, host.mask)
-            return BatchResult(
-                ok, report, self._view(tab, reading, text, host.mask), None if ok else outcomes[-1].cause
-            )
+            view = self._view(tab, reading, text, host.mask, trail.way_to(reading))
+            passed = trail.passed(reading, self._session.profile, host.mask)
+            return BatchResult(ok, report, view, None if ok else outcomes[-1].cause, passed)
+
+    async def _run(self, context: StepContext) -> StepOutcome:
+        """A step that is stopped after it has acted is recorded as done, so that going on does not do it twice."""
+        screen = self._guard.screen
+        refused = set(screen.refused)
+        try:
+            outcome = _outcome(context, True, await run_step(context))
+        except GoferError as error:
+            text = "; ".join([str(error), *(line for _, line in context.progress.files)])
+            outcome = _outcome(context, False, text, error.cause)
+        except asyncio.CancelledError:
+            unsent = screen.sending or screen.held or screen.refused != refused
+            if context.progress.acted and context.step.do in _NOT_TWICE and not unsent:
+                await context.host.stepped(_outcome(context, True, "done, but stopped before the page had answered"))
+            raise
+        if context.step.do in ("fill", "upload") or outcome.ticked is not None:
+            self._filled_in = context.tab
+        return outcome
+
+    async def catch_up(self, host: Host) -> PageView:
+        """The page once it has finished what a step that was cut short, or the user, set going."""
+        with contextlib.suppress(Gone, Hung, Interrupted):
+            await settle(await self._session.tab(), time.monotonic(), THOROUGH_MS)
+        return await self.look(host)
 
     async def look(self, host: Host, find: str | None = None, part: int = 1, whole: bool = False) -> PageView:
         async with self._lock:
@@ -136,7 +173,7 @@ class Driver:
                 return tab, reading
         raise GoferError("The browser's tab keeps closing, so the page cannot be read.", "browser")
 
-    def _view(self, tab: Tab, reading: PageContent, text: str, mask: Mask) -> PageView:
+    def _view(self, tab: Tab, reading: PageContent, text: str, mask: Mask, way: str = "") -> PageView:
         plain, session = Notation([], mask).plain, self._session
         url = mask(reading.url or tab.asked_for)
         facts = [plain(reading.title, 120), plain(url, 200), f"HTTP {tab.status}" * ((tab.status or 0) >= 400)]
@@ -152,7 +189,8 @@ class Driver:
         elif reading.media_type == "application/pdf":
             text = remark("a PDF document: download with no target holds it and shows its text")
         title, controls = mask(reading.title)[:200], page_controls(reading.lines, self._refs, mask)
-        return PageView(url, title, "\n".join([*head, text]), gist(reading, mask), session.profile, controls)
+        offered = outline(reading, way, mask) if (tab.status or 0) < 400 else None
+        return PageView(url, title, "\n".join([*head, text]), gist(reading, mask), session.profile, controls, offered)
 
     def _tab_list(self, current: Tab, mask: Mask) -> str:
         tabs = self._session.tabs
@@ -164,14 +202,13 @@ class Driver:
         )
 
 
-async def _outcome(context: StepContext) -> StepOutcome:
-    try:
-        ok, text, cause = True, await run_step(context), None
-    except GoferError as error:
-        ok, text, cause = False, "; ".join([str(error), *(line for _, line in context.progress.files)]), error.cause
+def _outcome(context: StepContext, ok: bool, text: str, cause: Cause | None = None) -> StepOutcome:
     step, mask = context.step, context.host.mask
     named = {"target": context.progress.names.get((step.target or "").strip(), step.target)}
     if step.do == "drag":
         named["value"] = context.progress.names.get((step.value or "").strip(), step.value)
     step = step.model_copy(update={key: value and mask(value) for key, value in named.items()})
-    return StepOutcome(step, ok, mask(text), mask(context.session.url or ""), cause, context.guard.screen.ledger.take())
+    screen, url = context.guard.screen, mask(context.session.url or "")
+    boxes = [each for each in screen.action.fields if each.acted_on and each.kind in ("checkbox", "radio")]
+    ticked = (boxes[0].kind, boxes[0].value) != ("checkbox", "no") if ok and step.do == "click" and boxes else None
+    return StepOutcome(step, ok, mask(text), url, cause, screen.ledger.take(), context.progress.idle, ticked)

@@ -37,6 +37,19 @@ class PageControl:
 
 
 @dataclass(frozen=True)
+class Outline:
+    """What a page, or the dialog that is open on it, offers. It has nothing of what was entered there."""
+
+    url: str
+    title: str
+    way: str
+    """The click that led there, if it is known."""
+    in_dialog: bool
+    fields: tuple[str, ...]
+    controls: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class PageView:
     url: str
     title: str
@@ -46,6 +59,7 @@ class PageView:
     """The page's own words without refs, menus and buttons: what is worth keeping once the page is left."""
     profile: str
     controls: tuple[PageControl, ...] = ()
+    outline: Outline | None = None
 
 
 def without_refs(snapshot: str) -> str:
@@ -93,6 +107,10 @@ class StepOutcome:
     """Where the tab was after the step."""
     cause: Cause | None = None
     writes: Sequence[Write] = ()
+    idle: bool = False
+    """Nothing changed on the page."""
+    ticked: bool | None = None
+    """For a click on a checkbox, switch or radio button, how it left it."""
 
 
 @dataclass(frozen=True)
@@ -102,6 +120,8 @@ class BatchResult:
     """What the page said (errors, notices, dialogs, new files), then each step's outcome."""
     page: PageView
     cause: Cause | None = None
+    passed: Sequence[PageView] = ()
+    """The pages on the way, without their snapshots."""
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 import pytest
 
-from gofer.urls import host_of, origin_of, site_of
+from gofer.urls import front_address, host_of, origin_of, site_of
 
 
 @pytest.mark.parametrize(
@@ -21,3 +21,24 @@ from gofer.urls import host_of, origin_of, site_of
 )
 def test_an_address_has_one_origin_host_and_site(url, origin, host, site):
     assert (origin_of(url), host_of(url), site_of(url)) == (origin, host, site)
+
+
+@pytest.mark.parametrize(
+    ("text", "address"),
+    [
+        ("Pay the bill at https://Water.example.com/.", "https://water.example.com"),
+        ("(see http://127.0.0.1:8000), then", "http://127.0.0.1:8000"),
+        ("is it on Amazon.co.uk?", "amazon.co.uk"),
+        ("www.allegro.pl", "www.allegro.pl"),
+        ("send report.pdf and photos.zip to ana@shop.com, then open shop.com", "shop.com"),
+        ("That is done.It works", None),
+        ("https://shop.com/unsubscribe then https://shop.com", None),
+        ("https://shop.com?stop=1", None),
+        ("shop.com/basket", None),
+        ("https://ana:secret@shop.com", None),
+        ("https://shop.com/?to=https://shop.com", None),
+        ("it cost 10.50 at 10:30", None),
+    ],
+)
+def test_the_front_address_of_a_message(text, address):
+    assert front_address(text) == address

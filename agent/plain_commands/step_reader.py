@@ -31,24 +31,59 @@ class StepReader:
 
     async def reply(self, prompt: Prompt, on_text: Callable[[str], None]) -> Reply:
         state, now = self._state, datetime.now(UTC)
-        last = next((exchange for exchange in reversed(state.exchanges) if exchange.call.by == "model"), None)
-        since = max(last.call.seq if last else 0, state.answered_at)
-        typed = [c for message in state.messages if message.seq > since for c in grammar.split(message.said.text)]
+        last, typed = _last_call(state), _typed(state)
         commands = [command for command in typed if not _CONTINUE.fullmatch(command)]
         if unknown := next((command for command in commands if not grammar.parse(command, now)), None):
             rest = '\nSay "continue" to go on without it.' * bool(last and _left_over(last, state))
             return Reply(_NEEDS_MODEL.format(command=one_line(unknown, 120)) + rest, cause="input")
 
+        if lost := _not_put_back(state):
+            return Reply(lost, cause="site")
         under_way = bool(last and last.call.turn == state.turn and last.call.seq > state.answered_at)
         if last and last.result and under_way and not typed and not last.result.ok and not last.result.cut_by:
             return Reply(_failure(last, state), cause=last.result.cause or "site")
-        if last and (under_way or commands != typed):
+        if last and (under_way or commands != typed or _corrects(commands, last, state, now)):
             # A hint goes first when it held a commit back, since it may correct the form.
             left, went_well = _left_over(last, state), bool(last.result and last.result.ok)
             commands = left + commands if went_well else commands + left
         if not commands:
             return Reply(_summary(state) if under_way else "There is nothing to continue.")
         return Reply(calls=[_next_call(commands, now)])
+
+
+def goes_elsewhere(state: State) -> bool:
+    """Whether the new commands begin by leaving the page."""
+    first = next((grammar.parse(command, datetime.now(UTC)) for command in _typed(state)), None)
+    return isinstance(first, Step) and first.do == "goto"
+
+
+def _last_call(state: State) -> Exchange | None:
+    return next((exchange for exchange in reversed(state.exchanges) if exchange.call.by == "model"), None)
+
+
+def _typed(state: State) -> list[str]:
+    last = _last_call(state)
+    since = max(last.call.seq if last else 0, state.answered_at)
+    return [each for message in state.messages if message.seq > since for each in grammar.split(message.said.text)]
+
+
+def _not_put_back(state: State) -> str | None:
+    own = state.exchanges[-1] if state.exchanges else None
+    if not (own and own.call.by == "gofer" and own.call.seq > state.answered_at and own.result) or own.result.ok:
+        return None
+    failed = next((stepped.text for stepped in own.steps if not stepped.ok), own.report)
+    return f"The page had been closed, and what was entered could not all be put in again: {clip(failed, 1000)}"
+
+
+def _was_refused(last: Exchange, state: State) -> bool:
+    decision = state.decision
+    return bool(decision and decision.seq > last.call.seq and decision.by == "user" and not decision.approve)
+
+
+def _corrects(commands: list[str], last: Exchange, state: State, now: datetime) -> bool:
+    """After a refusal, commands that only enter values mend the form. What was refused is then asked again."""
+    steps = [grammar.parse(command, now) for command in commands]
+    return _was_refused(last, state) and all(isinstance(each, Step) and each.do in ("fill", "upload") for each in steps)
 
 
 def _next_call(commands: list[str], now: datetime) -> Call:
@@ -73,15 +108,12 @@ def _left_over(last: Exchange, state: State) -> list[str]:
         receipt = state.sent[-1].receipt
         if not receipt or receipt.confirmed:  # The step that was cut off had already sent its commit.
             return commands[len(done) + 1 :]
-    # The page comes back empty after a restart, so what was put into it is put in again.
-    while last.result and last.result.cut_by == "restart" and done and done[-1].step.do in ("fill", "upload"):
-        done.pop()
     return commands[len(done) :]
 
 
 def _failure(last: Exchange, state: State) -> str:
     rest = "\nThe steps after it were not run." * (len(_left_over(last, state)) > 1)
-    if (decision := state.decision) and decision.seq > last.call.seq and decision.by == "user" and not decision.approve:
+    if _was_refused(last, state):
         return f"You refused, so it was not sent.{rest}"
     failed = next((stepped.text for stepped in last.steps if not stepped.ok), last.report)
     return f"A step failed: {clip(failed, 1500)}{rest}"
@@ -90,7 +122,7 @@ def _failure(last: Exchange, state: State) -> str:
 def _summary(state: State) -> str:
     own = [x for x in state.exchanges if x.call.seq > max(state.answered_at, state.started_at) and x.result]
     told = [clip(x.result.text, 4000) for x in own if x.result and x.call.name != "act" and x.call.by == "model"]
-    if steps := sum(len(exchange.steps) for exchange in own):
+    if steps := sum(len(exchange.steps) for exchange in own if exchange.call.by == "model"):
         page = f" The page is now: {one_line(state.page.title, 120)}" if state.page else ""
         told.insert(0, f"Ran {counted(steps, 'step')}.{page}")
     return "\n\n".join(told) or "There was nothing left to run."

@@ -43,7 +43,7 @@ def build_prompt(state: State, around: Surroundings) -> tuple[Prompt, frozenset[
     previews = [read for read in reads if read.key.startswith("preview:") and read.seq in in_view]
     shown = [read for read in reads if read.seq in fresh and not read.url and read not in previews]
     # One round may visit several pages, and the model has seen none of them yet.
-    passed = {read.url: read for read in reads if read.seq in fresh and read.url and read.url != state.url}
+    passed = {read.url: read for read in reads if read.seq in fresh and read.url != state.url and _is_whole(read)}
     shown += [*list(passed.values())[-_PAGES_PASSED:], *([page] if page else [])]
     earlier = [read for read in reads if read not in shown and read not in previews]
     pinned = [read for read in earlier if read.asked in fresh and not read.url]
@@ -55,6 +55,8 @@ def build_prompt(state: State, around: Surroundings) -> tuple[Prompt, frozenset[
     said_before = joined(text for seq, text in dialogue if seq <= cut or not recent)
     said_since = joined(text for seq, text in dialogue if seq > cut and recent)
     closed = f"No page is open. The last one was {state.url}" if state.url and not around.page_is_open else ""
+    apart = data(page.text, page.title) if page and page.seq not in in_view else ""
+    is_newest = bool(page and page.seq > cut)
     opening = [
         sections.now(around.now),
         said_before,
@@ -64,18 +66,24 @@ def build_prompt(state: State, around: Surroundings) -> tuple[Prompt, frozenset[
         sections.done([exchange for exchange in finished if exchange not in recent]),
         sections.sent(state),
         tagged("earlier_reads", joined(data(each.text, each.read.source) for each in kept)),
-        data(page.text, page.title) if page and page.seq not in in_view else "",
+        apart * (not is_newest),
     ]
     remarks = tagged("gofer", escape_tags(joined([closed, state.tally.nudge.text if state.tally.nudge else ""])))
     present = {each.read.digest for each in kept} | whole
     exchanges = [_recent(exchange, exchange in latest, shown, present) for exchange in recent]
-    first, last = (opening, [said_since, remarks]) if exchanges else ([*opening, remarks], [])
+    closing = [sections.looked(state), apart * is_newest, said_since, remarks]
+    first, last = (opening, closing) if exchanges else ([*opening, *closing], [])
     prompt = Prompt(INSTRUCTIONS, joined(first), around.tools, exchanges, joined(last), around.pictures)
     return prompt, whole
 
 
 def last_round(state: State) -> list[Exchange]:
     return [x for x in state.exchanges if x.result and x.round == state.exchanges[-1].round][-20:]
+
+
+def _is_whole(read: Evidence) -> bool:
+    """Of a page that a batch only passed through, there is just the gist."""
+    return bool(read.url and read.text)
 
 
 def _seq(exchange: Exchange) -> int:

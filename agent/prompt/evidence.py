@@ -11,6 +11,7 @@ from gofer.text import clip, words
 BUDGET = 12_000
 _FIRST_SHARE = 3_000
 _LEAST_SHARE = 300
+_LIST_LINES, _LIST_SHARE = 20, 1_000
 _FRAME = 40
 _LONG_LINE = 100
 _GAP = "[…]"
@@ -49,18 +50,25 @@ def choose(
 
     ranked = sorted((read for read in reads if texts.get(read.digest)), key=relevance, reverse=True)
     left = BUDGET - sum(len(read.text) for read in pinned)
+    wants = {read.digest: _wanted(read, texts[read.digest], age[read.digest]) for read in ranked}
     shares: dict[str, int] = {}
     for read in ranked:
-        wanted, frame = len(texts[read.digest]), _FRAME + len(read.source)
+        wanted, frame = wants[read.digest], _FRAME + len(read.source)
         if (share := min(wanted, _FIRST_SHARE, left - frame)) >= min(wanted, _LEAST_SHARE):
             shares[read.digest] = share
             left -= share + frame
     kept = [Kept(read, read.text) for read in pinned]
     for read in (read for read in ranked if read.digest in shares):
-        more = min(len(texts[read.digest]) - shares[read.digest], max(left, 0))
+        more = min(wants[read.digest] - shares[read.digest], max(left, 0))
         left -= more
         kept.append(Kept(read, _excerpt(texts[read.digest], shares[read.digest] + more, weights)))
     return kept
+
+
+def _wanted(read: Evidence, text: str, age: int) -> int:
+    """A long list, such as an inbox, was mostly the way to one of its rows. The rows nearest the topic stay."""
+    is_list = read.url is not None and text.count("\n") >= _LIST_LINES and len(text) / text.count("\n") < 2 * _LONG_LINE
+    return min(len(text), _LIST_SHARE) if is_list and (age > 2 or not read.text) else len(text)
 
 
 def _without_repeats(reads: Sequence[Evidence], shown: Sequence[Evidence], gists: Mapping[str, str]) -> dict[str, str]:

@@ -19,6 +19,7 @@ Submit without asking: where it matters, Gofer itself shows the user the values 
 Never invent a value. \
 Never resend what is under <sent> as confirmed or unknown unless the user asks for that.
 A reply without a call is your final answer: brief, in the user's language, with only what results showed. \
+If a call should finish the errand, put that reply in its answer: it is shown only if all is confirmed. \
 Say plainly what failed. Never announce an action; take it."""
 
 _TEXT, _TEXTS = {"type": "string"}, {"type": "array", "items": {"type": "string"}}
@@ -31,5 +32,6 @@ def offers(tools: Sequence[Tool[Any]]) -> list[Offer]:
     for tool in tools:
         schema = tool.schema()
         properties = schema.get("properties", {}) | {"notes": {"type": "object"} if found else _NOTES}
+        properties |= {"answer": _TEXT} if tool.kind in ("steps", "other") and not tool.read_only else {}
         found.append(Offer(tool.name, tool.description, schema | {"properties": properties}))
     return found

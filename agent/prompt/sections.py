@@ -5,8 +5,8 @@ from datetime import datetime, timedelta
 from itertools import groupby
 
 from gofer.agent.events import Answer, Reminder, TurnEnded
-from gofer.agent.prompt.markup import escape_tags, joined, newest, tagged
-from gofer.agent.threads.closing import sent_line
+from gofer.agent.prompt.markup import data, escape_tags, joined, newest, tagged
+from gofer.agent.threads.closing import by_hand_line, sent_line
 from gofer.agent.threads.state import Exchange, Message, State
 from gofer.agent.threads.summary import exchange_line
 from gofer.text import clip, counted, one_line
@@ -14,6 +14,13 @@ from gofer.text import clip, counted, one_line
 _EARLIER_WORDS, _EARLIER_MESSAGE = 16_000, 6_000
 _ANSWERS, _LAST_ANSWER, _EARLIER_ANSWER = 4, 2_000, 300
 _FACTS, _DECISIONS, _DONE, _TYPED, _SENT, _FILES = 3_000, 1_000, 1_800, 600, 1_500, 1_200
+_LOOKED = {
+    "named": "Gofer has opened the site that the user names. Go on from this page.",
+    "lost": "The tab had been closed, and its page was loaded afresh. Gofer has tried to enter these values again; "
+    "enter any that the page still lacks before you send it.",
+    "by_hand": "The user has worked the page by hand. Do not do again what they have done.",
+    "again": "This is the page as it now is.",
+}
 
 
 def now(moment: datetime) -> str:
@@ -94,7 +101,17 @@ def _typed(exchange: Exchange) -> list[str]:
 
 
 def sent(state: State) -> str:
-    return tagged("sent", escape_tags(joined(newest([sent_line(each) for each in state.sent if not each.more], _SENT))))
+    lines: dict[float, str] = {each.sending.seq: sent_line(each) for each in state.sent if not each.more}
+    lines |= {each.seq + at / 100: by_hand_line(each.write) for at, each in enumerate(state.by_hand)}
+    return tagged("sent", escape_tags(joined(newest([lines[seq] for seq in sorted(lines)], _SENT))))
+
+
+def looked(state: State) -> str:
+    """Why the page is not the result of the model's last call."""
+    if not (event := state.looked):
+        return ""
+    report = event.text[: event.read.start].strip()
+    return joined([tagged("gofer", _LOOKED[event.why]), data(clip(report, _LAST_ANSWER))])
 
 
 def available(state: State, mailboxes: Sequence[str], secrets: Sequence[str]) -> str:

@@ -16,6 +16,7 @@ from gofer.agent.events import (
     EVENT,
     Approval,
     Event,
+    Looked,
     ModelCall,
     Receipt,
     Sending,
@@ -208,7 +209,7 @@ async def _append(transaction: Transaction, thread: str, events: Sequence[Event]
 
 def _split(event: Event) -> tuple[Event, Blob | None]:
     """Move what a tool read out of its result, so that a page is stored once and can age out."""
-    if not isinstance(event, ToolResult) or len(event.text) <= _INLINE_CHARS:
+    if not isinstance(event, ToolResult | Looked) or len(event.text) <= _INLINE_CHARS:
         return event, None
     cut = event.read.start if event.read else _INLINE_CHARS
     return event.model_copy(update={"text": event.text[:cut]}), Blob(event.text[cut:].encode())
@@ -219,7 +220,7 @@ def _read(row: sqlite3.Row) -> Event:
         event = EVENT.validate_json(row["json"])
     except ValidationError:
         return Unreadable(seq=row["seq"], turn=row["turn"], was=row["type"])
-    if row["body"] and isinstance(event, ToolResult):
+    if row["body"] and isinstance(event, ToolResult | Looked):
         rest = AGED_OUT if row["data"] is None else row["data"].decode(errors="replace")
         return event.model_copy(update={"text": event.text + rest})
     return event

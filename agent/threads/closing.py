@@ -85,12 +85,20 @@ def closing_line(state: State) -> str:
 
 def sent_line(sent: Sent) -> str:
     """One commit, as the model is reminded of it."""
-    what = f"{one_line(sent.sending.action, 60)} at {one_line(sent.sending.url, 150)}" if sent.sending.url else "A form"
+    what = (
+        f"{one_line(sent.sending.action, 120)} at {one_line(sent.sending.url, 150)}" if sent.sending.url else "A form"
+    )
+    what += f" ({one_line(values, 120)})" if sent.approval and (values := _values(sent.approval)) else ""
     if not sent.receipt:
         return f"{what}: outcome unknown. {_CAUTION}"
     if sent.confirmed:
         return f"{what}: confirmed. {_evidence(sent.receipt)}"
     return f"{what}: {'not finished' if sent.more else 'not confirmed'}: {_why_not(sent)}"
+
+
+def by_hand_line(write: Write) -> str:
+    answered = f" (HTTP {write.status})" * bool(write.status)
+    return f"{_request(write)}{answered}: sent by the user's own hand; outcome unknown, see the page."
 
 
 def _change(sent: Sent) -> str:

@@ -31,6 +31,8 @@ def describe(event: e.Event) -> str:
             return f"{step_line(event.step)}: {'' if event.ok else 'FAILED: '}{event.text}"
         case e.ToolResult():
             return f"{event.name} {'ok' if event.ok else f'FAILED ({event.cause or event.cut_by})'}: {event.text}"
+        case e.Looked():
+            return f"{event.why}: {event.text}"
         case e.TurnEnded():
             return f"{event.outcome}{f' ({event.cause})' if event.cause else ''}: {event.text}"
         case e.Said() | e.Answer() | e.Notice() | e.Nudge() | e.Reminder():

@@ -8,7 +8,9 @@ from typing import Any
 
 from gofer.agent import events as e
 from gofer.agent.storage.record import AGED_OUT
+from gofer.agent.threads.entered import entered_after
 from gofer.browser_tools.host import Write, without_refs
+from gofer.browser_tools.step import Step
 from gofer.text import clip, digest, one_line, words
 
 _READS_KEPT = 60
@@ -38,7 +40,7 @@ class Exchange:
 
     @property
     def arguments(self) -> dict[str, Any]:
-        return {name: value for name, value in self.call.arguments.items() if name != "notes"}
+        return {name: value for name, value in self.call.arguments.items() if name not in ("notes", "answer")}
 
     @property
     def report(self) -> str:
@@ -77,6 +79,7 @@ class Sent:
     sending: e.Sending
     receipt: e.Receipt | None = None
     approval: e.Approval | None = None
+    entered: dict[str, Step] = field(default_factory=dict)
 
     @property
     def is_change(self) -> bool:
@@ -102,6 +105,16 @@ class Withheld:
 
     approval: e.Approval
     decision: e.Decided | None = None
+
+
+@dataclass(frozen=True)
+class ByHand:
+    """Something that left while the user worked the page."""
+
+    write: Write
+    page: str | None
+    """Where Gofer had last been."""
+    seq: int
 
 
 @dataclass
@@ -151,6 +164,11 @@ class State:
     page: Evidence | None = None
     url: str | None = None
     profile: str = "default"
+    looked: e.Looked | None = None
+    """Until the model has made its next call."""
+    entered: dict[str, Step] = field(default_factory=dict)
+    """What stands in the page and has not been sent, as the steps that would put it in again."""
+    by_hand: deque[ByHand] = field(default_factory=lambda: deque(maxlen=10))
     files: deque[e.FileHeld] = field(default_factory=lambda: deque(maxlen=40))
 
     question: e.Question | None = None
@@ -159,6 +177,7 @@ class State:
     approved: e.Approval | None = None
     """May be sent, and has not been yet."""
     decision: e.Decided | None = None
+    ended_at: int = 0
     user_approved_at: int = 0
     said_at: int = 0
     admitted: set[str] = field(default_factory=set)
@@ -199,9 +218,10 @@ class State:
             case e.TurnStarted():
                 self.turn, self.open, self.started_at = event.turn, True, event.seq
                 self.tally, self.answer = Tally(), None
-                self.sent_this_turn, self.withheld, self.unjudged = [], [], {}
+                self.sent_this_turn, self.withheld = [], []
+                self.unjudged = {each.write.key: each.write for each in self.by_hand if each.seq > self.ended_at}
             case e.TurnEnded():
-                self.open, self.question = False, None
+                self.open, self.question, self.ended_at = False, None, event.seq
                 if event.outcome != "done":
                     self.dialogue.append(event)
             case e.Heard():
@@ -218,6 +238,11 @@ class State:
                 self._note(event)
             case e.ToolCall():
                 self.exchanges.append(Exchange(event, self.last_call.seq if self.last_call else 0))
+                self.looked = self.looked if event.by == "gofer" else None
+            case e.Looked():
+                self.looked = event
+                self.entered = self.entered if event.why == "again" else {}
+                self._keep_read(event.read, event.text, event.seq)
             case e.Stepped():
                 self._step(event)
             case e.ToolResult():
@@ -264,16 +289,21 @@ class State:
             case e.Sending():
                 sent, self.approved = Sent(event, approval=self.approved), None
                 self.sent.append(sent)
+                sent.entered, self.entered = self.entered, {}
                 self.sent_this_turn += [sent] * self.open
                 # A card that a hint made void comes again with the corrected values.
                 same = (event.action, event.url)
                 self.withheld = [each for each in self.withheld if (each.approval.action, each.approval.url) != same]
             case e.Receipt() if self.sent:
                 self.sent[-1].receipt = event
+                self.entered = self.sent[-1].entered if event.undone else {}
                 if event.confirmed and (approval := self.sent[-1].approval):
                     self._sent_after_all(approval)
 
     def _wrote(self, writes: list[Write]) -> None:
+        for write in (each for each in writes if each.by_hand):
+            self.by_hand = deque((each for each in self.by_hand if each.write.key != write.key), self.by_hand.maxlen)
+            self.by_hand += [ByHand(write, self.url, self.seq)] * (write.level is None)
         for write in writes if self.open else ():
             if write.level is None:
                 self.unjudged[write.key] = write
@@ -305,6 +335,7 @@ class State:
 
     def _step(self, stepped: e.Stepped) -> None:
         self._wrote(stepped.writes)
+        self.entered = entered_after(self.entered, stepped, self.url)
         if self.running:
             self.running.steps.append(stepped)
         if stepped.url.startswith("http"):
@@ -321,6 +352,8 @@ class State:
             self.tally.progress()
         for name, text in result.previews.items():
             self._keep(Evidence(f"preview:{name}", name, text, digest(name, text), result.seq, result.seq))
+        for page in result.passed:
+            self._keep(Evidence(page.key, page.title, "", page.digest, result.seq, result.seq, page.url, page.gist))
         if not (read := result.read):
             return
         if result.reread:
@@ -328,10 +361,13 @@ class State:
                 known.asked = result.seq
                 self._keep(known)
             return
-        text = result.text[read.start :]
+        self._keep_read(read, result.text, result.seq)
+
+    def _keep_read(self, read: e.Reading, whole: str, seq: int) -> None:
+        text = whole[read.start :]
         # Text that has aged out gets a new digest, or reading it again would answer "already read".
         mark = digest(read.key, text) if text == AGED_OUT else read.digest
-        evidence = Evidence(read.key, read.title, text, mark, result.seq, result.seq, read.url, read.gist)
+        evidence = Evidence(read.key, read.title, text, mark, seq, seq, read.url, read.gist)
         self._keep(evidence)
         if read.url:
             self.page, self.url = evidence, read.url

@@ -38,7 +38,7 @@ async def run_call(
     started = time.monotonic() - context.user.waited_s
     result = await _result_of(tools, context, call)
     ms = round((time.monotonic() - context.user.waited_s - started) * 1000)
-    event, blobs = _recorded(thread, announced, result, ms, in_prompt, context.outside)
+    event, blobs = recorded(thread, announced, result, ms, in_prompt, context.outside)
     await thread.emit(*voided(thread.state), event, blobs=blobs)
     return event
 
@@ -48,7 +48,9 @@ async def _result_of(tools: Mapping[str, Tool[Any]], context: Context, call: Cal
         return Result(f"There is no tool named {call.name[:60]!r}. Tools: {', '.join(tools)}.", ok=False, cause="model")
     if isinstance(call.arguments, str):
         return Result("The arguments are not a valid JSON object; nothing was run.", ok=False, cause="model")
-    given = {name: value for name, value in call.arguments.items() if name != "notes" and value is not None}
+    given = {
+        name: value for name, value in call.arguments.items() if name not in ("notes", "answer") and value is not None
+    }
     try:
         arguments = tool.arguments.model_validate(given)
     except ValidationError as invalid:
@@ -65,7 +67,7 @@ async def _result_of(tools: Mapping[str, Tool[Any]], context: Context, call: Cal
         return Result(f"A fault in Gofer: {one_line(repr(error), 300)}", ok=False, cause="gofer")
 
 
-def _recorded(
+def recorded(
     thread: Thread, call: ToolCall, result: Result, ms: int, in_prompt: Collection[str], outside: bool
 ) -> tuple[ToolResult, list[Blob]]:
     """Masks the parts before the record does, since the offset and the digest depend on the masked text."""
@@ -76,6 +78,7 @@ def _recorded(
     text, reading, reread = mask(result.text), None, False
     pictures = [Blob(picture) for picture in result.pictures]
     gist = controls = None
+    passed = {mask(page.key): (page, Blob(mask(page.gist).encode())) for page in result.passed if page.gist}
     if read := result.read:
         key, title, body = mask(read.key), mask(read.title), mask(read.text)
         mark = digest(key, body)
@@ -108,8 +111,14 @@ def _recorded(
         pictures=[picture.hash for picture in pictures],
         previews={mask(file): mask(preview) for file, preview in result.previews.items()},
         origins=result.origins,
+        passed=[
+            Reading(
+                key=key, title=mask(page.title), start=0, digest=digest(key, blob.hash), url=page.url, gist=blob.hash
+            )
+            for key, (page, blob) in passed.items()
+        ],
     )
-    return event, [*pictures, *filter(None, [gist, controls])]
+    return event, [*pictures, *filter(None, [gist, controls]), *(blob for _, blob in passed.values())]
 
 
 def _noted(state: State, written: object) -> list[Noted]:

@@ -9,7 +9,7 @@ from gofer.agent.events import Approval, Decided, Question, Receipt, Sending
 from gofer.agent.storage.record import Blob
 from gofer.agent.threads.state import Sent, State
 from gofer.agent.threads.thread import Thread
-from gofer.agent.turns.repeats import earlier_sending, fingerprint, warning
+from gofer.agent.turns.repeats import earlier_sending, fingerprint, warning, warning_of_hand
 from gofer.browser_tools.host import Approver, Commit, Picture, SiteReply
 from gofer.errors import GoferError
 from gofer.urls import origin_of
@@ -66,7 +66,10 @@ class ThreadUser:
 
     async def _put_to_user(self, commit: Commit, picture: Picture, earlier: Sent | None) -> Approver | None:
         thread, state = self._thread, self._thread.state
+        by_hand = warning_of_hand(state, commit)
         standing = await self._standing_answer(commit, earlier)
+        if by_hand and standing:
+            standing = "no" if any(said.approve_all for said in state.said_this_turn) else None
         shot = await picture() if standing != "errand" else None
         blobs = [Blob(shot)] if shot else []
         approval = Approval(
@@ -74,7 +77,7 @@ class ThreadUser:
             **{name: getattr(commit, name) for name in _SHOWN},
             level=None if commit.admits else commit.level or "unjudged",
             picture=blobs[0].hash if blobs else None,
-            warning=await warning(thread.home, earlier) if earlier else None,
+            warning=await warning(thread.home, earlier) if earlier else by_hand,
             repeats=_id_of(earlier),
             standing=standing is not None,
         )

@@ -9,6 +9,7 @@ from gofer.agent.threads.state import State
 
 _REPEATS_BEFORE_NUDGE = 2
 _ROUNDS_AFTER_NUDGE = 2
+_LONGEST_ANNOUNCEMENT = 400
 
 _NUDGES = {
     "repeat": "You are repeating yourself: your last calls gave what you already had. Use what is shown, "
@@ -62,6 +63,19 @@ def fault_of(reply: Reply) -> str | None:
     if not reply.text.strip():
         return "empty"
     return "announce" if announces(reply.text) else None
+
+
+def may_only_announce(state: State, text: str) -> bool:
+    """Whether a reply is worth showing to the judge, who reads any language: it is short, and the work has not begun
+    or has plainly not ended. The judge sees no mail or file, so neither a reply that may quote one."""
+    calls = [each for each in state.exchanges if each.call.turn == state.turn and each.call.by == "model"]
+    if len(text) > _LONGEST_ANNOUNCEMENT or state.answered_at > state.started_at or state.messages[-1].mode == "stop":
+        return False
+    if not calls:
+        return True
+    last, browsed = calls[-1], all(each.call.kind in ("steps", "page") for each in calls)
+    unfinished = bool(last.steps) and (not last.steps[-1].ok or last.steps[-1].step.do in ("fill", "upload"))
+    return browsed and unfinished and not (state.sent_this_turn or state.withheld or state.files)
 
 
 def nudge_for(state: State, fault: str | None) -> Nudge | None:

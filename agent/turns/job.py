@@ -140,11 +140,10 @@ class Job:
                 return summary.interrupted(state, unknown[-1])
             if self._slots.locked():
                 await thread.emit(Notice(kind="waiting", text="Waiting for other turns to finish."))
-            browsed = any(each.steps and each.call.turn == state.turn for each in state.exchanges)
             async with self._slots:
                 self._services.config.reload()
                 turn = Turn(self._services, thread, self._user(), self._stream)
-                return await turn.run(reopen_page=resumed and browsed and not state.answer)
+                return await turn.run()
         except GoferError as error:
             return summary.ending(state, "failed", str(error), error.cause)
         except Exception as error:

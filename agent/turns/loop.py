@@ -7,19 +7,25 @@ from datetime import datetime
 from itertools import compress
 
 from gofer.agent.events import Answer, Event, Heard, ModelCall, Notice, ToolCall, ToolResult, TurnEnded
+from gofer.agent.judge import Judge
 from gofer.agent.llm.configured import attempts, call_model
-from gofer.agent.llm.types import Call, Model, Offer, Reply
+from gofer.agent.llm.types import Model, Offer, Reply
 from gofer.agent.memory import MemoryQuery
+from gofer.agent.memory.retrieval.relevance import BUDGET_CHARS
 from gofer.agent.message_mode import mode_of
 from gofer.agent.plain_commands.step_reader import StepReader
+from gofer.agent.prompt import known_sites
 from gofer.agent.prompt.build import Surroundings, build_prompt, last_round
 from gofer.agent.prompt.instructions import offers
 from gofer.agent.secret_names import secret_lines
+from gofer.agent.storage import sites
 from gofer.agent.threads import summary
 from gofer.agent.threads.thread import Thread
 from gofer.agent.tool import Context, User
 from gofer.agent.turns import guards
 from gofer.agent.turns.calls import run_call
+from gofer.agent.turns.early_answer import early_answer
+from gofer.agent.turns.looking import look_first
 from gofer.agent.turns.services import TurnServices
 from gofer.urls import origin_of
 
@@ -35,17 +41,17 @@ class Turn:
         self._gists: dict[str, str] = {}
         self._in_prompt: frozenset[str] = frozenset()
 
-    async def run(self, reopen_page: bool) -> TurnEnded:
-        thread, state = self._thread, self._state
+    async def run(self) -> TurnEnded:
+        thread, state, first = self._thread, self._state, True
         await self._services.pages.restore(thread.id, state)
-        if reopen_page:
-            await run_call(thread, self._services.tools, await self._context(), Call("look", {}), by="gofer")
         while True:
             if state.answer and await self._stays_quiet():
                 return summary.answered(state)
             await self._read_messages()
             if why := guards.why_stuck(state, self._settings):
                 return await self._stuck(why)
+            await look_first(thread, self._services, await self._context(), first)
+            first = False
             try:
                 async with asyncio.timeout(guards.seconds_left(state, self._settings)):
                     reply = await self._ask_model()
@@ -108,7 +114,7 @@ class Turn:
         return reply
 
     async def _act(self, reply: Reply) -> None:
-        fault = None if reply.calls or isinstance(self._model, StepReader) else guards.fault_of(reply)
+        fault = None if reply.calls or isinstance(self._model, StepReader) else await self._fault_of(reply)
         if not reply.calls and not fault:
             await self._thread.emit(Answer(text=reply.text.strip(), cause=reply.cause))
             return
@@ -124,8 +130,16 @@ class Turn:
                 continue
             result = await run_call(self._thread, self._services.tools, context, call, self._in_prompt)
             batch_failed = batch_failed or (call.name == "act" and not result.ok)
-        if nudge := guards.nudge_for(self._state, fault):
+        if answer := early_answer(self._state, reply.calls):
+            await self._thread.emit(Answer(text=answer))
+        elif nudge := guards.nudge_for(self._state, fault):
             await self._thread.emit(nudge)
+
+    async def _fault_of(self, reply: Reply) -> str | None:
+        if (fault := guards.fault_of(reply)) or not guards.may_only_announce(self._state, reply.text):
+            return fault
+        judge = Judge(self._home, self._services.config, self._thread.id)
+        return "announce" if await judge.only_announces(self._state, reply.text) else None
 
     async def _context(self) -> Context:
         thread, zone = self._thread, await self._home.zone()
@@ -147,7 +161,7 @@ class Turn:
         return Surroundings(
             now=datetime.now(zone),
             tools=await self._usable_tools(),
-            memory=await self._relevant_memory(),
+            memory=await self._with_known_sites(await self._relevant_memory()),
             mailboxes=mailboxes,
             secrets=secret_lines(home.vault, state),
             gists=self._gists,
@@ -158,6 +172,16 @@ class Turn:
     async def _usable_tools(self) -> list[Offer]:
         usable = [not tool.usable or await tool.usable(self._state) for tool in self._services.tools.values()]
         return list(compress(self._offers, usable))
+
+    async def _with_known_sites(self, memory: str) -> str:
+        """They get the room that other memories leave."""
+        state, database = self._state, self._home.database
+        said = " ".join(message.said.text[:2000] for message in [state.request, *state.messages[-2:]] if message)
+        if not (origins := known_sites.at_hand(await sites.origins(database), said, state.url)):
+            return memory
+        showing = state.page.text if state.page and self._services.pages.is_open(self._thread.id) else ""
+        lines = known_sites.lines(await sites.pages(database, origins), said, showing, BUDGET_CHARS - len(memory))
+        return "\n".join(filter(None, [memory, *lines]))
 
     async def _relevant_memory(self) -> str:
         """Looked up again only for a new message or another site."""

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from gofer.agent.events import Approval
 from gofer.agent.storage.home import Home
-from gofer.agent.threads.state import Sent
+from gofer.agent.threads.state import Sent, State
 from gofer.browser_tools.commits.words import amounts
 from gofer.browser_tools.host import Commit
 from gofer.text import digest
@@ -68,6 +68,20 @@ def _uncounted(title: str) -> str:
 
 def _plain(value: str) -> str:
     return " ".join(value.split()).casefold()
+
+
+def warning_of_hand(state: State, commit: Commit) -> str | None:
+    """What the user sent by hand has no card to compare, only its request and the page that they were given."""
+    requests = {" ".join(each.split()[:2]).partition("?")[0] for each in commit.request.split(", ")}
+    since = max((each.sending.seq for each in state.sent if not each.is_change), default=0)
+    same = (
+        each.page == commit.page and f"{each.write.method} {each.write.path}" in requests
+        for each in state.by_hand
+        if each.seq > since
+    )
+    if commit.level != "change" and any(same):
+        return "This may have been sent already, while you had the page. Check on the site first."
+    return None
 
 
 async def warning(home: Home, earlier: Sent) -> str:

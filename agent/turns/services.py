@@ -7,11 +7,19 @@ from typing import Any, Protocol
 from gofer.agent.llm.config import Config
 from gofer.agent.memory import MemoryQuery
 from gofer.agent.threads.state import State
-from gofer.agent.tool import Tool
+from gofer.agent.tool import Context, Result, Tool
 
 
 class OpenPages(Protocol):
     def is_open(self, thread: str) -> bool: ...
+
+    def has_its_values(self, thread: str) -> bool: ...
+
+    def was_worked_by_hand(self, thread: str) -> bool: ...
+
+    async def open(self, context: Context, address: str) -> Result: ...
+
+    async def page_now(self, context: Context) -> Result: ...
 
     async def restore(self, thread: str, state: State) -> None: ...
 

@@ -120,7 +120,9 @@ class Guard:
                 self._questioned = None
             if action.verb != "accept":
                 self._identity, self._picture = bare.identity, await screenshot_of(tab) if action.asks else None
-                if (action.is_press and action.kind != "link") or covered or rule(facts) in ("judge", "final"):
+                unread = bool(site) and not (self.last_reading and self.last_reading.url == tab.page.url)
+                presses = action.is_press and (action.kind != "link" or unread)
+                if presses or covered or rule(facts) in ("judge", "final"):
                     self.last_reading, self._read_for = await read_tab(tab), action
             with self._asking():
                 commit = await self._weigh(facts, [], earlier.commit if earlier and covered else None)

@@ -14,7 +14,7 @@ BUDGET = 19_000
 
 _GAP = remark("…")
 _GIST_CHARS = 20_000
-_CONTENT = re.compile(r"\d|\w\.\w|\b[a-z]+ [a-z]+ [a-z]+")
+_CONTENT = re.compile(r"\d|\w\.\w|\w\s+\w")
 _LINKS = ("link", "item")
 
 
@@ -68,7 +68,7 @@ def gist(reading: PageContent, mask: Mask) -> str:
     notation, kept, size = Notation([], mask), [], 0
     for line in reading.lines:
         has_text = any(isinstance(part, str) and key_of(part) for part in line.parts)
-        # Links alone are mostly ways to go on; those with a number, a file's name or a whole phrase are content.
+        # Links alone are mostly ways to go on; those with a number, a file's name or several words are content.
         words = line.prose if has_text or line.zone & Region.HEADING or _CONTENT.search(line.prose) else ""
         values = [
             f"{each['name']}: {each['value']}"

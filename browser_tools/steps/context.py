@@ -37,6 +37,8 @@ class Progress:
     tab: Tab
     acted: bool = False
     """The deciding action has begun, so the step must not be tried again."""
+    idle: bool = False
+    """It has ended, and nothing changed on the page."""
     document: FrameDocument | None = None
     names: dict[str, str] = field(default_factory=dict)
     """For each ref that the step used, a name that would do as well."""

@@ -99,6 +99,7 @@ async def _conclude(context: StepContext, done: Done, first: Tab, loads: int) ->
         moved or remarks or context.tab.question or activity.alerts or activity.requests.since(context.guard.acted_at)
     )
     if calm and done.changes is not None and calm.changes == done.changes and not calm.expecting and not happened:
+        context.progress.idle = True
         remarks.append("nothing changed on the page")
     return remarks
 

@@ -2,6 +2,7 @@
 
 import functools
 import ipaddress
+import mimetypes
 import re
 import socket
 from typing import NamedTuple
@@ -118,6 +119,29 @@ def hosts_in(text: str) -> set[str]:
         elif _looks_like_host(match["bare"], match["bare_port"]):
             found.add(entry(match["bare"], match["bare_port"]))
     return found - {""}
+
+
+def front_address(text: str) -> str | None:
+    """The first address in `text`, if it is a site's front page: no path, query or login. It may lack its scheme."""
+    for match in _TYPED.finditer(text.lower()):
+        host, port = match["linked"] or match["bare"], match["linked_port"] or match["bare_port"]
+        if match["linked"] or _is_surely_host(host, port, text):
+            scheme, _, rest = match[0].rpartition("://") if match["linked"] else ("", "", match[0])
+            address = f"{host}:{port}" if port else host
+            is_front = rest.rstrip(".!?:)]").removesuffix("/") == address and scheme in ("", "http", "https")
+            return f"{scheme}{'://' * bool(scheme)}{address}" if is_front and match[0].count("://") < 2 else None
+    return None
+
+
+def _is_surely_host(word: str, port: str | None, text: str) -> bool:
+    """Not a file such as `photos.zip`, nor two sentences without a space, as in "done.It works"."""
+    if not _looks_like_host(word, port):
+        return False
+    if port or address_of(word) or word.startswith("www."):
+        return True
+    ending = f".{word.rpartition('.')[2]}"
+    is_file = ending in mimetypes.MimeTypes().types_map[True] or ending == ".md"
+    return ending in text and not is_file and bool(_suffixes().privatesuffix(word, accept_unknown=False))
 
 
 def _looks_like_host(word: str, port: str | None) -> bool:
