@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 
 from gofer.agent.events import Answer, Event, TurnEnded
+from gofer.agent.memory.index.forgotten import Forgotten
 from gofer.agent.memory.index.search import ItemSearch
 from gofer.agent.memory.learning.indexer import Indexer
 from gofer.agent.memory.learning.learner import Learner
@@ -46,10 +47,16 @@ class _Loop:
 
 class Background:
     def __init__(
-        self, record: Record, search: ItemSearch, schedule: Schedule, indexer: Indexer, learner: Learner
+        self,
+        record: Record,
+        search: ItemSearch,
+        schedule: Schedule,
+        indexer: Indexer,
+        learner: Learner,
+        forgotten: Forgotten,
     ) -> None:
         self._record, self._search, self._schedule = record, search, schedule
-        self._indexer, self._learner = indexer, learner
+        self._indexer, self._learner, self._forgotten = indexer, learner, forgotten
         self._timing, self._indexing, self._embedding, self._learning = _Loop(), _Loop(), _Loop(), _Loop()
         self._learning_from: tuple[str, asyncio.Task[None]] | None = None
         self._pause = asyncio.Lock()
@@ -121,6 +128,7 @@ class Background:
 
     async def _embed(self) -> float:
         search, embedder = self._search, self._search.embedder
+        await self._forgotten.expire()
         await search.purge()
         if embedder.state == "warming" or embedder.should_retry(_REFETCH_S):
             await search.warm()

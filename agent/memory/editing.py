@@ -3,13 +3,15 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import asdict, replace
+from itertools import pairwise
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from gofer.agent.memory.index.forgotten import Forgotten
 from gofer.agent.memory.index.seals import repeats, sealed_text_of
 from gofer.agent.memory.index.search import ItemSearch
-from gofer.agent.memory.index.words import terms, wording
+from gofer.agent.memory.index.words import all_words, same_text, says, terms, wording
 from gofer.agent.memory.items import FACT_KINDS, RAW, Item, Kind
 from gofer.agent.memory.learning.facts import Facts
 from gofer.agent.memory.learning.indexer import Indexer
@@ -52,8 +54,15 @@ def list_name(name: str) -> str:
 
 class Editor:
     def __init__(
-        self, search: ItemSearch, facts: Facts, schedule: Schedule, indexer: Indexer, learner: Learner
+        self,
+        search: ItemSearch,
+        facts: Facts,
+        schedule: Schedule,
+        indexer: Indexer,
+        learner: Learner,
+        forgotten: Forgotten,
     ) -> None:
+        self.forgotten = forgotten
         self._search, self._store = search, search.store
         self._facts, self._schedule, self._indexer, self._learner = facts, schedule, indexer, learner
 
@@ -107,18 +116,35 @@ class Editor:
             item = await self._changed(found[0], change)
             await self._store.rewrite(item)
             if item.kind in FACT_KINDS and item.text != found[0].text:
-                now = wording(item.text)
-                stale = [
-                    raw.id
-                    for raw in await self._repeating_passages(found[0])
-                    if not now.codes & wording(raw.text).codes
-                ]
-                await self._store.delete(stale)
-        await self._settle([item] if change.text else [])
+                await self._retire_old_words(found[0], item)
+        await self._settle([item] if item.text != found[0].text else [])
         return self._store.masked(item)
 
+    async def _retire_old_words(self, old: Item, new: Item) -> None:
+        """Copies go. Another wording of the same thing may be a different fact, so it only becomes past."""
+        dropped = set(all_words(old.text)) - set(all_words(new.text))
+        others = [fact for fact in await self._facts_like(old) if fact.id != new.id]
+        copies = [fact for fact in others if same_text(fact.text, old.text)]
+        staying = [new, *(fact for fact in others if fact not in copies)]
+        passages = [
+            raw
+            for raw in await self._repeating_passages(old, staying)
+            if dropped & set(all_words(raw.text)) or not (dropped or says(raw.text, new.text))
+        ]
+        # In its own thread, an answer may give the old value with only the word beside it: "Noted: bay 17."
+        pairs = {pair for pair in pairwise(all_words(old.text)) if dropped & set(pair)}
+        for fact in (old, *copies):
+            near = "thread = ? AND seq >= ? AND +kind = 'passage' AND origin = 'gofer' ORDER BY seq LIMIT 3"
+            answers = await self._store.find(None, near, [fact.thread, fact.seq])
+            passages += [raw for raw in answers if pairs & set(pairwise(all_words(raw.text)))]
+        await self._store.delete([each.id for each in (*copies, *passages)])
+        for fact in others:
+            if dropped and fact.thread == old.thread and says(fact.text, old.text):
+                await self._store.mark_replaced(fact.id, new.id)
+
     async def _changed(self, item: Item, change: Correction) -> Item:
-        if change.text:
+        # Saving a page's claim as it stands does not make it the user's word.
+        if change.text and change.text.split() != item.text.split():
             item = replace(item, text=without_passwords(change.text), origin="user", source="", cues=None)
         if change.name and item.kind in ("routine", "entry"):
             item = named(item, change.name) if item.kind == "routine" else replace(item, name=list_name(change.name))
@@ -135,32 +161,45 @@ class Editor:
         return item
 
     async def forget(self, item: Item) -> None:
-        """Also removes its copies and the passages that repeat it. The record is not changed."""
+        """Also takes its copies and the passages that repeat it, until `restore`. The record is not changed."""
         await self._indexer.catch_up()
         async with self._indexer.working, self._schedule.firing:
-            gone = [
-                item,
-                *await self._copies(item),
-                *(await self._repeating_passages(item) if item.kind in FACT_KINDS else []),
-            ]
-            await self._store.delete([each.id for each in gone])
-        await self._settle([each for each in gone if each.kind in FACT_KINDS])
+            others = await self._going_with(item)
+            await self.forgotten.put(item, others)
+        await self._settle([each for each in (item, *others) if each.kind in FACT_KINDS])
 
-    async def _copies(self, item: Item) -> list[Item]:
-        """The same fact from other threads, or the earlier versions of a routine, which would otherwise replace it."""
+    async def restore(self, number: int) -> Item:
+        """Undo `forget`. Doing it twice is harmless."""
+        async with self._indexer.working, self._schedule.firing:
+            await self.forgotten.restore(number)
+        if not (found := await self._store.by_ids(None, [number])):
+            raise GoferError("That can no longer be brought back.")
+        return found[0]
+
+    async def _going_with(self, item: Item) -> list[Item]:
+        """The earlier versions of a routine go too, or they would take its place."""
         if item.kind not in FACT_KINDS:
-            earlier = "WITH RECURSIVE v(id) AS (SELECT ? UNION SELECT m.id FROM memories m, v WHERE replaced_by = v.id)"
-            return await self._store.find(None, f"id IN ({earlier} SELECT id FROM v)", [item.id])
-        said, hits = wording(item.text), await self._search.hits(None, "notes", item.text, None)
-        return [hit.item for hit in hits if hit.item.kind in FACT_KINDS and wording(hit.item.text).same_as(said)]
+            return await self._store.versions(item.id)
+        alike = await self._facts_like(item)
+        copies = [fact for fact in alike if same_text(fact.text, item.text)]
+        return [*copies, *await self._repeating_passages(item, [fact for fact in alike if fact not in copies])]
 
-    async def _repeating_passages(self, item: Item) -> list[Item]:
+    async def _facts_like(self, item: Item) -> list[Item]:
+        hits = await self._search.hits(None, "notes", item.text, None)
+        return [hit.item for hit in hits if hit.item.kind in FACT_KINDS]
+
+    async def _repeating_passages(self, item: Item, staying: Sequence[Item]) -> list[Item]:
+        """Not those that only resemble it because they state one of the facts that are `staying`."""
         secret = sealed_text_of(item)
+
+        def tells_it(raw: Item) -> bool:
+            if raw.kind != "passage" or not repeats(raw, wording(raw.text), secret):
+                return False
+            return says(raw.text, item.text) or not any(says(raw.text, fact.text) for fact in staying)
+
         sharing = await self._store.with_terms("passages", terms(item.text)[:40])
         passages = await self._store.by_ids(None, {number for numbers in sharing.values() for number in numbers})
-        return await asyncio.to_thread(
-            lambda: [raw for raw in passages if raw.kind == "passage" and repeats(raw, wording(raw.text), secret)]
-        )
+        return await asyncio.to_thread(lambda: list(filter(tells_it, passages)))
 
     async def _settle(self, changed: Sequence[Item]) -> None:
         for item in changed:

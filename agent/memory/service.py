@@ -10,6 +10,7 @@ from gofer.agent.events import Event
 from gofer.agent.memory.background import Background
 from gofer.agent.memory.editing import Editor
 from gofer.agent.memory.index.embedder import Embedder
+from gofer.agent.memory.index.forgotten import Forgotten
 from gofer.agent.memory.index.seals import Seals
 from gofer.agent.memory.index.search import ItemSearch
 from gofer.agent.memory.index.store import Store
@@ -42,8 +43,9 @@ class Memory:
         self._relevance = Relevance(self.search, self._routines)
         self._indexer = Indexer(home, documents, self.search, self._facts, self._routines)
         learner = Learner(home, self.search, self._facts, ask)
-        self.editor = Editor(self.search, self._facts, self.schedule, self._indexer, learner)
-        self.background = Background(home.record, self.search, self.schedule, self._indexer, learner)
+        forgotten = Forgotten(home, self.store)
+        self.editor = Editor(self.search, self._facts, self.schedule, self._indexer, learner, forgotten)
+        self.background = Background(home.record, self.search, self.schedule, self._indexer, learner, forgotten)
 
     @property
     def warming(self) -> bool:

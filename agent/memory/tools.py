@@ -15,7 +15,7 @@ from gofer.agent.memory.background import Background
 from gofer.agent.memory.editing import TEXT_CHARS, Editor, list_name
 from gofer.agent.memory.index.search import ItemSearch
 from gofer.agent.memory.index.store import Store
-from gofer.agent.memory.index.words import wording
+from gofer.agent.memory.index.words import all_words, same_text
 from gofer.agent.memory.items import RAW, Item, Viewer, id_in
 from gofer.agent.memory.learning.facts import Facts
 from gofer.agent.memory.learning.indexer import Indexer
@@ -59,6 +59,7 @@ class Remember(ToolArguments):
 
 class Forget(ToolArguments):
     what: str
+    undo: bool | None = None
 
 
 class Remind(ToolArguments):
@@ -145,6 +146,8 @@ class MemoryTools:
 
     async def forget(self, context: Context, given: Forget) -> Result:
         await self.indexer.catch_up()
+        if given.undo:
+            return await self._bring_back(context, given.what)
         if (number := id_in(given.what)) is not None and given.what.strip(" [").startswith("m"):
             candidates = await self.store.by_ids(_viewer(context), [number])
         else:
@@ -153,6 +156,16 @@ class MemoryTools:
             return Result("Memory has no such item; nothing changed.")
         await self.editor.forget(item)
         return Result(f"Forgot {item.ref}.")
+
+    async def _bring_back(self, context: Context, what: str) -> Result:
+        """With no words, the last thing that was forgotten."""
+        gone = await self.editor.forgotten.latest(_viewer(context))
+        if not (item := _single_match(what, gone, context) if what.strip() else next(iter(gone), None)):
+            return Result("Nothing like that was forgotten lately; nothing changed.")
+        await self.editor.restore(item.id)
+        self.background.wake()
+        shown = await self.store.by_ids(_viewer(context), [item.id])
+        return Result(f"Brought back: {line(shown[0], context.zone) if shown else item.ref}")
 
     async def remind(self, context: Context, given: Remind) -> Result:
         item, events = await self._with_origin(
@@ -236,12 +249,12 @@ def _scalars(values: dict[str, Any] | None) -> dict[str, Any]:
 
 def _single_match(what: str, items: Sequence[Item], context: Context) -> Item | None:
     """By id, by its whole text, or by words that fit one item only."""
-    wanted = wording(what)
+    wanted = set(all_words(what))
     exact = [item for item in items if item.ref == what.strip(" []") or fold(item.text) == fold(what)]
     fitting = exact[:1] or [
-        item for item in items if item.kind not in RAW and wanted.within(wording(item.searchable)) == 1
+        item for item in items if item.kind not in RAW and wanted and wanted <= set(all_words(item.searchable))
     ]
-    if all(wording(item.text).same_as(wording(fitting[0].text)) and not item.due for item in fitting[1:]):
+    if all(same_text(item.searchable, fitting[0].searchable) and not item.due for item in fitting[1:]):
         return fitting[0] if fitting else None
     listed = "\n".join(line(item, context.zone, 150) for item in fitting[:10])
     raise GoferError(f"Several items fit {what[:80]!r}; nothing changed. Give the id of one:\n{listed}")

@@ -51,6 +51,26 @@ async def export(memory: MemoryDep) -> Response:
     )
 
 
+@router.get("/memory/forgotten")
+async def forgotten(memory: MemoryDep) -> list[dict[str, Any]]:
+    """What was forgotten or ticked off in the last 30 days, the latest first."""
+    return await memory.editor.described(await memory.editor.forgotten.latest(None))
+
+
+@router.post("/memory/forgotten/{item}/restore")
+async def restore(memory: MemoryDep, item: ItemId) -> dict[str, Any]:
+    """Brings a forgotten item back, under its old id."""
+    restored = await memory.editor.restore(item)
+    memory.background.wake()
+    return (await memory.editor.described([restored]))[0]
+
+
+@router.delete("/memory/forgotten/{item}", status_code=204)
+async def erase(memory: MemoryDep, item: ItemId) -> None:
+    """Erases a forgotten item for good."""
+    await memory.editor.forgotten.erase(item)
+
+
 @router.post("/memory")
 async def add(memory: MemoryDep, addition: Addition) -> dict[str, Any]:
     """Adds an item to memory."""
@@ -69,7 +89,7 @@ async def correct(memory: MemoryDep, item: ItemId, change: Correction) -> dict[s
 
 @router.delete("/memory/{item}", status_code=204)
 async def forget(memory: MemoryDep, item: ItemId) -> None:
-    """Forgets an item. Doing it twice is harmless."""
+    """Forgets an item; it can be brought back for 30 days. Doing it twice is harmless."""
     for found in await memory.store.by_ids(None, [item]):
         await memory.editor.forget(found)
 

@@ -176,7 +176,41 @@ def test_reminders_are_shown_and_moved_in_the_phones_zone_and_lists_are_ticked_o
     phone.in_sheet("Add").tap()
     expect(phone.button("Tick off oat milk").locator(".icon-box")).to_be_visible()
     phone.button("Tick off oat milk").tap()
-    expect(phone.page.get_by_text("oat milk")).to_have_count(0)
+    expect(phone.page.locator(".past")).to_have_text("oat milk")
+
+
+def test_a_double_tap_ticks_off_one_entry_and_ticking_and_forgetting_can_be_undone(phone, gofer):
+    def listed():
+        items = gofer.api.get("/api/memory?kind=entry").json()["items"]
+        return [item["text"] for item in reversed(items) if item["name"] == "tools"]
+
+    for text in ("awl", "brace", "chisel"):
+        gofer.api.post("/api/memory", json={"kind": "entry", "name": "tools", "text": text})
+    phone.go("plans")
+    phone.button("Tick off awl").scroll_into_view_if_needed()
+    box = phone.button("Tick off awl").bounding_box()
+    for _ in range(2):
+        phone.page.touchscreen.tap(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+        expect(phone.page.locator(".past")).to_have_text("awl")
+    assert listed() == ["brace", "chisel"]
+    phone.button("Undo").tap()
+    phone.button("Tick off brace").tap()
+    expect(phone.page.locator(".past")).to_have_text("brace")
+    assert listed() == ["awl", "chisel"]
+
+    gofer.api.post("/api/memory", json={"text": (fact := unique("The shed key is under the pot "))})
+    phone.go("memory")
+    phone.button(fact).tap()
+    phone.in_sheet("Forget").tap()
+    phone.sees("Forget this?")
+    phone.in_sheet("Forget").tap()
+    expect(phone.button(fact)).to_have_count(0)
+    phone.button("Undo").tap()
+    expect(phone.button(fact)).to_be_visible()
+    phone.button("Recently removed").tap()
+    phone.page.locator("dialog .row", has_text="brace").get_by_role("button", name="Bring back").tap()
+    phone.sees("Back again")
+    assert listed() == ["awl", "brace", "chisel"]
 
 
 def test_a_reminder_shows_on_every_screen_and_in_the_list_until_it_is_seen(phone, replies, gofer):

@@ -82,13 +82,13 @@ export async function styled(loading, styles = ["history", "screens"]) {
 
 let toastTimer = 0;
 
-/** @param {unknown} message A sentence or an error. */
-export function toast(message) {
+/** @param {unknown} message A sentence or an error. @param {HTMLElement} [action] */
+export function toast(message, action) {
   const holder = byId("toast");
   const text = sentence(message);
-  fill(holder, h("p", {}, text));
+  fill(holder, h("p", {}, text, action));
   clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => fill(holder), 2500 + text.length * 45);
+  toastTimer = setTimeout(() => fill(holder), (action ? 8000 : 2500) + text.length * 45);
 }
 
 /** @param {unknown} error */

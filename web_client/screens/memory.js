@@ -5,7 +5,7 @@ import { button, h, iconButton } from "../app/dom.js";
 import { dotted } from "../app/format.js";
 import { icon } from "../app/icons.js";
 import { ask, bar, downloadRow, field, group, help, loading, nothing, row, screen, searchBox } from "./kit.js";
-import { edit, provenance, textBox } from "./remembered.js";
+import { edit, provenance, removedRow, textBox } from "./remembered.js";
 
 /** @typedef {import("./remembered.js").Remembered} Remembered */
 
@@ -30,7 +30,7 @@ export function open() {
       drawn[0].note ? help(drawn[0].note) : null,
       ...drawn.map(({ element }) => element),
       !drawn.some(({ element }) => element) && nothing(empty),
-      !words && group("", [downloadRow("Export memory", "All of it, as JSON", path`/memory/export`)]),
+      !words && group("", [removedRow(reload), downloadRow("Export memory", "All of it, as JSON", path`/memory/export`)]),
     ];
   });
   const search = searchBox("Search memory", (wanted) => {
@@ -55,7 +55,7 @@ async function section(title, kinds, words, reload) {
     row({
       title: h("span", item.past ? "past" : "", item.text),
       detail: dotted(item.past && "No longer true", (item.sealed || item.thread_sealed) && "Sealed", provenance(item)),
-      to: () => edit(item, "In memory").then(reload),
+      to: () => edit(item, "In memory", reload),
       end: (item.sealed || item.thread_sealed) && icon("lock"),
     });
   /** @param {string} [before] @returns {Promise<{rows: (HTMLElement | false)[], note: string}>} */

@@ -1,12 +1,13 @@
 // Watches, reminders, scheduled tasks, goals, lists and routines.
 
 import { api, path } from "../app/api.js";
-import { h, iconButton } from "../app/dom.js";
+import { button, h, iconButton } from "../app/dom.js";
 import { dotted, moment } from "../app/format.js";
+import { icon } from "../app/icons.js";
 import { threadLink } from "../app/place.js";
 import { newId, save } from "../app/saved.js";
 import { ask, bar, field, form, group, help, input, loading, nothing, row, screen, sheet } from "./kit.js";
-import { edit, forgetRow, provenance, sealRow, sourceRow } from "./remembered.js";
+import { edit, forgetRow, provenance, removedRow, restore, sealRow, sourceRow } from "./remembered.js";
 import { watchRows } from "./watches.js";
 
 /** @typedef {import("./remembered.js").Remembered} Remembered */
@@ -27,8 +28,12 @@ async function everything(kinds) {
 
 /** @param {Visit} visit */
 export function open({ signal }) {
+  /** These keep their places while the screen is open, so a second tap hits no other. @type {Map<number, Remembered>} */
+  const ticked = new Map();
   const content = loading(async (reload) => {
-    const [items, watches] = await Promise.all([everything("reminder,task,goal,entry,routine"), watchRows(reload)]);
+    const [stored, watches] = await Promise.all([everything("reminder,task,goal,entry,routine"), watchRows(reload)]);
+    const gone = [...ticked.values()].filter(({ id }) => !stored.some((item) => item.id === id));
+    const items = [...stored, ...gone].sort((a, b) => a.id - b.id);
     /** @param {string[]} kinds */
     const of = (...kinds) => items.filter(({ kind }) => kinds.includes(kind));
     /** @param {Remembered} item */
@@ -41,14 +46,20 @@ export function open({ signal }) {
           item.repeats && `repeats ${item.repeats}`,
           item.kind === "task" && "runs by itself",
         ),
-        to: () => edit(item, item.kind === "task" ? "Scheduled task" : "Reminder").then(reload),
+        to: () => edit(item, item.kind === "task" ? "Scheduled task" : "Reminder", reload),
       });
     /** @param {Remembered} item */
-    const entry = ({ id, text }) =>
-      row({
-        title: text,
-        end: iconButton("box", `Tick off ${text}`, () => api("DELETE", path`/memory/${id}`).then(reload)),
-      });
+    const entry = (item) => {
+      const tick = () => {
+        ticked.set(item.id, item);
+        return api("DELETE", path`/memory/${item.id}`).then(reload);
+      };
+      if (!gone.includes(item)) return row({ title: item.text, end: iconButton("box", `Tick off ${item.text}`, tick) });
+      const undo = button("button", () => restore(item).then(() => ticked.delete(item.id)).then(reload), "Undo");
+      const element = row({ title: h("span", "past", item.text), end: undo });
+      element.append(h("div", "round", icon("check")));
+      return element;
+    };
     /** @param {string} name */
     const list = (name) =>
       group(name, [
@@ -57,8 +68,9 @@ export function open({ signal }) {
           .map(entry),
         row({ icon: "plus", title: `Add to ${name}`, to: () => addEntry(name).then(reload) }),
       ]);
+    const removed = group("", [removedRow(reload)]);
     if (!items.length && !watches.length)
-      return [nothing("Nothing planned. Ask in a thread: “remind me on Friday to claim the return flight”.")];
+      return [nothing("Nothing planned. Ask in a thread: “remind me on Friday to claim the return flight”."), removed];
     return [
       group(
         "Coming up",
@@ -70,17 +82,18 @@ export function open({ signal }) {
       group(
         "Goals",
         of("goal").map((item) =>
-          row({ title: item.text, detail: item.due && moment(item.due), to: () => edit(item, "Goal").then(reload) }),
+          row({ title: item.text, detail: item.due && moment(item.due), to: () => edit(item, "Goal", reload) }),
         ),
       ),
       ...[...new Set(of("entry").map(({ name }) => name))].map(list),
       group(
         "Routines",
         of("routine").map((item) =>
-          row({ title: item.name, detail: provenance(item), to: () => routine(item).then(reload) }),
+          row({ title: item.name, detail: provenance(item), to: () => routine(item, reload).then(reload) }),
         ),
         "The steps of errands that worked. What a routine submits still needs your approval.",
       ),
+      removed,
     ];
   });
   // What has fired must leave the list while the screen stays open.
@@ -104,8 +117,8 @@ function addEntry(list) {
   return ask("Add to a list", "Add", store, field("List", name), field("Entry", text));
 }
 
-/** @param {Remembered} item */
-function routine(item) {
+/** @param {Remembered} item @param {() => unknown} reload */
+function routine(item, reload) {
   const inputs = Object.entries(item.fields).map(([label, value]) => ({ label, value, box: input({ value }) }));
   const prepare = async () => {
     const changed = inputs
@@ -118,6 +131,6 @@ function routine(item) {
   return sheet(item.name, (done) => [
     help(item.text),
     form("Use in a new thread", prepare, ...inputs.map(({ label, box }) => field(label, box))),
-    group("", [sourceRow(item), sealRow(item), forgetRow(item, done)]),
+    group("", [sourceRow(item), sealRow(item), forgetRow(item, done, reload)]),
   ]);
 }

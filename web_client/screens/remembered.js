@@ -1,10 +1,10 @@
 // One item of memory, as the memory and plans screens both show and edit it.
 
 import { api, path } from "../app/api.js";
-import { h } from "../app/dom.js";
+import { button, fill, h, iconButton, toast } from "../app/dom.js";
 import { day, dotted, shorten } from "../app/format.js";
 import { threadLink } from "../app/place.js";
-import { confirmDelete, field, form, group, help, row, sheet, toggle } from "./kit.js";
+import { confirmDelete, field, form, group, help, loading, nothing, row, sheet, toggle } from "./kit.js";
 
 /**
  * @typedef {object} Remembered
@@ -51,12 +51,56 @@ export const sealRow = ({ id, sealed, thread_sealed }) =>
         api("PATCH", path`/memory/${id}`, { sealed: on }),
       );
 
-/** @param {Remembered} item @param {() => void} done */
-export function forgetRow({ id, kind, name, text, due }, done) {
-  const [title, question] = due ? ["Cancel it", "Cancel this?"] : ["Forget", "Forget this?"];
-  const consequence = `“${shorten(kind === "routine" ? name : text, 120)}” is erased. This cannot be undone.`;
-  const forget = async () => (await confirmDelete(question, consequence, title, path`/memory/${id}`)) && done();
+/** @param {Remembered} item */
+const titleOf = ({ kind, name, text }) => shorten(kind === "routine" ? name : text, 120);
+
+/** @param {Remembered} item */
+export const restore = ({ id }) => api("POST", path`/memory/forgotten/${id}/restore`);
+
+/** @param {Remembered} item @param {() => void} done @param {() => unknown} restored */
+export function forgetRow(item, done, restored) {
+  const [title, question] = item.due ? ["Cancel it", "Cancel this?"] : ["Forget", "Forget this?"];
+  const consequence = `“${titleOf(item)}” is no longer used. For 30 days you can bring it back, under Recently removed.`;
+  const undo = async () => {
+    await restore(item);
+    toast("It is back.");
+    await restored();
+  };
+  const forget = async () => {
+    if (!(await confirmDelete(question, consequence, title, path`/memory/${item.id}`))) return;
+    done();
+    toast("Removed.", button("", undo, "Undo"));
+  };
   return row({ icon: "trash", title, red: true, to: forget });
+}
+
+/** @param {() => unknown} closed */
+export function removedRow(closed) {
+  /** A row keeps its place, so that a second tap cannot land on the next. @param {Remembered} item */
+  const removed = (item) => {
+    /** @param {string} detail */
+    const settle = (detail) => {
+      element.style.minHeight = `${element.offsetHeight}px`;
+      fill(element, ...row({ title: titleOf(item), detail }).children);
+    };
+    const erase = async () => {
+      const url = path`/memory/forgotten/${item.id}`;
+      if (await confirmDelete("Erase this now?", "That cannot be undone.", "Erase", url)) settle("Erased");
+    };
+    const element = row({ title: titleOf(item), detail: item.kind === "entry" ? item.name : provenance(item) });
+    element.append(
+      button("button", () => restore(item).then(() => settle("Back again")), "Bring back"),
+      iconButton("trash", `Erase ${titleOf(item)}`, erase),
+    );
+    return element;
+  };
+  const list = async () => {
+    /** @type {Remembered[]} */
+    const items = await api("GET", path`/memory/forgotten`);
+    return [group("", items.map(removed)) || nothing("Nothing was removed in the last 30 days.")];
+  };
+  const show = () => sheet("Recently removed", () => [loading(list)]).then(closed);
+  return row({ icon: "trash", title: "Recently removed", detail: "Kept for 30 days", to: show });
 }
 
 /**
@@ -75,8 +119,8 @@ function repeatList(now) {
   return h("select", "input", ...Object.entries(options).map(([value, words]) => h("option", { value }, words)));
 }
 
-/** @param {Remembered} item @param {string} title */
-export function edit(item, title) {
+/** @param {Remembered} item @param {string} title @param {() => unknown} changed */
+export function edit(item, title, changed) {
   /** @param {object} changes */
   const change = (changes) => api("PATCH", path`/memory/${item.id}`, changes);
   const text = textBox(item.text);
@@ -98,7 +142,7 @@ export function edit(item, title) {
       item.kind === "trait" && toggle("Always in mind", "Known in every errand", item.core, (core) => change({ core })),
       isFact && toggle("No longer true", "Kept, marked as past", item.past, (past) => change({ past })),
       sealRow(item),
-      forgetRow(item, done),
+      forgetRow(item, done, changed),
     ]),
-  ]);
+  ]).then(changed);
 }

@@ -35,6 +35,11 @@ class Store:
     async def by_ids(self, viewer: Viewer | None, ids: Collection[int]) -> list[Item]:
         return await self.find(viewer, "id IN (SELECT value FROM json_each(?))", [json.dumps(list(ids))]) if ids else []
 
+    async def versions(self, number: int) -> list[Item]:
+        """The items that it replaced, and those that they replaced, the latest first."""
+        chain = "WITH RECURSIVE v(id) AS (SELECT ?1 UNION SELECT m.id FROM memories m, v WHERE replaced_by = v.id)"
+        return await self.find(None, f"id IN ({chain} SELECT id FROM v) AND id != ?1 ORDER BY id DESC", [number])
+
     async def add(self, *items: Item, indexed: tuple[str, int] | None = None) -> list[Item]:
         """Leaves out those whose thread has been deleted meanwhile.
 
@@ -93,13 +98,7 @@ class Store:
         await self.database.transact(work)
 
     async def delete(self, ids: Collection[int]) -> None:
-        listed, given = "id IN (SELECT value FROM json_each(?))", json.dumps(list(ids))
-
-        async def work(transaction: Transaction) -> None:
-            await _keep_replaced(transaction, listed, given)
-            await transaction.execute(f"DELETE FROM memories WHERE {listed}", [given])
-
-        await self.database.transact(work)
+        await self.database.transact(lambda transaction: delete_items(transaction, ids))
 
     async def before_deleting(self, thread: str) -> None:
         await self.database.transact(lambda transaction: _keep_replaced(transaction, "thread = ?", thread))
@@ -149,6 +148,24 @@ class Store:
             data = json.dumps(json.loads(data, object_hook=hide_in_step), ensure_ascii=False)
         item = replace(item, text=hide(item.text), source=hide(item.source), name=hide(item.name), data=data)
         return replace(item, cues=item.cues and hide(item.cues))
+
+
+async def delete_items(transaction: Transaction, ids: Collection[int]) -> None:
+    listed, given = "id IN (SELECT value FROM json_each(?))", json.dumps(list(ids))
+    await _keep_replaced(transaction, listed, given)
+    await transaction.execute(f"DELETE FROM memories WHERE {listed}", [given])
+
+
+async def put_back(transaction: Transaction, items: Sequence[Item]) -> None:
+    """Deleted items, under the ids that they had. A fact whose successor has gone meanwhile stays past."""
+    insert = f"INSERT INTO memories (id, {', '.join(_COLUMNS)}) VALUES (?{', ?' * len(_COLUMNS)})"
+    await transaction.execute_many(insert, [[item.id, *_values(replace(item, replaced_by=None))] for item in items])
+    await transaction.execute_many(
+        "UPDATE memories SET replaced_by = (SELECT id FROM memories WHERE id = ?1), "
+        "tense = iif(?3 AND NOT EXISTS (SELECT 1 FROM memories WHERE id = ?1), 'held', tense) WHERE id = ?2",
+        [[item.replaced_by, item.id, item.kind in FACT_KINDS] for item in items if item.replaced_by],
+    )
+    await _index(transaction, [(item, " ".join(terms(item.indexed))) for item in items])
 
 
 async def _keep_replaced(transaction: Transaction, going: str, parameter: str) -> None:

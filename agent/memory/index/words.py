@@ -14,6 +14,7 @@ _GROUPED_DIGITS = re.compile(r"\d+(?:[- ]\d+)+")
 _INFLECTED = re.compile("[\u0370-\u04ff]")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d(?:T[\d:.]+)?")
 _MAIL = re.compile(r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+")
+_ENDING = re.compile(r"(?<=[a-z]{3})(?:ing|ed|es|s|e)$")
 _NEGATION = re.compile(r"\b(?:no|not|never|cannot)\b|n['’]t\b", re.IGNORECASE)
 URL = re.compile(r"\bhttps?://([^\s/?#<>\"')]+)[^\s<>\"')]*", re.IGNORECASE)
 
@@ -28,6 +29,9 @@ good got hello help hi keep know last let like list little long look lot make ma
 old one open page password people press put read really remember remind right same say see send set show site something
 start still take tell thing think time today tomorrow try two use used using want way week well year"""
 EMPTY, WEAK = frozenset(_EMPTY.split()), frozenset(_WEAK.split())
+_FILLING = "a about am an are be do does has have i is me my of our please s that the their user we your"
+_FILLERS = frozenset(_FILLING.split())
+_SPEAKER = re.compile(r"^(?:my|i|(?:the )?user(?:['’]s)?) ")
 
 
 def terms(text: str) -> list[str]:
@@ -76,15 +80,32 @@ class Wording:
         weights = {stem: value for stem, value in self.weights.items() if stem not in other.weights}
         return Wording(weights, self.codes - other.codes, self.negated)
 
-    def same_as(self, other: "Wording") -> bool:
-        return bool(self.weights) and self.weights.keys() == other.weights.keys() and self.negated == other.negated
-
 
 def wording(text: str) -> Wording:
     weights = {_stem(term): weight(term) * (1 if term.isalpha() else 2) for term in terms(text)}
     plain = _DATE.sub(" ", URL.sub(" ", text))
     codes = {term for term in terms(plain) if len(term) > 4 and re.search(r"\d", term)}
     return Wording(weights, frozenset(codes | set(_MAIL.findall(plain.lower()))), bool(_NEGATION.search(text)))
+
+
+def all_words(text: str) -> list[str]:
+    """In order, whole but for their endings, and with the small ones that a search passes over: "before", "not"."""
+    found = []
+    for match in _RUN.finditer(fold(text)):
+        found += [*match[0]] if match["unspaced"] else [_ENDING.sub("", match[0])] * (match[0] not in _FILLERS)
+    return found
+
+
+def says(text: str, part: str) -> bool:
+    """Whether `text` has all the words of `part`, in their order."""
+    remaining = iter(all_words(text))
+    return all(word in remaining for word in all_words(part))
+
+
+def same_text(one: str, other: str) -> bool:
+    """But for case, accents, the final stop, and "my" for "the user's". Any other difference may matter."""
+    first, second = (_SPEAKER.sub("", fold(text).rstrip(" .!。")) for text in (one, other))
+    return first == second
 
 
 def without_addresses(text: str) -> str:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from gofer.agent.events import Event
 from gofer.agent.memory.index.search import PERHAPS, ItemHit, ItemSearch
 from gofer.agent.memory.index.vectors import Vector
-from gofer.agent.memory.index.words import wording
+from gofer.agent.memory.index.words import same_text, says, wording
 from gofer.agent.memory.items import FACT_KINDS, Item, Viewer
 from gofer.agent.memory.learning.sources import traced
 from gofer.agent.memory.learning.statements import is_core
@@ -73,11 +73,11 @@ def _says_it(old: Item, new: Item, as_written: bool) -> bool:
     if (old.origin == "outside" and new.origin != "outside") or old.past != new.past:
         return False
     before, now = wording(old.text), wording(new.text)
-    return now.within(before) == 1 and before.within(now) >= 0.6 and before.negated == now.negated
+    return says(old.text, new.text) and before.within(now) >= 0.6 and before.negated == now.negated
 
 
 def _may_replace(new: Item, old: Item) -> bool:
     """A page or mail never replaces what the user said, and a fact about the past replaces nothing."""
     if old.kind not in FACT_KINDS or old.past or new.past or (new.origin == "outside" and old.origin != "outside"):
         return False
-    return not wording(new.text).same_as(wording(old.text))
+    return not same_text(new.text, old.text)

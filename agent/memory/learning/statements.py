@@ -18,6 +18,17 @@ _STATEMENT = re.compile(
     | call\s+me\s+(?-i:[A-Z])""",
     re.IGNORECASE | re.VERBOSE,
 )
+# What is happening to a thing, or is so only for now. "Based in Ely" and "called Rex" say what it is.
+_PASSING = re.compile(
+    r"""\b(?:is|are)\s+(?:(?:\w+ly|now|already|just|very|so|too|almost|all|a\s+bit|\S+\s+(?:minute|hour|day|week)s?)\s+)*
+        (?-i:(?!(?:called|named|based|located|registered|insured|married|retired|spelled|reserved|employed|parked)\b)
+            [a-z]{2,}[a-df-z]ed(?=\W*$|\s+(?:by|until|for|at|in|on|to|and|but|so|because|since)\b)
+          | (?:late|early|overdue|down|out|off|over|up|gone|lost|stuck|stolen|dead|flat|full|empty|low|slow|ready|busy
+              |sick|ill|away|on\s+(?:time|hold|its\s+way|the\s+way))(?![\w-]))
+    | (?-i:\b(?:today|tonight|tomorrow|yesterday|right\s+now|for\s+now|at\s+the\s+moment|again
+        |(?:this|next)\s+(?:morning|afternoon|evening|week|weekend)|in\s+\S+\s+(?:minute|hour|day)s?)\b)""",
+    re.IGNORECASE | re.VERBOSE,
+)
 _CORE = re.compile(
     r"^(?:my|(?:the )?user['’]s) (?:(?:(?:full|first|preferred|legal) )?name|time ?zone)(?: is\b|:)"
     r"|^(?:call me|(?:the )?user is (?:called|named)) (?-i:[A-Z])",
@@ -31,7 +42,7 @@ def statements(message: str) -> list[str]:
         sentence
         for sentence in plain
         if _STATEMENT.match(sentence) and len(sentence) <= 200 and "?" not in sentence
-        if not (holds_secret(sentence) or CODE_WORD.search(sentence))
+        if not (holds_secret(sentence) or CODE_WORD.search(sentence) or _PASSING.search(sentence))
     ][:6]
 
 
