@@ -10,7 +10,7 @@ from cryptography.fernet import Fernet, InvalidToken, MultiFernet
 from gofer.errors import GoferError
 
 INTERIM_KEY = "key.interim"
-"""Used while the key is missing, so that putting the key back loses nothing that was stored meanwhile."""
+"""Used while the key is missing or damaged, so that putting the key back loses nothing that was stored meanwhile."""
 
 
 class Cipher:
@@ -19,9 +19,11 @@ class Cipher:
         self._key_file, interim = key_file, key_file.with_name(INTERIM_KEY)
         self.problem = ""
         """Set once something did not open."""
-        if not key_file.exists() and not interim.exists():
-            _create(interim if in_use else key_file)
-        self._fernet = MultiFernet([_read(file) for file in (key_file, interim) if file.exists()])
+        if not _read(key_file) and not interim.exists():
+            _create(interim if in_use or key_file.exists() else key_file)
+        if not (keys := list(filter(None, map(_read, (key_file, interim))))):
+            raise GoferError(f"{interim} is damaged; restore it from a backup, or delete it.", "storage")
+        self._fernet = MultiFernet(keys)
 
     def encrypt(self, text: str) -> bytes:
         return self._fernet.encrypt(text.encode())
@@ -36,7 +38,7 @@ class Cipher:
         try:
             return self._fernet.decrypt(encrypted).decode()
         except InvalidToken:
-            fault = "is not the key that was used" if self._key_file.exists() else "is missing"
+            fault = "is damaged, or not the key that was used" if self._key_file.exists() else "is missing"
             self.problem = (
                 f"{self._key_file} {fault}, so earlier secrets, logins and mail passwords are locked. "
                 "Restore it from a backup and restart Gofer, or add them again."
@@ -44,11 +46,11 @@ class Cipher:
             return None
 
 
-def _read(key_file: Path) -> Fernet:
+def _read(key_file: Path) -> Fernet | None:
     try:
         return Fernet(key_file.read_bytes())
-    except ValueError:
-        raise GoferError(f"{key_file} is damaged; restore it from a backup, or delete it.", "storage") from None
+    except (ValueError, FileNotFoundError):
+        return None
 
 
 def _create(key_file: Path) -> None:

@@ -128,15 +128,18 @@ async def test_half_a_character_is_refused(home):
             await home.vault.add("shop", site, value)
 
 
-async def test_without_its_key_a_home_opens_and_with_the_key_back_nothing_is_lost(tmp_path):
+@pytest.mark.parametrize("fault", ["missing", "damaged"])
+async def test_without_its_key_a_home_opens_and_with_the_key_back_nothing_is_lost(tmp_path, fault):
     async with open_home(tmp_path) as home:
         await home.vault.add("old", SITE, "fr0m-before")
     (tmp_path / "key").rename(tmp_path / "away")
+    if fault == "damaged":
+        (tmp_path / "key").touch()
     async with open_home(tmp_path) as home:
-        with pytest.raises(GoferError, match="key is missing"):
+        with pytest.raises(GoferError, match=f"key is {fault}"):
             await home.vault.reveal("{{secret:old}}", SITE)
         await home.vault.add("new", SITE, "fr0m-meanwhile")
-    assert not (tmp_path / "key").exists()
+    assert (tmp_path / "key").exists() == (fault == "damaged")
     (tmp_path / "away").rename(tmp_path / "key")
     async with open_home(tmp_path) as home:
         assert await home.vault.reveal("{{secret:old}} {{secret:new}}", SITE) == "fr0m-before fr0m-meanwhile"
