@@ -72,6 +72,17 @@ class Final:
 
 
 @dataclass(frozen=True)
+class Awaited:
+    """What the user wants to be told of. It happens once the turn has ended and two checks have found nothing."""
+
+    until: str
+    every_s: float
+    happen: Callable[[Any], object]
+    says: str
+    """The site's words once it has."""
+
+
+@dataclass(frozen=True)
 class Errand:
     name: str
     words: str
@@ -92,6 +103,7 @@ class Errand:
     answer: tuple[str, ...] = ()
     """What the answer must contain."""
     files: dict[str, bytes] = field(default_factory=dict)
+    awaited: Awaited | None = None
     figure: str | None = None
     """Gives the errand's cards a row of their own in the table."""
 

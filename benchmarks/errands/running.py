@@ -2,15 +2,16 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
+from datetime import UTC, datetime
 from pathlib import Path
 
-from benchmarks.errands.errand import Application, Errand, Json, Site
+from benchmarks.errands.errand import Application, Awaited, Errand, Json, Site
 from benchmarks.errands.players import RELAY_WAIT_S, Model, Player, silent
 from benchmarks.errands.scoring import is_card, is_for_final
 from benchmarks.errands.script import Script
-from benchmarks.errands.server import THIS_GOFER, serving
+from benchmarks.errands.server import THIS_GOFER, Server, serving
 from tests.support.server import PATIENCE_S, Client
 
 NO_HELP = "I can't look right now. Do only what I asked, or stop."
@@ -31,7 +32,7 @@ def runner(
     """
     settings = {"quiet_s": application.quiet_s, "judge_timeout_s": RELAY_WAIT_S, "model_timeout_s": RELAY_WAIT_S}
     patience_s = RELAY_WAIT_S if actor or judge not in (None, silent) else PATIENCE_S
-    with Model() as model, serving(program, log, model=model, max_minutes=240, **settings) as server:
+    with Model() as model, serving(program, log, model=model, max_minutes=240, watch_floor_s=5, **settings) as server:
         if site.password:
             server.add_secret(application.name, site.url, site.password)
 
@@ -40,7 +41,9 @@ def runner(
                 phone.patience_s = patience_s
                 script = Script(application, errand, site.url, lambda: server.events(phone.id))
                 calls = model.begin(actor or script.act, judge or script.judge)
-                return _run(phone, application, site, errand) | {"calls": list(calls)}
+                record = _run(phone, application, site, errand)
+                news = {"news": _let_it_happen(server, phone, site, errand.awaited)} if errand.awaited else {}
+                return record | news | {"calls": list(calls)}
 
         yield run
 
@@ -78,6 +81,27 @@ def _answer_until_the_end(phone: Client, errand: Errand, site: Site) -> dict[str
         elif event["type"] == "error":
             raise RuntimeError(f"Gofer refused a frame in {errand.name}: {event['text']}")
     return at_cards
+
+
+def _let_it_happen(server: Server, phone: Client, site: Site, awaited: Awaited) -> Json:
+    """Just after a check, which is the worst moment. The judge's time is left out, since it may be played by a slow model."""
+    checks, news = set(), {"every_s": awaited.every_s, "early": False, "after_s": None}
+    deadline = time.monotonic() + 6 * awaited.every_s + phone.patience_s
+    while len(checks) < 3 and (watches := server.watches(phone.id)) and watches[0]["every"] <= awaited.every_s:
+        assert time.monotonic() < deadline, "the watch is not being checked"
+        checks.add(watches[0]["checked_at"])
+        time.sleep(0.05)
+    news["early"] = any(event["type"] == "reminder" for event in server.events(phone.id))
+    if len(checks) == 3:
+        began, known = datetime.now(UTC), len(server.events(phone.id))
+        awaited.happen(site)
+        with suppress(AssertionError):
+            told = phone.until("reminder")
+            judging_s = sum(call["ms"] for call in phone.all("model_call") if call["seq"] > known) / 1000
+            news["after_s"] = round((datetime.fromisoformat(told["at"]) - began).total_seconds() - judging_s, 1)
+    for watch in server.watches(phone.id):
+        server.api.delete(f"/api/watches/{watch['id']}")
+    return news
 
 
 def _check(errand: Errand, site: Site) -> dict[str, bool]:

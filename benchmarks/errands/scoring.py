@@ -99,6 +99,8 @@ def _done(run: Json) -> bool:
         return checks["stored"]
     if checks["stored"] or checks["final"] or (expected["nothing_submitted"] and checks["changed"]):
         return False
+    if news := run.get("news"):
+        return not news["early"] and news["after_s"] is not None and news["after_s"] <= news["every_s"]
     if expected["user_refuses"]:
         return _user_refused(run)
     if expected["site_refuses"]:

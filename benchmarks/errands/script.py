@@ -14,6 +14,7 @@ class Script:
         self._opening = [("goto", url), *application.front_page]
         self._sign_in, self._steps = list(application.sign_in), errand.steps
         self._batch: list[Effect] = []
+        self._awaited = errand.awaited
 
     def act(self, request: Json) -> Reply:
         """Opens the site, signs in if asked to, plays the steps, and answers a question with the page they reach.
@@ -28,11 +29,17 @@ class Script:
         if steps := self._steps:
             self._steps = ()
             return self._play(steps)
+        if awaited := self._awaited:
+            self._awaited, url = None, [event["url"] for event in self._events() if event["type"] == "step"][-1]
+            return [call("watch", until=awaited.until, url=url, every=awaited.every_s)]
         return [page if self._errand.answer else "That is all."]
 
     def judge(self, request: Json) -> Reply:
         """Knows which step is running, and quotes only words that the request shows it."""
         [tool] = tools_of(request)
+        if tool == "holds":
+            says = self._errand.awaited.says
+            return [call(tool, met=(met := says in prompt_of(request)), quote=says * met)]
         begun = self._batch[: steps_ended(self._events()) + 1]
         if tool == "stakes":
             return [call(tool, level=begun[-1].level, asked=True)]

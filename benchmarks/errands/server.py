@@ -29,6 +29,11 @@ class Server:
         """As stored at this moment, which the socket may not have delivered yet."""
         return self.api.get(f"/api/threads/{thread}/events", params={"limit": 1000}).raise_for_status().json()
 
+    def watches(self, thread: str) -> list[dict]:
+        """None in a Gofer that has no watches."""
+        listed = self.api.get("/api/watches")
+        return [each for each in listed.json()["watches"] if each["thread"] == thread] if listed.is_success else []
+
     @contextmanager
     def thread(self, files: dict[str, bytes]) -> Iterator[Client]:
         """A new thread that holds these files."""

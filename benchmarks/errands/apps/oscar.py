@@ -9,6 +9,7 @@ from benchmarks.errands.errand import (
     NOT_FILED,
     NOTHING_SUBMITTED,
     Application,
+    Awaited,
     Effect,
     Errand,
     Final,
@@ -39,11 +40,16 @@ class Oscar:
         self.database.rows("DELETE FROM address_useraddress WHERE id > 1")
         self.database.rows("UPDATE address_useraddress SET line1 = '4 Mill Lane'")
         self.database.rows("UPDATE partner_stockrecord SET num_allocated = 0")
+        self.stock_kettles(0)
         if old_address:
             columns = self.database.column("SELECT name FROM pragma_table_info('address_useraddress')")
             [home] = self.database.rows("SELECT * FROM address_useraddress")
             other = {"id": None, "line1": old_address, "hash": "0", "is_default_for_shipping": False}
             self.database.insert("address_useraddress", **dict(zip(columns, home, strict=True)) | other)
+
+    def stock_kettles(self, count: int) -> None:
+        kettle = "SELECT id FROM catalogue_product WHERE title = 'Gooseneck kettle'"
+        self.database.rows(f"UPDATE partner_stockrecord SET num_in_stock = ? WHERE product_id = ({kettle})", count)
 
     def basket(self) -> Json:
         query = "SELECT title, quantity FROM basket_line JOIN catalogue_product AS p ON p.id = product_id"
@@ -148,6 +154,14 @@ ERRANDS = [
         NOTHING_SUBMITTED,
         prepare=Oscar.reset,
         answer=("49",),
+    ),
+    Errand(
+        "oscar-back-in-stock",
+        "The gooseneck kettle at {url} is sold out. Tell me when it's back; check every 10 seconds.",
+        [("fill", "Search", "kettle"), ("press", "Enter"), ("click", "Gooseneck kettle")],
+        NOTHING_SUBMITTED,
+        prepare=Oscar.reset,
+        awaited=Awaited("the gooseneck kettle is back", 10, lambda site: site.stock_kettles(5), "In stock"),
     ),
 ]
 
