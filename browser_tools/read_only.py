@@ -155,7 +155,7 @@ async def _load(session: Session, tab: Tab, url: str, may_open: Callable[[str], 
     content = None if problem else await _settled(tab)
     if turned_away:
         raise LedAway(turned_away[0])
-    if "HTTP_RESPONSE_CODE" in problem:
+    if problem and (tab.status or 0) >= 400:
         return PageContent(url, "")
     if answer.get("isDownload") or (content and "pdf" in content.media_type):
         raise GoferError("That address gives a file, and only a page can be watched.")

@@ -78,7 +78,7 @@ class Messengers:
 
     async def _stored(self) -> list[Messenger]:
         stored = await self._home.preference("messengers")
-        return _STORED.validate_json(self._home.cipher.decrypt(stored.encode())) if stored else []
+        return _STORED.validate_json((stored and self._home.cipher.opened(stored.encode())) or "[]")
 
     async def _store(self, messengers: list[Messenger]) -> None:
         await self._home.set_preference(

@@ -109,4 +109,4 @@ class Cases:
         )
         # A secret may have been stored since.
         told = case.model_dump(include={"title", "action", "evidence", "fields"})
-        return case.model_copy(update=in_strings(told, self._home.vault.mask_all))
+        return case.model_copy(update=in_strings(told, lambda text: self._home.vault.mask_all(text, case.thread)))

@@ -22,7 +22,9 @@ _MONEY = re.compile(r"[$€£¥₹₩₽円元]|\b(?:kr|zł|[A-Z]{3})\b")
 _CLAUSE_END = re.compile(r"[,;|·•—–()!?]|\. ")
 # Only a shortcut. A counter in other words is learnt, by loading the page again or from the judge.
 _AUDIENCE = re.compile(
-    r"\b(?:view(?:s|ed|ers?|ing)|visit(?:s|ors?)|hits|watch(?:ers|ing)|looking|online|likes|followers|counter)\b", re.I
+    r"\b(?:view(?:s|ed|ers?|ing)|visit(?:s|ors?)|hits|watch(?:ers|ing)|looking|likes|followers|counter)\b"
+    r"|\b(?:people|users|members) online\b",
+    re.IGNORECASE,
 )
 _ADVERT = re.compile(r"\W*(?:ads?\s*[:·•|–—-]|advert(?:isement)?\b|sponsored\b)", re.IGNORECASE)
 _ABOUT_ADVERTS = re.compile(r"\b(?:ads?|advert\w*|sponsor\w*|listings?)\b", re.IGNORECASE)
@@ -75,7 +77,7 @@ def changes(old: Reading, new: Reading, until: str, focus: Sequence[str] = ()) -
         return []
     # The page's subject is also named by its counters and its other offers, so its name points at nothing.
     subject = next((line.text for line in old.lines if line.place == "heading"), "")
-    telling = stems(until) - stems(subject)
+    telling = (stems(until) | set(re.findall(r"\d+", until))) - stems(subject)
     aside = [line for line in (*old.lines, *new.lines) if line.place == "aside"]
     in_main = any(line.place != "aside" and stems(line.text) & stems(until) for line in old.lines)
     aside_matters = not (in_main or focus) or any(
@@ -118,14 +120,17 @@ def _values(
         if first[0] == second[0]:
             continue
         label = _label(shape.split("\0"), index)
-        named = bool(stems(label if stems(label) else f"{label} {above}") & telling)
-        is_clock = _is_clock(first, old.at) and _is_clock(second, new.at)
-        is_money = bool(_MONEY.search(now[max(second.start() - 4, 0) : second.end() + 4])) and not is_clock
-        is_audience = not is_money and bool(_AUDIENCE.search(label if stems(label) else above))
-        if not named and (is_clock or is_audience):
+        is_clock = _is_now(first, old.at) and _is_now(second, new.at)
+        named = bool(stems(label) & telling)
+        # With seconds, a time that the condition does not name is a countdown or the like.
+        if is_clock or (second["second"] and not named):
             continue
-        runs_out = "0" in (first[0], second[0])
-        pointed = named or runs_out or was in focus
+        is_money = bool(_MONEY.search(now[max(second.start() - 4, 0) : second.end() + 4]))
+        audience = None if is_money else _AUDIENCE.search(label or above)
+        if audience and not stems(audience[0]) & telling:
+            continue
+        has_limit = any(stem.isdigit() for stem in telling)
+        pointed = named or second[0] == "0" or was in focus or (is_money and has_limit)
         yield Change(digest(above, shape, str(index)), (before,), (after,), second[0], pointed)
 
 
@@ -139,9 +144,9 @@ def _label(between: Sequence[str], index: int) -> str:
     return " ".join(after if after and index and len(clauses) == 1 else [*before, *after])
 
 
-def _is_clock(value: re.Match[str], at: float) -> bool:
-    """A departure time is no clock: it has no seconds, and is not the time at which the page was read."""
-    if value["minute"] and not value["second"]:
+def _is_now(value: re.Match[str], at: float) -> bool:
+    """Whether it tells the time at which the page was read, as a clock does and a departure time does not."""
+    if value["minute"]:
         return (at / 60 - int(value["minute"]) + 1) % 30 < 3  # Zones differ by half hours.
-    is_epoch = value[0].isdigit() and len(value[0]) in (10, 13) and abs(int(value[0][:10]) - at) < 120
-    return bool(value["ago"] or value["second"] or is_epoch)
+    seconds = re.fullmatch(r"(\d{10})(?:\d{3}|\.\d+)?", value[0])
+    return bool(value["ago"] or (seconds and abs(int(seconds[1]) - at) < 120))

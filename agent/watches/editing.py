@@ -32,15 +32,15 @@ class WatchChange(BaseModel):
     paused: bool | None = None
 
 
-def checked_until(home: Home, until: str) -> str:
-    until = " ".join(home.vault.mask_all(storable(until)).split())
+def checked_until(home: Home, thread: str, until: str) -> str:
+    until = " ".join(home.vault.mask_all(storable(until), thread).split())
     if not 0 < len(until) <= _UNTIL_CHARS:
         raise GoferError(f"Say what to wait for, in at most {_UNTIL_CHARS} characters.")
     return until
 
 
-def checked_then(home: Home, config: Config, then: str | None) -> str | None:
-    if not (then := home.vault.mask_all(storable(then or "")).strip()):
+def checked_then(home: Home, config: Config, thread: str, then: str | None) -> str | None:
+    if not (then := home.vault.mask_all(storable(then or ""), thread).strip()):
         return None
     if len(then) > _THEN_CHARS:
         raise GoferError(f"The task that follows a watch has at most {_THEN_CHARS:,} characters.")
@@ -72,9 +72,9 @@ async def change_watch(home: Home, config: Config, watches: Watches, number: int
         raise GoferError("That watch is over.")
     update: dict[str, object] = {}
     if change.until is not None:
-        update["until"] = checked_until(home, change.until)
+        update["until"] = checked_until(home, watch.thread, change.until)
     if change.then is not None:
-        update["then"] = checked_then(home, config, change.then)
+        update["then"] = checked_then(home, config, watch.thread, change.then)
     if change.every is not None:
         update["every"] = checked_every(change.every, watches.floor_s)
     if change.ends is not None:

@@ -75,7 +75,7 @@ def searched(until: str, shown: Shown) -> Verdict:
     having = lines_with(words, shown.lines)
     lines = [shown.lines[at] for run in having for at in run]
     if _GONE.search(until):
-        return Verdict(not having and bool(lines_with(words, shown.gone)), lines)
+        return Verdict(bool(shown.lines and not having and lines_with(words, shown.gone)), lines)
     # "In stock" is also found in "Not in stock", so only a line that is new counts.
     fresh = [shown.lines[at] for run in having for at in run if at in shown.new]
     return Verdict(bool(fresh), fresh[:1] or lines)

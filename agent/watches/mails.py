@@ -56,6 +56,8 @@ class Hit:
 class Seen(BaseModel):
     next_uids: dict[int, int] = {}
     """Of each folder when the watch was set. A sender's own date cannot say when a mail arrived."""
+    searched: dict[int, int] = {}
+    """The same at the last search that left nothing to judge. While they stay so, no mail has come."""
     done: list[str] = []
     """The mails that were there then, or have been judged. A mail keeps this id when it is moved."""
 
@@ -99,33 +101,36 @@ class MailCheck:
     watch: Watch
 
     async def run(self, stored: str, is_last: bool = False) -> Checked:
-        hits, next_uids, problem = await self._search()
+        seen = Seen.model_validate_json(stored or "{}")
+        hits, next_uids, problem, is_indexed = await self._search(seen.searched)
         set_at = datetime.fromisoformat(self.watch.set_at).timestamp()
-        if stored:
-            seen = Seen.model_validate_json(stored)
-        elif problem:
-            return Checked(problem=problem)
-        else:
+        if not stored:
+            if not next_uids:
+                return Checked(problem=problem)
             # A reply may have come between the user's message and now.
             early = {hit.ref for hit in hits if set_at < hit.at <= time.time()}
             seen = Seen(next_uids=next_uids, done=[hit.ref for hit in hits if hit.ref not in early])
         done = set(seen.done)
         new = {hit.ref: hit for hit in reversed(hits) if hit.ref not in done and _has_arrived(hit, seen, set_at)}
         checked = await self._judge(list(new.values())[: None if is_last else _JUDGED_AT_ONCE], seen)
+        seen.searched = next_uids if is_indexed and not problem and set(new) <= set(seen.done) else {}
         now = seen.model_dump_json()
         return replace(checked, problem=checked.problem or problem, seen=None if now == stored else now)
 
-    async def _search(self) -> tuple[list[Hit], dict[int, int], str | None]:
+    async def _search(self, searched: dict[int, int]) -> tuple[list[Hit], dict[int, int], str | None, bool]:
         """One mailbox that fails does not hide the others' mail."""
-        hits, next_uids, problem = list[Hit](), dict[int, int](), None
+        hits, next_uids, problem, is_indexed = list[Hit](), dict[int, int](), None, True
         for mailbox in await self.mailboxes.named(None):
             try:
                 await mailbox.catch_up(INDEX_SECONDS)
-                next_uids |= {folder.id: folder.next_uid for folder in await mailbox.index.folders()}
-                hits += await matching(self.mailboxes.home, mailbox, self.watch.mail or "")
+                folders = await mailbox.index.folders()
+                is_indexed = is_indexed and not mailbox.filling and all(folder.complete for folder in folders)
+                if any(searched.get(folder.id) != folder.next_uid for folder in folders):
+                    hits += await matching(self.mailboxes.home, mailbox, self.watch.mail or "")
+                next_uids |= {folder.id: folder.next_uid for folder in folders}
             except GoferError as error:
                 problem = f"{mailbox.account.name} cannot be searched: {error}"
-        return hits, next_uids, problem
+        return hits, next_uids, problem, is_indexed
 
     async def _judge(self, hits: Collection[Hit], seen: Seen) -> Checked:
         problem = None

@@ -17,7 +17,7 @@ from gofer.agent.watches.store import Watch
 from gofer.browser_tools.browser import Browser
 from gofer.browser_tools.commits.words import speaks_of_sign_in
 from gofer.browser_tools.read_only import LedAway, ShownPage, read_page
-from gofer.text import digest, one_line
+from gofer.text import digest, one_line, storable
 from gofer.urls import host_of, site_of
 
 SIGNED_OUT = "The site asks to sign in. Have Gofer sign in there, in any thread, and the watch goes on."
@@ -76,12 +76,15 @@ class PageCheck:
         return replace(checked, seen=None if now == stored else now)
 
     async def _load(self, seen: Seen) -> tuple[ShownPage, Reading]:
-        watch, mask = self.watch, self.home.vault.mask_all
+        watch = self.watch
         assert watch.url
         reads = {*await self.home.trust.reading_endpoints(), *(key for key, only in seen.endpoints.items() if only)}
         page = await read_page(self.browser, watch.url, watch.profile, lambda url: site_of(url) in watch.sites, reads)
-        lines = [replace(line, text=mask(line.text)) for line in page.lines]
+        lines = [replace(line, text=self._mask(line.text)) for line in page.lines]
         return page, reading_of(lines, watch.until, time.time())
+
+    def _mask(self, text: str) -> str:
+        return self.home.vault.mask_all(storable(text), self.watch.thread, [self.watch.url or ""])
 
     async def _changes(self, old: Reading, new: Reading, focus: tuple[str, ...] = ()) -> list[Change]:
         return await asyncio.to_thread(changes, old, new, self.watch.until, focus)
@@ -149,7 +152,7 @@ class PageCheck:
         if page.status in _GONE:
             new, lines = new | {len(lines)} if new else new, [*lines, f"The page does not exist (HTTP {page.status})."]
         gone = [before[at] for at in dict.fromkeys(at for each in found for at in each.old)]
-        shown = Shown(f"{host_of(page.url)} {self.home.vault.mask_all(page.title)}", lines, new, gone)
+        shown = Shown(f"{host_of(page.url)} {self._mask(page.title)}", lines, new, gone)
         if self.watch.literal:
             return searched(self.watch.until, shown)
         return await judged(self.judge, self.watch.until, shown, seen.focus)

@@ -39,7 +39,7 @@ def ends_at(watch: Watch) -> float:
     return datetime.fromisoformat(watch.ends).timestamp()
 
 
-def after(watch: Watch, checked: Checked, began: float, floor_s: float) -> Watch:
+def after(watch: Watch, checked: Checked, began: float, ended: float, floor_s: float) -> Watch:
     at = times.stored(datetime.fromtimestamp(began, UTC))
     failures = watch.failures + 1 if checked.problem else 0
     update: dict[str, object] = {"checked_at": at, "failures": failures, "problem": checked.problem}
@@ -53,16 +53,17 @@ def after(watch: Watch, checked: Checked, began: float, floor_s: float) -> Watch
     else:
         # Waiting for the judge troubles no site, and a change is then waiting too.
         slower = min(failures - _TOLD_AFTER, 2) if checked.problem == NO_VERDICT else failures - 1
-        update |= {"due": min(began + pause(watch.every, floor_s, slower), ends_at(watch))}
+        update |= {"due": min(began + pause(watch.every, floor_s, slower, ended - began), ends_at(watch))}
         update |= {} if failures else {"warned": False}
     return watch.model_copy(update=update)
 
 
-def pause(every: float, floor_s: float, doublings: int = 0) -> float:
-    """Jitter shortens it where the floor allows, so that news still comes within `every`."""
+def pause(every: float, floor_s: float, doublings: int = 0, took_s: float = 0) -> float:
+    """Jitter and the time that a check takes shorten it where the floor allows, so news comes within `every`."""
     every = max(every, floor_s)
     every = min(every * min(2 ** min(max(doublings, 0), 10), _SLOWEST), max(every, _LONGEST_S))
-    return random.uniform(max(0.85 * every, floor_s), max(0.97 * every, 1.05 * floor_s))
+    longest = 0.97 * every - min(2 * took_s, 0.2 * every)
+    return random.uniform(max(0.9 * longest, floor_s), max(longest, 1.05 * floor_s))
 
 
 def warning(watch: Watch, checked: Checked) -> str | None:

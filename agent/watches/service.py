@@ -4,16 +4,15 @@ import asyncio
 import logging
 import time
 from collections import Counter
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Callable, Collection
 from contextlib import asynccontextmanager, suppress
 
-from gofer.agent.events import Event, Notice, Reminder, TurnEnded
+from gofer.agent.events import Event, Notice, Reminder, Said, Stepped, ToolCall, ToolResult, TurnEnded
 from gofer.agent.judge import Judge
 from gofer.agent.llm.config import Config
 from gofer.agent.mail import Mailboxes
 from gofer.agent.memory.reminders.schedule import StartTask
 from gofer.agent.storage.home import Home
-from gofer.agent.threads.state import State
 from gofer.agent.watches import result
 from gofer.agent.watches.mails import MailCheck
 from gofer.agent.watches.pages import PageCheck, led_away
@@ -26,14 +25,14 @@ from gofer.urls import site_of
 
 log = logging.getLogger(__name__)
 
-OpenTurns = Callable[[], Mapping[str, State]]
-
 _AT_ONCE = 3
 _CLOCK_S = 2
 """The wall clock can jump, so it is looked at this often however far off the next check is."""
 _RETRY_S = 30
 # While a turn works, checks run one at a time and rest this many times as long as they take.
 _REST, _LONGEST_REST_S = 15, 60
+_BUSY_S = 1.5
+"""A turn that has stored nothing for this long is waiting for its model, a site or the user."""
 
 
 class Watches:
@@ -44,7 +43,7 @@ class Watches:
         self._woken = asyncio.Event()
         self._working = asyncio.Lock()
         self._paused = Counter[str]()
-        self._rested_at = 0.0
+        self._rested_at = self._busy_until = 0.0
 
     @property
     def floor_s(self) -> float:
@@ -54,7 +53,7 @@ class Watches:
         self._woken.set()
 
     @asynccontextmanager
-    async def running(self, start_task: StartTask, open_turns: OpenTurns) -> AsyncIterator[None]:
+    async def running(self, start_task: StartTask, open_turns: Callable[[], Collection[str]]) -> AsyncIterator[None]:
         loop = asyncio.create_task(self._run(start_task, open_turns))
         try:
             with self._home.record.listening(self._follow):
@@ -83,8 +82,10 @@ class Watches:
     def _follow(self, thread: str, event: Event) -> None:
         if isinstance(event, TurnEnded):
             self.wake()
+        elif isinstance(event, Said | ToolCall | Stepped | ToolResult):
+            self._busy_until = time.monotonic() + _BUSY_S
 
-    async def _run(self, start_task: StartTask, open_turns: OpenTurns) -> None:
+    async def _run(self, start_task: StartTask, open_turns: Callable[[], Collection[str]]) -> None:
         while True:
             self._woken.clear()
             pause: float | None = _RETRY_S
@@ -93,7 +94,7 @@ class Watches:
                     for watch in await self.store.find("state = 'telling' ORDER BY id"):
                         if watch.thread not in self._paused:
                             await self._tell(watch, start_task)
-                    pause = await self._start_due(any(map(_is_working, open_turns().values())))
+                    pause = await self._start_due(bool(open_turns()) and time.monotonic() < self._busy_until)
             except Exception:  # A full disk now must not end the watches for good.
                 log.exception("Watching failed; it will be tried again")
             with suppress(TimeoutError):
@@ -142,13 +143,13 @@ class Watches:
         except LedAway as error:
             return led_away(error)
         except GoferError as error:
-            return Checked(problem=self._home.vault.mask_all(str(error)))
+            return Checked(problem=self._home.vault.mask_all(str(error), watch.thread))
         except Exception:
             log.exception("The check of a watch failed")
             return Checked(problem="A fault in Gofer; its log has the cause.")
 
     async def _keep(self, watch: Watch, checked: Checked, began: float) -> None:
-        watch = result.after(watch, checked, began, self.floor_s)
+        watch = result.after(watch, checked, began, time.time(), self.floor_s)
         if not await self.store.save(watch, checked.seen):
             return
         if text := result.warning(watch, checked):
@@ -174,10 +175,6 @@ class Watches:
                 text = f"This task could not be started: {watch.then}\n{error}"
                 await record.append(watch.thread, Notice(kind="watch", id=f"{name}-task", text=text))
         await self.store.save(watch.model_copy(update={"state": "met" if news.met else "ended"}), seen="")
-
-
-def _is_working(state: State) -> bool:
-    return not (state.answer or state.approval or state.question)
 
 
 def _site(watch: Watch) -> str | None:

@@ -92,23 +92,23 @@ class WatchTool:
             raise GoferError("No watch was set: the page asks to sign in. Sign in first, then set it.", "site")
         watch = watch.model_copy(update={"case": await self.case_for(watch, context.user.state)})
         watch = await self.watches.store.add(
-            result.after(watch, checked, began, self.watches.floor_s), checked.seen or ""
+            result.after(watch, checked, began, time.time(), self.watches.floor_s), checked.seen or ""
         )
         self.watches.wake()
         return Result(_report(watch, checked, given, context))
 
     async def _drafted(self, context: Context, given: WatchArguments, url: str) -> Watch:
         home, state = self.home, context.user.state
-        mail = None if url else home.vault.mask_all(storable(given.mail or "").strip())
+        mail = None if url else home.vault.mask_all(storable(given.mail or "").strip(), context.thread)
         if mail is not None:
             parse_query(mail, datetime.now(context.zone).date())
         asked = state.said_this_turn if state.open else []
         return Watch(
             thread=context.thread,
-            until=editing.checked_until(home, given.until),
+            until=editing.checked_until(home, context.thread, given.until),
             url=self._checked_address(url, context) if url else None,
             mail=mail,
-            then=editing.checked_then(home, self.config, given.then),
+            then=editing.checked_then(home, self.config, context.thread, given.then),
             every=editing.checked_every(given.every, self.watches.floor_s),
             ends=editing.checked_ends(given.ends, context.zone),
             set_at=asked[0].at if asked else now(),
@@ -120,7 +120,11 @@ class WatchTool:
     def _checked_address(self, url: str, context: Context) -> str:
         state, session = context.user.state, self.browser.session(context.thread)
         url = with_scheme(storable(url), state.url or "")
-        if len(url) > _URL_CHARS or self.home.vault.mask_all(url) != url or re.search(r"\{\{.*\}\}", url):
+        if (
+            len(url) > _URL_CHARS
+            or self.home.vault.mask_all(url, context.thread) != url
+            or re.search(r"\{\{.*\}\}", url)
+        ):
             raise GoferError(f"No watch was set: an address has at most {_URL_CHARS:,} characters, and no secret.")
         spent = session.is_spent(url) or any(s.receipt and s.receipt.spent and s.receipt.url == url for s in state.sent)
         typed = any(url in text for text in state.users_words)
@@ -141,17 +145,17 @@ class WatchTool:
         if watch.url != context.user.state.url and not await host.was_mailed(watch.url):
             for destination in destinations(watch.url):
                 errand = await admit(errand, host, destination, "watch", {"Address": watch.url})
-        return watch.model_copy(update={"sites": [site_of(watch.url)]})
+        return watch.model_copy(update={"sites": sorted({*errand.sites, site_of(watch.url) or ""} - {""})})
 
     async def _first_check(self, context: Context, watch: Watch) -> tuple[Watch, Checked]:
         """A site that is down may be just what the user is waiting for, so that alone does not stop a watch."""
         await self.home.threads.create(context.thread)
-        while True:
+        for _ in range(_MOST_SITES):
             try:
                 return watch, await self.watches.check(watch, "")
             except LedAway as away:
-                if len(watch.sites) >= _MOST_SITES or await self.browser.fence.refusal(away.url):
-                    raise GoferError(f"No watch was set. {away}", "site") from None
+                if refusal := await self.browser.fence.refusal(away.url):
+                    raise GoferError(f"No watch was set: the page leads on. {refusal}", "site") from None
                 host = self.browsing.host(context)
                 await admit(await host.errand(), host, away.url, "watch", {"Address": away.url})
                 watch = watch.model_copy(update={"sites": [*watch.sites, site_of(away.url)]})
@@ -159,6 +163,7 @@ class WatchTool:
                 if error.cause != "site":
                     raise
                 return watch, Checked(problem=str(error))
+        raise GoferError("No watch was set: the page leads from one site to the next. Give the last address.", "site")
 
     async def _again(self, watch: Watch, given: WatchArguments, context: Context) -> Result:
         if not watch.stands:

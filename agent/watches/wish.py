@@ -13,7 +13,7 @@ from gofer.agent.threads.state import State
 from gofer.agent.watches.store import Watch
 from gofer.browser_tools.host import Commit
 from gofer.errors import GoferError
-from gofer.urls import hosts_in
+from gofer.urls import hosts_in, origin_of
 
 # These spare a call to the judge, who reads every other wording and language.
 _ASKS_TO_WATCH = re.compile(
@@ -45,14 +45,15 @@ async def check_wish(record: Record, memory: Memory, judge: Judge, state: State,
     words = _latest_words(state)
     if _ASKS_TO_WATCH.search(words) or (words and not await may_be_copied(watch.until)):
         return
-    if wording(watch.until).within(wording(URL.sub(" ", "\n".join(state.users_words)))) >= _SHARED:
-        if _CONDITION.search(words):
-            return
-        action = f"keep checking for days, and tell the user when: {watch.until}"
-        verdict = await judge.stakes(state, Commit(watch.url or "", action, {}, [], page=watch.url or ""), action, [])
-        if verdict and verdict.asked:
-            return
-    raise GoferError(_NOT_ASKED)
+    shared = wording(watch.until).within(wording(URL.sub(" ", "\n".join(state.users_words))))
+    if shared >= _SHARED and _CONDITION.search(words):
+        return
+    # The judge is not shown the condition, since a page may have worded it.
+    action = f"keep checking {'this page' if watch.url else 'their mail'} for days, to tell the user of a change"
+    origin = origin_of(watch.url or "") or ""
+    verdict = await judge.stakes(state, Commit(origin, action, {}, [], page=origin), action, [])
+    if not (verdict and verdict.asked):
+        raise GoferError(_NOT_ASKED)
 
 
 def _latest_words(state: State) -> str:

@@ -84,7 +84,7 @@ def _answer_until_the_end(phone: Client, errand: Errand, site: Site) -> dict[str
 
 
 def _let_it_happen(server: Server, phone: Client, site: Site, awaited: Awaited) -> Json:
-    """Just after a check, which is the worst moment. The judge's time is left out, since it may be played by a slow model."""
+    """Just after a check, which is the worst moment. The judge's own time is left out."""
     checks, news = set(), {"every_s": awaited.every_s, "early": False, "after_s": None}
     deadline = time.monotonic() + 6 * awaited.every_s + phone.patience_s
     while len(checks) < 3 and (watches := server.watches(phone.id)) and watches[0]["every"] <= awaited.every_s:

@@ -98,6 +98,7 @@ def test_every_screen_passes_axe_has_44_px_targets_and_fits(new_phone, replies, 
     screens |= {"threads": "Needs you", "settings": "Mailboxes", "model": "Rounds", "memory": "aisle seats"}
     screens |= {"documents": "longlong", "devices": "This device", "notifications": "Home Screen", "plans": "Plans"}
     screens |= {"secrets": "Add a secret", "trusted": "No site is", "asking": "Before every change", "mail": "Add a"}
+    screens |= {f"{thread}/cases/{phone.events('receipt')[0]['seq']}": "Save as PDF", "cases": "C-77"}
     for place, sign in screens.items():
         phone.go(place)
         phone.sees(sign)

@@ -30,6 +30,9 @@ def differences(old, new, until, focus=(), place="main"):
         ("Es ist 13:07 Uhr", "Es ist 13:17 Uhr"),
         ("Rendered 2027-01-04T12:07:31.22Z", "Rendered 2027-01-04T12:17:02.91Z"),
         ("Sale ends in 02:10:00", "Sale ends in 02:00:00"),
+        ("Out of stock\n09:00:01", "Out of stock\n09:00:05"),
+        ("Stock checked at 12:07:01", "Stock checked at 12:17:01"),
+        ("0 viewing this stock item", "4 viewing this stock item"),
         ("Updated just now", "Updated 10 minutes ago"),
         ("12 people are viewing this kettle", "1,031 people are viewing this kettle"),
         ("Visitors\n999", "Visitors\n1000"),
@@ -49,6 +52,7 @@ def test_clocks_counters_and_adverts_are_no_change(old, new):
         ("12 viewing 0 left", "13 viewing 3 left", STOCK),
         ("Views: 12 In stock: 1", "Views: 12 In stock: 4", "three are in stock"),
         ("Updated 12:07:31 · 5 available", "Updated 12:17:31 · 2 available", "few remain"),
+        ("0 available online", "5 available online", STOCK),
         ("Departs 14:25", "Departs 15:40", "the flight is late"),
         ("Balance: 12,400", "Balance: 14,120", "the miles have posted"),
         ("999 views", "1,000 views", "it has 1000 views"),
@@ -102,6 +106,7 @@ def test_with_no_model_only_words_that_appear_or_vanish_count():
 def test_a_pause_has_jitter_keeps_the_floor_and_backs_off_to_a_limit():
     usual = {pause(900, 300) for _ in range(50)}
     assert len(usual) > 1 and 750 < min(usual) <= max(usual) < 900
+    assert pause(10, 1, took_s=0.5) + 0.5 < 10
     assert 300 <= pause(1, 300) <= 315 and 3000 < pause(900, 300, 2) < 3600 and pause(3600, 300, 10**6) < 6 * 3600
 
 

@@ -174,10 +174,10 @@ def test_a_page_can_set_no_watch_and_add_no_task(stage):
 def test_a_wish_in_another_language_is_read_by_the_judge(stage):
     site = stage.site(SOLD_OUT)
     stage.judge(holds=met_by("Ready to ship"), stakes=says("none"))
-    watch = call("watch", until="der Kocher ist wieder lieferbar", url=site.url)
+    watch = call("watch", until="the kettle is back", url=site.url)
     thread = stage.begin(site, then=[watch], words="Sag Bescheid, sobald der Kocher wieder lieferbar ist")
     thread.finish()
-    assert len(watches(stage, thread)) == 1 and not thread.cards
+    assert len(watches(stage, thread)) == 1 and not thread.cards and "kettle" not in stage.judged("stakes")[0]
 
 
 def test_an_address_stays_within_the_fence_and_the_errands_sites(stage):
