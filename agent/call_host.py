@@ -102,6 +102,7 @@ class CallHost:
             writes=list(outcome.writes),
             idle=outcome.idle,
             ticked=outcome.ticked,
+            control=outcome.control,
         )
         await self._home.record.append(self._context.thread, event)
         await self._context.user.step_boundary()

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
-from gofer.browser_tools.host import Evidence, Harm, Write
+from gofer.browser_tools.host import Evidence, Harm, UsedControl, Write
 from gofer.browser_tools.step import Step
 from gofer.errors import Cause
 
@@ -105,6 +105,7 @@ class Stepped(Stamped):
     """Nothing changed on the page."""
     ticked: bool | None = None
     """For a click on a checkbox, switch or radio button, how it left it."""
+    control: UsedControl | None = None
 
 
 class Wrote(Stamped):
@@ -164,6 +165,10 @@ class Looked(Stamped):
     turn begins or goes on."""
     text: str
     read: Reading
+
+
+FROM_PHONE = "the user's phone"
+"""The origin of a file that the user attached."""
 
 
 class FileHeld(Stamped):

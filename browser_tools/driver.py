@@ -211,4 +211,5 @@ def _outcome(context: StepContext, ok: bool, text: str, cause: Cause | None = No
     screen, url = context.guard.screen, mask(context.session.url or "")
     boxes = [each for each in screen.action.fields if each.acted_on and each.kind in ("checkbox", "radio")]
     ticked = (boxes[0].kind, boxes[0].value) != ("checkbox", "no") if ok and step.do == "click" and boxes else None
-    return StepOutcome(step, ok, mask(text), url, cause, screen.ledger.take(), context.progress.idle, ticked)
+    progress = context.progress
+    return StepOutcome(step, ok, mask(text), url, cause, screen.ledger.take(), progress.idle, ticked, progress.control)

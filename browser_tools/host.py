@@ -97,6 +97,25 @@ class Write(BaseModel):
         return self.method, self.host, self.path, self.operation, self.after, self.dropped, *self.values
 
 
+class UsedControl(BaseModel):
+    """The control of a click or fill, just before it was used. It has none of the form's values."""
+
+    model_config = ConfigDict(frozen=True)
+
+    kind: str
+    """As in a snapshot, or `code` for a card's security code."""
+    name: str
+    question: str = ""
+    """Of a group of radio buttons, which `options` lists unless it is long."""
+    options: list[str] = []
+    field: str = ""
+    """The same for each use of one field or group."""
+    in_row: bool = False
+    form: str = ""
+    """The same while the same fields are shown, of which `filled` have a value."""
+    filled: int = 0
+
+
 @dataclass(frozen=True)
 class StepOutcome:
     step: Step
@@ -111,6 +130,7 @@ class StepOutcome:
     """Nothing changed on the page."""
     ticked: bool | None = None
     """For a click on a checkbox, switch or radio button, how it left it."""
+    control: UsedControl | None = None
 
 
 @dataclass(frozen=True)

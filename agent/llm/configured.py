@@ -12,7 +12,6 @@ from urllib.parse import urlsplit
 
 from gofer.agent.events import ModelCall, Purpose
 from gofer.agent.llm.dialect import Demand, demands_named, likely_demands
-from gofer.agent.llm.retries import attempts as attempts
 from gofer.agent.llm.types import Model, Prompt, RefusedError, Reply, ServerError
 from gofer.agent.secrets.mask import Mask
 from gofer.agent.settings import Settings

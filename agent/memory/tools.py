@@ -230,7 +230,9 @@ class MemoryTools:
         home = self.home
         if not (events := await home.record.events(context.thread, types=["said"], last=20)):
             await home.threads.create(context.thread)
-        events += await home.record.events(context.thread, types=["tool_call", "tool_result", "receipt"], last=40)
+        events += await home.record.events(
+            context.thread, types=["tool_call", "tool_result", "looked", "receipt"], last=40
+        )
         item = replace(item, text=without_passwords(storable(item.text).strip()))
         item = await asyncio.to_thread(attributed, item, events, outside=context.outside)
         return await self.facts.traced(item, events, outside=context.outside), events

@@ -8,7 +8,8 @@ from itertools import compress
 
 from gofer.agent.events import Answer, Event, Heard, ModelCall, Notice, ToolCall, ToolResult, TurnEnded
 from gofer.agent.judge import Judge
-from gofer.agent.llm.configured import attempts, call_model
+from gofer.agent.llm.configured import call_model
+from gofer.agent.llm.retries import attempts
 from gofer.agent.llm.types import Model, Offer, Reply
 from gofer.agent.memory import MemoryQuery
 from gofer.agent.memory.retrieval.relevance import BUDGET_CHARS
@@ -96,9 +97,7 @@ class Turn:
 
     async def _ask_model(self) -> Reply:
         """The prompt is built anew for each attempt, since a hint may have come during the pause."""
-        async for attempt in attempts():
-            if attempt.retry_state.attempt_number == 2:
-                await self._thread.emit(Notice(kind="retry", text="The call to the model failed; trying again."))
+        async for attempt in attempts(lambda text: self._thread.emit(Notice(kind="retry", text=text))):
             with attempt:
                 around = await self._surroundings()
                 while self._state.unread:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from gofer.browser_tools.commits.action import Action
 from gofer.browser_tools.commits.guard import Again, Guard
 from gofer.browser_tools.commits.sites import admit
-from gofer.browser_tools.host import Host
+from gofer.browser_tools.host import Host, UsedControl
 from gofer.browser_tools.page.replies import Exposed
 from gofer.browser_tools.snapshot.notation import quoted
 from gofer.browser_tools.snapshot.refs import Refs
@@ -40,6 +40,7 @@ class Progress:
     idle: bool = False
     """It has ended, and nothing changed on the page."""
     document: FrameDocument | None = None
+    control: UsedControl | None = None
     names: dict[str, str] = field(default_factory=dict)
     """For each ref that the step used, a name that would do as well."""
     files: list[tuple[str, str]] = field(default_factory=list)

@@ -10,6 +10,7 @@ from gofer.browser_tools.page.constants import WHOLE_NAME
 from gofer.browser_tools.snapshot.read import asked, frames_to_enter, in_frame
 from gofer.browser_tools.snapshot.refs import ref_in
 from gofer.browser_tools.steps.context import StepContext
+from gofer.browser_tools.steps.used import used_control
 from gofer.browser_tools.tabs.document import FrameDocument, Gone
 from gofer.browser_tools.tabs.settle import THOROUGH_MS, settle
 from gofer.errors import GoferError
@@ -46,6 +47,25 @@ class Target:
 
 async def locate(context: StepContext, target: str, verb: str) -> Target:
     """`verb` decides which controls are preferred; "point" is for the verbs that only need a place."""
+    found = await _located(context, target, verb)
+    if verb == context.step.do and verb in ("click", "fill") and not context.progress.control:
+        await _note_control(context, found)
+    return found
+
+
+async def _note_control(context: StepContext, target: Target) -> None:
+    if target.kind in ("frame", "shape") or target.opener:
+        return
+    if target.field or target.kind not in ("link", "button", "item", "words"):
+        intent: replies.Intent | None = (target.field or await target.call("inspect"))["intent"]
+    else:
+        intent = await target.call("intentOfControl")
+    options = (await target.call("members", target.name))["offered"] if target.kind == "radio" else []
+    if intent:
+        context.progress.control = used_control(target.kind, target.name, intent, options, context.host.mask)
+
+
+async def _located(context: StepContext, target: str, verb: str) -> Target:
     if (number := ref_in(target)) is not None:
         return await _by_ref(context, target, number, verb)
     name = target[1:-1] if target[0] + target[-1] in ("[]", '""') and len(target) > 2 else target

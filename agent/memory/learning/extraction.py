@@ -113,7 +113,8 @@ def log_of(events: Sequence[e.Event], known: Sequence[Item], zone: ZoneInfo) -> 
     if len(log) > _LOG_CHARS:
         log = f"{log[: _LOG_CHARS // 2]}\n…\n{log[-_LOG_CHARS // 2 :]}"
     results = [event for event in events if isinstance(event, e.ToolResult)]
-    readings = {found.title: found for result in results if (found := reading_of(result))}
+    seen = [event for event in events if isinstance(event, e.ToolResult | e.Looked)]
+    readings = {found.title: found for event in seen if (found := reading_of(event))}
     latest = sorted(readings.values(), key=lambda found: (bool(found.site), -found.seq))
     downloads = [preview for result in reversed(results) for preview in result.previews.items()]
     chosen = [*downloads[:3], *((found.title, found.text) for found in latest)][:8]
@@ -182,7 +183,7 @@ def learnt_from(reply: str, thread: str, events: Sequence[e.Event], log: str) ->
         for fact in _valid_entries(_Fact, found.get("facts"))
         if is_supported(fact.text)
     ]
-    sites = [site for event in events if isinstance(event, e.Stepped) and (site := host_of(event.url))]
+    sites = [site for event in events if (site := host_of(_address_after(event)))]
     lessons = [
         Item("lesson", lesson.text, "gofer", thread, last.seq, last.at, site=_visited_site(lesson.site, sites))
         for lesson in _valid_entries(_Lesson, found.get("lessons"))
@@ -212,6 +213,10 @@ def _valid_entries(shape: type[Shape], given: object) -> Iterator[Shape]:
             yield shape.model_validate({"text": entry} if isinstance(entry, str) else entry)
         except ValidationError:
             continue
+
+
+def _address_after(event: e.Event) -> str:
+    return (event.read.url or "") if isinstance(event, e.Looked) else event.url if isinstance(event, e.Stepped) else ""
 
 
 def _visited_site(named: str | None, sites: Sequence[str]) -> str | None:

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from typing import Literal
 
-from gofer.agent.events import Event, Notice, ToolResult
+from gofer.agent.events import Event, Looked, Notice, ToolResult
 from gofer.agent.memory.index.search import ItemSearch
 from gofer.agent.memory.items import Item, Viewer
 from gofer.agent.memory.learning import cues, extraction
@@ -25,7 +25,7 @@ AskModel = Callable[[str, BackgroundPurpose, str, str], Awaitable[str | None]]
 
 _PATIENCE_S = 600
 _PAIRS = 12
-_TYPES = ["said", "noted", "tool_call", "step", "tool_result", "receipt", "question", "answer", "turn_ended"]
+_TYPES = ["said", "noted", "tool_call", "step", "tool_result", "looked", "receipt", "question", "answer", "turn_ended"]
 
 
 class Learner:
@@ -137,7 +137,8 @@ class Learner:
 
     async def _with_gist(self, event: Event) -> Event:
         """A page's first lines are its menus, so its gist is used instead."""
-        if isinstance(event, ToolResult) and event.read and event.read.gist and not event.reread:
+        is_reread = isinstance(event, ToolResult) and event.reread
+        if isinstance(event, ToolResult | Looked) and event.read and event.read.gist and not is_reread:
             gist = await self._home.record.text(event.read.gist)
             return event.model_copy(update={"text": event.text[: event.read.start] + gist})
         return event

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from gofer.agent.events import Event, Receipt, Said, ToolResult
+from gofer.agent.events import Event, Looked, Reading, Receipt, Said, ToolResult
 from gofer.agent.memory.index.words import URL, Wording, wording
 from gofer.agent.memory.items import Item
 from gofer.browser_tools.host import without_refs
@@ -26,14 +26,19 @@ def reading_of(event: Event) -> OutsideText | None:
     """What came from outside with this event. What came out of memory never goes back in."""
     if isinstance(event, Receipt):
         return OutsideText(event.seq, f"the reply of {host_of(event.url)}", host_of(event.url), event.text)
+    if isinstance(event, Looked):
+        return _what_was_read(event.seq, event.text, event.read, is_file=False)
     if not isinstance(event, ToolResult) or event.kind == "memory" or event.reread:
         return None
     if not event.read:
         return OutsideText(event.seq, f"the result of {event.name}", None, event.text) if event.ok else None
-    site = host_of(event.read.url or "")
-    title = f"{event.read.title} on {site}" if site else event.read.title
-    text = without_refs(event.text[event.read.start :])
-    return OutsideText(event.seq, title, site, text, is_file=event.name == "read_file")
+    return _what_was_read(event.seq, event.text, event.read, is_file=event.name == "read_file")
+
+
+def _what_was_read(seq: int, text: str, read: Reading, is_file: bool) -> OutsideText:
+    site = host_of(read.url or "")
+    title = f"{read.title} on {site}" if site else read.title
+    return OutsideText(seq, title, site, without_refs(text[read.start :]), is_file)
 
 
 def in_users_words(text: str, events: Sequence[Event]) -> bool:

@@ -29,7 +29,7 @@ from gofer.text import one_line
 from gofer.urls import host_of
 
 REFUSED = "A form was refused: "
-_JOB_EVENTS = ["said", "heard", "step", "sending", "receipt"]
+_JOB_EVENTS = ["said", "heard", "looked", "step", "sending", "receipt"]
 
 
 class Routines:

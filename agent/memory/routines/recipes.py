@@ -8,7 +8,7 @@ from urllib.parse import urljoin
 
 from pydantic import BaseModel
 
-from gofer.agent.events import Event, Receipt, Sending, Stepped
+from gofer.agent.events import Event, Looked, Receipt, Sending, Stepped
 from gofer.agent.memory.items import Item
 from gofer.agent.secrets.codes import PASSWORD_WORD, UNKEPT, is_secret_field
 from gofer.browser_tools.step import Step
@@ -84,6 +84,9 @@ def steps_done(events: Sequence[Event]) -> list[Done]:
             commit, refused = False, False
         elif isinstance(event, Receipt):
             commit, refused = None if event.more else event.confirmed, event.undone and not event.more
+        elif isinstance(event, Looked) and event.read.url and event.read.url != url:
+            done.append(Done(Step(do="goto", value=event.read.url), url, event.read.url, event.seq))
+            url = event.read.url
         elif isinstance(event, Stepped):
             if event.ok or commit is not None:
                 done.append(Done(_with_whole_address(event, url), url, event.url, event.seq, commit, refused, event.ok))

@@ -1,0 +1,28 @@
+"""What the record keeps of the control that a step used, so that a routine can tell a choice from the way on."""
+
+from collections.abc import Sequence
+
+from gofer.browser_tools.commits.action import Action, Field
+from gofer.browser_tools.host import UsedControl
+from gofer.browser_tools.page import replies
+from gofer.browser_tools.snapshot.notation import Mask
+from gofer.text import digest
+
+_MOST_OPTIONS = 12
+
+
+def used_control(kind: str, name: str, intent: replies.Intent, options: Sequence[str], mask: Mask) -> UsedControl:
+    action = Action.of("click", intent)
+    own = next((each for each in action.fields if each.acted_on), Field(""))
+    # A box is listed only once it is ticked or used.
+    fields = [each for each in action.fields if each.kind != "checkbox"]
+    return UsedControl(
+        kind="code" if own.is_security_code else kind,
+        name=mask(name),
+        question=mask(own.label) if kind == "radio" else "",
+        options=[mask(each) for each in options] if len(options) <= _MOST_OPTIONS else [],
+        field=digest(own.label, own.purpose, own.heading, own.row) if own.label else "",
+        in_row=bool(action.row),
+        form=digest(*(each.label for each in fields)) if fields else "",
+        filled=sum(bool(each.value) for each in fields),
+    )
