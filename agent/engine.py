@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from weakref import WeakValueDictionary
 
 from gofer.agent.events import Said
-from gofer.agent.housekeeping import close_idle, keep_to_disk_budget, share_one_arena
+from gofer.agent.housekeeping import close_idle, keep_to_disk_budget, share_one_arena, tend_disk
 from gofer.agent.llm.types import Call
 from gofer.agent.services import Services, build_services
 from gofer.agent.settings import Settings
@@ -78,8 +78,9 @@ class Engine:
                     await job.abandon()
                 await services.browsing.release(thread)
                 doubt = await self.doubt_in(thread)
-                await keep_traces(services.home.record, thread)
-                await services.memory.delete_thread(thread)
+                with services.home.database.reserve.opened():  # Deleting is how a phone frees a full disk.
+                    await keep_traces(services.home.record, thread)
+                    await services.memory.delete_thread(thread)
             finally:  # An abandoned job starts no turn again.
                 self._jobs.drop(thread)
             await services.home.vault.refresh()  # Drops the passwords that were typed in the thread.
@@ -131,6 +132,7 @@ class Engine:
             stack.push_async_callback(jobs.suspend)
             stack.callback(asyncio.create_task(close_idle(services, jobs)).cancel)
             stack.callback(asyncio.create_task(keep_to_disk_budget(services)).cancel)
+            stack.callback(asyncio.create_task(tend_disk(services.home)).cancel)
             yield
 
     def _deletion_lock(self, thread: str) -> asyncio.Lock:
@@ -146,4 +148,5 @@ async def open_engine(settings: Settings) -> AsyncIterator[Engine]:
     sys.setswitchinterval(0.0005)
     with locked(settings.home):
         async with open_home(settings.home) as home:
+            await home.record.big_files.tidy_at_start()
             yield Engine(build_services(home, settings))

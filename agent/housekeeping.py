@@ -9,11 +9,14 @@ import sys
 
 from gofer.agent.services import Services
 from gofer.agent.storage.aging import age_out
+from gofer.agent.storage.erasing import drop_unused_blobs, rewrite_if_due
+from gofer.agent.storage.home import Home
 from gofer.agent.turns.jobs import Jobs
 
 log = logging.getLogger(__name__)
 
 _M_ARENA_MAX = -8
+_DISK_S = 30
 
 
 async def close_idle(services: Services, jobs: Jobs) -> None:
@@ -42,6 +45,21 @@ async def keep_to_disk_budget(services: Services) -> None:
         except Exception:
             log.exception("Ageing out old pages failed")
         await asyncio.sleep(services.config.settings.idle_s)
+
+
+async def tend_disk(home: Home) -> None:
+    """Finishes deletions, and takes the reserve back once there is room. Runs until it is cancelled."""
+    swept = False
+    while True:
+        try:
+            home.database.reserve.refill()
+            if not swept:
+                await drop_unused_blobs(home.database, home.record.big_files)
+                swept = True
+            await rewrite_if_due(home.database)
+        except Exception:
+            log.exception("Erasing what was deleted failed")
+        await asyncio.sleep(_DISK_S)
 
 
 def freeze_heap() -> None:

@@ -1,22 +1,13 @@
 """How a search compares words: by their letters, in any script, whatever the case, width or accents."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
+
+from gofer.text import fold as fold
 
 _FILLERS = "a an and the of to for from in on at by with about my me i is was it that this or"
 FILLERS = frozenset(_FILLERS.split())
-_PLAINER = str.maketrans(dict(zip("øłđıʼ‘’“”‐‑–—−", "oldi'''\"\"-----", strict=True)))
 _EDGES = "\"'.,;:!?()[]{}<>*&|/\\-+=~^`«»„、。「」『』"
-
-
-def fold(text: str) -> str:
-    if not text.isascii():
-        bare = re.sub("[\u0300-\u036f\xad\u200b-\u200d\ud800-\udfff]", "", unicodedata.normalize("NFKD", text))
-        text = unicodedata.normalize("NFC", bare).casefold().translate(_PLAINER)
-        # Chinese and Japanese have no spaces: one between their characters is a line break, or a PDF's layout.
-        text = re.sub(r"(?<=[\u3040-\u30ff\u4e00-\u9fff])\s+(?=[\u3040-\u30ff\u4e00-\u9fff])", "", text)
-    return " ".join(text.lower().replace("\0", " ").split())
 
 
 def bare(word: str) -> str:

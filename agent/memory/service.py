@@ -23,6 +23,7 @@ from gofer.agent.memory.reminders.schedule import Schedule
 from gofer.agent.memory.retrieval.relevance import MemoryQuery, Relevance
 from gofer.agent.memory.routines.library import Routines
 from gofer.agent.memory.tools import MemoryTools, RunSteps
+from gofer.agent.storage.erasing import rewrite_soon
 from gofer.agent.storage.home import Home
 from gofer.agent.tool import Tool
 from gofer.errors import GoferError
@@ -106,4 +107,4 @@ class Memory:
             await self.home.record.delete(thread)
         self._seals.drop_cache()
         await self.search.purge()
-        await self.home.database.rebuild()
+        await rewrite_soon(self.home.database)

@@ -13,12 +13,15 @@ from typing import Any, TypeVar
 import aiosqlite
 from tenacity import retry, retry_if_exception, stop_after_attempt, wait_exponential
 
-from gofer.agent.formats.words import fold
+from gofer.agent.storage.reserve import Reserve
 from gofer.errors import GoferError
+from gofer.text import fold
 
 T = TypeVar("T")
 
 _TEMPORARY = {sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_PROTOCOL}
+_NO_ROOM = {sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR}
+_SCRUBBED_PAGES = 256
 _REBUILT_BYTES = 256 << 20
 _PRAGMAS = "PRAGMA synchronous=FULL; PRAGMA foreign_keys=ON; PRAGMA secure_delete=ON; PRAGMA journal_size_limit=8000000"
 
@@ -42,8 +45,8 @@ def _explained(path: Path) -> Iterator[None]:
     except sqlite3.DatabaseError as error:
         if isinstance(error, sqlite3.IntegrityError | sqlite3.ProgrammingError):
             raise
-        if _code(error) in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
-            message = f"The disk that holds {path.parent} is full or failing ({error}); free some space and try again."
+        if _code(error) in _NO_ROOM:
+            message = f"The disk that holds {path.parent} is full or failing; free some space."
         elif _code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
             message = f"{path} is damaged ({error}); restore it from a backup."
         else:
@@ -86,7 +89,7 @@ class Database:
     def __init__(
         self, path: Path, writer: aiosqlite.Connection, cursor: aiosqlite.Cursor, reader: aiosqlite.Connection
     ) -> None:
-        self.path = path
+        self.path, self.reserve = path, Reserve(path.parent)
         self._writer, self._reader = writer, reader
         self._transaction = Transaction(writer, cursor)
         self._writing = asyncio.Lock()
@@ -135,21 +138,37 @@ class Database:
         if tasks := [task for task, label in self._pending.items() if thread in (None, label)]:
             await asyncio.wait(tasks)
 
-    async def rebuild(self) -> None:
-        """Rewrite the whole file. A row that once moved between pages leaves a copy that deleting it does not reach.
-
-        Writes wait meanwhile, so a large file is left as it is. So is one that has no room for its two copies.
-        """
+    async def rebuild(self, gives_way: bool) -> bool:
+        """Rewrite the whole file, unless it is very large or has no room for two copies. False if it was left."""
         async with self._writing:
-            with _explained(self.path):
-                if self.path.stat().st_size <= min(_REBUILT_BYTES, shutil.disk_usage(self.path).free // 3):
-                    await self._writer.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
+            if self.path.stat().st_size > min(_REBUILT_BYTES, shutil.disk_usage(self.path).free // 3):
+                return False
+            await self._writer.set_progress_handler(lambda: gives_way and bool(self._waiting), 50)
+            try:
+                await self._writer.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
+            except sqlite3.OperationalError:  # It gave way, or the temporary folder is full.
+                return False
+            finally:
+                await self._writer.set_progress_handler(lambda: None, 0)
+            return True
 
     async def scrub(self) -> None:
-        """Give freed pages back to the disk, and leave no deleted text in the write-ahead log."""
-        async with self._writing:
-            with _explained(self.path):
-                await self._writer.executescript("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(TRUNCATE)")
+        """Give freed pages back to the disk, and leave no deleted text in the write-ahead log. Writes get between."""
+        script = f"PRAGMA incremental_vacuum({_SCRUBBED_PAGES}); PRAGMA wal_checkpoint(TRUNCATE)"
+        [(free_pages,)] = await self.rows("PRAGMA freelist_count")
+        for _ in range(free_pages // _SCRUBBED_PAGES + 1):
+            async with self._writing:
+                with _explained(self.path):
+                    await self._with_room(lambda: self._writer.executescript(script))
+
+    async def _with_room(self, write: Callable[[], Awaitable[object]]) -> None:
+        while True:
+            try:
+                await write()
+                return
+            except sqlite3.OperationalError as error:
+                if _code(error) not in _NO_ROOM or not self.reserve.draw():
+                    raise
 
     async def _fetch(self, sql: str, parameters: Sequence[object]) -> list[sqlite3.Row]:
         return list(await self._reader.execute_fetchall(sql, parameters))
@@ -163,7 +182,7 @@ class Database:
             if write in self._waiting:
                 self._waiting.remove(write)
                 with _explained(self.path):
-                    await _with_retries(self._commit)([write])
+                    await self._with_room(lambda: _with_retries(self._commit)([write]))
             write.committed(write.result)
             return write.result
 
@@ -185,6 +204,7 @@ class Database:
 
 @asynccontextmanager
 async def open_database(path: Path) -> AsyncIterator[Database]:
+    Reserve(path.parent).draw_for_start()
     path.touch(mode=0o600)  # SQLite gives its side files the same mode.
     with _explained(path):
         await asyncio.to_thread(_with_retries(_migrate), path)

@@ -4,12 +4,14 @@ import asyncio
 import mimetypes
 import re
 import unicodedata
+from collections.abc import AsyncIterable, AsyncIterator
 from contextlib import suppress
 from itertools import count
 from pathlib import PurePosixPath
 
 from gofer.agent.events import FileHeld
 from gofer.agent.secrets.mask import Mask
+from gofer.agent.storage.big_files import INLINE_BYTES, in_parts
 from gofer.agent.storage.record import Blob, Record
 from gofer.errors import GoferError
 from gofer.limits import check_file_size
@@ -40,9 +42,44 @@ class HeldFiles:
         """The same bytes under the same name are held once; other bytes get a name such as `scan (2).pdf`."""
         # A site may echo a secret into a download. The user's own files are never changed.
         mask = self._mask if origin_of(origin.removeprefix("blob:")) else None
-        path = PurePosixPath(plain_name(mask(name) if mask else name))
-        check_file_size(path.name, len(data))
-        blob = await asyncio.to_thread(_blob, data, mask)
+        name = plain_name(mask(name) if mask else name)
+        check_file_size(name, len(data))
+        data = await asyncio.to_thread(_masked, data, mask)
+        if len(data) > INLINE_BYTES:
+            return await self._hold_big(name, in_parts(data), origin, media_type)
+        return await self._store(name, Blob(data, lasting=True), len(data), origin, media_type)
+
+    async def receive(self, name: str, parts: AsyncIterator[bytes], origin: str, announced: int = 0) -> FileHeld:
+        """Like `hold`, for the user's own file as it arrives. At most 1 MB of it is in memory."""
+        name, start = plain_name(name), bytearray()
+        check_file_size(name, announced)
+        if announced > INLINE_BYTES:
+            self._record.big_files.check_room(name, announced)
+
+        async def whole() -> AsyncIterator[bytes]:
+            size = len(start)
+            yield bytes(start)
+            async for part in parts:
+                check_file_size(name, size := size + len(part))
+                yield part
+
+        async for part in parts:
+            start += part
+            if len(start) > INLINE_BYTES:
+                return await self._hold_big(name, whole(), origin, None)
+        if not start:
+            raise GoferError(f"{name} is empty; if it lives in a cloud folder, download it to the phone first.")
+        return await self.hold(name, bytes(start), origin)
+
+    async def _hold_big(
+        self, name: str, parts: AsyncIterable[bytes | memoryview], origin: str, media_type: str | None
+    ) -> FileHeld:
+        big_files = self._record.big_files
+        async with big_files.draft(name, parts) as draft, big_files.placed(name, draft):
+            return await self._store(name, Blob(b"", lasting=True, beside=draft.hash), draft.size, origin, media_type)
+
+    async def _store(self, name: str, blob: Blob, size: int, origin: str, media_type: str | None) -> FileHeld:
+        path = PurePosixPath(name)
         async with self._naming:
             taken = {file.name.casefold(): file for file in await self.all()}
             names = (path.name if number == 1 else f"{path.stem} ({number}){path.suffix}" for number in count(1))
@@ -50,9 +87,7 @@ class HeldFiles:
             if name.casefold() in taken:
                 return taken[name.casefold()]
             media_type = media_type or mimetypes.guess_type(name)[0] or "application/octet-stream"
-            file = FileHeld(
-                name=name, media_type=media_type, size=len(blob.data), blob=blob.hash, origin=self._mask(origin)
-            )
+            file = FileHeld(name=name, media_type=media_type, size=size, blob=blob.hash, origin=self._mask(origin))
             [stored] = await self._record.append(self._thread, file, blobs=[blob])
             return file.model_copy(update=dict(stored))
 
@@ -62,11 +97,11 @@ class HeldFiles:
 
     async def read(self, file: FileHeld) -> bytes:
         if (data := await self._record.blob(file.blob)) is None:
-            raise GoferError(f"The content of {file.name} is missing from the database.", "storage")
+            raise GoferError(f"The content of {file.name} is missing from Gofer's data folder.", "storage")
         return data
 
 
-def _blob(data: bytes, mask: Mask | None) -> Blob:
+def _masked(data: bytes, mask: Mask | None) -> bytes:
     with suppress(UnicodeDecodeError):
-        data = mask(data.decode()).encode() if mask else data
-    return Blob(data, lasting=True)
+        return mask(data.decode()).encode() if mask else data
+    return data

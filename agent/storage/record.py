@@ -4,7 +4,7 @@ import asyncio
 import hashlib
 import sqlite3
 from collections.abc import AsyncIterator, Callable, Collection, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property, partial
@@ -27,7 +27,9 @@ from gofer.agent.events import (
 )
 from gofer.agent.secrets.detect import card_details_in
 from gofer.agent.secrets.mask import UNNAMED, Mask, masked_event, masker
+from gofer.agent.storage.big_files import BESIDE, BigFiles
 from gofer.agent.storage.database import Database, Transaction
+from gofer.agent.storage.erasing import drop_unused_blobs
 from gofer.agent.storage.threads import advance, delete_thread
 from gofer.agent.storage.vault import Vault
 
@@ -44,10 +46,12 @@ class Blob:
     data: bytes
     lasting: bool = False
     """Files and the pictures of receipts last; pages, prompts and other screenshots may age out."""
+    beside: str = ""
+    """The hash of a file that lies beside the database. Its `data` is then empty."""
 
     @cached_property
     def hash(self) -> str:
-        return hashlib.sha256(self.data).hexdigest()
+        return self.beside or hashlib.sha256(self.data).hexdigest()
 
 
 def now() -> str:
@@ -57,6 +61,7 @@ def now() -> str:
 class Record:
     def __init__(self, database: Database, vault: Vault) -> None:
         self.database, self.vault = database, vault
+        self.big_files = BigFiles(database)
         self.sending = asyncio.Lock()
         """Held from the last look for a repeat until the `sending` event is stored."""
         self._listeners: list[Listener] = []
@@ -84,9 +89,17 @@ class Record:
 
         vault, fully = self.vault, partial(self.vault.mask_all, thread=thread)
         masked = [masked_event(each, fully if each.type in _FULLY_MASKED else vault.mask) for each in events]
-        return await self.database.transact(
-            lambda transaction: _append(transaction, thread, masked, blobs), announce, thread
-        )
+        reserve = self.database.reserve
+        if any(isinstance(each, Sending) for each in events):
+            reserve.claim(thread)
+        tells_outcome = any(isinstance(each, TurnEnded) and (each.filed is not None or each.changes) for each in events)
+        with reserve.opened() if tells_outcome else nullcontext():
+            stored = await self.database.transact(
+                lambda transaction: _append(transaction, thread, masked, blobs), announce, thread
+            )
+        if any(isinstance(each, ToolResult) for each in events):
+            reserve.release(thread)
+        return stored
 
     async def events(
         self,
@@ -130,13 +143,15 @@ class Record:
 
     async def blob(self, digest: str) -> bytes | None:
         """None if it has aged out."""
-        rows = await self.database.rows("SELECT data FROM blobs WHERE hash = ?", [digest])
+        rows = await self.database.rows(f"SELECT data, {BESIDE} AS beside FROM blobs WHERE hash = ?", [digest])
+        if rows and rows[0]["beside"]:
+            return await self.big_files.read(digest)
         return rows[0]["data"] if rows else None
 
     async def blob_of(self, thread: str, digest: str) -> bytes | None:
         """None also if `thread` does not use it."""
-        sql = "SELECT data FROM blob_uses JOIN blobs USING (hash) WHERE hash = ? AND thread = ?"
-        return next((data for (data,) in await self.database.rows(sql, [digest, thread])), None)
+        used = await self.database.rows("SELECT 1 FROM blob_uses WHERE hash = ? AND thread = ?", [digest, thread])
+        return await self.blob(digest) if used else None
 
     async def sendings(self, fingerprint: str) -> list[tuple[Sending, Receipt | None, Approval | None]]:
         """The latest commits with this fingerprint in any thread, the newest first."""
@@ -161,16 +176,9 @@ class Record:
 
     async def delete(self, thread: str) -> None:
         """Remove a thread, all that was derived from it, and the blobs that nothing else uses."""
-
-        async def work(transaction: Transaction) -> None:
-            await transaction.execute(
-                "DELETE FROM blobs WHERE hash IN (SELECT hash FROM blob_uses WHERE thread = ?1) "
-                "AND NOT EXISTS (SELECT 1 FROM blob_uses WHERE hash = blobs.hash AND thread != ?1)",
-                [thread],
-            )
-            await delete_thread(transaction, thread)
-
-        await self.database.transact(work)
+        await self.database.transact(lambda transaction: delete_thread(transaction, thread))
+        self.database.reserve.release(thread)
+        await drop_unused_blobs(self.database, self.big_files)
         await self.database.scrub()
 
 

@@ -6,9 +6,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from gofer.agent.formats.words import fold
 from gofer.agent.storage.database import Database, Transaction
-from gofer.text import one_line, storable
+from gofer.text import fold, one_line, storable
 
 _SEARCH_HITS = 50
 _INFO = "id, title, sealed, last_turn, turn_open, usd, updated_at"

@@ -6,6 +6,7 @@ from datetime import datetime
 from urllib.parse import urlsplit
 
 from gofer.agent.events import Approval
+from gofer.agent.storage.deleted import deleted_sendings
 from gofer.agent.storage.home import Home
 from gofer.agent.threads.state import Sent, State
 from gofer.browser_tools.commits.words import amounts
@@ -27,6 +28,7 @@ async def earlier_sending(home: Home, commit: Commit) -> Sent | None:
     if commit.admits:
         return None
     found = [Sent(*each) for each in await home.record.sendings(fingerprint(commit))]
+    found += [Sent(each) for each in await deleted_sendings(home.database, fingerprint(commit))]
     repeated = [each for each in found if is_repeat(commit, each)]
     return next((each for each in repeated if each.confirmed or each.unknown), repeated[0] if repeated else None)
 

@@ -1,18 +1,21 @@
 """A thread's files and pictures, up and down. Nothing served here can run as one of Gofer's own pages."""
 
 import re
+from collections.abc import AsyncIterator
 from contextlib import suppress
 from urllib.parse import quote
 
 from fastapi import APIRouter, Request, Response
-from fastapi.responses import HTMLResponse, JSONResponse
+from fastapi.responses import FileResponse, HTMLResponse, JSONResponse
 from starlette.requests import ClientDisconnect
 
 from gofer.agent.events import FileHeld
 from gofer.agent.formats import preview
 from gofer.agent.formats.worker import in_subprocess
+from gofer.agent.storage.files import HeldFiles
+from gofer.agent.storage.home import Home
 from gofer.errors import GoferError
-from gofer.limits import check_file_size
+from gofer.limits import FILE_BYTES
 from gofer.server.routes.dependencies import (
     EngineDep,
     HomeDep,
@@ -30,6 +33,7 @@ _SIGNATURES = {
     rb"%PDF-": "application/pdf",
 }
 _TEXT_SUFFIXES = (".txt", ".csv", ".tsv", ".md", ".json", ".log")
+_LOOKED_INTO = (*_TEXT_SUFFIXES, *preview.SUFFIXES)
 
 
 def attachment_header(name: str, save: bool = True) -> dict[str, str]:
@@ -51,6 +55,18 @@ def file_response(name: str, data: bytes, save: bool = False) -> Response:
     }
     headers |= attachment_header(name, save or media_type is None)
     return Response(data, media_type=media_type or "application/octet-stream", headers=headers)
+
+
+def streamed_file(home: Home, name: str, digest: str, save: bool) -> Response | None:
+    """None for a small file, and for one that has to be read to be shown."""
+    path = home.record.big_files.path(digest)
+    if not path.exists() or (not save and name.lower().endswith(_LOOKED_INTO)):
+        return None
+    with path.open("rb") as file:
+        like = file_response(name, file.read(16), save)
+    # Compressing so much would take seconds, and most such files are compressed already.
+    headers = {key: value for key, value in like.headers.items() if key != "content-length"}
+    return FileResponse(path, headers=headers | {"content-encoding": "identity"})
 
 
 async def opened_file(request: Request, name: str, data: bytes, save: bool) -> Response:
@@ -86,25 +102,40 @@ async def held_files(engine: EngineDep, thread: ThreadId) -> list[FileHeld]:
 @router.post("/threads/{thread}/files")
 async def attach(engine: EngineDep, thread: ThreadId, name: str, request: Request) -> FileHeld:
     """Gives a thread a file, which is the request's body."""
-    check_file_size(name, int(request.headers.get("content-length", 0)))
-    data = bytearray()
+    return await receive_file(engine.files(thread), name, request)
+
+
+async def receive_file(files: HeldFiles, name: str, request: Request) -> FileHeld:
+    parts, announced = request.stream(), int(request.headers.get("content-length", 0))
     try:
-        async for chunk in request.stream():
-            data += chunk
-            check_file_size(name, len(data))
+        return await files.receive(name, parts, FROM_PHONE, announced)
     except ClientDisconnect:
         raise GoferError(f"The upload of {name} was cut off; attach it again.", "channel") from None
-    if not data:
-        raise GoferError(f"{name} is empty; if it lives in a cloud folder, download it to the phone first.")
-    return await engine.files(thread).hold(name, bytes(data), FROM_PHONE)
+    except GoferError as error:
+        if error.cause == "storage":
+            await _discard(parts)
+        raise
+
+
+async def _discard(parts: AsyncIterator[bytes]) -> None:
+    """Most clients read no answer until they have sent all, and would see only a broken connection."""
+    size = 0
+    with suppress(ClientDisconnect):
+        async for part in parts:
+            if (size := size + len(part)) > FILE_BYTES:
+                break
 
 
 @router.get("/threads/{thread}/files/{name}")
-async def held_file(engine: EngineDep, thread: ThreadId, name: str, request: Request, save: bool = False) -> Response:
+async def held_file(
+    engine: EngineDep, home: HomeDep, thread: ThreadId, name: str, request: Request, save: bool = False
+) -> Response:
     """A held file's bytes; with `save`, as a download."""
     files = engine.files(thread)
     if not (file := await files.find(name)):
         return missing(f"This thread holds no file named {name}.")
+    if streamed := streamed_file(home, file.name, file.blob, save):
+        return streamed
     return await opened_file(request, file.name, await files.read(file), save)
 
 

@@ -2,10 +2,12 @@
 
 import hashlib
 import re
+import unicodedata
 from collections.abc import Callable
 from typing import Any
 
 _WORD = re.compile(r"[\u3040-\u9fff\uac00-\ud7af]{2}|\w{3,}")
+_PLAINER = str.maketrans(dict(zip("øłđıʼ‘’“”‐‑–—−", "oldi'''\"\"-----", strict=True)))
 
 
 def clip(text: str, limit: int) -> str:
@@ -18,6 +20,16 @@ def one_line(text: str, limit: int) -> str:
 
 def words(text: str) -> frozenset[str]:
     return frozenset(_WORD.findall(text.casefold()))
+
+
+def fold(text: str) -> str:
+    """As a search compares it: whatever the case, width or accents."""
+    if not text.isascii():
+        bare = re.sub("[\u0300-\u036f\xad\u200b-\u200d\ud800-\udfff]", "", unicodedata.normalize("NFKD", text))
+        text = unicodedata.normalize("NFC", bare).casefold().translate(_PLAINER)
+        # Chinese and Japanese have no spaces: one between their characters is a line break, or a PDF's layout.
+        text = re.sub(r"(?<=[\u3040-\u30ff\u4e00-\u9fff])\s+(?=[\u3040-\u30ff\u4e00-\u9fff])", "", text)
+    return " ".join(text.lower().replace("\0", " ").split())
 
 
 def digest(*parts: str) -> str:

@@ -86,3 +86,28 @@ def test_threads_are_found_without_accents_list_their_ending_and_export_under_th
     assert (listed["outcome"], listed["result"]) == ("done", "nothing")
     export = rig.gofer.api.get(f"/api/threads/{thread.id}/export")
     assert "<b>" not in export.text and "Caf%C3%A9" in export.headers["content-disposition"]
+
+
+def test_deleting_tells_of_a_commit_in_flight_and_its_repeat_is_warned_of(rig):
+    thread = rig.script(rig.order("in flight"), rig.order("in flight"), "Done.")
+    answer = rig.site.gate("/order")
+    thread.say("order it")
+    thread.decide(thread.card())
+    answer.reached()
+    assert "may have gone through" in rig.gofer.api.get(f"/api/threads/{thread.id}").json()["doubt"]
+    rig.gofer.api.delete(f"/api/threads/{thread.id}")
+    answer.open()
+    assert "may have gone through" in thread.until("deleted")["text"]
+    (again := rig.gofer.thread()).say("order it")
+    assert "outcome is unknown" in again.card()["warning"]
+    again.stop()
+
+
+def test_a_large_file_is_streamed_back_whole_or_in_ranges(rig):
+    data = b"%PDF-" + bytes(range(256)) * 8192
+    rig.gofer.api.post("/api/threads/streamed/files?name=scan.pdf", content=data)
+    [document] = rig.gofer.api.get("/api/documents").json()
+    for path in ("/api/threads/streamed/files/scan.pdf", f"/api/documents/{document['id']}/file"):
+        whole = rig.gofer.api.get(path)
+        assert (whole.content, whole.headers["content-type"]) == (data, "application/pdf")
+        assert rig.gofer.api.get(path, headers={"Range": "bytes=1-3"}).content == b"PDF"
