@@ -25,6 +25,7 @@ from gofer.browser_tools.chromium.playwright_process import PlaywrightProcess
 from gofer.browser_tools.chromium.profile import Profile
 from gofer.browser_tools.chromium.region import Regional, RegionSource
 from gofer.browser_tools.chromium.site_storage import Logins
+from gofer.browser_tools.chromium.uploads import Uploads
 from gofer.browser_tools.network.checkpoint import Checkpoint
 from gofer.browser_tools.network.fence import Fence
 from gofer.browser_tools.network.gate import Gate, Report
@@ -63,6 +64,7 @@ class Instance:
     cdp: CDPSession
     interceptor: Interceptor
     regional: Regional
+    uploads: Uploads
 
     def __init__(self, source: Source, fence: Fence, report: Report) -> None:
         self.profiles: dict[str, Profile] = {}
@@ -94,6 +96,8 @@ class Instance:
         self._cleanup.push_async_callback(self._end_browser)
         self.cdp = await self.browser.new_browser_cdp_session()
         await self.downloads.follow(self.cdp)
+        self.uploads = Uploads(self.cdp, self.scratch, is_local=not self._source.url)
+        self._cleanup.push_async_callback(self.uploads.close)
         self.regional = Regional(await self.browser.new_browser_cdp_session(), region)
         await self.regional.open()
         self.interceptor = Interceptor(await self.browser.new_browser_cdp_session(), shared=bool(self._source.url))

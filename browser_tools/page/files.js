@@ -124,10 +124,10 @@ export function fileOpener(id) {
   return near.length === 1 ? summary(near[0]) : null;
 }
 
-/** @param {string} encoded @param {boolean} first */
-export function receivePart(encoded, first) {
+/** @param {string | File} part Or a whole file from the browser's disk. @param {boolean} first */
+export function receivePart(part, first) {
   if (first) incoming = [];
-  incoming.push(Uint8Array.from(atob(encoded), (character) => character.charCodeAt(0)));
+  incoming.push(typeof part === "string" ? Uint8Array.from(atob(part), (character) => character.charCodeAt(0)) : part);
 }
 
 /**
@@ -138,7 +138,8 @@ export async function handOver(id, name, type) {
   const { el } = controlOf(id);
   const transfer = new DataTransfer();
   const earlier = el.type === "file" && el.multiple ? [...(el.files ?? [])].filter((file) => file.name !== name) : [];
-  for (const file of [...earlier, new File(incoming, name, { type })]) transfer.items.add(file);
+  const received = incoming[0] instanceof File ? incoming[0] : new File(incoming, name, { type });
+  for (const file of [...earlier, received]) transfer.items.add(file);
   incoming = [];
   handedOver.add(name);
   walk();

@@ -1,11 +1,11 @@
-"""`upload`. Bytes go through the page's script, so the browser needs no shared disk."""
+"""`upload`. The browser needs no shared disk."""
 
-import base64
 import contextlib
 import mimetypes
 import re
 from typing import Any
 
+from gofer.browser_tools.chromium.uploads import PART, encoded_parts
 from gofer.browser_tools.commits.action import Action
 from gofer.browser_tools.commits.receipt import fresh_lines, is_bad_news
 from gofer.browser_tools.commits.words import is_paying_or_sending
@@ -20,7 +20,6 @@ from gofer.browser_tools.tabs.settle import THOROUGH_MS, settle
 from gofer.browser_tools.tabs.tab import Interrupted
 from gofer.errors import GoferError
 
-_PART = 1 << 20
 _CHOOSER_S = 0.7
 _UPLOAD_S = 300
 # How long a page may go on saying that it is uploading once its requests are over.
@@ -68,8 +67,7 @@ async def _give(
     page, errand = taker["urls"][0], context.guard.screen.errand
     url = next((each for each in reversed(taker["urls"]) if not errand.covers(each)), page)
     await context.clear(Action("upload", page, url, name=file.name, files=[file.name], file_size=len(file.data)))
-    for start in range(0, max(len(file.data), 1), _PART):
-        await document.call("receivePart", base64.b64encode(file.data[start : start + _PART]).decode(), start == 0)
+    await _bring(context, document, file)
     context.progress.act(document)
     # The page may leave with the file at once, so it counts as taken until it is refused.
     taken_before = file.name in context.activity.uploaded
@@ -85,6 +83,15 @@ async def _give(
         if not taken_before:
             await _take_back(context, file.name)
         raise GoferError(str(refusal), "site") from None
+
+
+async def _bring(context: StepContext, document: FrameDocument, file: File) -> None:
+    if len(file.data) > PART:
+        async for path in context.tab.instance.uploads.paths(context.tab.page, file.name, file.data):
+            if await document.pick_file(path, len(file.data)):
+                return
+    for number, part in enumerate(encoded_parts(file.data)):
+        await document.call("receivePart", part, number == 0)
 
 
 async def _take_back(context: StepContext, name: str) -> None:

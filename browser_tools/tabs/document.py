@@ -100,6 +100,14 @@ class FrameDocument:
         )
         return taker
 
+    async def pick_file(self, path: str, size: int) -> bool:
+        """Have the script receive a file of the browser's disk. False if there is none of that size."""
+        made = await self._invoke("() => Object.assign(document.createElement('input'), {type: 'file'})", [])
+        field = {"objectId": made["objectId"]}
+        await self._send("DOM.setFileInputFiles", field | {"files": [path]})
+        call = "function ({files: [file]}) { this.receivePart(file, true); return file?.size; }"
+        return (await self._invoke(call, [field])).get("value") == size
+
     async def _resolve(self, node: int) -> str:
         found = await self._send("DOM.resolveNode", {"backendNodeId": node, "executionContextId": self._context})
         return str(found["object"]["objectId"])
