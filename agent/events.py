@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
-from gofer.browser_tools.host import Evidence, Harm, UsedControl, Write
+from gofer.browser_tools.host import CardUse, Evidence, Harm, SignIn, UsedControl, Write
 from gofer.browser_tools.step import Step
 from gofer.errors import Cause
 
@@ -213,6 +213,8 @@ class Approval(Stamped):
     """Set if the user may answer that this only reads."""
     admits: str | None = None
     """Set if nothing is sent, and this only asks to take that site into the errand."""
+    card_use: CardUse | None = None
+    """Set if nothing is sent yet, and this asks to type a stored payment card."""
     repeats: str | None = None
     """The approval of the earlier commit that `warning` tells of."""
 
@@ -264,6 +266,8 @@ class Question(Stamped):
     text: str
     choices: list[str] = []
     take_over: bool = False
+    sign_in: SignIn | None = None
+    """Its fields can be answered unseen by the model, at `POST /api/threads/{thread}/sign-in`."""
 
 
 class PasswordTyped(Stamped):

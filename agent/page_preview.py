@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from contextlib import AsyncExitStack
 
 from gofer.agent.browser_setup import browser_for
+from gofer.agent.secret_host import stored_login
 from gofer.agent.settings import Settings
 from gofer.agent.storage.home import Home, open_home
 from gofer.agent.storage.logins import StoredLogins
 from gofer.browser_tools.driver import Driver
-from gofer.browser_tools.host import Commit, Errand, File, Picture, SiteReply, StepOutcome
+from gofer.browser_tools.host import Commit, Errand, File, Picture, SiteReply, StepOutcome, StoredCard
 from gofer.browser_tools.network.fence import hosts_in
 from gofer.browser_tools.step import Step
 from gofer.errors import GoferError
@@ -74,6 +75,19 @@ class _ReadOnlyHost:
         raise GoferError("A snapshot sends nothing.")
 
     async def typed_password(self, value: str, origin: str) -> None: ...
+
+    async def typed_card_detail(self, value: str, origin: str) -> None: ...
+
+    async def unsent_password(self, name: str, origin: str) -> None: ...
+
+    async def keep_unsent_password(self, name: str, origin: str, password: str) -> str:
+        raise GoferError("A snapshot types nothing.")
+
+    async def payment_card(self, name: str) -> StoredCard:
+        raise GoferError("A snapshot types nothing.")
+
+    async def http_login(self, origin: str, refused: Sequence[tuple[str, str]]) -> tuple[str, str] | None:
+        return await stored_login(self._home.vault, origin, refused)
 
     async def sending(self, commit: Commit) -> None: ...
 

@@ -162,6 +162,43 @@ class Errand:
         return endpoint is not None and (site_of(url) in self.sites or endpoint.host in self.hosts)
 
 
+class SignInField(BaseModel):
+    label: str
+    kind: Literal["user", "password", "code", "text"]
+    filled: bool = False
+    """The page has a value in it, which may stay."""
+
+
+class SignIn(BaseModel):
+    """What a site asks for before it lets someone in."""
+
+    origin: str
+    fields: list[SignInField]
+
+
+class CardUse(BaseModel):
+    """Leave to type a stored payment card into the pages of these sites."""
+
+    name: str
+    label: str
+    sites: list[str]
+    button: str = ""
+    """A click that sends the card on without paying, and that the same approval covers."""
+
+
+@dataclass(frozen=True)
+class StoredCard:
+    """A payment card without its number and code."""
+
+    name: str
+    label: str
+    month: int
+    year: int
+    holder: str
+    sites: frozenset[str]
+    """Those that the user has just let have it."""
+
+
 @dataclass(frozen=True)
 class Commit:
     """Something that a step is about to change or send. Every value is read from the page."""
@@ -199,6 +236,9 @@ class Commit:
     """The last card that the user approved showed this too."""
     admits: str | None = None
     """Set if this only asks to take that site into the errand."""
+    card_use: CardUse | None = None
+    hidden: Sequence[str] = field(default=(), repr=False, compare=False)
+    """The passwords that it sends. Only `Host.sending` gets them."""
 
 
 @dataclass(frozen=True)
@@ -252,6 +292,20 @@ class Host(Protocol):
 
     async def typed_password(self, value: str, origin: str) -> None:
         """A value that is no vault secret is about to go into a password field."""
+
+    async def typed_card_detail(self, value: str, origin: str) -> None:
+        """A card's number or code that is not from the vault is about to go into a field."""
+
+    async def unsent_password(self, name: str, origin: str) -> str | None:
+        """The one that was made for `{{new-secret:NAME}}`, until it is sent."""
+
+    async def keep_unsent_password(self, name: str, origin: str, password: str) -> str:
+        """Returns a placeholder for it."""
+
+    async def payment_card(self, name: str) -> StoredCard: ...
+
+    async def http_login(self, origin: str, refused: Sequence[tuple[str, str]]) -> tuple[str, str] | None:
+        """The next user name and password to try, stored or asked for."""
 
     async def errand(self) -> Errand: ...
 

@@ -61,17 +61,21 @@ async def take_back(vault: Vault, replacement: Replacement, refused: bool) -> No
         await vault.refresh()
 
 
-async def keep_login(vault: Vault, origin: str, user: str, password: str) -> Secret:
-    """Store what the user entered. It may be mistyped, so an earlier password of that account is kept."""
-    await vault.refresh()
+def login_name(vault: Vault, origin: str, user: str) -> str:
+    """That of the account's stored password, else a free one."""
     accounts = [each for each in vault.of_origin(origin) if is_current(each) and not each.totp]
-    same = next(
-        (each for each in accounts if each.user == user or (len(accounts) == 1 and not (user and each.user))), None
-    )
-    name = same.name if same else _free(vault, name_for(origin))
-    if same and not same.locked and vault.value_of(same) != password:
+    same = [each for each in accounts if each.user == user or (len(accounts) == 1 and not (user and each.user))]
+    return same[0].name if same else _free(vault, name_for(origin))
+
+
+async def keep_login(vault: Vault, origin: str, user: str, password: str) -> None:
+    """Store what the user entered. An earlier password of that account is kept."""
+    await vault.refresh()
+    earlier = vault.named(name := login_name(vault, origin, user))
+    if earlier and not earlier.locked and vault.value_of(earlier) != password:
         await _swap(vault, "", name, "previous")
-    return await vault.add(name, origin, password, user=user or (same.user if same else ""))
+    await vault.add(name, origin, password, user=user or (earlier.user if earlier else ""))
+    await vault.note_used([name])
 
 
 def is_current(secret: Secret) -> bool:

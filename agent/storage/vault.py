@@ -197,7 +197,8 @@ class Vault:
     def _value_for(self, name: str, origin: str) -> str:
         if not (secret := self.named(name)):
             here = ", ".join(each.name for each in self.of_origin(origin)[:20]) or "none"
-            raise GoferError(f"No secret is named {name[:80]!r}. Stored for {origin}: {here}.")
+            asking = "For a sign-in or code that you lack, use ask."
+            raise GoferError(f"No secret is named {name[:80]!r}. Stored for {origin}: {here}. {asking}")
         if not same_origin(origin, secret.origin):
             raise GoferError(f"The secret {name!r} is for {secret.origin} only, and this field is on {origin}.")
         return current_code(self.value_of(secret)) if secret.totp else self.value_of(secret)
