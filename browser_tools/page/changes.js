@@ -1,9 +1,12 @@
 // Watching a document change, and waiting until it has stopped.
 
+import { askForDescription } from "./layers.js";
 import { seen } from "./seen.js";
 
 /** Elements that listen for the pointer. */
 export const listeners = new WeakSet();
+/** Panes whose scrolling the page listens for, and elements that it waits to see. */
+export const watchers = { scrolled: new WeakSet(), sighted: /** @type {WeakRef<El>[]} */ ([]) };
 const observed = new WeakSet();
 export let changes = 0;
 let changedAt = 0;
@@ -38,7 +41,11 @@ export function probeSays(about, answer) {
   /** @param {Event} event */
   const hear = (event) => (answer = String(/** @type {CustomEvent<unknown>} */ (event).detail));
   /** @param {Event} event */
-  const mark = (event) => listeners.add(event.composedPath()[0]);
+  const mark = (event) => {
+    const [el, { detail }] = [/** @type {El} */ (event.composedPath()[0]), /** @type {CustomEvent<unknown>} */ (event)];
+    if (detail === "sight") watchers.sighted = [...watchers.sighted.slice(-200), new WeakRef(el)];
+    else (detail === "scroll" ? watchers.scrolled : listeners).add(el);
+  };
   addEventListener(`${CHANNEL}-answer`, hear);
   addEventListener(`${CHANNEL}-listens`, mark, true);
   dispatchEvent(new CustomEvent(`${CHANNEL}-ask`, { detail: about }));
@@ -51,37 +58,6 @@ export function probeSays(about, answer) {
 export function askProbe(about = "") {
   const [timer, closedRoots, printed] = probeSays(about, "Infinity 0 0").split(" ").map(Number);
   return { timer, closedRoots, printed: printed === 1 };
-}
-
-let hoverRules = { sheets: -1, selector: "" };
-
-/** Elements that get the pointing cursor only under the pointer say so in the style sheets alone. */
-export function noteHoverCursors() {
-  if (hoverRules.sheets !== document.styleSheets.length) {
-    /** @param {CSSStyleSheet} sheet @returns {(CSSRule & Partial<CSSStyleRule>)[]} */
-    const rulesOf = (sheet) =>
-      !sheet.href || sheet.href.startsWith(`${origin}/`) ? (attempt(() => [...sheet.cssRules]) ?? []) : [];
-    const rules = [...document.styleSheets].flatMap(rulesOf).filter((rule) => rule.style?.cursor === "pointer");
-    const selectors = rules
-      .flatMap((rule) => rule.selectorText?.split(",") ?? [])
-      .filter((each) => /\S:hover\s*$/.test(each));
-    hoverRules = { sheets: document.styleSheets.length, selector: `:is(${selectors.join().replaceAll(":hover", "")})` };
-  }
-  if (hoverRules.selector !== ":is()")
-    for (const el of attempt(() => document.querySelectorAll(hoverRules.selector)) ?? []) listeners.add(el);
-}
-
-/**
- * Sheets from elsewhere, and selectors cut at a comma, are refused by the browser.
- * @template T @param {() => T} read
- */
-function attempt(read) {
-  try {
-    return read();
-  } catch (error) {
-    if (error instanceof DOMException) return null;
-    throw error;
-  }
 }
 
 // Timers do not fire in a frame whose sandbox forbids scripts; the scheduler's tasks do.
@@ -119,6 +95,7 @@ export async function calm(horizon, limit) {
   const start = performance.now();
   await pause();
   for (;;) {
+    if (horizon) askForDescription();
     const now = performance.now();
     const { timer, printed } = askProbe();
     const parsing = document.readyState === "loading";

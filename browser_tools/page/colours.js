@@ -58,5 +58,5 @@ export function colourName(colour) {
   ];
   const name = hues.find(([end]) => hue < end)?.[1] ?? "red";
   if (name === "red" && low > 150) return "pink";
-  return high < 170 ? ({ magenta: "purple", yellow: "olive", orange: "brown" }[name] ?? name) : name;
+  return high < 170 ? ({ magenta: "purple", yellow: "olive", orange: "brown", cyan: "teal" }[name] ?? name) : name;
 }

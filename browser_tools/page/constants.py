@@ -15,6 +15,10 @@ class Region(IntEnum):
     BULK = 64
     """In the middle of a long list."""
     RED = 128
+    BEHIND = 256
+    """Under an open dialog."""
+    NOTE = 512
+    """Gofer's own words."""
 
 
 class Match(IntEnum):

@@ -2,7 +2,8 @@
 
 import { builtValue } from "./built.js";
 import { asTag, attr, boxOf, idAndClass, is, isNative, isTag, nearest } from "./dom.js";
-import { textOf } from "./seen.js";
+import { joined, textOf } from "./seen.js";
+import { positionOf } from "./switches.js";
 import { hasWords, keyOf, tidy } from "./text.js";
 import { drawn } from "./visibility.js";
 
@@ -107,7 +108,9 @@ export const isDisabled = (el) =>
 
 /** @param {El} el */
 export const isChecked = (el) =>
-  isTag(el, "input") ? el.checked : el.ariaChecked === "true" || el.ariaPressed === "true";
+  isTag(el, "input")
+    ? el.checked
+    : (el.ariaChecked ?? el.ariaPressed ?? (positionOf(el) === "on" && "true")) === "true";
 
 /** @param {HTMLSelectElement | HTMLDataListElement} select */
 const optionsOf = (select) => [...select.options].filter((option) => !option.hidden && tidy(option.label));
@@ -130,7 +133,7 @@ function limitsOf({ el, kind }) {
   if (!isNative(el))
     return Object.entries({ min: el.ariaValueMin ?? "", max: el.ariaValueMax ?? "" }).filter(([, value]) => value);
   const names = kind === "file" ? ["accept"] : ["minlength", "maxlength", "min", "max", "step", "pattern"];
-  return names.filter((name) => el.hasAttribute(name)).map((name) => [name, attr(el, name)]);
+  return names.filter((name) => attr(el, name)).map((name) => [name, attr(el, name)]);
 }
 
 /** @param {Control} control */
@@ -142,6 +145,10 @@ function statesOf(control) {
   /** @type {Record<string, unknown>} */
   const states = {
     checked: TOGGLES.has(kind) && isChecked(el),
+    "neither yes nor no":
+      kind === "checkbox" && ((isTag(el, "input") && el.indeterminate) || el.ariaChecked === "mixed"),
+    [control.look ?? ""]: control.look,
+    "struck out": control.pieces?.length && control.pieces.every((piece) => piece.struck),
     selected:
       !field && (chosen(el) || (kind === "item" && /(^|[\s_-])(selected|active|checked)\b/.test(attr(el, "class")))),
     open: el.ariaExpanded === "true" && !field,
@@ -180,6 +187,10 @@ export function describe(control) {
   const { el, kind, id, name, also, same, menu } = control;
   /** @type {Reply.Control} */
   const plain = { id, kind, name, also, same };
+  // A card that can be clicked may show its old price beside the new.
+  const struck = (control.pieces ?? []).filter((piece) => piece.struck);
+  if (struck.length && struck.length < (control.pieces?.length ?? 0))
+    plain.also = `struck out: ${tidy(joined(struck))}`;
   const key = keyOf(name);
   if (key !== name) plain.key = key;
   const states = kind === "frame" ? [] : statesOf(control);

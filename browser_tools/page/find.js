@@ -1,10 +1,11 @@
 // Finding the control that a step names, by name or by number.
 
 import { isField, TOGGLES } from "./controls.js";
-import { attr } from "./dom.js";
+import { attr, holds } from "./dom.js";
 import { inspect } from "./fields.js";
 import { allFields } from "./forms.js";
 import { known, summary } from "./ids.js";
+import { inRows } from "./inrows.js";
 import { bestOf, byName, candidates, narrowedByContext, preference, surroundings } from "./match.js";
 import { unseenTextOf } from "./names.js";
 import { frameState } from "./read.js";
@@ -26,15 +27,31 @@ function fieldSeenBefore(target) {
 }
 
 /** @param {string} target @param {string} verb */
-function bestNow(target, verb) {
+export function bestNow(target, verb) {
   walk();
   const best = bestOf(candidates(target, verb));
-  return best.length ? best : narrowedByContext(target, verb);
+  if (best.length) return best;
+  const { found, others } = inRows(target, verb);
+  if (found.length === 1 || target.includes(" | ")) return found;
+  const narrowed = narrowedByContext(target, verb).filter(
+    ({ control }) => !others.some((row) => holds(row, control.el)),
+  );
+  return narrowed.length ? narrowed : found;
+}
+
+/**
+ * Saves a second walk, just after the lists were asked for the same target.
+ * @param {string} target @param {string} verb
+ */
+function soughtJustNow(target, verb) {
+  const { sought } = seen;
+  seen.sought = undefined;
+  return sought?.words === `${verb} ${target}` && !seen.mutated && performance.now() - sought.at < 100 && sought.best;
 }
 
 /** @param {string} target @param {string} verb @returns {Reply.Found} */
 export function find(target, verb) {
-  const best = (verb === "fill" && fieldSeenBefore(target)) || bestNow(target, verb);
+  const best = (verb === "fill" && fieldSeenBefore(target)) || soughtJustNow(target, verb) || bestNow(target, verb);
   const around = best.length ? surroundings(best.map(({ control }) => control)) : [];
   /** @type {Reply.Target[]} */
   const found = best.slice(0, 12).map(({ control, rank }, at) => ({ ...summary(control, rank), around: around[at] }));

@@ -1,9 +1,9 @@
 // The names of fields, from their labels or the text beside them.
 
-import { PRESSED, TOGGLES } from "./controls.js";
+import { newControl, PRESSED, TOGGLES } from "./controls.js";
 import { attr, holds, isNative, isTag, linked, nearest, parentOf } from "./dom.js";
-import { nameFromCode, setNames, spokenName, unseenTextOf } from "./names.js";
-import { BREAK, joined, piecesOf, seen, textOf } from "./seen.js";
+import { nameFromCode, setNames, spokenName, tooltipOf, unseenTextOf } from "./names.js";
+import { BREAK, joined, piecesOf, register, seen, textOf } from "./seen.js";
 import { hasWords, tidy } from "./text.js";
 
 export const REQUIRED_MARK = /^\s*[*＊]\s*|\s*(?:[*＊]|\(required\))\s*(?=:?\s*$)/gi;
@@ -98,9 +98,27 @@ export function labelField(control) {
   const visible = withoutMark(control, tidy(joined(pieces)) || tidy(control.caption ?? ""));
   const unseen = visible ? "" : withoutMark(control, sources.map(unseenTextOf).join(" ").trim());
   const spoken = labels.length || !sources.length ? withoutMark(control, spokenName(el)) : "";
-  setNames(control, visible || unseen, spoken, []);
+  // A label that is only a sign, as a rating's star is, says what it means in its title.
+  const titles = hasWords(visible) ? [] : sources.map((label) => tidy(attr(label, "aria-label")) || tooltipOf(label));
+  setNames(control, visible || unseen, spoken, titles);
   if (labels.length > 1) control.aliases.push(...labels.map((label) => tidy(textOf(label))));
   for (const piece of pieces) piece.labels = control;
+}
+
+/**
+ * The words beside a box may open their row, in a row that can be clicked all over. A click on them is then not a tick.
+ * @param {Piece[]} pieces @param {El} box
+ */
+function offerAsLink(pieces, box) {
+  const el = parentOf(pieces[0].node);
+  if (!el || holds(el, box) || pieces[0].control || nearest(el, "label")?.control) return;
+  if (getComputedStyle(el).cursor !== "pointer" && !nearest(el, "a", 2)) return;
+  const name = tidy(joined(pieces));
+  const control = register(
+    newControl(el, "item", { name, aliases: [name], caption: name, pieces, zone: pieces[0].zone }),
+  );
+  for (const piece of pieces) piece.labels = piece.control = control;
+  pieces[0].becomes = control;
 }
 
 /** @param {Control} control @param {number} at */
@@ -135,11 +153,29 @@ export function nameField(control, at) {
     if (control.name === label && !heading && !control.el.closest("td ~ td ~ td"))
       for (const piece of guess.pieces) piece.labels = control;
     control.aliases.push(label);
+    if (TOGGLES.has(control.kind) && isNative(el)) offerAsLink(guess.pieces, el);
   }
+  // A box that has only a link beside it is filled by that name. A click on the name goes to the link.
+  const beside = seen.tokens
+    .slice(at + 1, at + 4)
+    .find((token) => token.kind || token === BREAK || hasWords(token.text ?? ""));
+  if (
+    !control.name &&
+    !own.some(hasWords) &&
+    TOGGLES.has(control.kind) &&
+    beside?.kind &&
+    /link|item/.test(beside.kind)
+  )
+    control.name = beside.name;
   control.aliases.push(...own);
   control.codes = [attr(el, "name"), attr(el, "id")];
+  if (!hasWords(control.name) && hasWords(own[1]) && control.name) control.name = own[1];
   control.name ||=
     own.find(hasWords) ??
-    (tidy(control.codes.find(Boolean)?.replace(/[[\]]/g, " ") ?? "") ||
+    (tidy(
+      control.codes
+        .find((code) => code && !/[\da-f]{8}-[\da-f]{4}|^[:_«]r\w+[:_»]$/i.test(code))
+        ?.replace(/[[\]]/g, " ") ?? "",
+    ) ||
       (control.kind === "editor" ? "" : nameFromCode(el)));
 }

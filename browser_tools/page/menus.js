@@ -3,8 +3,10 @@
 import { listeners } from "./changes.js";
 import { isDisabled, kindOf, newControl, PRESSED } from "./controls.js";
 import { attr, DIALOGS, FIELDS, idAndClass, is, isNative, linked } from "./dom.js";
+import { hoverHostOf } from "./hover.js";
+import { remember } from "./ids.js";
 import { REQUIRED_MARK } from "./labels.js";
-import { unseenTextOf } from "./names.js";
+import { nameFromCode, unseenTextOf } from "./names.js";
 import { joined, piecesOf, register, seen } from "./seen.js";
 import { hasWords, tidy } from "./text.js";
 import { must } from "./util.js";
@@ -91,19 +93,32 @@ function itemsOf(menu, opener) {
         ? el.value
         : unseenTextOf(el)
       : unseenTextOf(seen.labels.get(el)?.[0] ?? el);
-    const name = tidy(label || attr(el, "aria-label") || attr(el, "title")).replace(REQUIRED_MARK, "");
+    const name = tidy(
+      label || attr(el, "aria-label") || attr(el, "title") || (el.querySelector("svg,i,img") ? nameFromCode(el) : ""),
+    ).replace(REQUIRED_MARK, "");
     if (hasWords(name) && name.length <= 60)
       items.push(newControl(el, kind, { name, aliases: [name], opener, closedIn: menu }));
   }
   return items;
 }
 
+/** The controls in `part`, if it shows while the pointer is over its row. @param {El} part */
+function shownOnHover(part) {
+  const host = hoverHostOf(part);
+  if (!host) return [];
+  const name = tidy(joined(piecesOf(host))).slice(0, 200);
+  const opener = newControl(host, "words", { name, words: piecesOf(host).find((piece) => !piece.control) });
+  return itemsOf(part, remember(opener)).map((item) => ({ ...item, onHover: true }));
+}
+
 export function findMenus() {
   if (!seen.unseen.length) return;
   const openers = openersById();
   for (const menu of seen.unseen) {
-    if (!menu.firstElementChild && menu.parentElement?.localName !== "details") continue;
-    const opener = openerOf(menu, openers);
+    const filled = menu.firstElementChild || menu.parentElement?.localName === "details";
+    const few = !is(menu, "ul,ol,menu,nav,[role=menu]") && !MENU_LIKE.test(idAndClass(menu));
+    const opener = filled && !(few && hoverHostOf(menu)) ? openerOf(menu, openers) : null;
+    if (!opener) seen.closed.push(...shownOnHover(menu));
     if (!opener || isDisabled(opener.el)) continue;
     const items = itemsOf(menu, opener);
     if (items.length) opener.menu = [...(opener.menu ?? []), ...items];

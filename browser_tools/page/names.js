@@ -22,14 +22,21 @@ export function unseenTextOf(el) {
 }
 
 const VAGUE =
-  /^(fa[srlb]?|bi|mdi|icon|icons|ico|glyphicon|btn|button|ui|js|svg|img|material|symbols|outlined|only|sm|md|lg|xs|\w?|\d+)$/i;
+  /^(fa[srlb]?|bi|mdi|icon|icons|ico|glyphicon|btn|button|ui|js|svg|img|image|material|symbols|outlined|only|sm|md|lg|xs|\w?|\d+)$/i;
 
-/** @param {string} identifier */
-const meaningfulWords = (identifier) =>
-  [...new Set(spaced(identifier).split(" "))]
+/** Tools that make up names mix digits or capitals into them, as in "css-1p1oehi" and "sc-bdVaJa". */
+const MADE_UP =
+  /[a-z]\d+[a-z]|\d[a-z]+\d|\d{3}|[:[/]|(^|[-_])(?=[a-z]*\d)(?![a-z]{3,}\d{1,2}$)\w{5,}$|[A-Z][a-z]?[A-Z][a-z]?[A-Z]|^(css|sc|jsx)-/;
+
+/** @param {string} identifiers */
+function meaningfulWords(identifiers) {
+  // What stands before the first hyphen and is this short marks a library, and says nothing of the control.
+  const chosen = identifiers.split(/\s+/).filter((each) => !MADE_UP.test(each));
+  return [...new Set(spaced(chosen.map((each) => each.replace(/^[a-z]{1,2}-/, "")).join(" ")).split(" "))]
     .filter((word) => !VAGUE.test(word))
     .slice(0, 4)
     .join(" ");
+}
 
 /**
  * For a control with no words at all: what its author called it or its picture.
@@ -41,12 +48,13 @@ export function nameFromCode(el) {
   const file = picture.startsWith("data:") ? "" : last(picture.split("?")[0].split(/[/#]/)).replace(/\.\w+$/, "");
   const address = el.localName === "a" ? (attr(el, "href").split(/[?#]/)[0].split("/").findLast(Boolean) ?? "") : "";
   const id = attr(el, "id");
-  if (id && id.length < 40 && !/\d{3}|:/.test(id)) return id;
-  return (
-    [attr(el, "name"), inner ? attr(inner, "class") : "", file, attr(el, "class"), address]
-      .map(meaningfulWords)
-      .find(Boolean) ?? ""
+  if (id && id.length < 40 && !MADE_UP.test(id)) return id;
+  // Many classes on one element are there for its looks.
+  const classes = [inner, el].map((each) =>
+    each && each.classList.length <= (each === el ? 4 : 6) ? attr(each, "class") : "",
   );
+  const labelled = inner ? attr(inner, "data-icon") || attr(inner, "data-testid") : "";
+  return [attr(el, "name"), labelled, classes[0], file, classes[1], address].map(meaningfulWords).find(Boolean) ?? "";
 }
 
 /** @param {Control} control @param {string} visible @param {string} spoken @param {string[]} others */
@@ -70,6 +78,22 @@ export function spokenName(el) {
 }
 
 /**
+ * The words that would show under the pointer. They are often given to a wrapper, or kept for a script to show.
+ * @param {El} el
+ */
+export function tooltipOf(el) {
+  const wrapper =
+    el.parentElement?.childElementCount === 1 && !el.parentElement.textContent.trim() ? [el.parentElement] : [];
+  const given = [el, ...wrapper].flatMap((each) => [...each.attributes]);
+  return tidy(
+    given.find(
+      ({ name, value }) =>
+        /^(data-.*)?(title|tooltip|tip)(-content)?$/.test(name) && /^[^<]{2,80}$/.test(value) && value !== "true",
+    )?.value ?? "",
+  );
+}
+
+/**
  * Names a control that is named by what it shows.
  * @param {Control} control
  */
@@ -79,7 +103,7 @@ export function namePressed(control) {
     ? el.alt || el.value || { submit: "Submit", reset: "Reset" }[el.type] || ""
     : control.caption;
   const visible = tidy(caption ?? "");
-  const title = tidy(attr(el, "title"));
+  const title = tidy(attr(el, "title")) || (hasWords(visible) ? "" : tooltipOf(el));
   if (control.kind === "shape") return nameShape(control, visible);
   if (hasWords(visible)) return setNames(control, visible, spokenName(el), [title]);
   const inner = el.querySelector("[alt]:not([alt='']),[title],[aria-label]");
@@ -91,6 +115,7 @@ export function namePressed(control) {
   if (hasWords(control.name)) return;
   const coded = nameFromCode(el);
   const colour = control.kind === "link" || visible ? "" : colourName(getComputedStyle(el).backgroundColor);
+  Object.assign(control, { coded: !visible, nameless: !visible && !coded });
   control.placed =
     control.kind === "item" && !visible && (!coded || Math.min(el.offsetWidth ?? 0, el.offsetHeight ?? 0) > 60);
   control.name = /^[ -~×‹›«»←→]+$/.test(visible) ? visible : coded || visible || colour;

@@ -1,6 +1,6 @@
 // The only script that runs among the page's own. It reports what cannot be seen from an isolated world:
-// which elements listen for the pointer, which timers are due, whether a closed shadow root was made, and what
-// was printed.
+// which elements listen for the pointer, which timers and answers are due, whether a closed shadow root was made,
+// and what was printed.
 // The page can make it lie, so nothing that guards the user rests on it.
 (() => {
   const { apply } = Reflect;
@@ -22,7 +22,18 @@
   intercept(EventTarget.prototype, "addEventListener", (add, target, args) => {
     if (POINTER.has(args[0]) && target instanceof Element && unreported.length < 20000)
       unreported.push(new WeakRef(target));
+    if (args[0] === "scroll") watch(target instanceof Element ? target : null, "scroll");
     return apply(add, target, args);
+  });
+
+  // A list that loads more at its end listens for scrolling, or waits for a mark to come into view.
+  /** @type {[WeakRef<Element> | null, string][]} */
+  let watched = [];
+  /** @param {Element | null} element Null for the window. @param {string} how */
+  const watch = (element, how) => watched.length < 2000 && watched.push([element && new WeakRef(element), how]);
+  intercept(IntersectionObserver.prototype, "observe", (observe, self, args) => {
+    if (args[0] instanceof Element) watch(args[0], "sight");
+    return apply(observe, self, args);
   });
 
   let closedRoots = 0;
@@ -68,6 +79,80 @@
     intercept(window, name, (clear, self, args) => (timers.delete(args[0]), apply(clear, self, args)));
   }
 
+  // A page that keeps its data in a worker or a database draws a change only when that has answered.
+  const ANSWER_MS = 3000;
+  const DRAWING_MS = 80;
+  /** @typedef {{at: number, id: unknown, kind: string}} Question */
+  /** @type {WeakMap<EventTarget, Question[]>} */
+  const asked = new WeakMap();
+  /** @type {Set<Question>} */
+  const unanswered = new Set();
+  /** Kinds of message that only tell, and are not waited for again. */
+  const toldOnly = new Set();
+  let answeredAt = -Infinity;
+  /** Getters are the page's code, and are not run. @param {unknown} message @param {string[]} names */
+  const partOf = (message, ...names) =>
+    names
+      .map((name) => Object.getOwnPropertyDescriptor(Object(message), name)?.value)
+      .find((part) => /string|number/.test(typeof part));
+  /** @param {unknown} message */
+  const idOf = (message) => partOf(message, "id", "requestId", "messageId", "callId", "seq");
+
+  /** @param {Question} question */
+  function noteAnswered(question) {
+    toldOnly.delete(question.kind);
+    if (unanswered.delete(question)) answeredAt = performance.now();
+  }
+
+  /** @param {EventTarget} worker @param {unknown} message */
+  function noteQuestion(worker, message) {
+    if (!asked.has(worker)) apply(listen, worker, ["message", hearAnswer]);
+    const kind = String(partOf(message, "name", "method", "cmd", "action", "type") ?? typeof message);
+    const question = { at: performance.now(), id: idOf(message), kind };
+    asked.set(worker, [...(asked.get(worker) ?? []).slice(-99), question]);
+    if (!toldOnly.has(kind) && unanswered.size < 500) unanswered.add(question);
+  }
+
+  /** @this {EventTarget} @param {MessageEvent<unknown>} event */
+  function hearAnswer(event) {
+    const [open, id] = [asked.get(this) ?? [], idOf(event.data)];
+    const own = open.findIndex((each) => each.id === id);
+    // Without an id, an answer can only be taken for that to the oldest question that has none.
+    const at = own < 0 ? open.findIndex((each) => each.id === undefined) : own;
+    if (at >= 0) noteAnswered(open.splice(at, 1)[0]);
+  }
+
+  intercept(Worker.prototype, "postMessage", (post, worker, args) => {
+    apply(post, worker, args);
+    noteQuestion(/** @type {Worker} */ (worker), args[0]);
+  });
+  const sharedPorts = new WeakSet();
+  const port = /** @type {{get: () => MessagePort}} */ (
+    window.SharedWorker && Object.getOwnPropertyDescriptor(SharedWorker.prototype, "port")
+  );
+  if (port) {
+    intercept(port, "get", (get, worker) => (sharedPorts.add(apply(get, worker, [])), apply(get, worker, [])));
+    Object.defineProperty(SharedWorker.prototype, "port", port);
+  }
+  intercept(MessagePort.prototype, "postMessage", (post, self, args) => {
+    apply(post, self, args);
+    if (sharedPorts.has(Object(self))) noteQuestion(/** @type {MessagePort} */ (self), args[0]);
+  });
+  intercept(IDBDatabase.prototype, "transaction", (begin, database, args) => {
+    const transaction = apply(begin, database, args);
+    const question = { at: performance.now(), id: undefined, kind: "transaction" };
+    if (!toldOnly.has(question.kind) && unanswered.size < 500) unanswered.add(question);
+    for (const type of ["complete", "abort"]) apply(listen, transaction, [type, () => noteAnswered(question)]);
+    return transaction;
+  });
+
+  function awaitsAnswer() {
+    for (const question of unanswered)
+      if (performance.now() - question.at > ANSWER_MS && unanswered.delete(question) && toldOnly.size < 200)
+        toldOnly.add(question.kind);
+    return unanswered.size > 0 || performance.now() - answeredAt < DRAWING_MS;
+  }
+
   /** @param {Element} element */
   function report(element) {
     if (!reported.has(element)) element.dispatchEvent(new Event("CHANNEL-listens", { composed: true }));
@@ -75,6 +160,11 @@
   }
 
   function reportListeners() {
+    for (const [ref, detail] of watched)
+      (ref ? ref.deref() : document.scrollingElement)?.dispatchEvent(
+        new CustomEvent("CHANNEL-listens", { composed: true, detail }),
+      );
+    watched = watched.filter(([ref]) => ref?.deref()?.isConnected === false).slice(-100);
     const waiting = unreported;
     unreported = [];
     for (const ref of waiting) {
@@ -91,7 +181,9 @@
 
   /** The document as it is now, with its rules, entries and drawings, and with nothing that loads another. */
   function copyOfDocument() {
-    const copy = /** @type {Element} */ (document.implementation.createHTMLDocument().importNode(document.documentElement, true));
+    const copy = /** @type {Element} */ (
+      document.implementation.createHTMLDocument().importNode(document.documentElement, true)
+    );
     const copies = copy.querySelectorAll("*");
     /** @param {CSSStyleSheet} sheet */
     const rulesOf = (sheet) => [...sheet.cssRules].map((rule) => rule.cssText).join("\n");
@@ -137,7 +229,8 @@
   /** @param {CustomEvent<string>} event */
   function answer({ detail: about }) {
     if (about === "listeners") reportListeners();
-    let shortest = Infinity;
+    if (about === "input") fired.clear();
+    let shortest = awaitsAnswer() ? DRAWING_MS : Infinity;
     timers.forEach((delay) => (shortest = Math.min(shortest, delay)));
     let detail = `${shortest} ${closedRoots} ${Number(printed !== null)}`;
     if (about === "printed") {

@@ -2,9 +2,11 @@
 
 import { askProbe } from "./changes.js";
 import { describe, isField, isSecret, TOGGLES, valueOf } from "./controls.js";
-import { closedRoots } from "./dom.js";
+import { closedRoots, isElement, parentOf } from "./dom.js";
+import { isBehindDialog } from "./layers.js";
+import { notesOnPage } from "./notes.js";
 import { BREAK, CELL, joined, seen } from "./seen.js";
-import { grader, hasWords, keyOf, tidy } from "./text.js";
+import { grader, hasWords, keyOf, struckOut, tidy } from "./text.js";
 import { last } from "./util.js";
 import { walk } from "./walk.js";
 
@@ -53,10 +55,54 @@ function lineOf(tokens) {
     if (token.kind) {
       flush();
       line.push(describe(token));
-    } else text += token.text;
+    } else if (token.node && token.struck) text = (text + struckOut(token.text)).replace(/~~(\s*)~~/, "$1");
+    else text += token.text;
   }
   flush();
   return line;
+}
+
+/** @param {Token} token */
+const elementFor = (token) =>
+  token.kind
+    ? (token.face ?? token.el)
+    : token.node
+      ? isElement(token.node)
+        ? token.node
+        : parentOf(token.node)
+      : null;
+
+/**
+ * The lines, with Gofer's notes between them. A column's note starts a line, since short cards may share one.
+ * @param {Token[][]} lines
+ */
+function withNotes(lines) {
+  const { before, after } = notesOnPage();
+  /** @type {Map<El, Token>[]} */
+  const [firsts, lasts] = [new Map(), new Map()];
+  for (const token of before.size || after.size ? lines.flat() : [])
+    for (let el = elementFor(token); el; el = parentOf(el)) {
+      if (before.has(el) && !firsts.has(el)) firsts.set(el, token);
+      if (after.has(el)) lasts.set(el, token);
+    }
+  const opening = new Map([...firsts].map(([el, token]) => [token, before.get(el) ?? ""]));
+  const closing = Map.groupBy(lasts.keys(), (el) => lasts.get(el));
+  return lines.flatMap((tokens) => {
+    const el = tokens.map(elementFor).find(Boolean);
+    const behind = el && isBehindDialog(el) ? Region.BEHIND : 0;
+    const starts = [0, ...[...tokens.keys()].filter((at) => at && opening.has(tokens[at]))];
+    /** @param {string | undefined} text @returns {Reply.Line[]} */
+    const note = (text) => (text ? [[Region.NOTE, text]] : []);
+    const written = [
+      ...starts.flatMap((start, at) => [
+        ...note(opening.get(tokens[start])),
+        lineOf(tokens.slice(start, starts[at + 1])),
+      ]),
+      ...tokens.flatMap((token) => closing.get(token) ?? []).flatMap((each) => note(after.get(each))),
+    ];
+    for (const line of written) line[0] |= behind;
+    return written;
+  });
 }
 
 /** What the page is telling the user just now, as [zone, text]. */
@@ -80,9 +126,7 @@ function news() {
 /** @returns {Reply.DocumentLines} */
 export function read() {
   walk();
-  const lines = tokenLines()
-    .map(lineOf)
-    .filter((line) => line.length > 1);
+  const lines = withNotes(tokenLines()).filter((line) => line.length > 1);
   return {
     url: location.href,
     title: tidy(document.title),

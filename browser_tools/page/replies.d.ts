@@ -9,6 +9,8 @@ declare const Region: {
   readonly HEADING: number;
   readonly BULK: number;
   readonly RED: number;
+  readonly BEHIND: number;
+  readonly NOTE: number;
 };
 declare const Match: {
   readonly NAME: number;
@@ -318,5 +320,62 @@ declare namespace Reply {
   interface InputKind {
     kind: string;
     options: Array<string>;
+  }
+  interface ListOnPage {
+    key: string;
+    title: string;
+    weight: number;
+  }
+  interface Lists {
+    unsearched: boolean;
+    scriptedRoots: boolean;
+    frames: Array<number>;
+    news: Array<[number, string]>;
+    lists: Array<ListOnPage>;
+  }
+  interface Ways {
+    hollow: boolean;
+    scrolls: boolean;
+    scrolled: number;
+    total: number;
+    page: number;
+    pages: number;
+    next?: Target;
+    back?: Target;
+    grows: boolean;
+    entries: boolean;
+    mark: string;
+  }
+  interface ListState {
+    unsearched: boolean;
+    scriptedRoots: boolean;
+    frames: Array<number>;
+    news: Array<[number, string]>;
+    ways: Ways | null;
+  }
+  interface Row {
+    top: number;
+    left: number;
+    height: number;
+    cells: Array<[number, string]>;
+  }
+  interface Rows {
+    unsearched: boolean;
+    scriptedRoots: boolean;
+    frames: Array<number>;
+    news: Array<[number, string]>;
+    ways: Ways | null;
+    headings: Array<[number, string]>;
+    rows: Array<Row>;
+  }
+  interface RowSearch {
+    unsearched: boolean;
+    scriptedRoots: boolean;
+    frames: Array<number>;
+    news: Array<[number, string]>;
+    ways: Ways | null;
+    fit: "whole" | "loose" | "outside" | "none";
+    key: string;
+    expected: boolean;
   }
 }

@@ -20,6 +20,7 @@ const nothingSeen = () => ({
   labels: new Map(),
   standIns: new Map(),
   backdrops: new Map(),
+  tallRows: [],
 });
 
 export let seen = nothingSeen();

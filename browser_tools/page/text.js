@@ -13,6 +13,9 @@ export const tidy = (text) => text.replace(UNDRAWN, "").replace(/\s+/g, " ").tri
 export const hasWords = (text) => /[\p{L}\p{N}]/u.test(text);
 
 /** @param {string} text */
+export const struckOut = (text) => text.replace(/\S(.*\S)?/s, "~~$&~~");
+
+/** @param {string} text */
 export const fold = (text) =>
   text
     .normalize("NFKD")

@@ -60,6 +60,12 @@ interface Control {
   starred?: boolean;
   /** It has no useful name, so the snapshot says where it is. */
   placed?: boolean;
+  /** It shows no words: its author gave it no name; its name is not one that a person sees; how its icon looks. */
+  nameless?: boolean;
+  coded?: boolean;
+  look?: string;
+  /** The pointer brings it up, over `opener`. */
+  onHover?: boolean;
   /** Its `name` and `id` attributes. */
   codes?: string[];
   also?: string;
@@ -87,6 +93,7 @@ interface Piece {
   text: string;
   zone: number;
   block: El;
+  struck?: boolean;
   /** The control that it is inside. */
   control?: Control;
   /** The control that it names. */
@@ -128,6 +135,16 @@ interface Seen {
   /** From a widget to the hidden list that it stands for, and from that list to null. */
   standIns: Map<El, El | null>;
   backdrops: Map<El, Colour | null>;
+  /** Rows that lay out larger things side by side. */
+  tallRows: El[];
+  /** Worked out from the above when first needed. */
+  showing?: Map<El, El[]>;
+  lists?: RowList[];
+  pagers?: Map<El, Pager>;
+  layers?: { modal?: El; onTop: Map<El, boolean> };
+  painted?: boolean;
+  /** A target that was looked for just now, and what fitted it. */
+  sought?: { words: string; at: number; best: Candidate[] };
   lastUnseenText?: Appearance | null;
   /** Since the walk, the page has changed; a step has typed. */
   mutated?: boolean;
@@ -147,8 +164,34 @@ interface WalkContext {
   editing?: boolean;
   standIn?: boolean;
   drawing?: boolean;
+  struck?: boolean;
   appearance?: Appearance;
 }
+
+/** Like rows, and the element that holds them. */
+interface RowList {
+  el: El;
+  rows: El[];
+  pane?: El;
+  undrawn?: { above: number; below: number; drawn: number } | null;
+}
+
+/** The controls that lead to a list's other rows. A number is 0 where the page does not tell. */
+interface Pager {
+  page: number;
+  pages: number;
+  total: number;
+  next?: Control;
+  back?: Control;
+  more?: Control;
+}
+
+/** What an icon draws. Either may be "". */
+interface Glyph {
+  shape: string;
+  colour: string;
+}
+type Position = "on" | "off";
 
 /** The fields that are sent together, and the element around them. */
 interface Scope {

@@ -43,6 +43,9 @@ function clippedAway(style) {
 /** @param {El} el */
 export const fadingIn = (el) => el.getAnimations().some((each) => each.playState === "running");
 
+/** @param {CSSStyleDeclaration} style */
+export const isTransparent = (style) => Number(style.opacity) < 0.06 || /opacity\(0\)/.test(style.filter);
+
 /**
  * Whether `el` and all within it is out of sight. Its ancestors are taken to be in sight.
  * @param {El} el @param {CSSStyleDeclaration} style @param {string} display

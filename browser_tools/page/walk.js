@@ -1,7 +1,7 @@
 // One pass over the document as it is drawn, which fills `seen`.
 
 import { builtKind, frameAround, isHiddenList, noteBuiltFields, readBuiltFields } from "./built.js";
-import { askProbe, listeners, noteHoverCursors, watchRoot } from "./changes.js";
+import { askProbe, listeners, watchRoot } from "./changes.js";
 import { isField, kindOf, newControl, PRESSED, standInFor, TOGGLES } from "./controls.js";
 import {
   asTag,
@@ -18,14 +18,18 @@ import {
   isText,
   rootOf,
 } from "./dom.js";
+import { noteHoverRules } from "./hover.js";
+import { nameIcons } from "./icons.js";
 import { numberControls } from "./ids.js";
 import { labelField, nameField } from "./labels.js";
+import { describesPainting } from "./layers.js";
 import { findMenus } from "./menus.js";
 import { namePressed } from "./names.js";
 import { zoneOf } from "./regions.js";
 import { BREAK, CELL, forgetSeen, isControl, isPiece, register, seen } from "./seen.js";
+import { positionOf } from "./switches.js";
 import { hasWords } from "./text.js";
-import { appearanceOf, drawn, offPage, outOfSight, scrolledBy } from "./visibility.js";
+import { appearanceOf, drawn, isTransparent, offPage, outOfSight, scrolledBy } from "./visibility.js";
 
 const UNREAD = new Set([
   "script",
@@ -74,7 +78,9 @@ function visitUnseen(el, outer) {
     if (face) return seen.tokens.push(register(newControl(input, input.type, { face, zone: outer.zone })));
   }
   if (input && !outer.standIn && isHiddenList(input))
-    return seen.tokens.push(register(newControl(input, "combobox", { face: frameAround(input) ?? el, zone: outer.zone })));
+    return seen.tokens.push(
+      register(newControl(input, "combobox", { face: frameAround(input) ?? el, zone: outer.zone })),
+    );
   seen.unseen.push(el);
 }
 
@@ -87,10 +93,11 @@ function visitText(node, el, style, context) {
     return;
   }
   context.appearance ??= appearanceOf(el, style, seen.backdrops);
+  if (context.appearance === "camouflaged" && describesPainting(el)) context.appearance = "plain";
   if (context.appearance !== "plain" && context.appearance !== "red")
     return void (seen.lastUnseenText = context.appearance);
   const zone = context.zone | (context.appearance === "red" ? Region.RED : 0);
-  const piece = { text: node.data, node, zone, block: context.block };
+  const piece = { text: node.data, node, zone, block: context.block, struck: context.struck };
   seen.pieces.set(node, piece);
   if (!node.data.includes("\n") || !style.whiteSpaceCollapse.startsWith("preserve")) return void tokens.push(piece);
   node.data.split("\n").forEach((text, at) => tokens.push(...(at ? [BREAK] : []), { ...piece, text }));
@@ -128,22 +135,23 @@ function isList(el) {
 }
 
 /**
- * Puts the parts of a row on one line, unless it only lays out larger things.
+ * Puts the parts of a row on one line. False if it only lays out larger things.
  * @param {number} start @param {number} cells
  */
 function joinRow(start, cells) {
   const { tokens } = seen;
-  if (tokens.length - start > 160) return;
+  if (tokens.length - start > 160) return false;
   let [lines, length, broken] = [0, 0, true];
   for (let at = start; at < tokens.length; at++) {
     const gap = tokens[at] === BREAK || tokens[at] === CELL;
     if (!gap && broken) lines++;
     if (!gap) length += tokens[at].text?.length ?? 10;
-    if (tokens[at].zone & (Region.HEADING | Region.ERROR | Region.NOTICE) && lines > 1) return;
+    if (tokens[at].zone & (Region.HEADING | Region.ERROR | Region.NOTICE) && lines > 1) return false;
     broken = gap;
   }
-  if (lines > cells + 2 || length > 600) return;
+  if (lines > cells + 2 || length > 600) return false;
   for (let at = start; at < tokens.length; at++) if (tokens[at] === BREAK) tokens[at] = CELL;
+  return true;
 }
 
 /**
@@ -165,8 +173,12 @@ function enclose(control, start) {
     piece.control = control;
     control.zone |= piece.zone & (Region.HEADING | Region.RED);
   }
+  const plain =
+    (control.kind === "item" || control.kind === "button") && !control.el.ariaPressed && !control.el.ariaHasPopup;
+  if (plain && /^(on|off|[✓✔]?)$/i.test(caption.trim()) && positionOf(control.el)) control.kind = "checkbox";
   control.ligature = seen.lastUnseenText === "icon";
-  if (!isField(control) || TOGGLES.has(control.kind)) Object.assign(control, { caption, pieces });
+  if (!isField(control) || TOGGLES.has(control.kind))
+    Object.assign(control, { caption: plain && control.kind === "checkbox" ? "" : caption, pieces });
   seen.tokens.push(register(control), ...nested);
 }
 
@@ -206,7 +218,8 @@ function visit(el, outer) {
   if (standsFor === null) return;
   const style = getComputedStyle(el);
   const display = style.display;
-  if (outOfSight(el, style, display)) return void visitUnseen(el, outer);
+  if (outOfSight(el, style, display) && !(display !== "none" && isTransparent(style) && describesPainting(el)))
+    return void visitUnseen(el, outer);
 
   const role = attr(el, "role");
   const cell = display === "table-cell";
@@ -226,6 +239,7 @@ function visit(el, outer) {
       (kind && kind !== "item") ||
       (tag === "label" && el.control && !TOGGLES.has(asTag(el.control, "input").type)),
     ),
+    struck: outer.struck || style.textDecorationLine.includes("line-through"),
     label: outer.label || tag === "label",
     editing: outer.editing || kind === "editor",
     standIn: outer.standIn || Boolean(standsFor),
@@ -266,7 +280,7 @@ function visit(el, outer) {
   } else if (
     scripted &&
     !context.control &&
-    !context.label &&
+    (!context.label || tag === "a") &&
     !context.standIn &&
     el !== document.body &&
     isOneThing(el, start, pointer)
@@ -282,7 +296,10 @@ function visit(el, outer) {
   ) {
     tokens.push({ text: ` ${el.alt} `, node: el, zone: context.zone, block: context.block });
   } else if (display === "table-row" || role === "row" || (display === "flex" && style.flexDirection === "row")) {
-    joinRow(start, el.childElementCount);
+    if (!joinRow(start, el.childElementCount) || el.clientHeight > 130) seen.tallRows.push(el);
+  } else if (display === "grid") seen.tallRows.push(el);
+  else if (seen.painted && tokens.length === start && el.ariaLabel) {
+    tokens.push({ text: ` ${el.ariaLabel} `, node: el, zone: context.zone, block: context.block });
   }
   if (block) tokens.push(BREAK);
   else if (apart) addSpace();
@@ -314,7 +331,7 @@ function hasRoom(el, kind, start) {
 
 export function walk() {
   askProbe("listeners");
-  noteHoverCursors();
+  noteHoverRules();
   forgetSeen();
   noteRoot(document);
   const top = document.body ?? document.documentElement;
@@ -322,6 +339,7 @@ export function walk() {
   for (const control of seen.controls) (isField(control) ? labelField : namePressed)(control);
   readBuiltFields();
   seen.tokens.forEach((token, at) => token.kind && isField(token) && nameField(token, at));
+  nameIcons();
   findMenus();
   numberControls();
 }

@@ -78,7 +78,7 @@ class Notation:
     def write(self, line: Line) -> list[Written]:
         """One entry, unless the line is too long to be kept or left out as a whole."""
         if line.remark:
-            return [Written(line, remark(line.remark), [])]
+            return [Written(line, remark(self.plain(line.remark)), [])]
         written: list[Written] = []
         text = "# " if line.zone & Region.HEADING else "! " if line.zone & Region.ERROR and line.prose else ""
         refs: list[tuple[FrameDocument, int]] = []

@@ -91,7 +91,10 @@ async def _read(document: FrameDocument, horizon: int, depth: int) -> PageConten
         return PageContent("", "", lines=[Line(document, 0, [], "the page did not load")])
     if "pdf" in answer["type"]:  # All that there is to read is the browser's own viewer.
         return PageContent(answer["url"], answer["title"], answer["type"])
-    lines = [Line(document, line[0], list(line[1:])) for line in answer["lines"]]
+    lines = [
+        Line(document, zone, [], str(parts[0])) if zone & Region.NOTE else Line(document, zone, parts)
+        for zone, *parts in answer["lines"]
+    ]
     frames = [control for line in lines for control in line.controls if control["kind"] == "frame"]
     news = [(zone, text) for zone, text in answer["news"]]
     if frames:

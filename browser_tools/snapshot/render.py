@@ -15,6 +15,7 @@ BUDGET = 19_000
 _GAP = remark("…")
 _GIST_CHARS = 20_000
 _CONTENT = re.compile(r"\d|\w\.\w|\w\s+\w")
+_BEHIND_CHARS = 500
 _LINKS = ("link", "item")
 
 
@@ -33,7 +34,9 @@ def snapshot(reading: PageContent, refs: Refs, mask: Mask, part: int = 1, whole:
         return text or remark("the page shows no text and no controls")
     left = len(lines) - len(parts[part - 1])
     onward = f", or with part={part + 1}" if part < len(parts) else ""
-    note = f"part {part} of {len(parts)}: {left:,} lines left out at each …; get them by look with find=TEXT{onward}"
+    covered = part == 1 and all(each.line.zone & Region.BEHIND for at, each in enumerate(lines) if at not in first)
+    missing = f"{left:,} lines{' behind the dialog' * covered} left out at each …"
+    note = f"part {part} of {len(parts)}: {missing}; get them by look with find=TEXT{onward}"
     return f"{text}\n{remark(note)}"
 
 
@@ -112,6 +115,27 @@ def _size(line: Written, refs: Refs) -> int:
 
 
 def _first_part(lines: Sequence[Written], sizes: Sequence[int]) -> set[int]:
+    if covered := _covered(lines, sizes):
+        rest = [at for at in range(len(lines)) if at not in covered]
+        return {rest[at] for at in _most_telling([lines[at] for at in rest], [sizes[at] for at in rest])}
+    return _most_telling(lines, sizes)
+
+
+def _covered(lines: Sequence[Written], sizes: Sequence[int]) -> set[int]:
+    """Of the page behind a dialog, its start and its messages are enough to tell where one is."""
+    behind = [
+        at
+        for at, each in enumerate(lines)
+        if each.line.zone & Region.BEHIND and not each.line.zone & (Region.ERROR | Region.NOTICE)
+    ]
+    if sum(sizes[at] for at in behind) <= 2 * _BEHIND_CHARS:
+        return set()
+    telling = [at for at in behind if not lines[at].line.zone & Region.NAVIGATION]
+    used = itertools.accumulate(sizes[at] for at in telling)
+    return set(behind) - {at for at, size in zip(telling, used, strict=True) if size <= _BEHIND_CHARS}
+
+
+def _most_telling(lines: Sequence[Written], sizes: Sequence[int]) -> set[int]:
     """Errors and dialogs, then forms, then other controls and headings, each up to a share; then in page order."""
     if sum(sizes) <= BUDGET:
         return set(range(len(lines)))
@@ -145,6 +169,8 @@ def _first_part(lines: Sequence[Written], sizes: Sequence[int]) -> set[int]:
 
 def _rank(line: Line) -> int:
     kinds = {control["kind"] for control in line.controls}
+    if line.zone & Region.NOTE:
+        return 1
     if line.zone & Region.BULK and kinds <= {*_LINKS, "button", "checkbox", "radio"}:
         return 4
     if line.zone & (Region.ERROR | Region.NOTICE | Region.DIALOG) and not line.zone & Region.BULK:
