@@ -12,6 +12,7 @@ from pydantic_settings import BaseSettings, NoDecode, PydanticBaseSettingsSource
 
 from gofer.agent.storage.home import make_private_folder
 from gofer.errors import GoferError
+from gofer.invalid import what_is_wrong
 
 
 def _split(value: object) -> object:
@@ -121,7 +122,7 @@ def with_changes(home: Path, changes: dict[str, Any]) -> Settings:
         place = f"GOFER_{name.upper()}" if f"GOFER_{name.upper()}" in os.environ else f"{name} in {home}/config.toml"
         problem = f"is no setting; there are: {', '.join(Settings.model_fields)}"
         if error["type"] != "extra_forbidden":
-            problem = f"is wrong: {error['msg'][0].lower()}{error['msg'][1:]}"
+            problem = f"is wrong: it {what_is_wrong(error)}"
         raise GoferError(f"{place} {problem}.") from None
 
 

@@ -14,13 +14,13 @@ from starlette.staticfiles import StaticFiles
 from gofer import __version__
 from gofer.agent.engine import Engine
 from gofer.errors import GoferError
+from gofer.invalid import in_words
 from gofer.server.address import ServerAddress
 from gofer.server.auth.access import Access, TooManyTries
 from gofer.server.auth.middleware import AuthMiddleware
 from gofer.server.body_limit import BodyLimit
 from gofer.server.feed import Feed
 from gofer.server.inbox import Inbox, ThreadDeleted
-from gofer.server.invalid import in_words
 from gofer.server.mcp.calls import ClientCalls
 from gofer.server.mcp.endpoints import Endpoints
 from gofer.server.messengers import Messengers

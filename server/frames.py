@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictStr, TypeAd
 
 from gofer.agent.turns.passing import PassingFrame
 from gofer.errors import GoferError
-from gofer.server.invalid import in_words
+from gofer.invalid import in_words
 
 MessageId = Annotated[str, Field(min_length=1, max_length=200)]
 

@@ -16,6 +16,7 @@ from gofer.agent.threads.thread import Thread
 from gofer.agent.tool import Context, Result, Tool
 from gofer.agent.turns.consent import voided
 from gofer.errors import GoferError
+from gofer.invalid import what_is_wrong
 from gofer.text import clip, digest, one_line, storable, words
 
 log = logging.getLogger(__name__)
@@ -54,7 +55,9 @@ async def _result_of(tools: Mapping[str, Tool[Any]], context: Context, call: Cal
     try:
         arguments = tool.arguments.model_validate(given)
     except ValidationError as invalid:
-        faults = "; ".join(f"{'.'.join(map(str, error['loc']))}: {error['msg']}" for error in invalid.errors()[:4])
+        faults = "; ".join(
+            f"{'.'.join(map(str, error['loc']))} {what_is_wrong(error)}" for error in invalid.errors()[:4]
+        )
         return Result(f"Wrong arguments; nothing was run. {faults}", ok=False, cause="model")
     try:
         return await tool.run(context, arguments)

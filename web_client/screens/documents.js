@@ -1,6 +1,7 @@
 // Every file that Gofer holds, in any thread, found by name or content.
 
 import { api, path } from "../app/api.js";
+import { button } from "../app/dom.js";
 import { day, dotted, moment, size } from "../app/format.js";
 import { threadLink } from "../app/place.js";
 import { bar, downloadRow, group, help, loading, nothing, row, screen, searchBox, sheet, toggle } from "./kit.js";
@@ -10,12 +11,26 @@ import { bar, downloadRow, group, help, loading, nothing, row, screen, searchBox
  *   sealed: boolean, thread_sealed: boolean, passage: string | null}} Kept
  */
 
+const PAGE = 100;
+
+/** One more than is shown, if there is one. @param {string} words @param {number} shown */
+async function firstDocuments(words, shown) {
+  /** @type {Kept[]} */
+  const found = [];
+  for (let more = true; more && found.length <= shown;) {
+    const page = await api("GET", path`/documents?q=${words}&skip=${found.length}&limit=${PAGE + 1}`);
+    found.push(...page);
+    more = page.length > PAGE;
+  }
+  return found;
+}
+
 export function open() {
-  let words = "";
+  let [words, shown] = ["", PAGE];
   const list = loading(async (reload) => {
-    /** @type {Kept[]} */
-    const documents = await api("GET", path`/documents?q=${words}`);
-    const rows = documents.map((kept) =>
+    const documents = await firstDocuments(words, shown);
+    const more = () => ((shown += PAGE), reload());
+    const rows = documents.slice(0, shown).map((kept) =>
       row({
         icon: kept.sealed || kept.thread_sealed ? "lock" : "file",
         title: kept.name,
@@ -28,10 +43,11 @@ export function open() {
         nothing(
           words ? "No file has these words." : "Downloads, mail attachments and files that you attach are kept here.",
         ),
+      documents.length > shown && button("button", more, "Show more"),
     ];
   });
   const search = searchBox("Search names and contents", (wanted) => {
-    words = wanted;
+    [words, shown] = [wanted, PAGE];
     list.reload();
   });
   return screen(bar("Files", "#/threads"), search, list);

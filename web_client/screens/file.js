@@ -24,6 +24,7 @@ async function contents(url, signal) {
   const src = URL.createObjectURL(blob);
   signal.addEventListener("abort", () => URL.revokeObjectURL(src));
   const isText = blob.type.startsWith("text/");
+  const text = isText ? decoded(await blob.slice(0, SHOWN_BYTES).arrayBuffer(), response.headers.get("Content-Type") ?? "") : "";
   // Closing the share sheet counts as a failure.
   const share = () => navigator.share({ files }).catch((error) => error.name === "AbortError" || Promise.reject(error));
   return [
@@ -32,7 +33,16 @@ async function contents(url, signal) {
       ? button("button primary", share, "Open or save")
       : h("a", { className: "button primary", href: src, download: name }, "Save"),
     blob.type.startsWith("image/") && h("img", { className: "whole", src, alt: name }),
-    isText && h("pre", { dir: "auto" }, await blob.slice(0, SHOWN_BYTES).text()),
+    isText && h("pre", { dir: "auto" }, text),
     isText && blob.size > SHOWN_BYTES && help("This is only its beginning."),
   ];
+}
+
+/** @param {ArrayBuffer} bytes @param {string} type */
+function decoded(bytes, type) {
+  try {
+    return new TextDecoder(type.split("charset=")[1]).decode(bytes);
+  } catch {
+    return new TextDecoder().decode(bytes); // An encoding that browsers do not know.
+  }
 }

@@ -89,7 +89,7 @@ export function open({ signal }) {
       group(
         "Routines",
         of("routine").map((item) =>
-          row({ title: item.name, detail: provenance(item), to: () => routine(item, reload).then(reload) }),
+          row({ title: item.name, detail: provenance(item), to: () => routine(item, reload, of("routine")).then(reload) }),
         ),
         "The steps of errands that worked. What a routine submits still needs your approval.",
       ),
@@ -118,14 +118,16 @@ function addEntry(list) {
 }
 
 /** @param {Remembered} item @param {() => unknown} reload */
-function routine(item, reload) {
+function routine(item, reload, routines = [item]) {
   const inputs = Object.entries(item.fields).map(([label, value]) => ({ label, value, box: input({ value }) }));
   const prepare = async () => {
     const changed = inputs
       .filter(({ value, box }) => box.value !== value)
       .map(({ label, box }) => `${label}=${JSON.stringify(box.value)}`);
     const thread = newId();
-    save(`draft ${thread}`, `run routine m${item.id}${changed.length ? ` with ${changed.join(", ")}` : ""}`);
+    const namesakes = routines.filter(({ name }) => name.toLowerCase() === item.name.toLowerCase());
+    const name = namesakes.length > 1 || /["\n]|^m?\d+$/.test(item.name) ? `m${item.id}` : `"${item.name}"`;
+    save(`draft ${thread}`, `run routine ${name}${changed.length ? ` with ${changed.join(", ")}` : ""}`);
     location.hash = threadLink(thread);
   };
   return sheet(item.name, (done) => [

@@ -13,7 +13,7 @@ const REFRESH_MS = 10_000;
 const OUTCOMES = { done: "", stopped: "Stopped", stuck: "Stuck", failed: "Failed", interrupted: "Interrupted" };
 const RESULTS = { filed: "Filed", changed: "Changed", not_confirmed: "Not confirmed", maybe_saved: "May have been saved", nothing: "" };
 
-/** @typedef {ThreadSummary & {passage?: string, outcome?: keyof OUTCOMES | null, result?: Result | null}} Listed */
+/** @typedef {ThreadSummary & {passage?: string, outcome?: keyof typeof OUTCOMES | null, result?: Result | null}} Listed */
 
 /** The search and the place in the list, for when the user comes back to it. */
 let left = { depth: -1, words: "", top: 0 };

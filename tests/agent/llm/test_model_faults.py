@@ -26,7 +26,7 @@ def test_an_answer_that_is_cut_off_is_not_taken_for_the_whole(rig):
         (Call("act", "[1, 2]"), "not a valid JSON object"),
         (call("browse the web!", url="x"), "no tool named"),
         (act({"do": "teleport"}), "steps.0.do"),
-        (call("read_file"), "name: Field required"),
+        (call("read_file"), "name is missing"),
         (call("read_file", name="\ud83d", notes=7), "No file is named"),
     ],
 )

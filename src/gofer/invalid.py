@@ -26,6 +26,7 @@ _FAULTS = {
 _KINDS = {
     "int": "a whole number", "float": "a number", "finite": "a number", "bool": "true or false", "list": "a list",
     "date": "a date", "datetime": "a date and time", "time": "a time of day", "url": "a web address",
+    "dict": "an object", "model": "an object",
 }  # fmt: skip
 
 
@@ -33,10 +34,15 @@ def in_words(fault: Mapping[str, Any], whole: str) -> str:
     """`fault` is one of pydantic's errors. `whole` names what was sent. The input may be secret, so it is left out."""
     name = next((part for part in reversed(fault["loc"][1:]) if isinstance(part, str)), "")
     subject = f"The {name[:60].replace('_', ' ')}" if name else whole
+    return f"{subject} {what_is_wrong(fault)}."
+
+
+def what_is_wrong(fault: Mapping[str, Any]) -> str:
+    """To follow the name of what was given."""
     kind, given = fault["type"], fault.get("input")
     if kind.startswith("string_") and isinstance(given, str) and not given.strip() and kind != "string_too_long":
-        return f"{subject} cannot be empty."
+        return "cannot be empty"
     if kind in _FAULTS:
-        return f"{subject} {_FAULTS[kind].format_map(fault.get('ctx', {}))[:300].rstrip('.')}."
+        return _FAULTS[kind].format_map(fault.get("ctx", {}))[:300].rstrip(".")
     expected = _KINDS.get(kind.partition("_")[0])
-    return f"{subject} must be {expected}." if expected else f"{subject} is not written in a form that Gofer takes."
+    return f"must be {expected}" if expected else "is not written in a form that Gofer takes"
