@@ -4,6 +4,7 @@
 import { beginRange, pickerOf, turnCalendar } from "./calendar.js";
 import { calm, change, rest, saysLoading } from "./changes.js";
 import { checked, chooseOptions, members, sideOf, sliderState } from "./choose.js";
+import { afterDrop, beforeDrag, dropPlace } from "./drops.js";
 import { begin, focus, heldNow, inspect, isRefused, leave, pasteInto, segments, shownBy, typeInto } from "./fields.js";
 import {
   dropZone,
@@ -26,6 +27,7 @@ import { alternatives, find, findAgain, onlyField } from "./find.js";
 import { elementOf } from "./ids.js";
 import { beforeEditing, endEditing, fieldInPlace, textInPlace } from "./inplace.js";
 import { intentOfControl, intentOfKey } from "./intent.js";
+import { sprungBack } from "./kept.js";
 import {
   appears,
   beforeOpening,
@@ -38,10 +40,10 @@ import {
   takesSeveral,
   wantsOpening,
 } from "./lists.js";
-import { aim, atPoint, landed, middleOf, selectText, throughFrame } from "./pointer.js";
+import { aim, atPoint, landed, selectText, throughFrame } from "./pointer.js";
 import { endPrinting, openEmptyWindow, readyToPrint, takePrinted } from "./printing.js";
 import { adoptRoots, glance, hasText, mediaType, pageStatus, read } from "./read.js";
-import { scrollPane } from "./scroll.js";
+import { afterWheel, beforeWheel, scrollPane } from "./scroll.js";
 import { walk } from "./walk.js";
 
 export const api = {
@@ -72,9 +74,13 @@ export const api = {
   landed,
   throughFrame,
   atPoint,
-  middleOf,
+  beforeDrag,
+  dropPlace,
+  afterDrop,
   selectText,
   scrollPane,
+  beforeWheel,
+  afterWheel,
   intentOfKey,
   intentOfControl,
 
@@ -94,6 +100,7 @@ export const api = {
   pasteInto,
   segments,
   isRefused,
+  sprungBack,
 
   // Text that turns into a field
   beforeEditing,

@@ -5,6 +5,7 @@ import { isChecked, newControl } from "./controls.js";
 import { asTag, boxOf, fire, idAndClass, is, nearest, parentOf } from "./dom.js";
 import { groupOf, noteFilled } from "./forms.js";
 import { controlOf, summary } from "./ids.js";
+import { noteSetting } from "./kept.js";
 import { seen } from "./seen.js";
 import { grader, tidy, WHOLE } from "./text.js";
 import { least, must } from "./util.js";
@@ -63,6 +64,7 @@ export async function chooseOptions(id, wanted, dry) {
   noteFilled(el);
   if (dry || answer.already) return answer;
   const [before, shown] = [changes, seen.byElement];
+  noteSetting(controlOf(id), answer.held.join(", "), answer.chosen.join(", "));
   el.focus?.();
   for (const option of el.options) option.selected = false;
   for (const option of chosen) option.selected = true;
@@ -104,11 +106,12 @@ export function members(id, wanted) {
 }
 
 /**
- * Null if the box has gone. One that is neither on nor off is "mixed".
- * @param {number} id
+ * Null if the box has gone. One that is neither on nor off is "mixed". It is about to be set to `wanted`.
+ * @param {number} id @param {boolean} [wanted]
  */
-export function checked(id) {
+export function checked(id, wanted) {
   const { el } = controlOf(id);
+  if (wanted !== undefined) noteSetting(controlOf(id), String(isChecked(el)), String(wanted));
   return !el.isConnected ? null : is(el, "[type=checkbox]:indeterminate,[aria-checked=mixed]") ? "mixed" : isChecked(el);
 }
 

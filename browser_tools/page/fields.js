@@ -22,6 +22,7 @@ import {
 import { focusOn, isSearchField, noteFilled, typedInto } from "./forms.js";
 import { controlOf } from "./ids.js";
 import { intentOfChange } from "./intent.js";
+import { noteSetting, wordsAround } from "./kept.js";
 import { beforeOpening, seenBefore, shownBefore, valueBefore } from "./lists.js";
 import { reach } from "./pointer.js";
 import { joined, piecesOf, seen, textOf } from "./seen.js";
@@ -113,6 +114,9 @@ function insert(el, text) {
   return true;
 }
 
+/** The field that is being typed into, until it is left. @type {{el: El, words: string[]} | null} */
+let typing = null;
+
 /**
  * Types without leaving the document, so that a secret cannot end up in another frame.
  * @param {number} id @param {string} text @param {{secret: boolean, boxes: number, leaving: boolean, wary?: boolean}} how
@@ -124,6 +128,7 @@ export async function typeInto(id, text, { secret, boxes, leaving, wary }) {
   beforeOpening(id);
   noteFilled(el);
   seen.typedIn = true;
+  typing = { el, words: wordsAround(controlOf(id)) };
   if (secret) conceal(el);
   if (boxes > 1 && text.length > 1) return typeAcross(el, text, secret);
   const lookup = !secret && el.type === "text";
@@ -247,6 +252,8 @@ export async function leave(id) {
     for (const type of ["mousedown", "mouseup"]) parentOf(el)?.dispatchEvent(new MouseEvent(type, { bubbles: true }));
   await pause();
   for (const end = performance.now() + 250; askProbe().timer <= 150 && performance.now() < end;) await pause(10);
+  if (typing?.el === el && controlOf(id).kind !== "combobox") noteSetting(controlOf(id), valueBefore, el.value ?? "", typing.words);
+  typing = null;
   return { ...heldBy(el), stirred: changes - before > 1 || askProbe().timer <= 10 };
 }
 

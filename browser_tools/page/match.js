@@ -2,10 +2,10 @@
 
 import { listeners } from "./changes.js";
 import { isDisabled, isField, newControl, PRESSED, TOGGLES } from "./controls.js";
-import { attr, holds, isElement, nearest, parentOf } from "./dom.js";
-import { leadsTo } from "./ids.js";
+import { holds, isElement, nearest, parentOf } from "./dom.js";
 import { headingBefore, joined, piecesOf, seen } from "./seen.js";
 import { grader, hasWords, keyOf, tidy, WHOLE } from "./text.js";
+import { effectOf, inFilledForm } from "./twins.js";
 import { least, must } from "./util.js";
 import { openModal } from "./visibility.js";
 
@@ -146,12 +146,6 @@ export function candidates(target, verb) {
   ];
 }
 
-/**
- * The same for two links that do the same.
- * @param {El} el
- */
-const effectOf = (el) => leadsTo(el) || (el.dataset?.method && `${el.dataset.method} ${attr(el, "href")}`);
-
 /** @param {Candidate[]} found @returns {Candidate[]} */
 export function bestOf(found) {
   const modal = found.length > 1 && openModal();
@@ -160,9 +154,8 @@ export function bestOf(found) {
     return { control, rank: [tier, behind, preferred, isDisabled(control.el) ? 1 : 0, closeness] };
   });
   const best = least(ranked, ({ rank }) => rank.reduce((sum, part) => sum * 10 + part));
-  /** @param {Candidate} candidate */
-  const identity = ({ control }) => (control.kind === "link" && effectOf(control.el)) || control.el;
-  return [...new Map(best.reverse().map((each) => [identity(each), each])).values()].reverse();
+  if (best.length < 2) return best;
+  return [...new Map(inFilledForm(best).reverse().map((each) => [effectOf(each.control), each])).values()].reverse();
 }
 
 /** @param {El} el @param {string} text */

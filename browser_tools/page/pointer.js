@@ -1,6 +1,6 @@
 // Where to put the pointer for a control, and making sure that it lands there.
 
-import { changes, nextFrame, runsBriefly, transitionOf } from "./changes.js";
+import { changes, listeners, nextFrame, runsBriefly, transitionOf } from "./changes.js";
 import { faceOf, isSecret, newControl, PRESSED } from "./controls.js";
 import {
   asTag,
@@ -21,7 +21,7 @@ import { controlOf, summary } from "./ids.js";
 import { exposedAt, intentOfClick } from "./intent.js";
 import { nameFromCode } from "./names.js";
 import { piecesOf, seen, textOf } from "./seen.js";
-import { tidy, wordsPattern } from "./text.js";
+import { keyOf, tidy, wordsPattern } from "./text.js";
 import { must } from "./util.js";
 import { openModal } from "./visibility.js";
 import { walk } from "./walk.js";
@@ -67,6 +67,19 @@ function pointsOf(control) {
 }
 
 /**
+ * Whether `el` is a control of its own inside `control`, which was not in sight when that was named: one that is
+ * transparent, or comes under the pointer.
+ * @param {El} el @param {Control} control
+ */
+function isLurking(el, control) {
+  if (!listeners.has(el) && !is(el, "a[href],button,[role=button],[role=link],[role=menuitem],[onclick]")) return false;
+  const called = keyOf(el.textContent) || keyOf(el.ariaLabel ?? attr(el, "title"));
+  const known = control.pieces ?? (control.words ? [control.words] : []);
+  if (!known.length || !called || keyOf(control.name) === called) return false;
+  return !known.some((piece) => holds(el, piece.node)) && !is(control.el, "a[href],button");
+}
+
+/**
  * Whether a click on `hit` is a click on `control`.
  * @param {El | null} hit @param {Control} control
  */
@@ -74,6 +87,7 @@ function reaches(hit, control) {
   const el = faceOf(control);
   if (!hit) return false;
   const pressed = nearest(hit, (each) => each === el || PRESSED.has(seen.byElement.get(each)?.kind));
+  if (holds(el, hit) && !control.face && nearest(hit, (each) => each === el || isLurking(each, control)) !== el) return false;
   if (holds(el, hit))
     return (
       pressed === el ||
@@ -232,17 +246,6 @@ export function atPoint(x, y) {
     return { changes, intent: intentOfClick(hit, control), name: control.name, exposed: exposedAt(hit) };
   const box = boxOf(hit);
   return { frame: control.id, x: x - box.left - hit.clientLeft, y: y - box.top - hit.clientTop };
-}
-
-/**
- * The middle of a place to drop something on, which need not be on top.
- * @param {number} id @param {boolean} scrolling @returns {Reply.Middle}
- */
-export function middleOf(id, scrolling) {
-  const control = controlOf(id);
-  if (scrolling) faceOf(control).scrollIntoViewIfNeeded(false);
-  const { x, y, width, height } = boxOf(faceOf(control));
-  return { x: x + width / 2, y: y + height / 2, size: Math.min(width, height) };
 }
 
 /**

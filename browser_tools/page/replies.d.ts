@@ -137,6 +137,11 @@ declare namespace Reply {
     y: number;
     size: number;
   }
+  interface Drop {
+    changed: boolean;
+    stayed: boolean;
+    column: string | null;
+  }
   interface Cover {
     text: string;
     buttons: Array<Target>;
@@ -174,6 +179,9 @@ declare namespace Reply {
   interface Scrolled {
     moved: boolean;
     percent: number;
+    scripted: boolean;
+    screen: number;
+    point: Point | null;
   }
   interface Partner {
     target: Target;
@@ -232,6 +240,15 @@ declare namespace Reply {
     troubled: boolean;
     fresh: string;
     changed: boolean;
+  }
+  interface OldValue {
+    name: string;
+    value: string;
+    blank: boolean;
+  }
+  interface Kept {
+    waiting: boolean;
+    field?: OldValue;
   }
   interface Selection {
     several?: boolean;

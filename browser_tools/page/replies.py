@@ -148,9 +148,19 @@ class Point(TypedDict):
 
 
 class Middle(Point):
-    """From `middleOf`."""
+    """From `beforeDrag` and `dropPlace`."""
 
     size: float
+
+
+class Drop(TypedDict):
+    """From `afterDrop`."""
+
+    changed: bool
+    """The page's text is not what it was."""
+    stayed: bool
+    column: str | None
+    """On a board, the first words of the column that it is in, if that is the wrong one."""
 
 
 class Cover(TypedDict):
@@ -208,6 +218,11 @@ class Scrolled(TypedDict):
 
     moved: bool
     percent: int
+    scripted: bool
+    """The browser cannot scroll it, so only the wheel may."""
+    screen: int
+    point: Point | None
+    """Where to turn the wheel."""
 
 
 class Partner(TypedDict):
@@ -300,6 +315,20 @@ class ShownValue(TypedDict):
     """The text that has appeared since the field was opened."""
     changed: bool
     """The page's text is not what it was then."""
+
+
+class OldValue(TypedDict):
+    name: str
+    value: str
+    blank: bool
+
+
+class Kept(TypedDict):
+    """From `sprungBack`."""
+
+    waiting: bool
+    """The page has a timer to run, so ask again."""
+    field: NotRequired[OldValue]
 
 
 class Selection(TypedDict, total=False):

@@ -1,5 +1,6 @@
 """`fill`: put a value into any kind of field, the way that kind takes it, and read it back."""
 
+import contextlib
 import re
 from dataclasses import replace
 from datetime import date
@@ -16,8 +17,9 @@ from gofer.browser_tools.steps.pointer import covered, revealed
 from gofer.browser_tools.steps.targets import Patience, Target, locate
 from gofer.browser_tools.steps.toggles import toggle
 from gofer.browser_tools.steps.values import for_input, holds, holds_secret
-from gofer.browser_tools.tabs.document import gone_on_error
+from gofer.browser_tools.tabs.document import Gone, gone_on_error
 from gofer.browser_tools.tabs.settle import THOROUGH_MS, settle
+from gofer.browser_tools.tabs.tab import Interrupted
 from gofer.errors import GoferError
 
 _SECRET = re.compile(r"\{\{\s*secret:")
@@ -45,8 +47,31 @@ async def fill(context: StepContext) -> Done:
     if field["cover"]:
         raise covered(context, target, target.document, field["cover"])
     if field["plain"] and not field["toggles"]:
-        return await _fill_text(context, target, field, value)
-    return await _fill_field(context, target, field, value)
+        done = await _fill_text(context, target, field, value)
+    else:
+        done = await _fill_field(context, target, field, value)
+    if not (context.following and context.following.do in ("fill", "press")):
+        done = await _check_kept(context, target, done)
+    return done
+
+
+async def _check_kept(context: StepContext, target: Target, done: Done) -> Done:
+    """Once after a run of fills, so that the page's timers and requests are waited for only once."""
+    with contextlib.suppress(Gone, Interrupted):
+        if context.tab.navigating or context.guard.sending:
+            return done
+        busy = context.activity.requests.pending(context.started)
+        kept: replies.Kept = {"waiting": True} if busy else await target.document.call("sprungBack", False)
+        if kept["waiting"]:
+            await settle(context.tab, context.started, THOROUGH_MS, target.document)
+            kept = await target.document.call("sprungBack", True)
+        if (old := kept.get("field")) and not context.guard.sending:
+            words = f"put {context.quote(old['name'])} back to {context.quote(old['value'])}"
+            # A list of commands goes back to its blank once it has run one.
+            if old["blank"] and target.kind == "select" and old["name"] == target.name:
+                return Done(f"chosen; then the page {words}")
+            raise GoferError(f"The page {words}.", "site")
+    return done
 
 
 async def _fill_text(context: StepContext, target: Target, field: replies.FieldFacts, value: str) -> Done:

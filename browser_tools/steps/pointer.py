@@ -1,4 +1,4 @@
-"""The mouse: click, hover, drag and scroll, with real input events."""
+"""The mouse: click and hover, and the moves that other verbs are made of, with real input events."""
 
 import asyncio
 import contextlib
@@ -12,11 +12,15 @@ from playwright.async_api import Mouse
 
 from gofer.browser_tools.commits.action import Action, Field
 from gofer.browser_tools.commits.guard import Again
+from gofer.browser_tools.page import replies
+from gofer.browser_tools.page.constants import WHOLE_NAME
 from gofer.browser_tools.page.replies import Cover
+from gofer.browser_tools.snapshot.notation import key_of
 from gofer.browser_tools.snapshot.refs import ref_in
 from gofer.browser_tools.steps.context import Done, StepContext
 from gofer.browser_tools.steps.targets import Patience, Target, locate, mention, search
 from gofer.browser_tools.tabs.document import FrameDocument, Gone, gone_on_error
+from gofer.browser_tools.tabs.settle import THOROUGH_MS, settle
 from gofer.browser_tools.tabs.tab import Interrupted
 from gofer.errors import GoferError
 
@@ -24,13 +28,14 @@ Point = tuple[float, float]
 Button = Literal["left", "right", "middle"]
 
 _NUMBER = r"[-+]?\d+(?:\.\d+)?"
-_POINT = rf"\(?({_NUMBER})\s*,\s*({_NUMBER})\)?"
+POINT = rf"\(?({_NUMBER})\s*,\s*({_NUMBER})\)?"
 _HELD_KEYS = {"shift": "Shift", "ctrl": "Control", "control": "Control", "alt": "Alt", "meta": "Meta", "cmd": "Meta"}
 _INERT: dict[str, Any] = {"kind": "other", "method": "", "submits": False, "asks": False, "objections": ()}
 _DEEPEST_MENU = 4
 _MOST_LIKES = 40
-_FAR = 10**7
 _UNIT_CHARS = 7
+_FAR = 10**7
+_MOST_TURNS = 60
 
 
 async def click(context: StepContext) -> Done:
@@ -42,7 +47,9 @@ async def click(context: StepContext) -> Done:
         return await _click_at(context, point, how or "")
     found = await revealed(context, await locate(context, target, "click"))
     context.guard.likes = await _likes(context, found)
-    return Done(changes=await press_on(context, found, how=how or ""))
+    changes = await press_on(context, found, how=how or "")
+    exact = ref_in(target) is not None or found.rank[0] <= WHOLE_NAME or key_of(found.name) in key_of(target)
+    return Done("ok" if exact else f"on {context.quote(found.name)}", changes)
 
 
 async def _likes(context: StepContext, target: Target) -> list[Action]:
@@ -176,7 +183,7 @@ async def _last_press(mouse: Mouse, button: Button, count: int) -> None:
     await asyncio.gather(mouse.down(button=button, click_count=count), mouse.up(button=button, click_count=count))
 
 
-async def _under(context: StepContext, point: Point) -> tuple[FrameDocument, dict[str, Any]]:
+async def under(context: StepContext, point: Point) -> tuple[FrameDocument, dict[str, Any]]:
     document, (x, y) = await context.tab.top(), point
     while (hit := await document.call("atPoint", x, y)) and "frame" in hit:
         document, x, y = await document.child(hit["frame"]), hit["x"], hit["y"]
@@ -187,9 +194,9 @@ async def _under(context: StepContext, point: Point) -> tuple[FrameDocument, dic
 
 async def _click_at(context: StepContext, point: Point, how: str) -> Done:
     async def again() -> Action:
-        return Action.of("click", (await _under(context, point))[1]["intent"])
+        return Action.of("click", (await under(context, point))[1]["intent"])
 
-    document, hit = await _under(context, point)
+    document, hit = await under(context, point)
     approved = await _clear_click(context, Action.of("click", hit["intent"]), how, again)
     context.progress.act(document)
     with contextlib.suppress(Gone, Interrupted):
@@ -199,7 +206,7 @@ async def _click_at(context: StepContext, point: Point, how: str) -> Done:
 
 async def _point_meant(context: StepContext, target: str) -> Point | None:
     """None for a name. "1,250" is one if the page has a control or a figure that says so, and "1,000" always is."""
-    match = re.fullmatch(_POINT, target.strip())
+    match = re.fullmatch(POINT, target.strip())
     if not match or re.fullmatch(r"0\d+", match[2]):
         return None
     if re.fullmatch(r"[\d.]+,[\d.]+", target):
@@ -211,7 +218,7 @@ async def _point_meant(context: StepContext, target: str) -> Point | None:
     return float(match[1]), float(match[2])
 
 
-async def _place(context: StepContext, target: str) -> Point:
+async def place_of(context: StepContext, target: str) -> Point:
     point = await _point_meant(context, target)
     return point or await point_on(context, await revealed(context, await locate(context, target, "point")))
 
@@ -222,10 +229,10 @@ async def move(context: StepContext, point: Point, steps: int = 1) -> None:
 
 
 async def hover(context: StepContext) -> Done:
-    point = await _place(context, context.needs(context.step.target, "a target"))
-    under = (await _under(context, point))[1]["intent"]
-    under.pop("becomes", None)
-    await context.clear(replace(Action.of("hover over", under), **_INERT))
+    point = await place_of(context, context.needs(context.step.target, "a target"))
+    intent = (await under(context, point))[1]["intent"]
+    intent.pop("becomes", None)
+    await context.clear(replace(Action.of("hover over", intent), **_INERT))
     context.progress.act()
     await move(context, (point[0] - 1, point[1]))
     await move(context, point)
@@ -257,34 +264,69 @@ async def drag(context: StepContext) -> Done:
     source, to = context.needs(context.step.target, "a target"), (context.step.value or "").strip()
     if not to:
         return Done(f"selected {context.quote(await (await locate(context, source, 'point')).call('selectText'))}")
-    by_points = re.fullmatch(rf"(?:{_POINT}[\s;]*)+", to)
-    goal = None if by_points else await locate(context, to, "point")
+    goal = None if re.fullmatch(rf"(?:{POINT}[\s;]*)+", to) else await locate(context, to, "point")
     if goal:
-        await goal.call("middleOf", True)
-    start = await _place(context, source)
-    path = [await _drop_point(context, goal, start)] if goal else _path(start, re.findall(_POINT, to))
-    hit = (await _under(context, start))[1]
+        await goal.call("dropPlace")
+    start = await place_of(context, source)
+    document, hit = await under(context, start)
+    if goal and goal.document is document and not document.owner:
+        return await _drag_within(context, start, hit, goal)
+    path = [await _drop_point(context, goal, start)] if goal else _path(start, re.findall(POINT, to))
+    pages = {hit["intent"]["page"]}
+    with contextlib.suppress(GoferError):  # It ends outside the page.
+        pages.add((await under(context, path[-1]))[1]["intent"]["page"])
+    await _clear(context, hit, pages, goal)
+    await _lift(context, start, path[0])
+    await _carry(context, start, path)
+    return Done()
+
+
+async def _drag_within(context: StepContext, start: Point, hit: dict[str, Any], goal: Target) -> Done:
+    """The goal is brought into view only once the thing is in hand, since the two may not fit on one screen."""
+    toward = await goal.call("beforeDrag", *start)
+    pages = {hit["intent"]["page"]}
+    with contextlib.suppress(GoferError):  # A frame may lie over the goal.
+        pages.add((await under(context, (toward["x"], toward["y"])))[1]["intent"]["page"])
+    await _clear(context, hit, pages, goal)
+    await _lift(context, start, (toward["x"], toward["y"]))
+    end = await _drop_point(context, goal, start)
+    if (await under(context, end))[1]["intent"]["page"] not in pages:
+        raise GoferError(f"A frame lies over {context.quote(goal.name)}; scroll to it, and drag again.", "site")
+    await _carry(context, start, [end])
+    return await _landed(context, goal)
+
+
+async def _clear(context: StepContext, hit: dict[str, Any], pages: set[str], goal: Target | None) -> None:
     if context.holds_secret(hit["exposed"], copying=True):
         raise GoferError("Text that holds a secret is not dragged.")
     # Dropping text is a way to type it.
-    pages = {hit["intent"]["page"]}
-    with contextlib.suppress(GoferError):  # It ends outside the page.
-        pages.add((await _under(context, path[-1]))[1]["intent"]["page"])
     for page in pages if len(pages) > 1 else ():
         await context.admit(page, "drop text on", {})
     # A press and release on one control is a click on it.
     action = Action.of("drag", hit["intent"])
     onto = [Field("Dropped on", goal.name, kind="select", entered=True, acted_on=True, old="")] if goal else []
     await context.clear(replace(action, fields=[*action.fields, *onto]))
-    await grab(context, start)
-    await _trace(context, start, path)
-    context.progress.act()
-    await let_go(context)
-    return Done()
+
+
+async def _landed(context: StepContext, goal: Target) -> Done:
+    await settle(context.tab, context.guard.acted_at, THOROUGH_MS, goal.document)
+    name, patience = context.quote(goal.name), Patience(context, idle=0.3, busy=3)
+    while True:
+        drop: replies.Drop = await goal.document.call("afterDrop")
+        if drop["column"] is None and not drop["stayed"]:
+            return Done()
+        answered = drop["changed"] or context.activity.requests.since(context.guard.acted_at)
+        if drop["column"] is None and answered:
+            return Done(f"dropped on {name}; it is also still where it was")
+        if not await patience.more(goal.document):
+            break
+    if drop["stayed"]:
+        raise GoferError(f"It was dropped on {name}, but is still where it was.", "site")
+    raise GoferError(f"It landed in the column {context.quote(drop['column'] or '')}, not at {name}.", "site")
 
 
 async def _drop_point(context: StepContext, goal: Target, start: Point) -> Point:
-    middle = await goal.call("middleOf", False)
+    middle: replies.Middle = await goal.call("dropPlace")
     end = await point_on(context, goal) if goal.document.owner else (middle["x"], middle["y"])
     # Lists that reorder take a drop just past an item's middle as a drop in its place.
     return _towards(end, start, -min(3, middle["size"] / 8))
@@ -304,15 +346,21 @@ def _towards(start: Point, end: Point, distance: float) -> Point:
     return (start[0] + (end[0] - start[0]) * share, start[1] + (end[1] - start[1]) * share)
 
 
-async def _trace(context: StepContext, start: Point, path: Sequence[Point]) -> None:
-    """Scripts begin a drag only after a few pixels, and look at where it is at intervals."""
-    top = await context.tab.top()
-    await move(context, _towards(start, path[0], min(6, math.dist(start, path[0]))), steps=2)
-    await top.call("rest", 30)
+async def _lift(context: StepContext, start: Point, toward: Point) -> None:
+    """Scripts begin a drag only after a few pixels."""
+    await grab(context, start)
+    await move(context, _towards(start, toward, min(6, math.dist(start, toward))), steps=2)
+    await (await context.tab.top()).call("rest", 30)
+
+
+async def _carry(context: StepContext, start: Point, path: Sequence[Point]) -> None:
+    """Scripts look at where a drag is only at intervals."""
     for begin, end in zip([start, *path], path, strict=False):
         await move(context, end, steps=max(1, min(14, int(math.dist(begin, end) / 8))))
-    await top.call("rest", 70)
+    await (await context.tab.top()).call("rest", 70)
     await move(context, path[-1])
+    context.progress.act()
+    await let_go(context)
 
 
 async def scroll(context: StepContext) -> Done:
@@ -329,5 +377,33 @@ async def scroll(context: StepContext) -> Done:
     pixels = _FAR if re.search(r"top|bottom|end|start", how) else int(next(iter(re.findall(r"\d{1,7}", how)), 0))
     document = target.document if target else await context.tab.top()
     sideways = bool(re.search("left|right", how))
-    moved = await document.call("scrollPane", target and target.id, sideways, 0 if pixels else way, way * pixels)
-    return Done(f"now {moved['percent']}% along" if moved["moved"] else "nothing moved: it is at that end already")
+    pane: replies.Scrolled = await document.call(
+        "scrollPane", target and target.id, sideways, 0 if pixels else way, way * pixels
+    )
+    # A pane that the browser scrolls has moved already. One that a script moves has yet to be told how far.
+    turn = way * (min(pixels or _FAR, pane["screen"]) if pane["scripted"] else 1)
+    turns = min(-(-pixels // pane["screen"]) or 1, _MOST_TURNS) if pane["scripted"] else 1
+    answered = await _turn_wheel(context, document, pane["point"], (turn, 0) if sideways else (0, turn), turns)
+    if pane["moved"]:
+        return Done(f"now {pane['percent']}% along")
+    return Done() if answered and pane["scripted"] else Done("nothing moved: it is at that end already")
+
+
+async def _turn_wheel(
+    context: StepContext, document: FrameDocument, point: replies.Point | None, by: tuple[int, int], turns: int
+) -> bool:
+    """True if the page answered. It stops once the page no longer does."""
+    inner = document
+    while point and inner.owner:
+        inner, frame = inner.owner
+        point = (await inner.call("throughFrame", frame, point, True)).get("point")
+    if not point:
+        return False
+    await move(context, (point["x"], point["y"]))
+    for done in range(turns):
+        await document.call("beforeWheel")
+        with gone_on_error():
+            await context.tab.wait(context.tab.page.mouse.wheel(*by))
+        if not await document.call("afterWheel"):
+            return done > 0
+    return True

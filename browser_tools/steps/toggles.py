@@ -51,7 +51,7 @@ async def choose_side(context: StepContext, target: Target, sides: list[str], va
 
 
 async def _set(context: StepContext, target: Target, truth: bool, side: Target | None = None) -> bool:
-    if (before := await target.call("checked")) == truth:
+    if (before := await target.call("checked", truth)) == truth:
         return False
     if target.kind == "radio" and not truth:
         raise GoferError(f"{context.quote(target.name)} is cleared only by choosing another of its group.")
