@@ -10,7 +10,8 @@ from itertools import takewhile
 
 from gofer.agent.llm.types import Call, Prompt, Reply
 from gofer.agent.plain_commands import grammar
-from gofer.agent.threads.state import Exchange, State
+from gofer.agent.threads.parts import Exchange
+from gofer.agent.threads.state import State
 from gofer.browser_tools.step import Step
 from gofer.text import clip, counted, one_line
 

@@ -9,7 +9,8 @@ from gofer.agent.llm.types import Offer, Prompt, Recent
 from gofer.agent.prompt import evidence, sections
 from gofer.agent.prompt.instructions import INSTRUCTIONS
 from gofer.agent.prompt.markup import data, escape_tags, joined, tagged
-from gofer.agent.threads.state import Evidence, Exchange, State
+from gofer.agent.threads.parts import Evidence, Exchange
+from gofer.agent.threads.state import State
 from gofer.text import clip, words
 
 _RECENT = 3

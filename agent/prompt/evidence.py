@@ -5,12 +5,13 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from gofer.agent.threads.state import Evidence
+from gofer.agent.threads.parts import Evidence
 from gofer.text import clip, words
 
 BUDGET = 12_000
 _FIRST_SHARE = 3_000
 _LEAST_SHARE = 300
+_SHORT_FIRST = 5
 _LIST_LINES, _LIST_SHARE = 20, 1_000
 _FRAME = 40
 _LONG_LINE = 100
@@ -41,18 +42,22 @@ def choose(
     repeated. `pinned` were just answered with "already read", so they stay whole whatever their size.
     """
     texts = _without_repeats([read for read in reads if read not in pinned], [*shown, *pinned], gists)
-    weights = _weights(reads, topic)
+    # Of a page that a batch only passed through, there is just the gist.
+    on_topic = {read.digest: (read.words or words(gists.get(read.gist or "", ""))) & topic for read in reads}
+    weights = _weights(list(on_topic.values()))
     age = {read.digest: len(reads) - place for place, read in enumerate(reads)}
 
     def relevance(read: Evidence) -> float:
-        overlap = sum(weights[word] for word in read.words & topic)
+        overlap = sum(weights[word] for word in on_topic[read.digest])
         return (0 if read.url else 1) + overlap / (overlap + 4) + 1 / (1 + age[read.digest] / 4)
 
     ranked = sorted((read for read in reads if texts.get(read.digest)), key=relevance, reverse=True)
     left = BUDGET - sum(len(read.text) for read in pinned)
     wants = {read.digest: _wanted(read, texts[read.digest], age[read.digest]) for read in ranked}
     shares: dict[str, int] = {}
-    for read in ranked:
+    # A short read costs next to nothing, so long ones do not crowd it out.
+    short = [read for read in ranked if wants[read.digest] <= _LEAST_SHARE][:_SHORT_FIRST]
+    for read in sorted(ranked, key=lambda read: read not in short):
         wanted, frame = wants[read.digest], _FRAME + len(read.source)
         if (share := min(wanted, _FIRST_SHARE, left - frame)) >= min(wanted, _LEAST_SHARE):
             shares[read.digest] = share
@@ -88,9 +93,9 @@ def _without_repeats(reads: Sequence[Evidence], shown: Sequence[Evidence], gists
     return {key: text for key, text in texts.items() if text.strip()}
 
 
-def _weights(reads: Sequence[Evidence], topic: frozenset[str]) -> dict[str, float]:
+def _weights(reads: Sequence[frozenset[str]]) -> dict[str, float]:
     """A word of the topic counts for more the fewer reads have it."""
-    having = Counter(word for read in reads for word in read.words & topic)
+    having = Counter(word for read in reads for word in read)
     return {word: math.log((len(reads) + 1) / count) for word, count in having.items()}
 
 

@@ -7,7 +7,8 @@ from itertools import groupby
 from gofer.agent.events import Answer, Reminder, TurnEnded
 from gofer.agent.prompt.markup import data, escape_tags, joined, newest, tagged
 from gofer.agent.threads.closing import by_hand_line, sent_line
-from gofer.agent.threads.state import Exchange, Message, State
+from gofer.agent.threads.parts import Exchange, Message
+from gofer.agent.threads.state import State
 from gofer.agent.threads.summary import exchange_line
 from gofer.text import clip, counted, one_line
 

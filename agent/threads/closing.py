@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from urllib.parse import urlsplit
 
 from gofer.agent.events import Approval, Receipt, Result
-from gofer.agent.threads.state import Sent, State, Withheld
+from gofer.agent.threads.parts import Sent, Withheld
+from gofer.agent.threads.state import State
 from gofer.browser_tools.host import Write
 from gofer.text import counted, one_line
 

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from gofer.agent.events import Approval, Decided, Event, Outcome, TurnEnded
 from gofer.agent.threads import closing
-from gofer.agent.threads.state import Exchange, Sent, State
+from gofer.agent.threads.parts import Exchange, Sent
+from gofer.agent.threads.state import State
 from gofer.browser_tools.step import Step
 from gofer.errors import Cause
 from gofer.text import counted, one_line

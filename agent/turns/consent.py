@@ -7,7 +7,8 @@ from typing import Literal
 
 from gofer.agent.events import Approval, Decided, Question, Receipt, Sending
 from gofer.agent.storage.record import Blob
-from gofer.agent.threads.state import Sent, State
+from gofer.agent.threads.parts import Sent
+from gofer.agent.threads.state import State
 from gofer.agent.threads.thread import Thread
 from gofer.agent.turns.repeats import earlier_sending, fingerprint, warning, warning_of_hand
 from gofer.browser_tools.host import Approver, Commit, Picture, SiteReply

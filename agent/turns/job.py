@@ -8,7 +8,8 @@ from typing import Any, Literal, TypeVar
 from gofer.agent.events import Decided, Event, Heard, Notice, Said, ToolResult, TurnEnded, TurnStarted
 from gofer.agent.llm.types import Call
 from gofer.agent.threads import closing, summary
-from gofer.agent.threads.state import Sent, State
+from gofer.agent.threads.parts import Sent
+from gofer.agent.threads.state import State
 from gofer.agent.threads.thread import Thread
 from gofer.agent.turns.consent import ThreadUser, voided
 from gofer.agent.turns.loop import Turn

@@ -3,8 +3,6 @@
 Stop, take-over, idle closing and a restart all go on through here.
 """
 
-import asyncio
-import contextlib
 from typing import Literal
 
 from gofer.agent.events import Looked, ToolCall
@@ -15,13 +13,10 @@ from gofer.agent.threads.summary import step_line
 from gofer.agent.threads.thread import Thread
 from gofer.agent.tool import Context, Result
 from gofer.agent.turns.calls import recorded, run_call
-from gofer.agent.turns.consent import voided
 from gofer.agent.turns.services import TurnServices
 from gofer.browser_tools.step import Step
 from gofer.errors import GoferError
 from gofer.urls import front_address, site_of
-
-OPEN_S = 20
 
 Why = Literal["named", "lost", "by_hand", "again"]
 
@@ -36,7 +31,7 @@ async def look_first(thread: Thread, services: TurnServices, context: Context, f
     named = _other_site(thread, is_open) if first and not typed else None
     try:
         if named and (lost or not state.entered):
-            await _open(thread, services, context, named)
+            await _record(thread, "named", await pages.open(context, named))
         elif lost and not (typed and goes_elsewhere(state)):
             await _put_back(thread, services, context)
         elif first and not typed and (is_open or _was_cut_short(state)):
@@ -65,14 +60,6 @@ def _was_cut_short(state: State) -> bool:
     """Whether the last work in the browser was left unfinished."""
     last = next((each for each in reversed(state.exchanges) if each.call.kind in ("steps", "page")), None)
     return bool(state.url and last and last.call.seq > state.answered_at)
-
-
-async def _open(thread: Thread, services: TurnServices, context: Context, address: str) -> None:
-    with contextlib.suppress(TimeoutError):
-        async with asyncio.timeout(OPEN_S):
-            await _record(thread, "named", await services.pages.open(context, address))
-    if left := voided(thread.state):
-        await thread.emit(*left)
 
 
 async def _put_back(thread: Thread, services: TurnServices, context: Context) -> None:

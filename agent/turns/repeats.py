@@ -8,7 +8,8 @@ from urllib.parse import urlsplit
 from gofer.agent.events import Approval
 from gofer.agent.storage.deleted import deleted_sendings
 from gofer.agent.storage.home import Home
-from gofer.agent.threads.state import Sent, State
+from gofer.agent.threads.parts import Sent
+from gofer.agent.threads.state import State
 from gofer.browser_tools.commits.words import amounts
 from gofer.browser_tools.host import Commit
 from gofer.text import digest

@@ -40,7 +40,8 @@ class Script:
         if tool == "holds":
             says = self._errand.awaited.says
             return [call(tool, met=(met := says in prompt_of(request)), quote=says * met)]
-        begun = self._batch[: steps_ended(self._events()) + 1]
+        # Gofer opens the site by itself, before the first batch.
+        begun = self._batch[: steps_ended(self._events()) + 1] if self._batch else [Effect(self._opening[0], "none")]
         if tool == "stakes":
             return [call(tool, level=begun[-1].level, asked=True)]
         if tool == "outcome":

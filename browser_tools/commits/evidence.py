@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from playwright.async_api import Error
 
 from gofer.browser_tools.commits.action import Field
+from gofer.browser_tools.commits.effects import lasting_effect
 from gofer.browser_tools.commits.receipt import (
     Aftermath,
     Verdict,
@@ -83,7 +84,7 @@ async def weigh(
     verdict, was_read = await _weigh(seen, sending, host, quotes)
     if not verdict.silent or not is_quiet(seen.page, was_read):
         return verdict
-    if shown := await _fetch_back(sending, tab) or await _read_back(sending, session, tab):
+    if shown := await _fetch_back(sending, tab) or await _read_back(sending, seen.page.after, session, tab):
         return shown
     with contextlib.suppress(Gone, Interrupted):
         later = replace(seen.page, after=await read_tab(tab))
@@ -123,21 +124,25 @@ async def _fetch_back(sending: Sending, tab: Tab) -> Verdict | None:
     return None
 
 
-async def _read_back(sending: Sending, session: Session, tab: Tab) -> Verdict | None:
+async def _read_back(sending: Sending, after: PageContent, session: Session, tab: Tab) -> Verdict | None:
     """Load the page in a tab of its own, so that nothing in the user's is lost."""
     sent, url = sending.submission, sending.url
-    risky = session.is_spent(url) or Outgoing("GET", url).is_write or tab.sockets
-    if risky or not url.startswith("http") or not (sent.changed or sent.removes):
+    # A socket's messages cannot be held, so the spare tab gets none. A worker's socket cannot be denied it.
+    needs_socket = tab.sockets and (tab.has_workers or not sending.released)
+    risky = session.is_spent(url) or Outgoing("GET", url).is_write or needs_socket
+    if risky or not url.startswith("http") or not (sent.changed or sent.removes or sent.control):
         return None
     with contextlib.suppress(TimeoutError, Error, Gone, Hung, Interrupted, GoferError):
         async with session.spare_tab(tab) as spare, asyncio.timeout(_READ_BACK_S):
+            if tab.sockets:
+                await spare.page.route_web_socket("**", lambda _: None)
             await spare.send(await spare.wire(), "Page.navigate", {"url": url})
             last, changed_at = None, time.monotonic()
             # What a worker is still doing cannot be seen, so such a page gets longer to come to rest.
             while time.monotonic() < changed_at + (_WORKER_REST_S if tab.has_workers else _REST_S):
                 calm = await settle(spare, 0, LOADED_MS)
                 page = await read_tab(spare)
-                if not sent.removes and (verdict := _shown_again(sending, page)):
+                if sent.changed and not sent.removes and (verdict := _shown_again(sending, page)):
                     return verdict
                 if (now := [line.prose for line in page.lines]) != last or calm.expecting:
                     last, changed_at = now, time.monotonic()
@@ -145,6 +150,8 @@ async def _read_back(sending: Sending, session: Session, tab: Tab) -> Verdict | 
             # A page that is still loading lacks every row.
             if sent.removes and rows_are_gone(sent, await read_tab(spare)):
                 return Verdict("", evidence="gone")
+            if sent.control and not (sent.changed or sent.removes):
+                return lasting_effect(sent, after, await read_tab(spare))
     return None
 
 

@@ -289,6 +289,8 @@ class Guard:
         submission = Submission(
             self._page_before(), labels * action.is_press, changed, removes, _alive(self._untouched)
         )
+        if commit.level == "change" and self._read_for is action:
+            submission = replace(submission, row=action.row, control=action.name or action.verb)
         like, announced = card.likeness(facts, held), len(tab.activity.announced)
         screen.sending = Sending(commit, by, facts, submission, like, tab.page.url, tab.loads, announced)
 

@@ -35,6 +35,9 @@ class Submission:
     """The rows that it is to destroy."""
     untouched: PageContent | None = None
     """The page before its values were entered."""
+    row: str = ""
+    control: str = ""
+    """What was pressed, where that is all there is to a change and `before` was read just ahead of it."""
 
     @property
     def values(self) -> list[str]:

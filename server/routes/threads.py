@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from gofer.agent.events import Event, Outcome, Result
 from gofer.agent.threads.log import prompt_of
-from gofer.agent.threads.state import Fact
+from gofer.agent.threads.parts import Fact
 from gofer.agent.threads.stats import Stats, stats_of
 from gofer.agent.turns.passing import PassingFrame
 from gofer.server.frames import read_frame

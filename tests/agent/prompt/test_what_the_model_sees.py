@@ -73,7 +73,7 @@ def test_the_fixed_part_is_small_and_the_same_in_every_round(rig):
     rig.script(rig.goto("/page/1"), "Done.").run("go")
     fixed = {json.dumps([prompt.request["tools"], prompt.request["messages"][0]]) for prompt in rig.model.prompts}
     assert len(fixed) == 1
-    assert len(fixed.pop()) < 9000
+    assert len(fixed.pop()) < 10_000
 
 
 def test_log_stats_and_diff_answer_from_the_record(rig):

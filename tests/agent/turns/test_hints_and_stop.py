@@ -127,7 +127,7 @@ def test_stop_while_an_approval_waits_voids_it_and_keeps_the_form(rig):
     assert "no longer waits" in thread.until("error")["text"]
     thread.say("is it still there?")
     thread.until("answer")
-    assert "gasket" in rig.model.prompts[-1].last_result
+    assert '"gasket"' in rig.model.prompts[-2].rpartition("as it now is")[2]
     assert not rig.site.orders
     stopped(thread)
 

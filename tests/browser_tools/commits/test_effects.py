@@ -1,0 +1,54 @@
+"""A click that a site saves without a word is confirmed by what the page shows when it is loaded again."""
+
+# The pages are written inline.
+# ruff: noqa: E501
+import pytest
+
+from gofer.browser_tools.host import Finding, Stakes
+from tests.support.browser import Reply
+
+ROW = "<li>Water the ferns {} <button onclick=save()>Gør</button></li>"
+OTHERS = "<li>Call the plumber Open <button>Gør</button><li>Book the van Open <button>Gør</button>"
+TASK = "<h1>Water the ferns</h1><p>Those on the landing need it twice a week in summer, and the others once.</p>"
+MENU = "<div role=menu><div role=menuitem onclick=save()>Urgent</div></div>"
+
+# The page before, the page after, the click, and the evidence.
+CHANGES = {
+    "row": (f"<ul>{ROW.format('Open')}{OTHERS}</ul>", f"<ul>{ROW.format('Done')}{OTHERS}</ul>", "Gør in ferns", "Water the ferns Done"),
+    "archived": (f"<ul>{ROW.format('Open')}{OTHERS}</ul>", f"<ul>{OTHERS}</ul>", "Gør in ferns", ""),
+    "switched": (f"{TASK}<button aria-pressed=false onclick=save()>Star</button>", f"{TASK}<button aria-pressed=true>Star</button>", "Star", "[Star: on]"),
+    "replaced": (f"{TASK}<button onclick=save()>Følg</button>", f"{TASK}<button>Følger</button>", "Følg", "[Følger]"),
+    "chosen": (f"{TASK}<p>Priority: Low</p>{MENU}", f"{TASK}<p>Priority: Urgent</p>", "Urgent", "Priority: Urgent"),
+}  # fmt: skip
+
+
+async def click(visitor, site, before, after, target, keeps, level="change", script=""):
+    def front(_):
+        save = f"const save = async () => {{ await fetch('/api', {{method: 'POST'}}); m.innerHTML = `{after}` }}"
+        return f"<meta charset=utf-8><main id=m>{after if keeps and site.writes else before}</main><script>{save}; {script}</script>"
+
+    site.routes |= {"/": front, "/api": Reply("{}")}
+    visitor.host.judge = lambda _: Stakes(level, True)
+    visitor.host.reader = lambda *_: Finding("unclear", "")
+    await visitor.do(("goto", site.url), ("click", target))
+    [receipt] = visitor.host.receipts
+    return receipt
+
+
+@pytest.mark.parametrize("keeps", [True, False])
+@pytest.mark.parametrize("kind", CHANGES)
+async def test_it_is_confirmed_only_if_the_site_has_kept_it(visitor, site, kind, keeps):
+    *change, evidence = CHANGES[kind]
+    receipt = await click(visitor, site, *change, keeps)
+    assert receipt.confirmed == keeps
+    assert not keeps or receipt.text.startswith(evidence)
+    assert len(site.writes) == 1
+
+
+async def test_a_menu_that_closes_is_no_evidence(visitor, site):
+    row = "<ul><li>Water the ferns Open {}</li><li>Call the plumber Open</ul>"
+    assert not (await click(visitor, site, row.format(MENU), row.format(""), "Urgent", keeps=True)).confirmed
+
+
+async def test_a_final_is_not_confirmed_so(visitor, site):
+    assert not (await click(visitor, site, *CHANGES["replaced"][:3], keeps=True, level="final")).confirmed
