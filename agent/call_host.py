@@ -76,6 +76,7 @@ class CallHost(SecretHost):
             url=outcome.url,
             profile=self._session.profile,
             writes=list(outcome.writes),
+            repeat=outcome.repeat,
             idle=outcome.idle,
             ticked=outcome.ticked,
             control=outcome.control,

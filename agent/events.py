@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
-from gofer.browser_tools.host import CardUse, Evidence, Harm, SignIn, UsedControl, Write
+from gofer.browser_tools.host import CardUse, Evidence, Harm, Repeat, SignIn, UsedControl, Write
 from gofer.browser_tools.step import Step
 from gofer.errors import Cause
 
@@ -106,6 +106,8 @@ class Stepped(Stamped):
     ticked: bool | None = None
     """For a click on a checkbox, switch or radio button, how it left it."""
     control: UsedControl | None = None
+    repeat: Repeat | None = None
+    """For `each`: its rows, and the steps that are to follow for them."""
 
 
 class Wrote(Stamped):

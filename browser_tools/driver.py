@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import time
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from gofer.browser_tools.chromium.profile import DEFAULT
 from gofer.browser_tools.commits.action import Field
@@ -83,7 +84,7 @@ class Driver:
         if len(steps) > MOST_STEPS:
             raise GoferError(f"A batch has {MOST_STEPS} steps at most; split it.")
         async with self._lock:
-            earlier = self._guard.last_reading
+            earlier, steps = self._guard.last_reading, list(steps)
             outcomes: list[StepOutcome] = []
             files: list[str] = []
             trail = Trail(earlier)
@@ -100,6 +101,8 @@ class Driver:
                     outcomes.append(await self._run(context))
                     trail.follow(self._guard.last_reading, outcomes[-1])
                     files += [name for name, _ in context.progress.files]
+                    if repeat := outcomes[-1].repeat:
+                        steps[at + 1 : at + 1 + repeat.replaces] = repeat.steps
                     await host.stepped(outcomes[-1])
                     if not outcomes[-1].ok:
                         break
@@ -212,4 +215,7 @@ def _outcome(context: StepContext, ok: bool, text: str, cause: Cause | None = No
     boxes = [each for each in screen.action.fields if each.acted_on and each.kind in ("checkbox", "radio")]
     ticked = (boxes[0].kind, boxes[0].value) != ("checkbox", "no") if ok and step.do == "click" and boxes else None
     progress = context.progress
-    return StepOutcome(step, ok, mask(text), url, cause, screen.ledger.take(), progress.idle, ticked, progress.control)
+    outcome = StepOutcome(
+        step, ok, mask(text), url, cause, screen.ledger.take(), progress.idle, ticked, progress.control
+    )
+    return replace(outcome, shown=context.progress.shown, repeat=context.progress.repeat if ok else None)

@@ -116,6 +116,20 @@ class UsedControl(BaseModel):
     filled: int = 0
 
 
+class Repeat(BaseModel):
+    """What an `each` step has made of the steps after it."""
+
+    rows: list[str]
+    steps: list[Step]
+    """As many for each row."""
+    replaces: int
+    """How many steps of the batch they stand for."""
+
+    @property
+    def size(self) -> int:
+        return len(self.steps) // len(self.rows)
+
+
 @dataclass(frozen=True)
 class StepOutcome:
     step: Step
@@ -131,6 +145,9 @@ class StepOutcome:
     ticked: bool | None = None
     """For a click on a checkbox, switch or radio button, how it left it."""
     control: UsedControl | None = None
+    shown: str = ""
+    """The rows that it read, for the report."""
+    repeat: Repeat | None = None
 
 
 @dataclass(frozen=True)

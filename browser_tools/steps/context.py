@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from gofer.browser_tools.commits.action import Action
 from gofer.browser_tools.commits.guard import Again, Guard
 from gofer.browser_tools.commits.sites import admit
-from gofer.browser_tools.host import Host, UsedControl
+from gofer.browser_tools.host import Host, Repeat, UsedControl
 from gofer.browser_tools.page.replies import Exposed
 from gofer.browser_tools.snapshot.notation import quoted
 from gofer.browser_tools.snapshot.refs import Refs
@@ -45,6 +45,9 @@ class Progress:
     """For each ref that the step used, a name that would do as well."""
     files: list[tuple[str, str]] = field(default_factory=list)
     """The name of each download, and the host's line about it."""
+    shown: str = ""
+    repeat: Repeat | None = None
+    """These two go into the step's outcome."""
 
     def act(self, document: FrameDocument | None = None) -> None:
         """Call just before the deciding action."""

@@ -3,13 +3,15 @@
 from collections.abc import Mapping, Sequence
 
 from gofer.browser_tools.commits.receipt import is_bad_news
-from gofer.browser_tools.host import StepOutcome
+from gofer.browser_tools.host import Repeat, StepOutcome
 from gofer.browser_tools.snapshot.notation import Mask, quoted
 from gofer.browser_tools.snapshot.read import PageContent, Region
 from gofer.browser_tools.tabs.session import Session
 from gofer.browser_tools.tabs.tab import Tab
+from gofer.text import counted
 
 _MOST = 8
+_MOST_LEFT = 40
 
 
 def page_said(
@@ -74,12 +76,37 @@ def _dialog_in(reading: PageContent) -> str:
 
 
 def steps_done(outcomes: Sequence[StepOutcome], planned: int, mask: Mask) -> list[str]:
-    lines = []
+    lines, quiet = [], set[int]()
     for number, outcome in enumerate(outcomes, 1):
         step = outcome.step
         about = step.target or (step.value if step.do != "fill" else "")
         head = f"{number}. {step.do} {quoted(about, mask, 80)}" if about else f"{number}. {step.do}"
-        lines.append(f"{head}: {outcome.text}" if outcome.ok else f"{head} FAILED: {outcome.text}")
+        if number not in quiet:
+            lines.append(f"{head}: {outcome.text}" if outcome.ok else f"{head} FAILED: {outcome.text}")
+        lines += [outcome.shown] * bool(outcome.shown)
+        if repeat := outcome.repeat:
+            ran = outcomes[number : number + len(repeat.steps)]
+            quiet = {
+                number + 1 + at for at in range(repeat.size, len(ran)) if _is_as_in_first_row(ran, at, repeat.size)
+            }
+            unlisted = " Steps that went as in the first row are not listed." * bool(quiet)
+            lines.append(f"  {rows_done(repeat, sum(each.ok for each in ran), mask)}{unlisted}")
     if (left := planned - len(outcomes)) > 0:
         lines.append("The step after it was not run." if left == 1 else f"The {left} steps after it were not run.")
     return lines
+
+
+def _is_as_in_first_row(ran: Sequence[StepOutcome], at: int, size: int) -> bool:
+    first = ran[at % size]
+    return ran[at].ok and not ran[at].shown and ran[at].text.partition('"')[0] == first.text.partition('"')[0]
+
+
+def rows_done(repeat: Repeat, passed: int, mask: Mask) -> str:
+    """`passed` counts the steps that went well since the `each`."""
+    done = min(passed // repeat.size, len(repeat.rows))
+    said = f"{done} of {counted(len(repeat.rows), 'row')} run through."
+    if not (left := [quoted(name, mask, 60) for name in repeat.rows[done:]]):
+        return said
+    more = f" and {len(left) - 1 - _MOST_LEFT} more" * (len(left) - 1 > _MOST_LEFT)
+    waiting = f" Not begun: {', '.join(left[1 : _MOST_LEFT + 1])}{more}." * (len(left) > 1)
+    return f"{said} It stopped in {left[0]}.{waiting}"
