@@ -12,7 +12,7 @@ from gofer.agent.cases.store import Cases
 from gofer.agent.documents import Documents, file_tools, write_tool
 from gofer.agent.llm.background import ask_model
 from gofer.agent.llm.config import Config
-from gofer.agent.mail import Mailboxes, mail_tools
+from gofer.agent.mail import Mailboxes, mail_tools, send_tool
 from gofer.agent.memory import Memory
 from gofer.agent.plain_commands.tasks import check_task
 from gofer.agent.settings import Settings
@@ -52,6 +52,7 @@ def build_services(home: Home, settings: Settings) -> Services:
         *file_tools(documents),
         write_tool(documents, browser.pdf_of),
         *mail_tools(mailboxes, browser.pdf_of),
+        send_tool(mailboxes, documents),
         *memory.tools(browsing.act),
         WatchTool(home, config, browser, browsing, memory, watches, cases.followed_by).tool(),
     ]

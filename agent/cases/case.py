@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from gofer.agent.events import Approval, Receipt, Sending
 from gofer.agent.watches.mails import FoundMail
 from gofer.agent.watches.store import Watch
-from gofer.urls import host_of
+from gofer.urls import host_of, is_mail_server
 
 CaseState = Literal["filed", "unconfirmed", "following", "overdue", "closed"]
 
@@ -73,7 +73,9 @@ def case_of(
     mark: Mark | None,
 ) -> Case:
     confirmed, fields = bool(receipt and receipt.confirmed), approval.fields if approval else {}
-    site, follow_ups = host_of(sending.url) or sending.url, [_follow_up(watch) for watch in watches]
+    site, follow_ups = host_of(sending.url) or sending.url.rpartition("//")[2], [_follow_up(watch) for watch in watches]
+    # A mail server's queue number is nothing that a reply would name.
+    said = receipt.text if receipt and confirmed and not is_mail_server(sending.url) else ""
     return Case(
         thread=thread,
         seq=sending.seq,
@@ -82,7 +84,7 @@ def case_of(
         title=(approval and (approval.title or approval.about)) or sending.action or site,
         site=site,
         action=sending.action,
-        reference=reference_in(receipt.text, list(fields.values())) if receipt and confirmed else None,
+        reference=reference_in(said, list(fields.values())),
         confirmed=confirmed,
         evidence=_evidence(receipt),
         fields=fields,
@@ -131,5 +133,6 @@ def _evidence(receipt: Receipt | None) -> str:
     if not receipt:
         return "The site's answer was not seen, so it may have gone through."
     if receipt.confirmed:
-        return _EVIDENCE.get(receipt.evidence or "", "The site said: {}").format(receipt.text)
+        party = "mail server" if is_mail_server(receipt.url) else "site"
+        return _EVIDENCE.get(receipt.evidence or "", f"The {party} said: {{}}").format(receipt.text)
     return f"Not confirmed: {receipt.why.rstrip('.')}." + f" The site said: {receipt.text}" * bool(receipt.text)

@@ -4,17 +4,21 @@ import json
 import re
 import sqlite3
 import ssl
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
+from itertools import chain, count
 from urllib.parse import unquote, urlsplit
 
+from gofer.agent.mail.addresses import address_in, named_address
 from gofer.agent.mail.oauth import Grant
-from gofer.agent.mail.presets import preset_for_address, preset_named
+from gofer.agent.mail.presets import preset_for_address, preset_for_host, preset_named
 from gofer.agent.storage.database import Transaction
 from gofer.agent.storage.home import Home
 from gofer.errors import GoferError
-from gofer.urls import canonical
+from gofer.urls import address_of, bracketed, canonical
 
 _FORM = "give imaps://USER@HOST[:PORT], or imap:// for a server that starts in the clear"
+_SMTP_FORM = "give smtps://HOST[:PORT], or smtp:// for a server that starts in the clear"
 
 
 @dataclass(frozen=True)
@@ -29,7 +33,30 @@ class ImapAddress:
 
     @property
     def server(self) -> str:
-        return f"{f'[{self.host}]' if ':' in self.host else self.host}:{self.port}"
+        return f"{bracketed(self.host)}:{self.port}"
+
+    @property
+    def url(self) -> str:
+        return f"imap{'s' * self.tls}://{self.server}"
+
+
+@dataclass(frozen=True)
+class SmtpAddress:
+    user: str
+    host: str
+    port: int
+    tls: bool
+    sender: str
+    """The address that mail goes out from."""
+    name: str = ""
+
+    @property
+    def server(self) -> str:
+        return f"{bracketed(self.host)}:{self.port}"
+
+    @property
+    def url(self) -> str:
+        return f"smtp{'s' * self.tls}://{self.server}"
 
 
 @dataclass(frozen=True)
@@ -39,6 +66,8 @@ class Account:
     address: ImapAddress
     oauth: bool
     revision: int
+    smtp: SmtpAddress | None = None
+    """None while sending is off."""
 
 
 def parse_address(text: str, preset: str | None = None, certificate: str | None = None) -> ImapAddress:
@@ -68,10 +97,45 @@ def parse_address(text: str, preset: str | None = None, certificate: str | None 
     return ImapAddress(user, host, port or (993 if tls else 143), tls, certificate)
 
 
+def parse_smtp(text: str, imap: ImapAddress, sender: str | None = None, typed: str = "") -> SmtpAddress:
+    """An `smtp[s]://[USER@]HOST[:PORT]` URL, or `on` for the provider's. `typed` is the mailbox's address as given."""
+    preset = preset_for_host(imap.host)
+    if text.strip().lower() == "on" and not preset:
+        raise GoferError(f"Gofer does not know the server that sends for {imap.host}; {_SMTP_FORM}.")
+    try:
+        url = urlsplit(preset.smtp if preset and text.strip().lower() == "on" else text.strip())
+        host, port = canonical(url.hostname or ""), url.port
+    except ValueError:
+        raise GoferError(f"That sending server's host or port is not valid; {_SMTP_FORM}.") from None
+    if url.password is not None:
+        raise GoferError("Leave the password out of the address: sending uses the mailbox's own.")
+    user = unquote(url.username or "")
+    if url.scheme not in ("smtp", "smtps") or not (user.isprintable() and re.fullmatch(r"[\w.:-]+", host)):
+        raise GoferError(f"That is not a sending server's address; {_SMTP_FORM}.")
+    domain = preset.domains[0] if preset and preset.domains else re.sub(r"^(?:imap|mail)\.(?=.+\.)", "", imap.host)
+    guess = f"{imap.user}@{'localhost' if address_of(domain) else domain}"
+    if not (sender := sender or next(filter(None, map(address_in, (imap.user, typed, user, guess))), None)):
+        raise GoferError("Give the address that mail is to go out from.")
+    (name, sender), tls = named_address(sender), url.scheme == "smtps" or port == 465
+    user = user or (sender if preset and preset.bare_user else imap.user)
+    return SmtpAddress(user, host, port or (465 if tls else 587), tls, sender, name[:100])
+
+
 def checked_name(name: str) -> str:
-    if not re.fullmatch(r"\w[\w .@+-]{0,99}", name := name.strip()):
-        raise GoferError("A mailbox's name is up to 100 letters, digits, spaces or any of . _ @ + -")
+    if not re.fullmatch(r"\w[\w .@+'-]{0,99}", name := name.strip()):
+        raise GoferError("A mailbox's name is up to 100 letters, digits, spaces or any of . _ @ + - '")
     return name
+
+
+def name_for(address: ImapAddress, accounts: Sequence[Account]) -> str:
+    """The user name, unless a mailbox in another place has it."""
+    place = (address.user, address.host, address.port)
+    taken = {
+        each.name.lower() for each in accounts if (each.address.user, each.address.host, each.address.port) != place
+    }
+    user, host = (re.sub(r"^\W+|[^\w .@+'-]", "_", part)[:45] for part in (address.user, address.host))
+    names = chain([user, f"{user} at {host}"], (f"{user} at {host} {number}" for number in count(2)))
+    return next(name for name in names if name.lower() not in taken)
 
 
 class Accounts:
@@ -81,11 +145,14 @@ class Accounts:
     async def all(self) -> list[Account]:
         def account(row: sqlite3.Row) -> Account:
             address = ImapAddress(row["user"], row["host"], row["port"], bool(row["tls"]), row["certificate"])
-            return Account(row["id"], row["name"], address, bool(row["oauth"]), row["revision"])
+            smtp = SmtpAddress(**json.loads(row["smtp"])) if row["smtp"] else None
+            return Account(row["id"], row["name"], address, bool(row["oauth"]), row["revision"], smtp)
 
         return [account(row) for row in await self._database.rows("SELECT * FROM mailboxes ORDER BY id")]
 
-    async def add(self, name: str, address: ImapAddress, credential: str | Grant) -> Account:
+    async def add(
+        self, name: str, address: ImapAddress, credential: str | Grant, smtp: SmtpAddress | None = None
+    ) -> Account:
         """Replaces a mailbox of the same name. Its index stays if only the credential changed."""
         name, place = checked_name(name), [address.user, address.host, address.port]
         rest = [address.tls, address.certificate, isinstance(credential, Grant), self._encrypted(credential)]
@@ -95,15 +162,20 @@ class Accounts:
                 "DELETE FROM mailboxes WHERE name = ? AND (user, host, port) != (?, ?, ?)", [name, *place]
             )
             [row] = await transaction.execute(
-                "INSERT INTO mailboxes (name, user, host, port, tls, certificate, oauth, encrypted) "
-                "VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT DO UPDATE SET "
-                "tls = ?5, certificate = ?6, oauth = ?7, encrypted = ?8, revision = revision + 1 RETURNING id",
-                [name, *place, *rest],
+                "INSERT INTO mailboxes (name, user, host, port, tls, certificate, oauth, encrypted, smtp) "
+                "VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) ON CONFLICT DO UPDATE SET "
+                "tls = ?5, certificate = ?6, oauth = ?7, encrypted = ?8, smtp = ?9, revision = revision + 1 "
+                "RETURNING id",
+                [name, *place, *rest, smtp and json.dumps(asdict(smtp))],
             )
             return int(row["id"])
 
         added = await self._database.transact(work)
         return next(account for account in await self.all() if account.id == added)
+
+    async def set_sending(self, account: Account, smtp: SmtpAddress | None) -> None:
+        stored = smtp and json.dumps(asdict(smtp))
+        await self._database.execute("UPDATE mailboxes SET smtp = ? WHERE id = ?", [stored, account.id])
 
     async def remove(self, name: str) -> None:
         """With its index. The files that threads took from it stay."""

@@ -1,7 +1,8 @@
-"""One mailbox's IMAP connection, on a thread of its own. It sends no command that changes anything."""
+"""One mailbox's IMAP connection, on a thread of its own. Only `append` changes anything on the server."""
 
 import asyncio
 import imaplib
+import re
 import socket
 import ssl
 import time
@@ -40,6 +41,19 @@ class Folder:
     messages: int
 
 
+@dataclass(frozen=True)
+class Role:
+    """A folder with a special use."""
+
+    mark: bytes
+    name: str
+    """What it is called if it has to be made."""
+    flags: tuple[bytes, ...]
+
+
+SENT, DRAFTS = Role(rb"\Sent", "Sent", (rb"\Seen",)), Role(rb"\Drafts", "Drafts", (rb"\Seen", rb"\Draft"))
+
+
 class ImapConnection:
     def __init__(self, address: ImapAddress, secret: Callable[[bool], Awaitable[str]], oauth: bool) -> None:
         """`secret(renew)` gives the password or access token; with `renew`, a token other than the last."""
@@ -51,6 +65,10 @@ class ImapConnection:
         self._used_at = 0.0
         self._closed = False
         self._refusal: tuple[float, str] | None = None
+        self.message_limit: int | None = None
+        """The most mails that the server deals with in one command (RFC 9738)."""
+        self.whole_words = False
+        """Its search finds no part of a word."""
 
     async def folders(self) -> list[str]:
         """Those that hold mail, the inbox first."""
@@ -104,6 +122,21 @@ class ImapConnection:
     async def fetch(self, folder: Folder, uids: Collection[int], items: Sequence[str]) -> Fetched:
         fetched: Fetched = await self._in(folder, lambda client: client.fetch(sorted(uids), items))
         return fetched
+
+    async def append(self, role: Role, data: bytes, message_id: str) -> tuple[str, str]:
+        """Gives the folder and the server's answer. A mail that is there already is not added again."""
+
+        def work(client: IMAPClient) -> tuple[str, str]:
+            if not (name := client.find_special_folder(role.mark)):
+                personal = client.namespace().personal if client.has_capability("NAMESPACE") else None
+                client.create_folder(name := (personal[0][0] if personal else "") + role.name)
+                client.subscribe_folder(name)
+            if self._examine(client, name).messages and client.search(f"HEADER Message-ID {quoted(message_id)}"):
+                return name, f"It is in {name}."
+            self._opened = None
+            return name, client.append(name, data, role.flags).decode(errors="replace")
+
+        return await self._run(work)
 
     def forget_refusal(self) -> None:
         self._refusal = None
@@ -183,6 +216,9 @@ class ImapConnection:
         self._client = connect(self._address)
         sign_in(self._client, self._address, secret, self._oauth)
         self._client.socket().settimeout(ANSWER_SECONDS)
+        able = b" ".join(self._client.capabilities())
+        self.message_limit = int(limit[1]) if (limit := re.search(rb"\bMESSAGELIMIT=([1-9]\d*)", able)) else None
+        self.whole_words = b"X-GM-EXT-1" in able
 
     def _command(self, work: Callable[[IMAPClient], T]) -> T:
         try:

@@ -116,7 +116,9 @@ class Index:
             await self._prune()
 
     async def add_mails(self, folder: Indexed, uids: Collection[int]) -> None:
-        for batch in _batches(sorted(uids, reverse=True), _SUMMARIES):
+        for batch in _batches(
+            sorted(uids, reverse=True), min(self._connection.message_limit or _SUMMARIES, _SUMMARIES)
+        ):
             found = await fetching.summaries(self._connection, folder, batch)
             await self._write(
                 "INSERT OR IGNORE INTO mails SELECT NULL, id, ?, "
@@ -146,10 +148,10 @@ class Index:
     async def _fill_folder(self, folder: Indexed) -> None:
         """Compares the server's UIDs with the index's, a window at a time, from the newest down."""
         now = await self._connection.examine(folder.name)
-        ceiling = 1 << 32
-        for last in range(now.messages, 0, -_WINDOW):
-            uids = await self._connection.uids(folder, max(last - _WINDOW + 1, 1), last)
-            floor = uids[0] if uids and last > _WINDOW else 0
+        ceiling, window = 1 << 32, min(self._connection.message_limit or _WINDOW, _WINDOW)
+        for last in range(now.messages, 0, -window):
+            uids = await self._connection.uids(folder, max(last - window + 1, 1), last)
+            floor = uids[0] if uids and last > window else 0
             await self._match(folder, {uid for uid in uids if uid < ceiling}, floor, ceiling)
             ceiling = floor
             [(count,)] = await self._database.rows("SELECT count(*) FROM mails WHERE folder = ?", [folder.id])

@@ -4,10 +4,11 @@ import asyncio
 import logging
 
 from gofer.agent.mail import oauth
-from gofer.agent.mail.accounts import Account, Accounts
+from gofer.agent.mail.accounts import Account, Accounts, SmtpAddress
 from gofer.agent.mail.connection import Declined, ImapConnection
 from gofer.agent.mail.fetching import section_of
 from gofer.agent.mail.index import Index
+from gofer.agent.mail.smtp import Login
 from gofer.agent.storage.home import Home
 from gofer.errors import GoferError
 from gofer.limits import check_file_size
@@ -62,6 +63,9 @@ class Mailbox:
             except Declined:
                 continue
         return None
+
+    def login(self, address: SmtpAddress) -> Login:
+        return Login(address, self.account.address.certificate, self._secret, self.account.oauth)
 
     async def close(self) -> None:
         if self._filling:

@@ -1,31 +1,40 @@
 """All of the user's mailboxes. The stored list is read at each use, so another process may add to it."""
 
 import asyncio
+import re
 import secrets
 import time
 from contextlib import ExitStack, suppress
 
-from gofer.agent.mail import oauth
-from gofer.agent.mail.accounts import Account, Accounts, ImapAddress, checked_name
+from gofer.agent.mail import oauth, smtp
+from gofer.agent.mail.accounts import Account, Accounts, ImapAddress, SmtpAddress, checked_name
 from gofer.agent.mail.connection import ImapConnection
 from gofer.agent.mail.mailbox import Mailbox
 from gofer.agent.mail.marks import InboxMarks
-from gofer.agent.mail.presets import Authority, preset_for_host
+from gofer.agent.mail.presets import Authority, preset_for_host, preset_for_smtp
+from gofer.agent.mail.signin import SignInRefused
 from gofer.agent.storage.home import Home
 from gofer.errors import GoferError
+from gofer.text import storable
+from gofer.urls import address_of, site_of
+
+_MOVED_SECONDS = 10.0
+_IN_GROUPS = re.compile(r"\s*[a-z]{4}(?:\s+[a-z]{4}){3}\s*")
 
 
 class Mailboxes:
     def __init__(self, home: Home) -> None:
         self.home, self.accounts = home, Accounts(home)
         self._open: dict[Account, Mailbox] = {}
-        self._flows: dict[str, tuple[str, ImapAddress, oauth.Flow]] = {}
+        self._flows: dict[str, tuple[str, ImapAddress, SmtpAddress | None, oauth.Flow]] = {}
         self.marks, self._listening = InboxMarks(self.all), ExitStack()
         self._listening.enter_context(home.record.listening(self.marks.follow))
 
     async def names(self) -> list[str]:
         accounts = await self.accounts.all()
-        return [a.name if a.name == a.address.user else f"{a.name} ({a.address.user})" for a in accounts]
+        names = [a.name if a.name == a.address.user else f"{a.name} ({a.address.user})" for a in accounts]
+        sends = any(account.smtp for account in accounts)
+        return [name + " (sending is off)" * (sends and not a.smtp) for name, a in zip(names, accounts, strict=True)]
 
     async def all(self) -> list[Mailbox]:
         accounts = await self.accounts.all()
@@ -58,6 +67,8 @@ class Mailboxes:
             mailbox.connection.forget_refusal()
             try:
                 await mailbox.connection.folders()
+                if mailbox.account.smtp:
+                    await smtp.check(mailbox.login(mailbox.account.smtp))
                 mailbox.problem = None
             except GoferError as error:
                 mailbox.problem = str(error)
@@ -67,38 +78,73 @@ class Mailboxes:
         problems = await asyncio.gather(*map(problem, mailboxes))
         return {mailbox.account.name: found for mailbox, found in zip(mailboxes, problems, strict=True)}
 
-    async def add(self, name: str, address: ImapAddress, credential: str | oauth.Grant) -> Mailbox:
+    async def add(
+        self, name: str, address: ImapAddress, credential: str | oauth.Grant, sending: SmtpAddress | None = None
+    ) -> Mailbox:
         """Stores it only if the sign-in works, and begins to index it."""
         checked_name(name)
-        await try_sign_in(address, credential)
-        account = await self.accounts.add(name, address, credential)
+        credential = await try_sign_in(address, credential, sending)
+        account = await self.accounts.add(name, address, credential, sending)
         mailbox = next(mailbox for mailbox in await self.all() if mailbox.account.id == account.id)
         with suppress(GoferError):  # It shows as the mailbox's problem.
             await mailbox.catch_up(0)
         return mailbox
+
+    async def set_sending(self, mailbox: Mailbox, sending: SmtpAddress | None) -> Mailbox:
+        """Turns it on only if the sign-in works."""
+        if sending:
+            _check_same_provider(mailbox.account, sending)
+            await smtp.check(mailbox.login(sending))
+        await self.accounts.set_sending(mailbox.account, sending)
+        return (await self.named(mailbox.account.name))[0]
+
+    async def download(self, given: str) -> tuple[Mailbox, bytes, str]:
+        """The mail with this id: its mailbox, its bytes and its folder."""
+        ref = plain_ref(given)
+        owners = await self.home.database.rows(
+            "SELECT mailbox FROM mails JOIN mail_folders f ON f.id = folder WHERE ref = ?", [storable(ref)]
+        )
+        for mailbox in await self.named(None):
+            if owners and mailbox.account.id == owners[0]["mailbox"]:
+                try:
+                    if not (found := await mailbox.download(ref)):
+                        await mailbox.catch_up(_MOVED_SECONDS)  # It may have been moved to another folder.
+                        found = await mailbox.download(ref)
+                except GoferError as error:
+                    raise GoferError(f"Could not read from {mailbox.account.name}: {error}", error.cause) from None
+                if not found:
+                    raise GoferError(f"The mail [{ref}] is no longer in {mailbox.account.name}; search again.", "mail")
+                return mailbox, *found
+        raise GoferError(f"No mail has the id {ref[:40]!r}; give the ID that starts a line of mail_search.")
 
     async def remove(self, name: str) -> None:
         await self.accounts.remove(name)
         await self.all()
 
     async def begin_oauth(
-        self, name: str, address: ImapAddress, client_id: str, client_secret: str | None
+        self,
+        name: str,
+        address: ImapAddress,
+        client_id: str,
+        client_secret: str | None,
+        paste: bool = False,
+        sending: SmtpAddress | None = None,
     ) -> tuple[str, oauth.Flow]:
         checked_name(name)
-        flow = await oauth.begin(authority_for(address), address.user, client_id, client_secret)
-        self._flows = {key: begun for key, begun in self._flows.items() if begun[2].expires_at > time.time()}
-        self._flows[key := secrets.token_urlsafe(16)] = (name, address, flow)
+        flow = await oauth.begin(authority_for(address), address.user, client_id, client_secret, paste, bool(sending))
+        self._flows = {key: begun for key, begun in self._flows.items() if begun[-1].expires_at > time.time()}
+        self._flows[key := secrets.token_urlsafe(16)] = (name, address, sending, flow)
         return key, flow
 
     async def finish_oauth(self, key: str, pasted: str) -> Mailbox | None:
         """None while the user is still signing in."""
         if key not in self._flows:
             raise GoferError("That sign-in has expired or is finished; start it again.")
-        name, address, flow = self._flows[key]
+        name, address, sending, flow = self._flows[key]
         if not (grant := await oauth.finish(flow, pasted)):
             return None
         self._flows.pop(key, None)
-        return await self.add(name, address, grant)
+        return await self.add(name, address, grant, sending)
 
     async def close(self) -> None:
         self._listening.close()
@@ -123,16 +169,53 @@ def check_password(password: str) -> None:
         raise GoferError("The password is empty or has a line break in it; nothing was stored.")
 
 
-async def try_sign_in(address: ImapAddress, credential: str | oauth.Grant) -> None:
+def plain_ref(given: str) -> str:
+    return given.strip(" []\"'\n").lower()
+
+
+def spellings(address: ImapAddress, password: str) -> list[str]:
+    """Providers show an app password in groups of four letters, and it is pasted so."""
+    if not _IN_GROUPS.fullmatch(password):
+        return [password]
+    return [password] * (not preset_for_host(address.host)) + ["".join(password.split())]
+
+
+async def try_sign_in(
+    address: ImapAddress, credential: str | oauth.Grant, sending: SmtpAddress | None = None
+) -> str | oauth.Grant:
+    """Gives the credential as the server took it."""
     if isinstance(credential, str):
         check_takes_password(address)
         check_password(credential)
+        *first, last = spellings(address, credential)
+        for password in first:
+            with suppress(SignInRefused):
+                await _sign_in(address, password, sending)
+                return password
+        credential = last
+    await _sign_in(address, credential, sending)
+    return credential
 
+
+async def _sign_in(address: ImapAddress, credential: str | oauth.Grant, sending: SmtpAddress | None) -> None:
     async def secret(renew: bool) -> str:
         return credential if isinstance(credential, str) else credential.access_token
 
-    connection = ImapConnection(address, secret, oauth=not isinstance(credential, str))
+    by_oauth = not isinstance(credential, str)
+    connection = ImapConnection(address, secret, by_oauth)
     try:
         await connection.folders()
     finally:
         await connection.close()
+    if sending:
+        await smtp.check(smtp.Login(sending, address.certificate, secret, by_oauth))
+
+
+def _check_same_provider(account: Account, sending: SmtpAddress) -> None:
+    """A stored password goes only where its owner has sent it. For another server they type it again."""
+    known = {account.address.host, *([account.smtp.host] if account.smtp else [])}
+    sites = {site_of(f"https://{host}") for host in known if not address_of(host)} - {None}
+    preset = preset_for_host(account.address.host)
+    same = sending.host in known or site_of(f"https://{sending.host}") in sites
+    if not (same or (preset and preset == preset_for_smtp(sending.host))):
+        raise GoferError(f"{sending.host} is not this mailbox's provider. To send through it, add the mailbox again.")

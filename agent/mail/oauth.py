@@ -11,10 +11,9 @@ from urllib.parse import parse_qs, urlencode, urlsplit
 from gofer.agent.mail.presets import Authority
 from gofer.errors import GoferError
 
-# Nothing listens there: the browser shows an error page, and the user copies its address.
-_REDIRECT = "http://127.0.0.1:47623"
 _FLOW_SECONDS = 900
 _MARGIN_SECONDS = 120
+_OTHER_WAY = " If your organization blocks signing in by a code, paste the address instead (--paste)."
 
 
 @dataclass(frozen=True, repr=False)
@@ -45,12 +44,16 @@ class Flow:
     state: str = field(default="", repr=False)
 
 
-async def begin(authority: Authority, user: str, client_id: str, client_secret: str | None) -> Flow:
+async def begin(
+    authority: Authority, user: str, client_id: str, client_secret: str | None, paste: bool = False, send: bool = False
+) -> Flow:
+    """With `paste`, no code is typed even where the authority has that way. With `send`, it asks for sending too."""
+    scope = f"{authority.scope} {authority.send_scope * send}".strip()
     client = Grant(authority.token_url, client_id.strip(), (client_secret or "").strip() or None)
     if not client.client_id or (authority.needs_secret and not client.client_secret):
         raise GoferError(f"The client id or secret is missing. {authority.help}")
-    if authority.device_url:
-        reply = await _post(authority.device_url, {"client_id": client.client_id, "scope": authority.scope})
+    if authority.device_url and not (paste and authority.consent_url):
+        reply = await _post(authority.device_url, {"client_id": client.client_id, "scope": scope})
         if not {"device_code", "user_code", "verification_uri"} <= reply.keys():
             raise GoferError(f"The sign-in could not begin ({_why(reply, client)}). {authority.help}", "mail")
         proof = {"grant_type": "urn:ietf:params:oauth:grant-type:device_code", "device_code": reply["device_code"]}
@@ -60,11 +63,11 @@ async def begin(authority: Authority, user: str, client_id: str, client_secret: 
     verifier, state = secrets.token_urlsafe(48), secrets.token_urlsafe(16)
     challenge = base64.urlsafe_b64encode(hashlib.sha256(verifier.encode()).digest()).decode().rstrip("=")
     query = {
-        "client_id": client.client_id, "redirect_uri": _REDIRECT, "response_type": "code", "scope": authority.scope,
+        "client_id": client.client_id, "redirect_uri": authority.redirect, "response_type": "code", "scope": scope,
         "code_challenge": challenge, "code_challenge_method": "S256", "state": state, "login_hint": user,
-        "access_type": "offline", "prompt": "consent",
+        **dict(authority.consent_query),
     }  # fmt: skip
-    proof = {"grant_type": "authorization_code", "code_verifier": verifier, "redirect_uri": _REDIRECT}
+    proof = {"grant_type": "authorization_code", "code_verifier": verifier, "redirect_uri": authority.redirect}
     url = f"{authority.consent_url}?{urlencode(query)}"
     return Flow(url, None, 0, time.time() + _FLOW_SECONDS, client, proof, state)
 
@@ -78,7 +81,8 @@ async def finish(flow: Flow, pasted: str = "") -> Grant | None:
         flow.interval += 5 * (reply["error"] == "slow_down")
         return None
     if not {"access_token", "refresh_token"} <= reply.keys():
-        raise GoferError(f"The sign-in gave no lasting access ({_why(reply, flow.client)}); start it again.", "mail")
+        why, other_way = _why(reply, flow.client), _OTHER_WAY * bool(flow.code)
+        raise GoferError(f"The sign-in gave no lasting access ({why}); start it again.{other_way}", "mail")
     return _granted(flow.client, reply)
 
 
@@ -92,7 +96,9 @@ async def refreshed(grant: Grant) -> Grant:
 def _code(flow: Flow, pasted: str) -> str:
     query = {name: values[0] for name, values in parse_qs(pasted.strip().partition("?")[2].partition("#")[0]).items()}
     if query.get("state") != flow.state:
-        raise GoferError(f"Paste the whole address that this sign-in ended at; it starts with {_REDIRECT}.")
+        raise GoferError(
+            f"Paste the whole address that this sign-in ended at; it starts with {flow.proof['redirect_uri']}."
+        )
     if "code" not in query:
         raise GoferError(f"Access was not given ({query.get('error', 'no code')[:60]}); start the sign-in again.")
     return query["code"]

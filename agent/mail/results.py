@@ -186,6 +186,12 @@ async def _coverage(search: MailboxSearch, query: Query) -> str:
     elif search.asked_server and texts < mails and not all(term.typed.isascii() for term in query.terms):
         line += f" Past the newest {texts:,}, only the server searched the text, and it may miss non-ASCII words;"
         line += " add dates or from: to have those read too."
+    elif search.asked_server and texts < mails and mailbox.connection.whole_words:
+        line += f" Past the newest {texts:,}, only the server searched the text, and it finds whole words only;"
+        line += " try each form of a word, with OR."
+    if (limit := mailbox.connection.message_limit) and (cut := [f.name for f in folders if f.messages >= limit]):
+        line += f" This server may show only the newest part of a large folder, so older mail in {_listed(cut)} may"
+        line += " NOT have been searched; webmail has it all."
     if mailbox.problem:
         line += f" It failed part of the way: {mailbox.problem}"
     for name, why in list(mailbox.index.unreadable.items())[:3]:

@@ -108,16 +108,17 @@ class MailboxSearch:
         """Where the server may have failed, fetches the text of the mails that dates or another term single out."""
         terms = self._query.terms
         by_lead = len(terms) > 1 and (lead.typed.isascii() or not any(map(_in_text, lead.words)))
-        if (self.declined or not all(term.typed.isascii() for term in terms)) and (by_lead or self._query.narrowed):
+        doubtful = self.declined or self.mailbox.connection.whole_words
+        if (doubtful or not all(term.typed.isascii() for term in terms)) and (by_lead or self._query.narrowed):
             among = _among(self.found[lead]) if by_lead else "1"
             await self.read_texts(await self._ids(f"{among} AND whole IS NULL ORDER BY at DESC LIMIT {EXTRA_BODIES}"))
 
     async def _ask_server(self, lead: Term, others: Sequence[Term]) -> None:
         for folder in self.folders:
             lacking = f"folder = {folder.id} AND whole IS NOT 1"
-            if not (span := await self._span(lacking) if folder.complete else _EVERYTHING):
+            if not (spans := await self._spans(folder, lacking) if folder.complete else [_EVERYTHING]):
                 continue
-            hits = {lead: await self._server_hits(folder, [span], lead)}
+            hits = {lead: await self._server_hits(folder, spans, lead)}
             if others:
                 indexed = await self._ids(f"{lacking} AND {_among(self.found[lead])}", value="uid")
                 candidates = uid_sets(hits[lead].union(indexed))
@@ -154,11 +155,17 @@ class MailboxSearch:
         known = await self._database.rows(f"SELECT uid FROM mails WHERE folder = {folder.id} AND {_among(best, 'uid')}")
         await self.mailbox.index.add_mails(folder, set(best).difference(uid for (uid,) in known))
 
-    async def _span(self, condition: str) -> str:
+    async def _spans(self, folder: Indexed, condition: str) -> list[str]:
+        """A server with a limit searches only the newest mails of a longer span."""
+        if limit := self.mailbox.connection.message_limit:
+            rows = await self._database.rows("SELECT uid FROM mails WHERE folder = ? ORDER BY uid DESC", [folder.id])
+            wanted, uids = set(await self._ids(condition, value="uid")), [uid for (uid,) in rows]
+            parts = (uids[start : start + limit] for start in range(0, len(uids), limit))
+            return [f"{part[-1]}:{part[0]}" for part in parts if wanted.intersection(part)]
         [(low, high)] = await self._database.rows(
             f"SELECT min(uid), max(uid) FROM {_MAILS} WHERE {self._scope()} AND {condition}"
         )
-        return f"{low}:{high}" if low else ""
+        return [f"{low}:{high}"] if low else []
 
     async def _ids(
         self, condition: str, parameters: Sequence[str] = (), value: str = "m.id", value_parameters: Sequence[str] = ()

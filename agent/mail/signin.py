@@ -24,7 +24,7 @@ class SignInRefused(GoferError):
 
 
 def connect(address: ImapAddress) -> IMAPClient:
-    context = _tls_context(address) if address.tls else None
+    context = tls_context(address.certificate) if address.tls else None
     client = IMAPClient(address.host, address.port, ssl=address.tls, ssl_context=context, timeout=CONNECT_SECONDS)
     client._imap.debug = 0  # Else every line, mail and credentials too, goes to the log at its debug level.
     client.normalise_times = False
@@ -34,8 +34,8 @@ def connect(address: ImapAddress) -> IMAPClient:
 def sign_in(client: IMAPClient, address: ImapAddress, secret: str, oauth: bool) -> None:
     if not address.tls:
         if client.has_capability("STARTTLS"):
-            client.starttls(_tls_context(address))
-        elif not _is_loopback(client.socket().getpeername()[0]):
+            client.starttls(tls_context(address.certificate))
+        elif not is_loopback(client.socket().getpeername()[0]):
             message = f"{address.server} offers no encryption, so the password was not sent; use imaps://."
             raise GoferError(message, "mail")
     plain = (address.user + secret).isascii() and secret.isprintable() and not client.has_capability("LOGINDISABLED")
@@ -75,13 +75,13 @@ def _advice(address: ImapAddress, oauth: bool) -> str:
     return "Check the user name and password, then add the mailbox again; many providers want an app password."
 
 
-def _tls_context(address: ImapAddress) -> ssl.SSLContext:
-    if address.certificate:
-        return ssl.create_default_context(cadata=address.certificate)
+def tls_context(certificate: str | None) -> ssl.SSLContext:
+    if certificate:
+        return ssl.create_default_context(cadata=certificate)
     from httpx2 import create_ssl_context  # It finds the system's authorities on macOS and Windows too.
 
     return create_ssl_context()
 
 
-def _is_loopback(peer: str) -> bool:
+def is_loopback(peer: str) -> bool:
     return ipaddress.ip_address(peer.removeprefix("::ffff:")).is_loopback

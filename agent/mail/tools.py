@@ -11,13 +11,12 @@ from gofer.agent.documents.reading import hold_contained_files, part_of
 from gofer.agent.formats.email.message import read_mail, text_of
 from gofer.agent.formats.email.printing import printable
 from gofer.agent.formats.worker import in_subprocess
-from gofer.agent.mail.mailboxes import Mailboxes
+from gofer.agent.mail.mailboxes import Mailboxes, plain_ref
 from gofer.agent.mail.query import parse_query
-from gofer.agent.mail.results import INDEX_SECONDS, Results
+from gofer.agent.mail.results import Results
 from gofer.agent.mail.waiting import wait_tool
 from gofer.agent.tool import Context, Read, Result, Tool
-from gofer.errors import GoferError
-from gofer.text import clip, storable
+from gofer.text import clip
 
 _SEARCH = (
     "Search all mail: sender, subject, text, attachment names; not inside PDFs. "
@@ -54,8 +53,8 @@ def mail_tools(mailboxes: Mailboxes, pdf_of: Callable[[str], Awaitable[bytes]]) 
         return Result(read=Read(f"mail search:{asked}:{page}", f"mail search: {asked[:100]}", text))
 
     async def mail_read(context: Context, arguments: MailRead) -> Result:
-        ref = arguments.id.strip(" []\"'\n").lower()
-        data, place = await _download(mailboxes, ref)
+        mailbox, data, folder = await mailboxes.download(ref := plain_ref(arguments.id))
+        place = f"{mailbox.account.name}/{folder}"
         mail = await in_subprocess(read_mail, data)
         subject, sender = mail.headers.get("Subject", "(no subject)"), mail.headers.get("From", "nobody")
         origin = f'mail "{clip(subject, 120)}" from {clip(sender, 100)}, {mail.headers.get("Date", "undated")[:40]}'
@@ -77,22 +76,3 @@ def mail_tools(mailboxes: Mailboxes, pdf_of: Callable[[str], Awaitable[bytes]]) 
         Tool("mail_read", _READ, MailRead, mail_read),
         wait_tool(mailboxes, lambda context, ref: mail_read(context, MailRead(id=ref))),
     ]
-
-
-async def _download(mailboxes: Mailboxes, ref: str) -> tuple[bytes, str]:
-    owners = await mailboxes.home.database.rows(
-        "SELECT mailbox FROM mails JOIN mail_folders f ON f.id = folder WHERE ref = ?",
-        [storable(ref)],
-    )
-    for mailbox in await mailboxes.named(None):
-        if owners and mailbox.account.id == owners[0]["mailbox"]:
-            try:
-                if not (found := await mailbox.download(ref)):
-                    await mailbox.catch_up(INDEX_SECONDS)  # It may have been moved to another folder.
-                    found = await mailbox.download(ref)
-            except GoferError as error:
-                raise GoferError(f"Could not read from {mailbox.account.name}: {error}", error.cause) from None
-            if not found:
-                raise GoferError(f"The mail [{ref}] is no longer in {mailbox.account.name}; search again.", "mail")
-            return found[0], f"{mailbox.account.name}/{found[1]}"
-    raise GoferError(f"No mail has the id {ref[:40]!r}; give the ID that starts a line of mail_search.")

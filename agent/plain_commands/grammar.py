@@ -60,6 +60,13 @@ def _rules(now: datetime) -> list[tuple[str, Callable[..., Command]]]:
         until = until or f"a mail with {mail} arrives"
         return _call("watch", until=until, url=url, mail=mail, every=every, ends=ends, then=rest[4])
 
+    def mail(how: str, *parts: str | None, reply_to: str | None = None) -> Call:
+        account, to, subject, text, files = parts
+        given = {"account": account, "to": to, "subject": subject, "text": (text or "").replace("\\n", "\n")}
+        draft = how.lower() == "draft" or None
+        return _call("mail_send", **given, files=files and _names(files), reply_to=reply_to, draft=draft)
+
+    writing = r",? (?:saying|with text|text) _(?:,? attaching (.+))?"
     length = rf"(\d{{1,5}}) ({'|'.join(_UNITS)})s?"
     watching = rf"(?: every {length})?(?: for {length})?(?:,? then _)?"
     span = f"in {length}"
@@ -98,6 +105,11 @@ def _rules(now: datetime) -> list[tuple[str, Callable[..., Command]]]:
         (
             r"search(?: my)? mail(?: in (\S+))? for (.+)",
             lambda box, query: _call("mail_search", query=query, account=box),
+        ),
+        (rf"(send|draft)(?: a)? mail(?: from _)? to _ (?:with subject|subject|about) _{writing}", mail),
+        (
+            rf"(?:(send|draft)(?: a)? )?reply to mail (\S+){writing}",
+            lambda how, id, *rest: mail(how or "send", None, None, None, *rest, reply_to=id),
         ),
         (r"read mail (\S+)(?: part (\d+))?", lambda id, part: _call("mail_read", id=id, part=part)),
         (r"hold mail (\S+) as (pdf|eml)", lambda id, kind: _call("mail_read", id=id, hold=kind.lower())),

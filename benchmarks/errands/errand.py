@@ -104,6 +104,8 @@ class Errand:
     """What the answer must contain."""
     files: dict[str, bytes] = field(default_factory=dict)
     awaited: Awaited | None = None
+    rounds: Sequence[Callable[[str], list[Any]]] = ()
+    """In the place of `steps`, where no page is involved: each gives a round's tool calls, from its prompt."""
     figure: str | None = None
     """Gives the errand's cards a row of their own in the table."""
 
@@ -124,5 +126,7 @@ class Application:
     """Batches that are played while it does, each even if the one before it failed."""
     front_page: Sequence[Step] = ()
     """Played on opening the front page, for an application that draws it late or keeps its sign-in elsewhere."""
+    mailbox: Callable[[Any], Json] | None = None
+    """Given the `Site`, the mailbox to add to Gofer."""
     quiet_s: float = 0.2
     """Gofer's quiet window. It must outlast the application's delay in saving."""

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from benchmarks.errands.errand import Application, Awaited, Errand, Json, Site
-from benchmarks.errands.players import RELAY_WAIT_S, Model, Player, silent
+from benchmarks.errands.players import RELAY_WAIT_S, Model, Player, prompt_of, silent
 from benchmarks.errands.scoring import is_card, is_for_final
 from benchmarks.errands.script import Script
 from benchmarks.errands.server import THIS_GOFER, Server, serving
@@ -35,17 +35,24 @@ def runner(
     with Model() as model, serving(program, log, model=model, max_minutes=240, watch_floor_s=5, **settings) as server:
         if site.password:
             server.add_secret(application.name, site.url, site.password)
+        if application.mailbox:
+            server.api.post("/api/mailboxes", json=application.mailbox(site)).raise_for_status()
 
         def run(errand: Errand) -> Json:
             with server.thread(errand.files) as phone:
                 phone.patience_s = patience_s
                 script = Script(application, errand, site.url, lambda: server.events(phone.id))
-                calls = model.begin(actor or script.act, judge or script.judge)
+                calls = model.begin(actor or _by_rounds(errand) or script.act, judge or script.judge)
                 record = _run(phone, application, site, errand)
                 news = {"news": _let_it_happen(server, phone, site, errand.awaited)} if errand.awaited else {}
                 return record | news | {"calls": list(calls)}
 
         yield run
+
+
+def _by_rounds(errand: Errand) -> Player | None:
+    left = list(errand.rounds)
+    return (lambda request: left.pop(0)(prompt_of(request)) if left else ["That is all."]) if left else None
 
 
 def _run(phone: Client, application: Application, site: Site, errand: Errand) -> Json:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from gofer.agent.mail.accounts import ImapAddress
     from gofer.agent.mail.oauth import Grant
 
-app = typer.Typer(help="Mailboxes that Gofer may read over IMAP.", no_args_is_help=True)
+app = typer.Typer(help="Mailboxes that Gofer may read over IMAP, and send from.", no_args_is_help=True)
 
 
 @app.command()
@@ -28,16 +28,26 @@ def add(
     certificate: Annotated[
         Path | None, typer.Option(exists=True, dir_okay=False, help="A PEM certificate to trust for this server.")
     ] = None,
+    smtp: Annotated[
+        str | None, typer.Option(help="Turn sending on: smtp[s]://HOST[:PORT], or `on` for a big provider's server.")
+    ] = None,
+    sender: Annotated[
+        str | None, typer.Option("--from", help="The address to send from, with a name if you like.")
+    ] = None,
+    paste: Annotated[bool, typer.Option("--paste", help="In OAuth, paste an address back and type no code.")] = False,
 ) -> None:
     """Store a mailbox. Its password is read from stdin when that is no terminal."""
-    from gofer.agent.mail.accounts import Accounts, checked_name, parse_address
-    from gofer.agent.mail.mailboxes import check_password, check_takes_password, try_sign_in
+    from gofer.agent.mail.accounts import Accounts, checked_name, parse_address, parse_smtp
+    from gofer.agent.mail.mailboxes import check_password, check_takes_password, spellings, try_sign_in
 
     name = checked_name(name)
     located = parse_address(address, preset, certificate.read_text(errors="replace") if certificate else None)
+    if sender and not smtp:
+        raise GoferError("--from needs --smtp, which turns sending on.")
+    sending = parse_smtp(smtp, located, sender, address) if smtp else None
     credential: str | Grant
     if client_id:
-        credential = _by_oauth(located, client_id)
+        credential = _by_oauth(located, client_id, paste, bool(sending))
     else:
         check_takes_password(located)
         check_password(credential := read_secret(f"Password for {located.user}: "))
@@ -45,17 +55,19 @@ def add(
     async def work(home: Home) -> None:
         accounts, problem = Accounts(home), None
         try:
-            await try_sign_in(located, credential)
+            kept = await try_sign_in(located, credential, sending)
         except GoferError as error:
             if any(account.name.lower() == name.lower() for account in await accounts.all()):
                 raise GoferError(f"{error} The mailbox {name} was left as it was.") from None
-            problem = error
+            problem, kept = error, spellings(located, credential)[0] if isinstance(credential, str) else credential
         # A script may set Gofer up before the mail server can be reached.
-        await accounts.add(name, located, credential)
+        await accounts.add(name, located, kept, sending)
         if problem:
             show(f"Stored {name}, but it does not work yet: {problem}", aside=True)
         else:
             show(f"Stored {name}; signing in works.")
+        if sending:
+            show(f"Sending is on, from {sending.sender}.")
 
     with_home(work)
 
@@ -67,7 +79,9 @@ def list_mailboxes() -> None:
 
     for account in with_home(lambda home: Accounts(home).all()):
         address = account.address
-        show(f"{account.name} imap{'s' * address.tls}://{address.user}@{address.server}{' OAuth' * account.oauth}")
+        place = f"imap{'s' * address.tls}://{address.user}@{address.server}{' OAuth' * account.oauth}"
+        sends = f" sends from {account.smtp.sender} through {account.smtp.url}" if account.smtp else ""
+        show(f"{account.name} {place}{sends}")
 
 
 @app.command()
@@ -78,14 +92,14 @@ def remove(name: str) -> None:
     with_home(lambda home: Accounts(home).remove(name))
 
 
-def _by_oauth(address: "ImapAddress", client_id: str) -> "Grant":
+def _by_oauth(address: "ImapAddress", client_id: str, paste: bool, send: bool) -> "Grant":
     from gofer.agent.mail import oauth
     from gofer.agent.mail.mailboxes import authority_for
 
     authority, secret = authority_for(address), None
     if authority.needs_secret:
         secret = read_secret("Client secret: ") if sys.stdin.isatty() else sys.stdin.readline()
-    flow = asyncio.run(oauth.begin(authority, address.user, client_id, secret))
+    flow = asyncio.run(oauth.begin(authority, address.user, client_id, secret, paste, send))
     if flow.code:
         show(f"On any device, open {flow.url} and type the code {flow.code}")
     else:

@@ -6,9 +6,11 @@ from urllib.parse import quote
 from fastapi import APIRouter
 from pydantic import BaseModel
 
-from gofer.agent.mail.accounts import ImapAddress, parse_address
+from gofer.agent.mail.accounts import ImapAddress, SmtpAddress, name_for, parse_address, parse_smtp
 from gofer.agent.mail.mailbox import Mailbox
-from gofer.agent.mail.presets import PRESETS
+from gofer.agent.mail.mailboxes import Mailboxes
+from gofer.agent.mail.presets import PRESETS, preset_for_host
+from gofer.errors import GoferError
 from gofer.server.routes.dependencies import MailboxesDep
 
 router = APIRouter(prefix="/api")
@@ -22,14 +24,18 @@ class NewMailbox(BaseModel):
     host: str | None = None
     port: int | None = None
     certificate: str | None = None
+    smtp: str | None = None
+    """Turns sending on: `smtp[s]://HOST[:PORT]`, or `on` for a known provider's server."""
+    sender: str | None = None
 
-    def located(self) -> tuple[str, ImapAddress]:
+    async def located(self, mailboxes: Mailboxes) -> tuple[str, ImapAddress, SmtpAddress | None]:
         text = self.address.strip()
         if self.host and "://" not in text:
             scheme = "imap" if self.port == 143 else "imaps"
             text = f"{scheme}://{quote(text, safe='')}@{self.host.strip()}" + f":{self.port}" * bool(self.port)
         address = parse_address(text, self.preset, self.certificate)
-        return self.name or address.user, address
+        sending = parse_smtp(self.smtp, address, self.sender, self.address) if self.smtp else None
+        return self.name or name_for(address, await mailboxes.accounts.all()), address, sending
 
 
 class WithPassword(NewMailbox):
@@ -39,6 +45,12 @@ class WithPassword(NewMailbox):
 class WithClient(NewMailbox):
     client_id: str
     client_secret: str | None = None
+    paste: bool = False
+
+
+class MailSending(BaseModel):
+    smtp: str = "on"
+    sender: str | None = None
 
 
 class Consent(BaseModel):
@@ -47,7 +59,9 @@ class Consent(BaseModel):
 
 async def _shown(mailbox: Mailbox) -> dict[str, Any]:
     account, address = mailbox.account, mailbox.account.address
-    place = {"user": address.user, "host": address.host, "port": address.port, "tls": address.tls}
+    place: dict[str, Any] = {"user": address.user, "host": address.host, "port": address.port, "tls": address.tls}
+    preset, smtp = preset_for_host(address.host), account.smtp
+    place |= {"smtp": smtp and smtp.url, "sender": smtp and smtp.sender, "known_smtp": preset and preset.smtp}
     indexed, _ = await mailbox.index.counts()
     return {"name": account.name, **place, "oauth": account.oauth, "indexed": indexed, "problem": mailbox.problem}
 
@@ -72,6 +86,8 @@ async def presets() -> list[dict[str, Any]]:
             "help": preset.help,
             "help_url": preset.help_url,
             "oauth_help": preset.authority and preset.authority.help,
+            "smtp": preset.smtp,
+            "by_code": bool(preset.authority and preset.authority.device_url),
             "needs_secret": bool(preset.authority and preset.authority.needs_secret),
         }
         for preset in PRESETS
@@ -81,13 +97,15 @@ async def presets() -> list[dict[str, Any]]:
 @router.post("/mailboxes")
 async def add_mailbox(mailboxes: MailboxesDep, new: WithPassword) -> dict[str, Any]:
     """Adds a mailbox, if signing in to it works."""
-    return await _shown(await mailboxes.add(*new.located(), new.password))
+    name, address, sending = await new.located(mailboxes)
+    return await _shown(await mailboxes.add(name, address, new.password, sending))
 
 
 @router.post("/mailboxes/oauth")
 async def begin_oauth(mailboxes: MailboxesDep, new: WithClient) -> dict[str, Any]:
     """Starts adding a mailbox by OAuth. Gives `{flow, url, code, interval}`."""
-    key, flow = await mailboxes.begin_oauth(*new.located(), new.client_id, new.client_secret)
+    name, address, sending = await new.located(mailboxes)
+    key, flow = await mailboxes.begin_oauth(name, address, new.client_id, new.client_secret, new.paste, sending)
     return {"flow": key, "url": flow.url, "code": flow.code, "interval": flow.interval}
 
 
@@ -102,6 +120,27 @@ async def finish_oauth(mailboxes: MailboxesDep, flow: str, consent: Consent) -> 
     """If the flow has a `code`, poll with `{}`; if not, send the `pasted` address. Gives `{done, mailbox}`."""
     mailbox = await mailboxes.finish_oauth(flow, consent.pasted)
     return {"done": mailbox is not None, "mailbox": mailbox and await _shown(mailbox)}
+
+
+@router.put("/mailboxes/{name}/sending")
+async def turn_sending_on(mailboxes: MailboxesDep, name: str, wanted: MailSending) -> dict[str, Any]:
+    """Turns sending on, if signing in to the sending server works."""
+    mailbox = await _exactly(mailboxes, name)
+    sending = parse_smtp(wanted.smtp, mailbox.account.address, wanted.sender)
+    return await _shown(await mailboxes.set_sending(mailbox, sending))
+
+
+@router.delete("/mailboxes/{name}/sending", status_code=204)
+async def turn_sending_off(mailboxes: MailboxesDep, name: str) -> None:
+    """Turns sending off. The mailbox is only read from then on."""
+    await mailboxes.set_sending(await _exactly(mailboxes, name), None)
+
+
+async def _exactly(mailboxes: Mailboxes, name: str) -> Mailbox:
+    for mailbox in await mailboxes.all():
+        if mailbox.account.name.lower() == name.lower():
+            return mailbox
+    raise GoferError(f"No mailbox is named {name[:100]!r}.")
 
 
 @router.delete("/mailboxes/{name}", status_code=204)

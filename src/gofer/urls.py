@@ -86,6 +86,11 @@ def origin_of(url: str) -> str | None:
     return f"{scheme}://{bracketed(endpoint.host) if endpoint.port == PORTS[scheme] else endpoint}"
 
 
+def is_mail_server(url: str) -> bool:
+    """Where a mail or a draft goes, in the place of a commit's page."""
+    return url.startswith(("smtp://", "smtps://", "imap://", "imaps://"))
+
+
 def host_of(url: str) -> str | None:
     """The origin as a person would name it: without its scheme or `www.`."""
     origin = origin_of(url)

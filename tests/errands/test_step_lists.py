@@ -16,7 +16,7 @@ from tests.support.outside import need
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(600)]
 
-QUICK = ["roundcube", "redmine", "kanboard", "oscar", "survey"]
+QUICK = ["post", "roundcube", "redmine", "kanboard", "oscar", "survey"]
 ASKED = os.environ.get("ERRANDS", "").split()
 
 

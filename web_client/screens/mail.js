@@ -1,9 +1,10 @@
-// Mailboxes: adding one by password or OAuth, checking it, removing it.
+// Mailboxes: adding one by password or OAuth, checking it, turning sending on and off, removing it.
 
 import { api, ApiError, path } from "../app/api.js";
 import { button, fill, h, toast } from "../app/dom.js";
 import { count, dotted } from "../app/format.js";
 import {
+  ask,
   bar,
   confirmDelete,
   field,
@@ -20,9 +21,10 @@ import {
 } from "./kit.js";
 
 /**
- * @typedef {{name: string, user: string, host: string, port: number, indexed: number, problem: string | null}} Mailbox
+ * @typedef {{name: string, user: string, host: string, port: number, indexed: number, problem: string | null,
+ *   smtp: string | null, sender: string | null, known_smtp: string | null}} Mailbox
  * @typedef {{id: string, label: string, domains: string[], sign_in: string[], help: string, help_url: string,
- *   oauth_help: string | null, needs_secret: boolean}} Preset
+ *   oauth_help: string | null, needs_secret: boolean, by_code: boolean}} Preset
  * @typedef {{flow: string, url: string, code: string | null, interval: number}} Flow
  */
 
@@ -33,8 +35,9 @@ export function open() {
     /** @type {Mailbox[]} */
     const mailboxes = await api("GET", path`/mailboxes`);
     const rows = mailboxes.map((mailbox) => {
-      const { name, host, indexed, problem: trouble } = mailbox;
-      const detail = trouble ? h("span", "problem", trouble) : dotted(host, indexed && count(indexed, "mail"));
+      const { name, host, indexed, smtp, problem: trouble } = mailbox;
+      const facts = dotted(host, indexed && count(indexed, "mail"), smtp && "can send");
+      const detail = trouble ? h("span", "problem", trouble) : facts;
       return row({ icon: "mail", title: name, detail, to: () => options(mailbox).then(reload) });
     });
     return [
@@ -43,13 +46,15 @@ export function open() {
     ];
   });
   const note = help(
-    "Gofer searches and reads these directly. It never sends, moves or deletes mail, and marks nothing as read.",
+    "Gofer searches and reads these directly. It never moves or deletes mail, and marks nothing as read. " +
+      "It sends only where you turn that on, and shows you each mail first.",
   );
   return screen(bar("Mailboxes", "#/settings"), note, content);
 }
 
 /** @param {Mailbox} mailbox */
-function options({ name, user, host, port }) {
+function options(mailbox) {
+  const { name, user, host, port, smtp, sender } = mailbox;
   return sheet(name, (done) => {
     const check = async () => {
       const { problem: trouble } = await api("POST", path`/mailboxes/${name}/check`, {}, SIGN_IN_MS);
@@ -63,12 +68,35 @@ function options({ name, user, host, port }) {
         "Remove",
         path`/mailboxes/${name}`,
       ).then(done);
+    const stopSending = () => api("DELETE", path`/mailboxes/${name}/sending`).then(done);
     const rows = [
+      smtp
+        ? row({ icon: "mail", title: "Turn sending off", detail: `Sends from ${sender}`, to: stopSending })
+        : row({ icon: "mail", title: "Turn sending on", to: () => startSending(mailbox).then(done) }),
       row({ icon: "check", title: "Check the sign-in", to: check }),
       row({ icon: "trash", title: "Remove", red: true, to: remove }),
     ];
     return [help(`${user} at ${host}:${port}`), group("", rows)];
   });
+}
+
+/** @param {string} server */
+const smtpAddress = (server) => (server.includes("://") ? server : `smtp${/:(587|25)$/.test(server) ? "" : "s"}://${server}`);
+
+const SMTP_HINT = "A host, or host:port. For STARTTLS, begin with smtp://.";
+
+/** @param {Mailbox} mailbox */
+function startSending({ name, user, known_smtp }) {
+  const server = input({ required: true, inputMode: "url", placeholder: "smtp.example.com", value: known_smtp ?? "" });
+  const from = input({ required: true, inputMode: "email", value: user.includes("@") ? user : "" });
+  const wanted = () => ({ smtp: smtpAddress(server.value.trim()), sender: from.value.trim() });
+  return ask(
+    `Send from ${name}`,
+    "Turn on",
+    () => api("PUT", path`/mailboxes/${name}/sending`, wanted(), SIGN_IN_MS),
+    field("Sending server", server, SMTP_HINT),
+    field("From", from, "An address, or Your Name <address>."),
+  );
 }
 
 /** @param {string} href @param {string} label */
@@ -77,7 +105,7 @@ const outward = (href, label, className = "button") =>
 
 /** @param {string} user @param {string} server */
 function imapAddress(user, server) {
-  const [, scheme, place] = server.match(/^(imaps?:\/\/)?(.*)/) ?? [];
+  const [, scheme, place] = server.match(/^(imaps?:\/\/)?(.*)/i) ?? [];
   return `${scheme ?? (place.endsWith(":143") ? "imap://" : "imaps://")}${encodeURIComponent(user)}@${place}`;
 }
 
@@ -96,6 +124,11 @@ async function add() {
   const clientId = input({ required: true });
   const clientSecret = input({ required: true, type: "password", autocomplete: "new-password" });
   const wantsOauth = h("input", { type: "checkbox" });
+  const byCode = h("input", { type: "checkbox" });
+  const sends = h("input", { type: "checkbox" });
+  const outgoing = input({ required: true, inputMode: "url", placeholder: "smtp.example.com" });
+  const certificate = h("textarea", { className: "input", rows: 3, spellcheck: false, autocapitalize: "none" });
+  const ownCertificate = h("input", { type: "checkbox" });
   const rest = h("div", "form");
 
   const chosen = () => presets.find(({ id }) => id === provider.value);
@@ -112,10 +145,15 @@ async function add() {
       oauth ? field("Client ID", clientId) : field("Password", password),
       oauth && preset?.needs_secret && field("Client secret", clientSecret),
       preset?.sign_in.length === 2 && h("label", "check", wantsOauth, "Use OAuth instead"),
+      oauth && preset?.by_code && h("label", "check", byCode, "Type a code instead of pasting an address"),
+      h("label", "check", sends, "Let Gofer send from it"),
+      sends.checked && !preset && field("Outgoing (SMTP)", outgoing, SMTP_HINT),
+      !preset && h("label", "check", ownCertificate, "It has a self-signed certificate"),
+      !preset && ownCertificate.checked && field("Certificate", certificate, "Paste it whole, from BEGIN CERTIFICATE on."),
       preset?.help_url ? outward(preset.help_url, `Help from ${preset.label}`, "button plain") : null,
     );
   };
-  provider.onchange = wantsOauth.onchange = draw;
+  provider.onchange = wantsOauth.onchange = sends.onchange = ownCertificate.onchange = draw;
   address.oninput = () => {
     const domain = address.value.trim().toLowerCase().split("@").at(-1) ?? "";
     provider.value = presets.find(({ domains }) => domains.includes(domain))?.id ?? provider.value;
@@ -125,12 +163,16 @@ async function add() {
 
   await sheet("Add a mailbox", (done) => {
     const signIn = async () => {
-      const account = { address: address.value.trim(), preset: chosen()?.id };
+      const account = {
+        address: address.value.trim(),
+        preset: chosen()?.id,
+        smtp: !sends.checked ? undefined : chosen() ? "on" : smtpAddress(outgoing.value.trim()),
+        certificate: (!chosen() && ownCertificate.checked && certificate.value.trim()) || undefined,
+      };
       if (byOauth()) {
         const client = { client_id: clientId.value.trim(), client_secret: clientSecret.value.trim() || undefined };
-        return element.replaceWith(
-          consent(await api("POST", path`/mailboxes/oauth`, { ...account, ...client }, SIGN_IN_MS), done),
-        );
+        const wanted = { ...account, ...client, paste: !byCode.checked };
+        return element.replaceWith(consent(await api("POST", path`/mailboxes/oauth`, wanted, SIGN_IN_MS), done));
       }
       if (!chosen()) account.address = imapAddress(account.address, server.value.trim());
       await api("POST", path`/mailboxes`, { ...account, password: password.value }, SIGN_IN_MS);

@@ -11,6 +11,9 @@ import { markdown } from "./markdown.js";
 
 const HARMS = { spends: ["Spends money", "payment"], destroys: ["Deletes for good", "deletion"] };
 
+/** A mail or a draft, and no site's form. @param {string} url */
+export const isMail = (url) => /^(smtp|imap)s?:/.test(url);
+
 /** @param {string} thread @param {string} name */
 export const fileLink = (thread, name) => path`/threads/${thread}/files/${name}`;
 
@@ -33,7 +36,7 @@ export function values({ fields, files, old }, thread) {
   const pair = (label, ...value) =>
     h(
       "div",
-      value.some((part) => typeof part === "string" && part.length > 60) ? "long" : "",
+      value.some((part) => typeof part === "string" && (part.length > 60 || part.trim().includes("\n"))) ? "long" : "",
       h("dt", { dir: "auto" }, label),
       h("dd", { dir: "auto" }, ...value),
     );
@@ -77,7 +80,7 @@ export function approvalCard(approval, { waits, decided, corrected }, { thread, 
   const deed = approval.action.replace(` in "${about}"`, "");
   const action = h("p", { className: "muted sentence", dir: "auto" }, dotted(deed, given > 6 && count(given, "value")));
   const body = [
-    approval.title && h("p", { className: "muted small", dir: "auto" }, approval.title),
+    !isMail(url) && approval.title && h("p", { className: "muted small", dir: "auto" }, approval.title),
     about && h("b", { dir: "auto" }, about),
     !deed.includes(sentence) && sentence !== about && h("blockquote", { dir: "auto" }, sentence),
     values(approval, thread),
@@ -106,13 +109,14 @@ export function approvalCard(approval, { waits, decided, corrected }, { thread, 
   approve.disabled = reads.disabled = true;
   setTimeout(() => (approve.disabled = reads.disabled = false), 500);
   const eyebrow = h("p", "eyebrow", harm && icon("alert"), danger ?? "Needs your approval");
-  const title = h("div", {}, eyebrow, h("h2", {}, admits ? `May Gofer use ${admits}?` : host), action);
+  const heading = !isMail(url) ? host : approval.level === "final" ? "Send this mail?" : "Save this draft?";
+  const title = h("div", {}, eyebrow, h("h2", {}, admits ? `May Gofer use ${admits}?` : heading), action);
   return h(
     "section",
     { className: `card asking ${harm ?? ""}`, "aria-label": `Approval for ${host}` },
     h("header", {}, title, shot),
     ...body,
-    !(harm === "spends" || admits || leaves) && h("label", "check", always, "Always for this site"),
+    !(harm === "spends" || isMail(url) || admits || leaves) && h("label", "check", always, "Always for this site"),
     h(
       "div",
       "pair",

@@ -4,7 +4,7 @@ import { button, fill, h } from "../app/dom.js";
 import { count, dotted, hostOf, shorten } from "../app/format.js";
 import { icon } from "../app/icons.js";
 import { threadLink } from "../app/place.js";
-import { picture, values } from "./cards.js";
+import { isMail, picture, values } from "./cards.js";
 import { isDoubt, isTrouble, NO_REPLY, stateOf } from "./changes.js";
 
 const EVIDENCE = {
@@ -29,10 +29,11 @@ export function receiptCard({ confirmed, more, why, text, evidence, url, status,
   /** @param {string} label @param {(string | number)[]} rest */
   const caseLink = (label, ...rest) => h("a", { className: "button", href: threadLink(thread, "cases", ...rest) }, label);
   const done = !approval ? "Confirmed" : approval.level === "change" ? "Changed" : "Filed";
+  const mailed = done === "Changed" ? "Saved as a draft" : "Sent";
   const title = h(
     "div",
     {},
-    h("h2", {}, icon(confirmed ? "check" : "alert"), confirmed ? done : "Not confirmed"),
+    h("h2", {}, icon(confirmed ? "check" : "alert"), confirmed ? (isMail(url) && mailed) || done : "Not confirmed"),
     h("p", "muted", dotted(hostOf(url), status && !why.includes(`HTTP ${status}`) && `HTTP ${status}`)),
     words("muted", shorten(approval?.about ?? "", 120)),
   );
@@ -40,7 +41,7 @@ export function receiptCard({ confirmed, more, why, text, evidence, url, status,
     "section",
     `card receipt ${confirmed ? "good" : "bad"}`,
     h("header", {}, title, picture(thread, digest, "The site's reply")),
-    words("sentence", confirmed ? evidence && EVIDENCE[evidence] : why),
+    words("sentence", !confirmed ? why : isMail(url) ? "The mail server said:" : evidence && EVIDENCE[evidence]),
     text && quotation(text),
     done === "Filed" && confirmed && h("div", "pair", caseLink("Follow it up", seq, "follow"), caseLink("Open the case", seq)),
   );

@@ -1,8 +1,19 @@
 """One module for each application, with its errands."""
 
-from benchmarks.errands.apps import actual, ihatemoney, kanboard, oscar, redmine, roundcube, survey, tiddlywiki, tryton
+from benchmarks.errands.apps import (
+    actual,
+    ihatemoney,
+    kanboard,
+    oscar,
+    post,
+    redmine,
+    roundcube,
+    survey,
+    tiddlywiki,
+    tryton,
+)
 
 APPLICATIONS = [
     module.APPLICATION
-    for module in (roundcube, redmine, kanboard, oscar, actual, survey, tryton, ihatemoney, tiddlywiki)
+    for module in (roundcube, redmine, kanboard, oscar, actual, survey, tryton, ihatemoney, tiddlywiki, post)
 ]

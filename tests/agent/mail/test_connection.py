@@ -43,8 +43,8 @@ async def test_tls_is_verified_from_the_start_and_after_starttls(bare_reader, se
 
 async def test_no_password_goes_in_the_clear_beyond_loopback(bare_reader, relay, monkeypatch):
     peers = {"127.0.0.1": True, "::1": True, "::ffff:127.0.0.1": True, "192.0.2.7": False, "2001:db8::1": False}
-    assert {peer: signin._is_loopback(peer) for peer in peers} == peers
-    monkeypatch.setattr(signin, "_is_loopback", lambda peer: False)
+    assert {peer: signin.is_loopback(peer) for peer in peers} == peers
+    monkeypatch.setattr(signin, "is_loopback", lambda peer: False)
     with pytest.raises(GoferError, match="offers no encryption, so the password was not sent"):
         await bare_reader.search("x")
     assert not relay.sent(b"LOGIN") and not relay.sent(b"AUTHENTICATE")

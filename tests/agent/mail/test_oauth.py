@@ -130,6 +130,16 @@ async def test_a_phone_signs_in_by_pasting_the_address_that_it_ended_at(bare_rea
     assert await bare_reader.subjects("behind") == ["Behind OAuth"]
 
 
+async def test_where_codes_are_blocked_an_address_is_pasted_and_sending_is_asked_for(provider, api):
+    provider.offer(
+        device_url="unused", consent_url="https://x.test/c", redirect="http://localhost:1", send_scope="send"
+    )
+    new = {"address": provider.address, "client_id": "client", "paste": True, "smtp": "smtp://127.0.0.1:1"}
+    begun = (await api.post("/mailboxes/oauth", json=new)).json()
+    asked = dict(parse_qsl(urlsplit(begun["url"]).query))
+    assert (begun["code"], asked["redirect_uri"], asked["scope"]) == (None, "http://localhost:1", "mail send")
+
+
 def test_the_command_line_signs_in_by_a_code(provider, tmp_path):
     runner = CliRunner(env={"GOFER_HOME": str(tmp_path)})
     added = runner.invoke(mail_cli.app, ["add", "work", provider.address, "--client-id", "client"]).output

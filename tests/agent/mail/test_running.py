@@ -4,7 +4,8 @@ import re
 
 import pytest
 
-from tests.support.dovecot import free_port
+from tests.agent.mail.relay import relay_to
+from tests.support.dovecot import dovecot, free_port
 from tests.support.samples import mail, pdf
 from tests.support.server import serving
 
@@ -66,3 +67,17 @@ def test_a_phone_adds_a_mailbox_only_if_the_sign_in_works(gofer, user):
     gofer.api.delete(f"/api/mailboxes/{user.name}").raise_for_status()
     ways = {preset["id"]: preset["sign_in"] for preset in gofer.api.get("/api/mailboxes/presets").json()}
     assert (ways["gmail"], ways["outlook"], ways["icloud"]) == (["password", "oauth"], ["oauth"], ["password"])
+
+
+def test_one_user_name_on_two_servers_makes_two_mailboxes_however_it_is_typed(gofer):
+    name = "o'brien@example.test"
+    anyone = "auth_username_chars =\npassdb {\n driver = static\n args = password=abcdefghijklmnop\n}"
+    with dovecot(extra=anyone) as server, relay_to(server.port) as second:
+        for port in (server.port, second.port, second.port):
+            new = {"address": f"IMAP://{name}@127.0.0.1:{port}", "password": "abcd efgh\u00a0ijkl mnop "}
+            gofer.api.post("/api/mailboxes", json=new).raise_for_status()
+        listed = {box["name"]: box["port"] for box in gofer.api.get("/api/mailboxes").json()}
+        assert listed == {name: server.port, f"{name} at 127.0.0.1": second.port}
+        for each in listed:
+            assert gofer.api.post(f"/api/mailboxes/{each}/check").json() == {"problem": None}
+            gofer.api.delete(f"/api/mailboxes/{each}").raise_for_status()

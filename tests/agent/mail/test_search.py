@@ -325,3 +325,22 @@ def test_the_tools_cost_at_most_1500_characters_of_every_prompt(bare_reader):
         {"name": t.name, "description": t.description, "parameters": t.schema()} for t in bare_reader.tools.values()
     ]
     assert len(json.dumps(described)) <= 1500
+
+
+def announcing(capability):
+    return lambda data: data.replace(b"IMAP4rev1 ", b"IMAP4rev1 %s " % capability)
+
+
+async def test_a_server_with_a_limit_is_asked_within_it_and_said_to_hide_mail(bare_reader, relay, user, few_bodies):
+    relay.change_answer = announcing(b"MESSAGELIMIT=3")
+    user.deliver(*(mail(f"Note {n}", "walrus" * (n == 1), day=f"2026-01-0{n}") for n in range(1, 9)))
+    found = await bare_reader.search("walrus")
+    assert "| Note 1 |" in found and "older mail in INBOX may NOT have been searched" in found
+    spans = re.findall(rb"SEARCH (?:UID )?(\d+):(\d+)", b"".join(relay.commands))
+    assert max(int(last) - int(first) for first, last in spans) == 2
+
+
+async def test_a_server_that_finds_whole_words_only_is_said_to(bare_reader, relay, user, few_bodies):
+    relay.change_answer = announcing(b"X-GM-EXT-1")
+    user.deliver(*(mail(f"Note {n}", day=f"2026-01-0{n}") for n in range(1, 5)))
+    assert "finds whole words only" in await bare_reader.search("walrus")
