@@ -1,13 +1,14 @@
 """What a person can do to a page from a phone. Positions are CSS pixels of the tab's viewport."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 from typing import Annotated, Literal
 
 import pydantic
-from playwright.async_api import ElementHandle, Error, Frame, Page
 
-from gofer.browser_tools.page.replies import InputKind
-from gofer.browser_tools.page.script import live_function
+from gofer.browser_tools.live import fields, travel
+from gofer.browser_tools.live.fields import FocusedField
+from gofer.browser_tools.tabs.session import Session
+from gofer.browser_tools.tabs.tab import Tab
 
 Pixels = Annotated[float, pydantic.Field(ge=-20_000, le=20_000)]
 
@@ -58,14 +59,35 @@ class Next(Gesture):
 
 
 class Choose(Gesture):
-    """Pick the focused list's option of that label, or give a focused date or time field that ISO value."""
+    """Pick from the focused list, or give a focused date, time or colour field a value."""
 
     type: Literal["choose"] = "choose"
-    value: str = pydantic.Field(max_length=1000, repr=False)
+    value: str = pydantic.Field("", max_length=1000, repr=False)
+    """In ISO form. For a list, the label of the first option that has it."""
+    picked: list[tuple[int, str]] | None = pydantic.Field(None, max_length=10_000, repr=False)
+    """In place of `value`: the place and label of each option that is to be chosen."""
 
 
 class Travel(Gesture):
-    type: Literal["back"]
+    type: Literal["back", "forward", "reload"]
+
+
+class Address(Gesture):
+    type: Literal["open"] = "open"
+    url: str = pydantic.Field(min_length=1, max_length=10_000, repr=False)
+
+
+class Files(Gesture):
+    """The held files for the field that asked for some. None at all cancels."""
+
+    type: Literal["files"] = "files"
+    names: list[str] = pydantic.Field(max_length=100)
+
+
+class Dismiss(Gesture):
+    """The notices have been read."""
+
+    type: Literal["dismiss"] = "dismiss"
 
 
 class DialogAnswer(Gesture):
@@ -83,31 +105,17 @@ class Fit(Gesture):
 
 
 Input = Annotated[
-    Tap | Scroll | Pointer | Text | Key | Next | Choose | Travel | DialogAnswer | Fit,
+    Tap | Scroll | Pointer | Text | Key | Next | Choose | Travel | Address | Files | Dismiss | DialogAnswer | Fit,
     pydantic.Field(discriminator="type"),
 ]
 
 
-@dataclass(frozen=True)
-class FocusedField:
-    """Enough for a phone to raise the right keyboard or picker. Never the field's value."""
-
-    kind: str
-    """"select", or an input's type: "text", "password", "email", "date"…"""
-    options: list[str]
-    """The browser draws a list's options outside the picture."""
-
-
-_TYPED_BY_KEY = 64
-_TAB_STOPS = 100
-# Tab visits the day, the month and so on before it leaves one of these.
-_IN_PARTS = {"date", "time", "datetime-local", "month", "week"}
-
-
-async def perform(page: Page, given: Input) -> None:
+async def perform(session: Session, tab: Tab, given: Input) -> FocusedField | None:
+    """Returns the field that has the focus afterwards."""
+    page, dropped = tab.page, list[int]()
     match given:
         case Tap(x=x, y=y):
-            await page.mouse.click(x, y)
+            await fields.tap(page, x, y)
         case Scroll(x=x, y=y, dx=dx, dy=dy):
             await page.mouse.move(x, y)
             await page.mouse.wheel(dx, dy)
@@ -116,59 +124,21 @@ async def perform(page: Page, given: Input) -> None:
             if phase != "move":
                 await (page.mouse.down() if phase == "down" else page.mouse.up())
         case Text(text=text):
-            # Key by key, for the six boxes of a code that pass the focus along; a long text is a paste.
-            await (page.keyboard.type(text) if len(text) <= _TYPED_BY_KEY else page.keyboard.insert_text(text))
+            dropped = await fields.type_text(page, text)
         case Key(key=key):
             await page.keyboard.press(key)
         case Next():
-            await _next_field(page)
-        case Choose(value=value):
-            await _choose(page, value)
-        case Travel():
-            await _back(page)
-
-
-async def _next_field(page: Page) -> None:
-    """By Tab, so that the page's own order holds, through frames and within dialogs."""
-    start = await _focused(page.main_frame)
-    for _ in range(_TAB_STOPS):
-        await page.keyboard.press("Tab")
-        if field := await focused_field(page):
-            if not (start and await start.evaluate(live_function("hasFocus"))):
-                return
-            if field.kind not in _IN_PARTS:
-                break
-        elif await page.evaluate(live_function("nothingHasFocus")):
-            return
-    if element := await _focused(page.main_frame):  # Or what is typed next would land in it.
-        await element.evaluate(live_function("dropFocus"))
-
-
-async def _back(page: Page) -> None:
-    """Back from a popup's first page closes it, as on a phone."""
-    if await page.opener() and await page.evaluate(live_function("isFirstPage")):
-        await page.close()
-    else:
-        await page.go_back(wait_until="commit")
-
-
-async def _choose(page: Page, value: str) -> None:
-    if element := await _focused(page.main_frame):
-        listed = await element.evaluate(live_function("isSelect"))
-        await (element.select_option(label=value) if listed else element.fill(value))
-        await element.evaluate(live_function("dropFocus"))  # Closes the list that the tap opened.
-
-
-async def focused_field(page: Page) -> FocusedField | None:
-    try:
-        element = await _focused(page.main_frame)
-        field: InputKind | None = await element.evaluate(live_function("inputKind")) if element else None
-    except Error:  # The input led to another page.
+            await fields.next_field(page)
+        case Choose(value=value, picked=picked):
+            await fields.choose(page, value, picked)
+        case Travel(type="reload"):
+            await travel.reload(session, tab)
+        case Travel(type=way):
+            await travel.step_through_history(tab, -1 if way == "back" else 1)
+        case Address(url=url):
+            await travel.open_address(session, tab, url)
+    # A page that is being replaced answers nothing until the site has.
+    if isinstance(given, Travel | Address):
         return None
-    return FocusedField(str(field["kind"]), [str(label)[:200] for label in field["options"][:1000]]) if field else None
-
-
-async def _focused(frame: Frame) -> ElementHandle | None:
-    element = (await frame.evaluate_handle(live_function("focused"))).as_element()
-    inner = await element.content_frame() if element else None
-    return await _focused(inner) if inner else element
+    field = await fields.focused_field(page, with_choices=isinstance(given, Tap | Next))
+    return field and replace(field, dropped=dropped)

@@ -1,23 +1,31 @@
-"""Watching a thread's current tab, and working it by hand. Nothing that passes through here is logged or stored."""
+"""Watching a thread's current tab, and working it by hand. No picture, key or tap is logged or stored."""
 
 import asyncio
 import base64
 import contextlib
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Protocol, TypeVar
 
-from playwright.async_api import CDPSession, Error, Page, ViewportSize
+from playwright.async_api import CDPSession, Error, FileChooser, Page, ViewportSize
 from tenacity import AsyncRetrying, retry_if_exception_message, wait_fixed
 
 from gofer.browser_tools.chromium.instance import VIEWPORT
-from gofer.browser_tools.live.gestures import DialogAnswer, Fit, FocusedField, Input, focused_field, perform
+from gofer.browser_tools.host import File
+from gofer.browser_tools.live.fields import FocusedField, give_files
+from gofer.browser_tools.live.gestures import Address, DialogAnswer, Dismiss, Files, Fit, Input, Tap, Travel, perform
+from gofer.browser_tools.live.travel import unreachable_address
+from gofer.browser_tools.tabs.document import Gone
 from gofer.browser_tools.tabs.session import Session
+from gofer.browser_tools.tabs.tab import Hung, Interrupted, Tab
+from gofer.browser_tools.tabs.take_over import Notice, WantedFile
 from gofer.errors import GoferError
 
+T = TypeVar("T")
+
 _QUALITY = 60
-_INPUT_S = 15
+_INPUT_S, _FILES_S = 15, 300
 _POPUP_S = 10
 _FRAME_S = 1
 _MOST_RESIZES = 10
@@ -29,6 +37,20 @@ class OpenDialog:
 
     kind: str
     message: str
+    suggested: str = ""
+
+
+@dataclass(frozen=True)
+class FileRequest:
+    accept: str
+    multiple: bool
+
+
+class ThreadFiles(Protocol):
+    async def held(self, name: str) -> File: ...
+
+    async def hold(self, name: str, data: bytes, origin: str) -> str:
+        """Returns the name that it is held under."""
 
 
 @dataclass(frozen=True)
@@ -40,12 +62,16 @@ class View:
     """In CSS pixels, as the positions of input are."""
     url: str | None = None
     dialog: OpenDialog | None = None
+    wants_file: FileRequest | None = None
+    notices: tuple[Notice, ...] = ()
+    problem: str | None = None
+    """Why the page did not load. The browser's own error page blames the wrong things."""
 
 
 @contextlib.asynccontextmanager
-async def watching(session: Session) -> AsyncIterator["Live"]:
+async def watching(session: Session, files: ThreadFiles) -> AsyncIterator["Live"]:
     """The browser makes frames only inside this block. Watching starts no browser; input does."""
-    live = Live(session)
+    live = Live(session, files)
     following = asyncio.create_task(live.follow())
     try:
         yield live
@@ -55,8 +81,10 @@ async def watching(session: Session) -> AsyncIterator["Live"]:
 
 
 class Live:
-    def __init__(self, session: Session) -> None:
-        self._session = session
+    def __init__(self, session: Session, files: ThreadFiles) -> None:
+        self.may_return = False
+        """The watcher did not mean to leave. Its page keeps its size, since resizing can lose what was typed."""
+        self._session, self._take_over, self._files = session, session.take_over, files
         self._view = View()
         self._fresh = asyncio.Event()
         self._moved = asyncio.Event()
@@ -81,37 +109,47 @@ class Live:
         page = await self._session.page()
         self._touched_at = time.monotonic()
         self._session.by_hand = self._session.by_hand or not isinstance(given, Fit)
+        self._take_over.keep = self._files.hold
+        if self._take_over.wanted and isinstance(given, Tap | Travel | Address):
+            self._take_over.want(None)
         tab = self._session.tabs[page]
         try:
-            async with asyncio.timeout(_INPUT_S):
+            async with asyncio.timeout(_FILES_S if isinstance(given, Files) else _INPUT_S):
                 if isinstance(given, Fit):
                     self._fit = {"width": given.width, "height": given.height} if given.width and given.height else None
-                    await self._resize(page)
+                    await _until_dialog(tab, self._resize(page))
+                elif isinstance(given, Dismiss):
+                    self._take_over.dismiss()
                 elif isinstance(given, DialogAnswer) and tab.question:
                     await (tab.question.accept(given.text) if given.accept else tab.question.dismiss())
-                elif not tab.question:
-                    return await self._until_dialog(page, given)
-        except (Error, TimeoutError):
+                elif tab.question:
+                    raise GoferError("The page waits for your answer to its question.")
+                elif isinstance(given, Files):
+                    await _until_dialog(tab, self._give(given.names))
+                else:
+                    await tab.wire()  # It learns how the next page is loaded.
+                    return await _until_dialog(tab, perform(self._session, tab, given))
+        except (Error, TimeoutError, Gone, Hung, Interrupted):
             # Playwright's own words would repeat what was typed.
             if page is self._session.current and not page.is_closed():
                 raise GoferError("The page did not take that; try again.", "browser") from None
         return None
 
-    async def _until_dialog(self, page: Page, given: Input) -> FocusedField | None:
-        """Input that opens a dialog does not return until the dialog is answered."""
+    async def _give(self, names: Sequence[str]) -> None:
+        wanted = self._take_over.wanted
+        if names and not wanted:
+            raise GoferError("The page no longer asks for a file. The thread has it; tap the field again.", "site")
+        if wanted and len(names) > 1 and not wanted.chooser.is_multiple():
+            raise GoferError("This field takes one file.")
+        files = [await self._files.held(name) for name in names]
+        self._take_over.want(None)
+        if wanted and files:
+            await give_files(wanted.chooser.element, files)
 
-        async def performed() -> FocusedField | None:
-            await perform(page, given)
-            return await focused_field(page)
-
-        work = asyncio.create_task(performed())
-        try:
-            while not (await asyncio.wait([work], timeout=0.1))[0]:
-                if self._view.dialog:
-                    return None
-            return work.result()
-        finally:
-            work.cancel()
+    async def _file_wanted(self, chooser: FileChooser) -> None:
+        with contextlib.suppress(Error):
+            if self._session.by_hand:
+                self._take_over.want(WantedFile(chooser, await chooser.element.get_attribute("accept") or ""))
 
     async def follow(self) -> None:
         self._session.watchers.add(self._moved.set)
@@ -122,12 +160,12 @@ class Live:
                 if self._session.current is not self._page:
                     await self._leave()
                     await self._enter(self._session.current)
-                self._describe()
+                await self._describe()
                 await self._moved.wait()
         finally:
             self._session.watchers.discard(self._moved.set)
             self._session.used_at = time.monotonic()
-            await self._leave()
+            await self._leave(keep_fit=self.may_return)
 
     def _follow_popup(self) -> None:
         """A window that opens at the user's tap, as for "Sign in with…", is where they want to be."""
@@ -136,17 +174,28 @@ class Live:
         if opened and time.monotonic() - self._touched_at < _POPUP_S:
             self._session.switch(opened[-1])
 
-    def _describe(self) -> None:
-        tab = self._session.tabs.get(self._page) if self._page else None
-        dialog = OpenDialog(tab.question.type, tab.question.message[:2000]) if tab and tab.question else None
-        view = replace(self._view, url=tab.url, dialog=dialog) if tab else View()
-        if view != self._view or not tab:
+    async def _describe(self) -> None:
+        if not (tab := self._session.tabs.get(self._page) if self._page else None):
+            self._show(View())
+            return
+        failed = await unreachable_address(tab)
+        wanted, asked = self._take_over.wanted, tab.question
+        view = replace(
+            self._view,
+            url=failed or tab.url,
+            dialog=OpenDialog(asked.type, asked.message[:2000], asked.default_value[:2000]) if asked else None,
+            wants_file=FileRequest(wanted.accept[:500], wanted.chooser.is_multiple()) if wanted else None,
+            notices=self._take_over.notices,
+            problem=failed and str(self._session.failure(failed) or "The page did not load."),
+        )
+        if view != self._view:
             self._show(view)
 
     async def _enter(self, page: Page | None) -> None:
         self._page = page
         if page is None:
             return
+        page.on("filechooser", self._file_wanted)
         with contextlib.suppress(Error, TimeoutError):  # The session will tell of the tab that takes its place.
             async with asyncio.timeout(_INPUT_S):
                 self._cdp = cdp = await page.context.new_cdp_session(page)
@@ -158,6 +207,7 @@ class Live:
 
     async def _resize(self, page: Page) -> None:
         self._stop_checking()
+        (self._take_over.fitted.add if self._fit else self._take_over.fitted.discard)(page)
         await page.set_viewport_size(self._fit or VIEWPORT)
         # A busy browser drops the frame of the new size, and a still page makes no other until asked afresh.
         if page is self._page and (cdp := self._cdp):
@@ -195,17 +245,18 @@ class Live:
     async def _take(self, cdp: CDPSession, page: Page, frame: dict[str, Any]) -> None:
         if cdp is self._cdp:
             width, height = (round(frame["metadata"][side]) for side in ("deviceWidth", "deviceHeight"))
-            self._show(
-                replace(self._view, jpeg=base64.b64decode(frame["data"]), width=width, height=height, url=page.url)
-            )
+            jpeg = base64.b64decode(frame["data"])
+            self._show(replace(self._view, jpeg=jpeg, width=width, height=height, url=self._view.url or page.url))
             with contextlib.suppress(Error):
                 await cdp.send("Page.screencastFrameAck", {"sessionId": frame["sessionId"]})
 
-    async def _leave(self) -> None:
+    async def _leave(self, keep_fit: bool = False) -> None:
         self._stop_checking()
         page, cdp, self._page, self._cdp = self._page, self._cdp, None, None
+        if page:
+            page.remove_listener("filechooser", self._file_wanted)
         if page and cdp:
-            resizing = [page.set_viewport_size(VIEWPORT)] if self._fit else []
+            resizing = [self._take_over.unfit(page)] if self._fit and not keep_fit else []
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(
                     asyncio.gather(cdp.send("Page.stopScreencast"), *resizing, cdp.detach(), return_exceptions=True), 1
@@ -214,3 +265,15 @@ class Live:
     def _show(self, view: View) -> None:
         self._view = view
         self._fresh.set()
+
+
+async def _until_dialog(tab: Tab, work: Awaitable[T]) -> T | None:
+    """Input that opens a dialog does not return until the dialog is answered."""
+    task = asyncio.ensure_future(work)
+    try:
+        while not (await asyncio.wait([task], timeout=0.1))[0]:
+            if tab.question:
+                return None
+        return task.result()
+    finally:
+        task.cancel()

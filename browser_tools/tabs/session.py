@@ -21,6 +21,7 @@ from gofer.browser_tools.page.script import probe_script
 from gofer.browser_tools.tabs.activity import Activity
 from gofer.browser_tools.tabs.prompts import declined_prompt
 from gofer.browser_tools.tabs.tab import Tab
+from gofer.browser_tools.tabs.take_over import Notice, TakeOver
 from gofer.errors import GoferError
 from gofer.urls import Endpoint, endpoint_of, without_fragment
 
@@ -36,6 +37,7 @@ class Session:
         self.activity = Activity()
         self.by_hand = False
         """The user has worked the page since the last batch."""
+        self.take_over = TakeOver(self._tell_watchers)
         self.profile = DEFAULT
         self.current: Page | None = None
         self.tabs: dict[Page, Tab] = {}
@@ -145,6 +147,9 @@ class Session:
             return self.current
 
     async def tab(self) -> Tab:
+        """For Gofer's own work, so no longer laid out for a phone that has gone."""
+        if self.current and not self.watchers:
+            await self.take_over.unfit(self.current)
         return self.tabs[await self.page()]
 
     def switch(self, page: Page | None) -> None:
@@ -199,6 +204,7 @@ class Session:
             self._reopen, self._loss = self.tabs[self.current].url, why
         self._lost.update(self.tabs)
         self.tabs.clear()
+        self.take_over.end()
         self.switch(None)
 
     async def _open(self, instance: Instance) -> None:
@@ -228,7 +234,7 @@ class Session:
         if self._listener:
             self.listen(self._listener)
         self.activity.requests.follow(page)
-        page.on("download", self.activity.add_download)
+        page.on("download", lambda download: self._download_began(tab, download))
         page.on("popup", lambda popup: self._popped_up(popup, tab))
         page.on("close", lambda _: self._closed(page, tab))
         page.on("crash", lambda _: self._crashed(page, tab))
@@ -240,6 +246,12 @@ class Session:
         free_ended_requests(page)
         if tab.instance.checkpoint:
             page.on("response", lambda response: self._start(self._verify(page, tab, response)))
+
+    def _download_began(self, tab: Tab, download: Download) -> None:
+        if self.by_hand and self.take_over.keep:
+            self.take_over.take_download(download, tab.instance.downloads, self.take_over.keep)
+        else:
+            self.activity.add_download(download)
 
     def _popped_up(self, popup: Page, opener: Tab) -> None:
         self._adopt(popup, opener.instance, opener.profile)
@@ -303,11 +315,14 @@ class Session:
     def _dialog_opened(self, tab: Tab, dialog: Dialog) -> None:
         if dialog.type in ("confirm", "prompt"):
             tab.question = dialog
-        elif declined := declined_prompt(dialog.message):
-            self.note(declined)
-            self.activity.later(dialog.accept())
         else:
-            self.activity.add_alert(dialog)
+            declined = declined_prompt(dialog.message)
+            if self.by_hand and dialog.type == "alert":
+                self.take_over.tell(Notice(declined or dialog.message[:2000], is_pages=not declined))
+            elif declined:
+                self.note(declined)
+            if not declined:
+                self.activity.add_alert(dialog)
             self.activity.later(dialog.accept())
         self.activity.notify()
         self._tell_watchers()

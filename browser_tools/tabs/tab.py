@@ -50,6 +50,7 @@ class Tab:
         """When each frame's document came."""
         self.context_id: str | None = None
         self.status: int | None = None
+        self.answers_form = False
         self.is_challenge = False
         """Its document is a test of whether a person is there."""
         self.title = ""
@@ -263,6 +264,7 @@ class Tab:
             else:
                 if event["frameId"] == self._main_id:
                     self.status, self.is_challenge = status or None, not _CHALLENGE_HEADERS.isdisjoint(named)
+                    self.answers_form = event["request"]["method"] != "GET"
                 if status not in (0, 204):
                     self.frames[event["frameId"]] = time.monotonic()
         self.activity.notify()

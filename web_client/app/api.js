@@ -47,14 +47,14 @@ export async function api(method, url, body, timeoutMs = 20_000) {
 /**
  * By XMLHttpRequest, since `fetch` reports no progress of an upload.
  * @param {string} url @param {Blob} file @param {(share: number) => void} progress @param {AbortSignal} signal
- * @returns {Promise<void>}
+ * @returns {Promise<{name: string}>} The file as it is held.
  */
 export function upload(url, file, progress, signal) {
   return new Promise((resolve, reject) => {
     const request = new XMLHttpRequest();
     request.upload.onprogress = (event) => progress(event.loaded / event.total);
     request.onloadend = () =>
-      request.status === 200 ? resolve() : reject(refusal(request.status, request.responseText));
+      request.status === 200 ? resolve(JSON.parse(request.responseText)) : reject(refusal(request.status, request.responseText));
     signal.addEventListener("abort", () => request.abort());
     request.open("POST", url);
     request.send(file);

@@ -1,79 +1,88 @@
-// Typing into the remote page, and the pickers that a browser draws outside its picture.
+// Typing into the remote page.
 
-import { h } from "../app/dom.js";
+import { toast } from "../app/dom.js";
 import { isEnter } from "../thread/composer.js";
-import { ask, field, group, input, row, sheet } from "./kit.js";
+import { input } from "./kit.js";
 
-/** @typedef {(input: object) => Promise<unknown>} Send */
+/** @typedef {import("./watch.js").Field} Field */
 
-const PICKED = ["date", "time", "datetime-local", "month", "week"];
 /** @type {Record<string, string>} */
 const KEYBOARDS = { number: "decimal", tel: "tel", email: "email", url: "url" };
 
+/** @param {string} text */
+const graphemes = (text) => Array.from(new Intl.Segmenter().segment(text), ({ segment }) => segment);
+
 /**
- * A field whose edits are repeated in the page. Phone keyboards report few keys, so the text is compared instead.
- * @param {Send} send
+ * A field whose edits are repeated in the page. Phone keyboards report few keys, so the text is compared instead. One
+ * edit is sent at a time, since the page may not take all of it, and then there is less to delete.
+ * @param {import("./watch.js").Watch} watch
  */
-export function keyboard(send) {
+export function keyboard(watch) {
   const box = input({ placeholder: "Tap a field, then type here", enterKeyHint: "enter" });
   box.setAttribute("aria-label", "Type into the page");
-  /** @type {string[]} */
-  let typed = [];
-  const clear = () => {
-    box.value = "";
-    typed = [];
+  /** What was typed since the last tap or Enter: how much of it the page has, and how much it should have. */
+  let run = { sent: "", wanted: "" };
+  /** @type {Promise<unknown>} */
+  let queue = Promise.resolve();
+
+  /** @template T @param {() => Promise<T>} work */
+  const inTurn = (work) => {
+    const done = queue.then(work);
+    queue = done.catch(() => {});
+    return done;
   };
+
+  /** @param {typeof run} mine */
+  async function catchUp(mine) {
+    while (mine.sent !== mine.wanted) {
+      await watch.ready();
+      const [sent, wanted] = [graphemes(mine.sent), graphemes(mine.wanted)];
+      if (!sent.every((each, at) => each === wanted[at])) {
+        await watch.send({ type: "key", key: "Backspace" });
+        mine.sent = sent.slice(0, -1).join("");
+        continue;
+      }
+      const text = [...wanted.slice(sent.length).join("")].slice(0, 10_000);
+      const focused = await watch.send({ type: "text", text: text.join("") });
+      const offered = mine.sent + text.join("");
+      mine.sent += text.filter((_, at) => !focused?.dropped.includes(at)).join("");
+      if (mine.sent !== offered && mine.wanted.startsWith(offered)) {
+        mine.wanted = mine.sent + mine.wanted.slice(offered.length);
+        if (mine === run) box.value = mine.wanted;
+      }
+    }
+  }
+
+  /** Send something that ends the typing, after all that was typed before it. @param {object} given */
+  const after = (given) => {
+    box.value = "";
+    run = { sent: "", wanted: "" };
+    return inTurn(() => watch.send(given)).then(suit);
+  };
+
+  /** Suit the keyboard to the field that has the page's focus. @param {Field | null} focused */
+  function suit(focused) {
+    // What is in the box was typed for a password field, or before this one was known.
+    const type = focused?.kind === "password" || (box.type === "password" && box.value) ? "password" : "text";
+    if (box.type !== type) box.type = type;
+    box.inputMode = KEYBOARDS[focused?.kind ?? ""] ?? "text";
+    box.placeholder = focused ? "Type here" : "Tap a field, then type here";
+    return focused;
+  }
+
   box.oninput = () => {
-    const now = Array.from(new Intl.Segmenter().segment(box.value), ({ segment }) => segment);
-    let same = 0;
-    while (same < typed.length && typed[same] === now[same]) same++;
-    for (let left = typed.length; left > same; left--) send({ type: "key", key: "Backspace" });
-    if (now.length > same) send({ type: "text", text: now.slice(same).join("") });
-    typed = now;
+    const mine = run;
+    mine.wanted = box.value;
+    inTurn(() => catchUp(mine)).catch((error) => {
+      mine.wanted = mine.sent;
+      if (mine === run) box.value = mine.sent;
+      toast(error);
+    });
   };
   box.onkeydown = (event) => {
     if (!isEnter(event) && !(event.key === "Backspace" && !box.value)) return;
     event.preventDefault();
-    press(event.key);
+    after({ type: "key", key: event.key }).catch(toast);
   };
-  /** @param {string} key */
-  const press = (key) => {
-    clear();
-    return send({ type: "key", key });
-  };
-  return {
-    element: box,
-    clear,
-    /**
-     * Suit the keyboard to the field that has the page's focus.
-     * @param {import("./watch.js").Field | null} focused
-     */
-    suit(focused) {
-      const type = focused?.kind === "password" ? "password" : "text";
-      if (box.type === "password" && type === "text") clear();
-      if (box.type !== type) box.type = type;
-      box.inputMode = KEYBOARDS[focused?.kind ?? ""] ?? "text";
-      box.placeholder = focused ? "Type here" : "Tap a field, then type here";
-    },
-  };
-}
-
-/**
- * Offer a list's options or a date picker, if the field is of that kind.
- * @param {import("./watch.js").Field} focused
- * @param {Send} send
- */
-export function picker({ kind, options }, send) {
-  /** @param {string} value */
-  const choose = (value) => send({ type: "choose", value });
-  if (kind === "select")
-    return sheet("Choose", (done) => [
-      group(
-        "",
-        options.map((title) => row({ title: title || "(none)", to: () => choose(title).then(done) })),
-      ),
-    ]);
-  if (!PICKED.includes(kind)) return null;
-  const box = h("input", { className: "input", type: kind, required: true });
-  return ask("Choose", "Set", () => choose(box.value), field(kind === "time" ? "Time" : "Date", box));
+  return { element: box, after };
 }

@@ -107,7 +107,7 @@ export function obstacle({ refused, awaits = [] }) {
 
 /**
  * Keeps the messages written meanwhile from overtaking a file. Announces its end as an "uploaded" event.
- * @param {string} thread @param {string} name @param {Promise<void>} arrival
+ * @param {string} thread @param {string} name @param {Promise<unknown>} arrival
  */
 export async function sendFirst(thread, name, arrival) {
   const key = newId();

@@ -1,18 +1,21 @@
 import asyncio
 import io
 import logging
+from types import SimpleNamespace
 
 import pytest
 from PIL import Image
 from pydantic import TypeAdapter
 
-from gofer.browser_tools.live.gestures import FocusedField, Input
+from gofer.browser_tools.live.fields import Choice, FocusedField
+from gofer.browser_tools.live.gestures import Input
 from gofer.browser_tools.live.view import OpenDialog, watching
 from tests.support.browsers import open_browser
 from tests.support.sites import until
 
 INPUT = TypeAdapter(Input)
 BIG = "style='position:fixed;left:0;top:0;width:300px;height:100px'"
+FILES = SimpleNamespace(hold=None)
 
 
 @pytest.fixture(scope="module")
@@ -50,7 +53,7 @@ async def do(live, kind, **fields):
 
 
 async def test_watching_a_thread_with_no_tab_starts_no_browser(shared, session, site):
-    async with watching(session) as live:
+    async with watching(session, FILES) as live:
         assert (await live.next()).jpeg is None
         assert not shared.status()["running"]
         await showing(session, site, "<body bgcolor=red>")
@@ -60,7 +63,7 @@ async def test_watching_a_thread_with_no_tab_starts_no_browser(shared, session, 
 
 async def test_a_still_page_is_shown_to_each_watcher_and_a_slow_one_gets_only_the_newest(session, site):
     page = await showing(session, site, "<body bgcolor=red>")
-    async with watching(session) as slow, watching(session) as quick:
+    async with watching(session, FILES) as slow, watching(session, FILES) as quick:
         await seen(slow, lambda view: colour(view) == "red")
         for name in ("lime", "blue"):
             await page.evaluate("name => { document.bgColor = name }", name)
@@ -70,9 +73,9 @@ async def test_a_still_page_is_shown_to_each_watcher_and_a_slow_one_gets_only_th
 
 async def test_no_frame_is_made_once_the_watcher_has_left(session, site):
     page = await showing(session, site, "<body bgcolor=red>")
-    async with watching(session) as gone:
+    async with watching(session, FILES) as gone:
         await seen(gone, lambda view: colour(view) == "red")
-    async with watching(session) as live:
+    async with watching(session, FILES) as live:
         await page.evaluate("document.bgColor = 'blue'")
         await seen(live, lambda view: colour(view) == "blue")
     with pytest.raises(TimeoutError):
@@ -86,7 +89,7 @@ async def test_the_user_signs_in_by_hand_and_no_key_is_logged(session, site, cap
     site.pages["/form"] = f"<form method=post action=/in target=_top><input type=password name=key {BIG}></form>"
     site.pages["/in"] = lambda request: request.answer(f"<title>{request.body.decode()}</title><body bgcolor=lime>")
     page = await showing(session, site, f"<iframe src=/form {BIG}></iframe>")
-    async with watching(session) as live:
+    async with watching(session, FILES) as live:
         assert await do(live, "tap", x=600, y=600) is None
         assert await do(live, "tap", x=50, y=50) == FocusedField("password", [])
         await do(live, "text", text="sésame!x")
@@ -101,15 +104,16 @@ async def test_the_user_signs_in_by_hand_and_no_key_is_logged(session, site, cap
 
 async def test_a_list_gives_its_options_since_they_are_drawn_outside_the_picture(session, site):
     page = await showing(session, site, f"<select {BIG}><option>Oslo<option disabled>Riga<option>Lima</select>")
-    async with watching(session) as live:
-        assert await do(live, "tap", x=50, y=50) == FocusedField("select", ["Oslo", "Lima"])
+    async with watching(session, FILES) as live:
+        choices = [Choice(0, "Oslo", "", True), Choice(2, "Lima", "", False)]
+        assert await do(live, "tap", x=50, y=50) == FocusedField("select", ["Oslo", "Lima"], choices)
         await do(live, "choose", value="Lima")
     assert await page.input_value("select") == "Lima"
 
 
 async def test_scrolling_and_dragging_follow_the_finger(session, site):
     page = await showing(session, site, f"<body style=height:5000px><input type=range value=0 {BIG}>")
-    async with watching(session) as live:
+    async with watching(session, FILES) as live:
         for phase, x in (("down", 10), ("move", 150), ("move", 320), ("up", 320)):
             await do(live, phase, x=x, y=52)
         await do(live, "scroll", x=600, y=400, dy=700)
@@ -119,7 +123,7 @@ async def test_scrolling_and_dragging_follow_the_finger(session, site):
 
 async def test_a_dialog_is_shown_and_answered(session, site):
     page = await showing(session, site, f"<button onclick=\"document.title = prompt('Code?')\" {BIG}>Go</button>")
-    async with watching(session) as live:
+    async with watching(session, FILES) as live:
         await do(live, "tap", x=50, y=50)
         assert (await seen(live, lambda view: view.dialog)).dialog == OpenDialog("prompt", "Code?")
         await do(live, "dialog", accept=True, text="4417")
@@ -130,7 +134,7 @@ async def test_a_dialog_is_shown_and_answered(session, site):
 async def test_the_view_follows_a_popup_that_the_user_opened_and_comes_back(session, site):
     site.pages["/popup"] = "<body bgcolor=blue>"
     await showing(session, site, f"<body bgcolor=red><button onclick=\"window.open('/popup')\" {BIG}>Go</button>")
-    async with watching(session) as live:
+    async with watching(session, FILES) as live:
         await do(live, "tap", x=50, y=50)
         await seen(live, lambda view: colour(view) == "blue")
         await do(live, "back")
@@ -140,7 +144,7 @@ async def test_the_view_follows_a_popup_that_the_user_opened_and_comes_back(sess
 
 async def test_a_page_is_laid_out_for_the_phone_only_while_it_watches(session, site):
     page = await showing(session, site, "<style>@media (max-width: 500px) { body { background: lime } }</style>")
-    async with watching(session) as live:
+    async with watching(session, FILES) as live:
         await do(live, "fit", width=390, height=640)
         view = await seen(live, lambda view: colour(view) == "lime" and view.width == 390)
         assert view.height == 640
@@ -150,7 +154,7 @@ async def test_a_page_is_laid_out_for_the_phone_only_while_it_watches(session, s
 async def test_each_fit_brings_a_frame_though_the_page_paints_nothing(session, site):
     """The browser may have dropped the frame of the resizing itself."""
     await showing(session, site, "<body style=background:red>")
-    async with watching(session) as live:
+    async with watching(session, FILES) as live:
         await seen(live, lambda view: colour(view) == "red")
         for _ in range(5):
             await live.apply(INPUT.validate_python({"type": "fit"}))
@@ -160,7 +164,7 @@ async def test_each_fit_brings_a_frame_though_the_page_paints_nothing(session, s
 async def test_fits_that_overlap_are_all_taken(session, site):
     """The phone's first fit overlaps with the start of the frames in the same way."""
     await showing(session, site, "<body style=background:red>")
-    async with watching(session) as live:
+    async with watching(session, FILES) as live:
         await seen(live, lambda view: colour(view) == "red")
         fit = INPUT.validate_python({"type": "fit", "width": 390, "height": 640})
         await asyncio.gather(*(live.apply(fit) for _ in range(4)))
@@ -169,7 +173,7 @@ async def test_fits_that_overlap_are_all_taken(session, site):
 
 async def test_a_page_that_ends_up_at_another_size_than_was_asked_for_is_fitted_again(session, site):
     page = await showing(session, site, "<body style=background:red>")
-    async with watching(session) as live:
+    async with watching(session, FILES) as live:
         await seen(live, lambda view: colour(view) == "red")
         resize = page.set_viewport_size
 
