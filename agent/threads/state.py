@@ -11,6 +11,7 @@ from gofer.agent.threads.parts import ByHand, Evidence, Exchange, Fact, Message,
 from gofer.browser_tools.host import Write, without_refs
 from gofer.browser_tools.step import Step
 from gofer.text import digest, one_line
+from gofer.urls import site_of
 
 _READS_KEPT = 60
 _NOTES_KEPT = 100
@@ -164,6 +165,10 @@ class State:
                 self._wrote(event.writes)
             case e.Notice(kind="waiting"):
                 self.tally.queued = True
+            case e.Notice(kind="entered"):
+                asks, self.question = self.question and self.question.sign_in, None
+                self.admitted.update(filter(None, [asks and site_of(asks.origin)]))
+                self.tally.progress()
             case e.Notice(kind="damaged"):
                 self.damaged = 0
             case e.Unreadable():
@@ -181,6 +186,7 @@ class State:
                 asked, self.approval, self.decision = self.approval, None, event
                 self.approved = asked if asked and event.approve and not (event.reads or asked.admits) else None
                 self.admitted |= {asked.admits} if asked and asked.admits and event.approve else set()
+                self.admitted.update(asked.card_use.sites if asked and asked.card_use and event.approve else ())
                 self.user_approved_at = event.seq if event.approve and event.by == "user" else self.user_approved_at
                 if self.withheld and self.withheld[-1].approval.id == event.approval:
                     self.withheld[-1].decision = event

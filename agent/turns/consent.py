@@ -17,7 +17,7 @@ from gofer.urls import origin_of
 
 _SHOWN = (
     "url", "action", "fields", "files", "harm", "page", "title", "control", "about", "sentence", "old", "details",
-    "request", "together", "endpoint", "admits",
+    "request", "together", "endpoint", "admits", "card_use",
 )  # fmt: skip
 
 
@@ -132,7 +132,7 @@ class ThreadUser:
         async with self._thread.lock:
             if not self._thread.state.unread:
                 await self._thread.emit(question)
-        await self._wait(lambda: self._thread.state.unread)
+        await self._wait(lambda: self._thread.state.unread or not self._thread.state.question)
 
     async def step_boundary(self) -> None:
         await self._step_boundary()

@@ -48,6 +48,7 @@ class Guard:
         self._read_for: Action | None = None
         self._untouched: PageContent | None = None
         self._filling: Action | None = None
+        self._hidden_at: dict[str, float] = {}
         self._identity: tuple[object, ...] = ()
         self._together: set[tuple[object, ...]] = set()
         self._questioned: covering.Questioned | None = None
@@ -145,6 +146,7 @@ class Guard:
         """The field that is being filled is about to get this value, which the step only hinted at."""
         if self._filling and not self.sending:
             action = self._filling.with_value(value, hidden_value)
+            self._hidden_at |= {hidden_value: time.monotonic()} if hidden_value else {}
             await weighing.enter(self.screen, self._host, action, _site(tab))
             self.screen.follow(action, _site(tab))
 
@@ -278,7 +280,14 @@ class Guard:
             self.screen.asking = was
 
     async def _begin(self, tab: Tab, commit: Commit, by: Approver, facts: Facts, held: Sequence[Outgoing]) -> None:
-        await self._host.sending(commit)
+        # A password that was left behind on an earlier page is not sent, unless a script has kept it.
+        self._hidden_at = {
+            value: at
+            for value, at in self._hidden_at.items()
+            if any(each.hidden_value == value for each in facts.unsent)
+            and (not tab.loaded_since("", at) or any(request.carries(value) for request in held))
+        }
+        await self._host.sending(replace(commit, hidden=list(self._hidden_at)))
         action, screen = facts.action, self.screen
         if not held:
             screen.follow(action, _site(tab))
