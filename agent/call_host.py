@@ -69,6 +69,10 @@ class CallHost(SecretHost):
         await self._context.user.sent(replace(reply, spent=self._session.is_spent(reply.url)))
 
     async def stepped(self, outcome: StepOutcome) -> None:
+        await self._record_step(outcome)
+        await self._context.user.step_boundary()
+
+    async def _record_step(self, outcome: StepOutcome) -> None:
         event = Stepped(
             step=await self._after_step(outcome.step, outcome.ok),
             ok=outcome.ok,
@@ -80,9 +84,12 @@ class CallHost(SecretHost):
             idle=outcome.idle,
             ticked=outcome.ticked,
             control=outcome.control,
+            turned_away=self._was_turned_away(outcome),
         )
         await self._home.record.append(self._context.thread, event)
-        await self._context.user.step_boundary()
+
+    def _was_turned_away(self, outcome: StepOutcome) -> bool:
+        return bool(not outcome.ok and (tab := self._session.current_tab) and tab.is_turned_away)
 
 
 class OpeningHost(CallHost):
@@ -96,5 +103,7 @@ class OpeningHost(CallHost):
         raise GoferError(f"{origin} wants a user name and password (HTTP 401). A goto there asks the user.", "site")
 
     async def stepped(self, outcome: StepOutcome) -> None:
-        if outcome.writes:
+        if self._was_turned_away(outcome):  # The user is offered the page.
+            await self._record_step(outcome)
+        elif outcome.writes:
             await self._home.record.append(self._context.thread, Wrote(writes=list(outcome.writes)))

@@ -108,6 +108,8 @@ class Stepped(Stamped):
     control: UsedControl | None = None
     repeat: Repeat | None = None
     """For `each`: its rows, and the steps that are to follow for them."""
+    turned_away: bool = False
+    """It failed on a page with which the site refuses the browser. The user may get further by hand."""
 
 
 class Wrote(Stamped):

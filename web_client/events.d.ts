@@ -11,7 +11,7 @@ type Fields = {
   model_call: { model: string; purpose: string; input_tokens: number; output_tokens: number; ms: number; usd: number | null };
   noted: { notes: object };
   tool_call: { name: string; arguments: Record<string, unknown>; by: string };
-  step: { step: Step; ok: boolean; text: string; url: string };
+  step: { step: Step; ok: boolean; text: string; url: string; turned_away: boolean };
   tool_result: { name: string; kind: string; ok: boolean; text: string; ms: number; cut_by: string | null };
   file: { name: string; media_type: string; size: number; origin: string };
   approval: { id: string; url: string; fields: Record<string, string>; files: string[]; action: string; picture: string | null; warning: string | null; standing: boolean; level: "change" | "final" | "unjudged" | null; harm: "spends" | "destroys" | null; page: string; title: string; about: string; sentence: string; old: Record<string, string>; details: string[]; request: string; together: number; endpoint: string | null; admits: string | null };

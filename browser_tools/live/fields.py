@@ -1,20 +1,20 @@
 """Fields worked by hand: what the phone needs to know of one, typing, choosing, and giving it files."""
 
-import base64
 import contextlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from playwright.async_api import ElementHandle, Error, Frame, Page
 
+from gofer.browser_tools.chromium.uploads import PART, encoded_parts
 from gofer.browser_tools.host import File
 from gofer.browser_tools.page.script import live_function
+from gofer.browser_tools.tabs.tab import Tab
 from gofer.errors import GoferError
 
 _TYPED_BY_KEY = 64
 _TAB_STOPS = 100
 _MOST_CHOICES, _LABEL_CHARS = 10_000, 200
-_PART = 1 << 20
 # Tab visits the day, the month and so on before it leaves one of these.
 _IN_PARTS = {"date", "time", "datetime-local", "month", "week"}
 
@@ -61,13 +61,14 @@ async def focused_field(page: Page, with_choices: bool = False) -> FocusedField 
     return FocusedField("select", [each.label for each in choices], choices, bool(multiple))
 
 
-async def tap(page: Page, x: float, y: float) -> None:
+async def tap(tab: Tab, x: float, y: float) -> None:
     """A click in a list of several choices would drop all but one, so such a list only gets the focus."""
+    tab.chooser = None
     with contextlib.suppress(Error):
-        element = await _element_at(page.main_frame, x, y)
+        element = await _element_at(tab, tab.page.main_frame, x, y)
         if element and await element.evaluate(live_function("focusIfMultiple")):
             return
-    await page.mouse.click(x, y)
+    await tab.page.mouse.click(x, y)
 
 
 async def type_text(page: Page, text: str) -> list[int]:
@@ -125,18 +126,29 @@ async def choose(page: Page, value: str, picked: Sequence[tuple[int, str]] | Non
         await element.evaluate(live_function("closePicker"))
 
 
-async def give_files(element: ElementHandle, files: Sequence[File]) -> None:
-    """In parts through the page's script, so the browser needs no shared disk."""
+async def give_files(tab: Tab, element: ElementHandle, files: Sequence[File]) -> None:
+    """Large ones from the browser's disk, the others in parts through the page's script."""
+    if (chooser := tab.chooser) and sum(len(file.data) for file in files) > PART:
+        paths = [await _placed(tab, file) for file in files]
+        if all(paths):
+            await chooser[1].send("DOM.setFileInputFiles", {"backendNodeId": chooser[2], "files": paths})
+            return
     parcel = await element.evaluate_handle("() => []")
     try:
         for file in files:
-            for start in range(0, max(len(file.data), 1), _PART):
-                part = base64.b64encode(file.data[start : start + _PART]).decode()
-                await parcel.evaluate(live_function("addToParcel"), [file.name, file.media_type, part, start == 0])
+            for number, part in enumerate(encoded_parts(file.data)):
+                await parcel.evaluate(live_function("addToParcel"), [file.name, file.media_type, part, number == 0])
         await element.evaluate(live_function("deliverParcel"), parcel)
     finally:
         with contextlib.suppress(Error):
             await parcel.dispose()
+
+
+async def _placed(tab: Tab, file: File) -> str | None:
+    async for path in tab.instance.uploads.paths(tab.page, file.name, file.data):
+        if await (await tab.top()).pick_file(path, len(file.data)):
+            return path
+    return None
 
 
 async def _focused(frame: Frame) -> ElementHandle | None:
@@ -145,8 +157,9 @@ async def _focused(frame: Frame) -> ElementHandle | None:
     return await _focused(inner) if inner else element
 
 
-async def _element_at(frame: Frame, x: float, y: float) -> ElementHandle | None:
+async def _element_at(tab: Tab, frame: Frame, x: float, y: float) -> ElementHandle | None:
     element = (await frame.evaluate_handle(live_function("elementUnder"), [x, y])).as_element()
     if element and (inner := await element.content_frame()):
-        return await _element_at(inner, *await element.evaluate(live_function("pointWithin"), [x, y]))
+        await tab.wire_frame(inner)  # To hear of a file field in it.
+        return await _element_at(tab, inner, *await element.evaluate(live_function("pointWithin"), [x, y]))
     return element

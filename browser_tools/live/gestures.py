@@ -115,7 +115,7 @@ async def perform(session: Session, tab: Tab, given: Input) -> FocusedField | No
     page, dropped = tab.page, list[int]()
     match given:
         case Tap(x=x, y=y):
-            await fields.tap(page, x, y)
+            await fields.tap(tab, x, y)
         case Scroll(x=x, y=y, dx=dx, dy=dy):
             await page.mouse.move(x, y)
             await page.mouse.wheel(dx, dy)

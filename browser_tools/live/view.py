@@ -125,7 +125,7 @@ class Live:
                 elif tab.question:
                     raise GoferError("The page waits for your answer to its question.")
                 elif isinstance(given, Files):
-                    await _until_dialog(tab, self._give(given.names))
+                    await _until_dialog(tab, self._give(tab, given.names))
                 else:
                     await tab.wire()  # It learns how the next page is loaded.
                     return await _until_dialog(tab, perform(self._session, tab, given))
@@ -135,7 +135,7 @@ class Live:
                 raise GoferError("The page did not take that; try again.", "browser") from None
         return None
 
-    async def _give(self, names: Sequence[str]) -> None:
+    async def _give(self, tab: Tab, names: Sequence[str]) -> None:
         wanted = self._take_over.wanted
         if names and not wanted:
             raise GoferError("The page no longer asks for a file. The thread has it; tap the field again.", "site")
@@ -144,7 +144,7 @@ class Live:
         files = [await self._files.held(name) for name in names]
         self._take_over.want(None)
         if wanted and files:
-            await give_files(wanted.chooser.element, files)
+            await give_files(tab, wanted.chooser.element, files)
 
     async def _file_wanted(self, chooser: FileChooser) -> None:
         with contextlib.suppress(Error):

@@ -29,6 +29,9 @@
 
   intercept(window.MediaDevices?.prototype, "getDisplayMedia", () => decline("screen"));
 
+  // These too open the system's own dialogs. Without them a page uses a file field or a download, as on a phone.
+  for (const name of ["showOpenFilePicker", "showSaveFilePicker", "showDirectoryPicker"]) Reflect.deleteProperty(window, name);
+
   intercept(Document.prototype, "execCommand", (original, self, args) =>
     /^print$/i.test(args[0]) ? (window.print(), true) : apply(original, self, args),
   );

@@ -9,7 +9,6 @@ from gofer.browser_tools.tabs.settle import LOADED_MS, settle
 from gofer.browser_tools.tabs.tab import Interrupted
 from gofer.errors import GoferError
 
-_TURNING_AWAY = (403, 429, 451, 503)
 _CHALLENGE_S, _TIMER_S = 10, 6
 _WORDS = 400
 
@@ -17,16 +16,12 @@ _WORDS = 400
 async def check_arrival(context: StepContext, has_timers: bool) -> None:
     """`has_timers`: the page has yet to do something by itself."""
     tab = context.tab
-
-    def is_shut_out() -> bool:
-        return tab.is_challenge or tab.status in _TURNING_AWAY
-
     # Many a challenge lets an ordinary browser through by itself, after a moment.
-    if is_shut_out() and (tab.is_challenge or has_timers):
+    if tab.is_turned_away and (tab.is_challenge or has_timers):
         with contextlib.suppress(Interrupted):
-            if await tab.until(lambda: not is_shut_out(), _CHALLENGE_S if tab.is_challenge else _TIMER_S):
+            if await tab.until(lambda: not tab.is_turned_away, _CHALLENGE_S if tab.is_challenge else _TIMER_S):
                 await settle(tab, context.guard.acted_at, LOADED_MS)
-    if is_shut_out():
+    if tab.is_turned_away:
         how = f"{'a challenge, ' * tab.is_challenge}HTTP {tab.status}"
         raise GoferError(
             f"The site turned Gofer away ({how}){await _its_words(context)}. "

@@ -23,6 +23,7 @@ _BEGIN_S = 0.5
 _PAUSED = [{"resourceType": "Document"}, {"resourceType": "Document", "requestStage": "Response"}]
 # HTTP has no status for a challenge. Cloudflare and AWS each mark theirs with a header.
 _CHALLENGE_HEADERS = {"cf-mitigated", "x-amzn-waf-action"}
+_TURNING_AWAY = (403, 429, 451, 503)
 
 
 class Interrupted(Exception):
@@ -81,6 +82,10 @@ class Tab:
     @property
     def navigating(self) -> bool:
         return self._main_id in self._fetching or any(time.monotonic() < end for end in self._asked.values())
+
+    @property
+    def is_turned_away(self) -> bool:
+        return self.is_challenge or self.status in _TURNING_AWAY
 
     @property
     def has_workers(self) -> bool:
@@ -171,12 +176,15 @@ class Tab:
             self.documents.setdefault(frame_id, entered)
         return self.documents[frame_id]
 
+    async def wire_frame(self, frame: Frame) -> None:
+        if frame.parent_frame and frame not in self._wires:
+            with contextlib.suppress(Error):  # It shares its parent's process.
+                self._wires[frame] = await self.wait(self._attach(frame))
+
     async def _wire_of(self, frame_id: str) -> CDPSession:
         self._wires = {frame: wired for frame, wired in self._wires.items() if not frame.is_detached()}
         for frame in self.page.frames:
-            if frame.parent_frame and frame not in self._wires:
-                with contextlib.suppress(Error):  # It shares its parent's process.
-                    self._wires[frame] = await self.wait(self._attach(frame))
+            await self.wire_frame(frame)
             if frame in self._wires and self._wires[frame][1] == frame_id:
                 return self._wires[frame][0]
         raise Gone

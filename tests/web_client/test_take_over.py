@@ -200,3 +200,22 @@ def test_with_no_page_and_no_model_there_is_an_address_history_and_a_way_out(new
         assert len(site.writes) == 1
         phone.button("Done").tap()
         phone.is_told("Write what it should do next")
+
+
+def test_a_site_that_turns_gofer_away_is_offered_for_take_over_and_the_errand_goes_on(phone, replies, site, model):
+    site.pages["/"] = lambda request: request.answer(
+        "<h1>No robots</h1><a href=/in style=position:fixed;inset:0></a>", 403
+    )
+    site.pages["/in"] = "<h1>Members' area</h1><img src=/shown>"
+    replies("It would not let me in.", "Now I am in.")
+    phone.say(f"look at {site.url}")
+    phone.sees("did not let Gofer in")
+    wait_for(lambda: phone.events("turn_ended"))
+    assert "No robots" in model.asked(1)
+    phone.link("Take over").tap()
+    tap(phone, fitted(phone), 50, 50)
+    wait_for(lambda: "/shown" in site.asked)
+    phone.button("Hand back").tap()
+    phone.sees("Now I am in.")
+    assert "Members' area" in model.asked(2)
+    expect(phone.link("Take over")).to_have_count(0)

@@ -33,6 +33,7 @@ class View {
   #seq = 0;
   /** What the turn has cost, if its start is among the events. */
   #usd = 0;
+  #isBarred = false;
   /** @type {Map<number, Item>} */
   #unread = new Map();
   /** @type {Map<string, Item>} */
@@ -119,6 +120,7 @@ class View {
   }
 
   #started() {
+    this.#unbar();
     this.#moveOn();
     this.#forgetTurn();
     this.#used = { memory: false, other: false };
@@ -136,7 +138,12 @@ class View {
 
   /** @param {Stored<"step">} event */
   #stepped(event) {
-    if (!this.#call?.committing) this.#note(event, stepLine(event));
+    this.#unbar();
+    if (!this.#call?.committing) {
+      this.#note(event, stepLine(event));
+      if (event.turned_away) this.#change(this.items.findLast((item) => item.lines), { barredAt: event.url });
+      this.#isBarred = event.turned_away;
+    }
     if (this.#call) Object.assign(this.#call, { told: true, committing: false });
     this.doing ||= "Working in the browser";
   }
@@ -155,6 +162,7 @@ class View {
   #asked(event) {
     this.#stopAsking();
     if (event.type === "approval") this.#noteCorrection(event);
+    if (event.type === "question" && event.take_over) this.#unbar();
     this.asking = this.#add(event, { waits: true });
     this.doing ||= THINKING;
     if (this.#call) Object.assign(this.#call, { told: true, committing: event.type === "approval" });
@@ -265,6 +273,11 @@ class View {
     const last = this.items.findLast((item) => !item.commits && !["file", "password_typed"].includes(item.event.type));
     if (last?.lines && last.event.turn === event.turn) this.#change(last, { lines: [...last.lines, line] });
     else this.#add(event, { lines: [line] });
+  }
+
+  #unbar() {
+    if (this.#isBarred) this.#change(this.items.findLast((item) => item.barredAt), { barredAt: undefined });
+    this.#isBarred = false;
   }
 
   #forgetTurn() {

@@ -1,7 +1,7 @@
 // How each item of the timeline looks.
 
 import { button, h } from "../app/dom.js";
-import { count, dotted, money } from "../app/format.js";
+import { count, dotted, hostOf, money } from "../app/format.js";
 import { icon } from "../app/icons.js";
 import { threadLink } from "../app/place.js";
 import { bubble, HAND_BACK } from "./bubble.js";
@@ -27,6 +27,7 @@ const STEP_LOG = /^(What was done.*:(\n- .*)*|Last page: .*)\n?/gm;
 /** @param {Item} item @param {Actions} actions @returns {HTMLElement} */
 export function render(item, actions) {
   const { event } = item;
+  if (item.lines && item.barredAt) return h("div", "stack", steps(item.lines), barredCard(item.barredAt, actions.thread));
   if (item.lines) return steps(item.lines);
   if (item.commits) return changeList(item.commits, item.untold ?? [], actions.thread);
   switch (event.type) {
@@ -66,6 +67,17 @@ export function render(item, actions) {
 
 /** @param {Item} item */
 const lastLines = ({ closing, usd }) => [closingLine(closing), usd ? h("p", "note cost", `This turn cost ${money(usd)}`) : null];
+
+/** @param {string} url @param {string} thread */
+function barredCard(url, thread) {
+  return h(
+    "section",
+    "card",
+    h("p", "eyebrow", icon("alert"), "Turned away"),
+    h("p", "text", `${hostOf(url)} did not let Gofer in. You may get further by hand.`),
+    h("a", { className: "button primary", href: threadLink(thread, "live", "stuck") }, icon("screen"), "Take over"),
+  );
+}
 
 /** @param {Line[]} lines */
 function steps(lines) {

@@ -11,6 +11,8 @@ type Item = {
   changed: number;
   /** Set for a run of tool calls and steps. */
   lines?: Line[];
+  /** The site that refused the last of them, while its page is still there to take over. */
+  barredAt?: string;
   hint?: "queued" | "read" | "kept";
   /** An approval or a question that can be answered, or an ending that can be continued. */
   waits?: boolean;
