@@ -45,8 +45,11 @@ lists and calendars itself, and with no target types at the focus. press value=E
 upload value=held file. download a link, or \
 with no target the open document: it becomes a held file and its text is shown. wait value=text. \
 dialog value=accept, dismiss or accept:TEXT. hover. drag value=a target, +dx,+dy or points "x,y x,y"; with no value \
-it selects the text. scroll value=down, up, top, bottom: only to load more. back. tab value=number, new, close. \
+it selects the text. scroll value=down, up, top, bottom. back. tab value=number, new, close. \
 profile value=name: separate logins, for a second account on one site.
+Targets reach any row of a list. read: all rows, with sums; target filters ("Rent; Amount > 9"); value=X.csv holds \
+them. each repeats the steps up to end for rows that fit such a target, or value="Ana|5; Rui|7": write {row}, {2}, \
+"Edit in {row}", "COLUMN in {row}".
 click, hover and drag also take "x,y" of the screenshot as target. \
 commit=true forces an approval: only for paying, messaging someone or deleting for good."""
 
@@ -131,6 +134,8 @@ class Driver:
             unsent = screen.sending or screen.held or screen.refused != refused
             if context.progress.acted and context.step.do in _NOT_TWICE and not unsent:
                 await context.host.stepped(_outcome(context, True, "done, but stopped before the page had answered"))
+            elif context.progress.so_far:
+                await context.host.stepped(_outcome(context, False, f"stopped after {context.progress.so_far}"))
             raise
         if context.step.do in ("fill", "upload") or outcome.ticked is not None:
             self._filled_in = context.tab

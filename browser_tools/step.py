@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, field_validator
 
 Verb = Literal[
     "goto", "click", "fill", "press", "upload", "download", "wait", "dialog",
-    "hover", "drag", "scroll", "back", "tab", "profile",
+    "hover", "drag", "scroll", "back", "tab", "profile", "read", "each", "end",
 ]  # fmt: skip
 
 

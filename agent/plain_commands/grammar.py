@@ -1,5 +1,6 @@
 """The plain commands that work with no model. They name no site and no task."""
 
+import contextlib
 import re
 from collections.abc import Callable
 from datetime import datetime, timedelta
@@ -22,6 +23,9 @@ def split(text: str) -> list[str]:
 
 
 def parse(command: str, now: datetime) -> Command | None:
+    if command.startswith("{"):  # What is left of a `for each` is carried as written-out steps.
+        with contextlib.suppress(ValueError):
+            return Step.model_validate_json(command)
     for pattern, build in _rules(now):
         spaced = pattern.replace(" ?", r"\s*").replace(" ", r"\s+").replace("_", _TEXT)
         if match := re.fullmatch(rf"(?:(?:and|then|please),?\s+)*{spaced}", command, re.IGNORECASE):
@@ -44,6 +48,10 @@ def _values(text: str | None) -> dict[str, str]:
 
 def _names(text: str) -> list[str]:
     return [_unquoted(name) for name in re.findall(rf"\s*({_QUOTED}|[^,]+?)\s*(?:,|\sand\s|$)", text)]
+
+
+def _conditions(text: str | None) -> str | None:
+    return text and "; ".join(re.split(r"\s+and\s+", text))
 
 
 def _rules(now: datetime) -> list[tuple[str, Callable[..., Command]]]:
@@ -69,6 +77,7 @@ def _rules(now: datetime) -> list[tuple[str, Callable[..., Command]]]:
     writing = r",? (?:saying|with text|text) _(?:,? attaching (.+))?"
     length = rf"(\d{{1,5}}) ({'|'.join(_UNITS)})s?"
     watching = rf"(?: every {length})?(?: for {length})?(?:,? then _)?"
+    where = "(?: (?:where|with|of) (.+?))?"
     span = f"in {length}"
     often = "(daily|weekdays|weekly|monthly|yearly)"
     moment = r"(\d{4}-\d\d-\d\d(?:[T\s]\d\d:\d\d\S*)?)"
@@ -99,6 +108,13 @@ def _rules(now: datetime) -> list[tuple[str, Callable[..., Command]]]:
         (r"drag _ (?:to|onto) _", lambda target, value: Step(do="drag", target=target, value=value)),
         (r"scroll (up|down|top|bottom)", lambda way: Step(do="scroll", value=way.lower())),
         (r"scroll to _", lambda target: Step(do="scroll", target=target)),
+        (
+            rf"read(?: all| the)* rows{where}(?: (?:into|as) (\S+\.csv))?",
+            lambda which, name: Step(do="read", target=_conditions(which), value=name),
+        ),
+        (rf"for each row{where}:?", lambda which: Step(do="each", target=_conditions(which))),
+        (r"for each of (.+?):?", lambda names: Step(do="each", value="\n".join(_names(names)))),
+        (r"end", lambda: Step(do="end")),
         (r"(?:switch to )?tab _", lambda which: Step(do="tab", value=which)),
         (r"(?:use )?profile _", lambda name: Step(do="profile", value=name)),
         (r"look(?: for _)?", lambda find: _call("look", find=find)),

@@ -12,6 +12,8 @@ from gofer.agent.llm.types import Call, Prompt, Reply
 from gofer.agent.plain_commands import grammar
 from gofer.agent.threads.parts import Exchange
 from gofer.agent.threads.state import State
+from gofer.agent.threads.summary import rows_run
+from gofer.browser_tools.driver import MOST_STEPS
 from gofer.browser_tools.step import Step
 from gofer.text import clip, counted, one_line
 
@@ -92,7 +94,7 @@ def _next_call(commands: list[str], now: datetime) -> Call:
     notes = {"notes": {"commands": commands}}
     if isinstance(parsed[0], Call) and isinstance(parsed[0].arguments, dict):
         return Call(parsed[0].name, parsed[0].arguments | notes)
-    steps = takewhile(lambda command: isinstance(command, Step), parsed)
+    steps = takewhile(lambda command: isinstance(command, Step), parsed[:MOST_STEPS])
     batch = [step.model_dump(exclude_defaults=True) for step in steps if isinstance(step, Step)]
     return Call("act", {"steps": batch} | notes)
 
@@ -105,6 +107,10 @@ def _left_over(last: Exchange, state: State) -> list[str]:
     if last.result and last.result.ok:
         return commands[len(last.arguments.get("steps", [])) :]
     done = list(takewhile(lambda stepped: stepped.ok, last.steps))
+    for at, stepped in enumerate(done, 1):
+        if repeat := stepped.repeat:
+            written = [step.model_dump_json(exclude_defaults=True) for step in repeat.steps]
+            commands = [*commands[:at], *written, *commands[at + repeat.replaces :]]
     if state.sent and state.sent[-1].sending.seq > (done[-1].seq if done else last.call.seq):
         receipt = state.sent[-1].receipt
         if not receipt or receipt.confirmed:  # The step that was cut off had already sent its commit.
@@ -117,12 +123,13 @@ def _failure(last: Exchange, state: State) -> str:
     if _was_refused(last, state):
         return f"You refused, so it was not sent.{rest}"
     failed = next((stepped.text for stepped in last.steps if not stepped.ok), last.report)
-    return f"A step failed: {clip(failed, 1500)}{rest}"
+    return f"A step failed: {clip(failed, 1500)}{rows_run(last)}{rest}"
 
 
 def _summary(state: State) -> str:
     own = [x for x in state.exchanges if x.call.seq > max(state.answered_at, state.started_at) and x.result]
     told = [clip(x.result.text, 4000) for x in own if x.result and x.call.name != "act" and x.call.by == "model"]
+    told += [clip(x.report, 4000) for x in own if any(each.step.do == "read" for each in x.steps)]
     if steps := sum(len(exchange.steps) for exchange in own if exchange.call.by == "model"):
         page = f" The page is now: {one_line(state.page.title, 120)}" if state.page else ""
         told.insert(0, f"Ran {counted(steps, 'step')}.{page}")

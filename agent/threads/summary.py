@@ -3,11 +3,12 @@
 import json
 from collections.abc import Sequence
 
-from gofer.agent.events import Approval, Decided, Event, Outcome, TurnEnded
+from gofer.agent.events import Approval, Decided, Event, Outcome, Stepped, TurnEnded
 from gofer.agent.threads import closing
 from gofer.agent.threads.parts import Exchange, Sent
 from gofer.agent.threads.state import State
 from gofer.browser_tools.step import Step
+from gofer.browser_tools.steps.report import rows_done
 from gofer.errors import Cause
 from gofer.text import counted, one_line
 
@@ -19,9 +20,30 @@ def step_line(step: Step) -> str:
     return " ".join(filter(None, [step.do, target, "=" if target and value else "", value]))
 
 
+def _without_later_rows(exchange: Exchange) -> list[Stepped]:
+    """The first row of an `each` shows what was done to all."""
+    later = {
+        at + place
+        for at, stepped in enumerate(exchange.steps, 1)
+        if stepped.repeat
+        for place in range(stepped.repeat.size, len(stepped.repeat.steps))
+    }
+    return [each for at, each in enumerate(exchange.steps) if at not in later or each is exchange.steps[-1]]
+
+
+def rows_run(exchange: Exchange) -> str:
+    """How far each `each` got, in a line of its own."""
+    return "".join(
+        f"\n{rows_done(stepped.repeat, sum(each.ok for each in exchange.steps[at:]), str)}"
+        for at, stepped in enumerate(exchange.steps, 1)
+        if stepped.repeat
+    )
+
+
 def exchange_line(exchange: Exchange) -> str:
     if exchange.steps:
-        line = "; ".join(step_line(stepped.step) for stepped in exchange.steps)
+        line = "; ".join(step_line(stepped.step) for stepped in _without_later_rows(exchange))
+        line += f" ({rows})" if (rows := one_line(rows_run(exchange), 300)) else ""
     else:
         line = f"{exchange.call.name} {one_line(json.dumps(exchange.arguments, ensure_ascii=False), 160)}"
     if exchange.result and not exchange.result.ok:
@@ -97,5 +119,6 @@ def interrupted(state: State, sent: Sent) -> TurnEnded:
 
 def cut_short(exchange: Exchange, reason: str) -> str:
     """The result of a call that never returned one."""
-    done = "".join(f"\n{step_line(each.step)}: {one_line(each.text, 200)}" for each in exchange.steps)
+    done = "".join(f"\n{step_line(each.step)}: {one_line(each.text, 200)}" for each in _without_later_rows(exchange))
+    done += rows_run(exchange)
     return f"{reason} before this call had finished." + (f" Only these steps had ended:{done}" if done else "")

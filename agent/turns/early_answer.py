@@ -26,6 +26,8 @@ def _all_worked(state: State) -> bool:
     # What a call has read, the model has not seen when it writes the answer.
     if any(each.result and each.result.read and not each.result.read.url for each in exchanges):
         return False
+    if any(each.step.do == "read" for each in steps):
+        return False
     sent = [each for each in state.sent_this_turn if each.sending.seq > began]
     if not all(each.confirmed or (each.more and each is not sent[-1]) for each in sent):
         return False

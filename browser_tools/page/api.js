@@ -44,6 +44,7 @@ import { aim, atPoint, landed, selectText, throughFrame } from "./pointer.js";
 import { endPrinting, openEmptyWindow, readyToPrint, takePrinted } from "./printing.js";
 import { adoptRoots, glance, hasText, mediaType, pageStatus, read } from "./read.js";
 import { afterWheel, beforeWheel, scrollPane } from "./scroll.js";
+import { drawnRows, listsOnPage, listState, scrollRows, searchRows, steadyRow } from "./sweep.js";
 import { walk } from "./walk.js";
 
 export const api = {
@@ -122,6 +123,14 @@ export const api = {
   turnCalendar,
   pickerOf,
   beginRange,
+
+  // Lists of rows
+  listsOnPage,
+  listState,
+  drawnRows,
+  scrollRows,
+  searchRows,
+  steadyRow,
 
   // Uploads
   fileFields,

@@ -3,11 +3,14 @@
 import { listeners } from "./changes.js";
 import { isDisabled, isField, newControl, PRESSED, TOGGLES } from "./controls.js";
 import { holds, isElement, nearest, parentOf } from "./dom.js";
+import { isBehindDialog } from "./layers.js";
 import { headingBefore, joined, piecesOf, seen } from "./seen.js";
 import { grader, hasWords, keyOf, tidy, WHOLE } from "./text.js";
 import { effectOf, inFilledForm } from "./twins.js";
 import { least, must } from "./util.js";
-import { openModal } from "./visibility.js";
+
+/** @param {Control} control */
+const isBehind = (control) => isBehindDialog((control.opener ?? control).face ?? (control.opener ?? control).el);
 
 /**
  * How well a control suits `verb`: 0 best, Infinity if it cannot take it.
@@ -40,12 +43,12 @@ export function byName(target, verb) {
       control.pieces.find((each) => grade(each.text) <= WHOLE);
     if (fit < Infinity) {
       const tier =
-        fit <= WHOLE
-          ? control.opener
+        control.opener && !control.onHover
+          ? fit <= WHOLE
             ? Match.NAME_IN_MENU
-            : Match.NAME
-          : control.opener
-            ? Match.PART_IN_MENU
+            : Match.PART_IN_MENU
+          : fit <= WHOLE
+            ? Match.NAME
             : Match.PART;
       const closeness = piece ? WHOLE : fit <= WHOLE && own > WHOLE ? WHOLE + 1 : fit;
       control.words = fit > WHOLE ? control.pieces?.find((each) => grade(each.text) < Infinity) : undefined;
@@ -120,7 +123,7 @@ function introducedBy({ at, fit, control: words }, verb) {
 /** @param {string} target @param {string} verb @returns {Candidate[]} */
 export function candidates(target, verb) {
   const found = byName(target, verb);
-  if (found.some(({ rank }) => rank[0] === Match.NAME)) return found;
+  if (found.some(({ control, rank }) => rank[0] === Match.NAME && !isBehind(control))) return found;
   const texts = byText(target);
   if (verb === "fill" || verb === "upload") found.push(...texts.flatMap((text) => introducedBy(text, verb)));
   /** @param {Control} control */
@@ -148,14 +151,27 @@ export function candidates(target, verb) {
 
 /** @param {Candidate[]} found @returns {Candidate[]} */
 export function bestOf(found) {
-  const modal = found.length > 1 && openModal();
-  const ranked = found.map(({ control, rank: [tier, preferred, closeness] }) => {
-    const behind = modal && !holds(modal, control.el) ? 1 : 0;
+  // However well it fits, what is behind a dialog cannot be meant while a control in front fits too.
+  const covered = new Set(found.length > 1 ? found.filter(({ control }) => isBehind(control)) : []);
+  const inFront = found.filter((each) => !covered.has(each));
+  const open = inFront.some(({ rank }) => rank[0] <= Match.TEXT) ? inFront : found;
+  const ranked = open.map((candidate) => {
+    const {
+      control,
+      rank: [tier, preferred, closeness],
+    } = candidate;
+    const behind = covered.has(candidate) ? 1 : 0;
     return { control, rank: [tier, behind, preferred, isDisabled(control.el) ? 1 : 0, closeness] };
   });
   const best = least(ranked, ({ rank }) => rank.reduce((sum, part) => sum * 10 + part));
   if (best.length < 2) return best;
-  return [...new Map(inFilledForm(best).reverse().map((each) => [effectOf(each.control), each])).values()].reverse();
+  return [
+    ...new Map(
+      inFilledForm(best)
+        .reverse()
+        .map((each) => [effectOf(each.control), each]),
+    ).values(),
+  ].reverse();
 }
 
 /** @param {El} el @param {string} text */

@@ -229,5 +229,5 @@ export function extentOf(list) {
     );
     if (total) facts.push(`${total} rows in all`);
   } else if (!undrawn && mayLoadMore(list)) facts.push("more rows may load on scrolling");
-  return facts.length ? `list: ${facts.join(", ")}` : "";
+  return facts.length ? `list: ${facts.join(", ")}; read gets all` : "";
 }

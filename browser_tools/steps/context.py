@@ -45,6 +45,8 @@ class Progress:
     """For each ref that the step used, a name that would do as well."""
     files: list[tuple[str, str]] = field(default_factory=list)
     """The name of each download, and the host's line about it."""
+    so_far: str = ""
+    """What to say of it if it is stopped now."""
     shown: str = ""
     repeat: Repeat | None = None
     """These two go into the step's outcome."""

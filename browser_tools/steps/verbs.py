@@ -3,8 +3,9 @@
 from collections.abc import Awaitable, Callable
 
 from gofer.browser_tools.step import Verb
-from gofer.browser_tools.steps import download, fill, keyboard, navigation, pointer, upload
+from gofer.browser_tools.steps import download, fill, keyboard, navigation, pointer, repeat, rows, upload
 from gofer.browser_tools.steps.context import Done, StepContext
+from gofer.browser_tools.steps.reach import reaching
 
 VERBS: dict[Verb, Callable[[StepContext], Awaitable[Done]]] = {
     "goto": navigation.goto,
@@ -13,12 +14,15 @@ VERBS: dict[Verb, Callable[[StepContext], Awaitable[Done]]] = {
     "dialog": navigation.dialog,
     "tab": navigation.tab,
     "profile": navigation.profile,
-    "click": pointer.click,
-    "hover": pointer.hover,
+    "click": reaching(pointer.click, "click"),
+    "hover": reaching(pointer.hover, "point"),
     "drag": pointer.drag,
-    "scroll": pointer.scroll,
-    "press": keyboard.press,
-    "fill": fill.fill,
+    "scroll": reaching(pointer.scroll, "point"),
+    "press": reaching(keyboard.press, "press"),
+    "fill": reaching(fill.fill, "fill"),
     "upload": upload.upload,
-    "download": download.download,
+    "download": reaching(download.download, "download"),
+    "read": rows.read,
+    "each": repeat.each,
+    "end": repeat.end,
 }

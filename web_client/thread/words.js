@@ -40,6 +40,10 @@ function partsOf({ do: verb, target, value }) {
       return ["drag", "Dragged", `${name} to ${value}`];
     case "scroll":
       return ["scroll", "Scrolled", name];
+    case "read":
+      return ["read", "Read", `the list${name && ` for ${name}`}${value ? ` into ${value}` : ""}`];
+    case "each":
+      return ["choose", "Chose", `the rows ${name ? `for ${name}` : "to go through"}`];
     case "back":
       return ["go", "Went", "back"];
     case "tab":

@@ -16,6 +16,7 @@ CALLERS = {"asked", "answers", "search"}
 
 def names_called_in(source):
     yield from re.findall(r"\bthis\.(\w+)\(", source)
+    yield from re.findall(r'(?:self\.ask|sweep\.onward)\("(\w+)"', source)
     for node in ast.walk(ast.parse(source)):
         if isinstance(node, ast.Call) and (
             getattr(node.func, "attr", "") == "call" or getattr(node.func, "id", "") in CALLERS

@@ -125,6 +125,8 @@ async def test_the_page_behind_a_dialog_is_cut_short_and_gives_way(visitor):
         <dialog id=box>Rename it <button onclick="window.hit = 'dialog'">Save changes</button></dialog><script>box.showModal()</script>""")
     assert "Ledger" in page and "Rename it" in page and "number 79" not in page and "behind the dialog" in page
     assert "number 79" in await visitor.look(find="number 79")
+    await visitor.do(("click", "Save"))
+    assert await visitor.js("hit") == "dialog"
 
 
 async def test_a_painted_page_is_read_from_its_transparent_layer(visitor):

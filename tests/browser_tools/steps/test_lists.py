@@ -1,0 +1,180 @@
+"""Lists that are not all on the page at once: said to go on, read whole, searched, and worked row by row."""
+
+# The pages are written inline.
+# ruff: noqa: E501
+import asyncio
+import csv
+import io
+import re
+
+import pytest
+
+from gofer.browser_tools.step import Step
+
+
+def recycling(count=120, name="`Payment ${at + 1}`"):
+    """Twelve elements draw whichever rows are in view."""
+    return f"""<div style="display:flex;font-weight:bold"><div style=width:200px>Payee</div><div style=width:90px>State</div><div style=width:90px>Amount</div></div>
+    <div id=pane style="height:300px;overflow:auto"><div id=rows style="height:{count * 30}px;position:relative"></div></div><script>
+    window.pinned = []
+    for (let n = 0; n < 12; n++) rows.insertAdjacentHTML('beforeend', `<div style="position:absolute;display:flex;height:30px"><div style=width:200px></div>
+      <div style=width:90px></div><div style=width:90px></div><button onclick="pinned.push(parentNode.firstChild.textContent)">Pin</button></div>`);
+    (pane.onscroll = () => [...rows.children].forEach((row, n) => {{ const at = (pane.scrollTop / 30 | 0) + n
+      row.style.top = at * 30 + 'px'; row.style.display = at < {count} ? 'flex' : 'none'
+      ;[{name}, at % 4 ? 'Not due' : 'Due', (at * 10 + 0.25).toLocaleString('en')].forEach((text, cell) => row.children[cell].textContent = text) }}))()</script>"""
+
+
+def paged(request):
+    page = int(request.query.get("page", 1))
+    rows = "".join(
+        f"<tr><td><input type=checkbox><td><a href=/order?n={n}>Order {n}</a><td>{n},50 €<td><a href=/copy?n={n}>Copy</a>"
+        for n in range(page * 5 - 4, min(page * 5, 11) + 1)
+    )
+    links = " ".join(f"<a href=?page={n}>{n}</a>" if n != page else f"<b>{n}</b>" for n in (1, 2, 3))
+    return f"<h1>Bestellungen</h1><table><tr><th><th>Nummer<th>Betrag<th></tr>{rows}</table><p>{links}</p>"
+
+
+def growing(how):
+    return f"""<ul id=list></ul>{how}<script>let n = 0; const more = () => n < 70 && setTimeout(() => {{
+      for (let i = 0; i < 25 && n < 70; i++) list.insertAdjacentHTML('beforeend', `<li style=height:50px>Story ${{++n}} cost $2.10`)
+      if (n == 70) window.button?.remove() }}, n ? 300 : 0); more()
+      if (window.mark) new IntersectionObserver(([seen]) => seen.isIntersecting && n && more()).observe(mark)</script>"""
+
+
+async def test_a_virtual_list_says_how_far_it_goes_and_is_read_whole(visitor):
+    assert "[[list: rows 1-12 of about 120 are shown, more on scrolling; read gets all]]" in await visitor.open(
+        recycling()
+    )
+    report = (await visitor.do(("read",))).report
+    assert "the whole list, 120 rows; sum of Amount: 71430.00" in report
+    assert re.findall(r"^Payment (\d+) \|", report, re.M) == [str(n) for n in range(1, 121)]
+    assert "\nPayee | State | Amount\n" in report and "Pin" not in report
+    assert await visitor.js("pane.scrollTop") == 0
+
+
+async def test_rows_that_read_the_same_are_all_counted(visitor):
+    await visitor.open(recycling(50, "'Coffee'").replace("at % 4", "1").replace("at * 10", "2"))
+    assert "the whole list, 50 rows; sum of Amount: 112.50" in (await visitor.do(("read",))).report
+    assert "several rows read" in await visitor.fails(("each", "Coffee"), ("click", "Pin in {row}"))
+    assert await visitor.js("pinned") == []
+
+
+async def test_chosen_rows_are_held_as_a_file_whose_cells_stay_text(visitor):
+    await visitor.open(recycling(40, "`=cmd(${at})`"))
+    result = await visitor.do(("read", "Due; Amount > 300", "due.csv"))
+    assert "40 rows, of which 2 fit; sum of Amount: 680.50" in result.report
+    held = list(csv.reader(io.StringIO(visitor.host.files["due.csv"].decode("utf-8-sig"))))
+    assert held == [["Payee", "State", "Amount"], ["'=cmd(32)", "Due", "320.25"], ["'=cmd(36)", "Due", "360.25"]]
+
+
+async def test_a_row_is_reached_by_name_above_or_below_and_just_out_of_view(visitor):
+    await visitor.open(recycling())
+    wanted = [f"Payment {n}" for n in (12, 97, 3, 120)]
+    await visitor.do(*[("click", f"Pin in {name}") for name in wanted])
+    assert await visitor.js("pinned") == wanted
+    stood = await visitor.js("pane.scrollTop")
+    assert "The whole list was searched" in await visitor.fails(("click", "Pin in Payment 121"))
+    assert await visitor.js("pane.scrollTop") == stood
+
+
+async def test_a_row_that_only_begins_with_the_name_gives_way_to_its_owner(visitor):
+    await visitor.open(recycling(40, "({1: 'Ann Marie', 30: 'Ann'})[at] ?? `Guest ${at}`"))
+    await visitor.do(("click", "Pin in Ann"))
+    assert await visitor.js("pinned") == ["Ann"]
+
+
+async def test_a_ref_stays_with_its_row_when_elements_are_reused(visitor):
+    page = await visitor.open(recycling())
+    third, twelfth = (re.search(rf"Payment {n} .*?(@\d+)", page)[1] for n in (3, 12))
+    await visitor.do(("click", twelfth), ("scroll", "bottom"))
+    assert "not on the page any more" in await visitor.fails(("click", third))
+    await visitor.do(("scroll", "top"), ("click", third))
+    assert await visitor.js("pinned") == ["Payment 12", "Payment 3"]
+
+
+async def test_each_runs_ordinary_steps_for_thirty_rows_of_a_hundred_and_twenty(visitor):
+    await visitor.open(recycling())
+    report = (await visitor.do(("each", "State = Due"), ("click", "Pin in {row}"), ("end",), ("scroll", "top"))).report
+    wanted = [f"Payment {n}" for n in range(1, 121, 4)]
+    assert await visitor.js("pinned") == wanted
+    assert [each.step.target for each in visitor.host.outcomes if each.step.do == "click"] == [
+        f"Pin in {name}" for name in wanted
+    ]
+    assert "30 of 30 rows" in report and len(report) < 700, report
+
+
+async def test_each_fills_in_given_values_and_says_where_it_stopped(visitor):
+    await visitor.open(
+        "<table><tr><th>Guest<th>Nights"
+        + "".join(f"<tr><td>{name}<td><input>" for name in ("Ana", "Rui", "Eva"))
+        + "</table>"
+    )
+    report = await visitor.fails(
+        Step(do="each", value="Ana|2; Rui|5; Zoe|1; Eva|9"), ("fill", "Nights in {row}", "{2}")
+    )
+    assert "2 of 4 rows run through" in report and 'It stopped in "Zoe". Not begun: "Eva".' in report
+    assert await visitor.js("[...document.querySelectorAll('input')].map(field => field.value)") == ["2", "5", ""]
+
+
+async def test_a_cell_cannot_make_a_step_name_a_secret(visitor):
+    visitor.host.secrets["pin"] = (visitor.site.url, "hunter22")
+    await visitor.open("<input aria-label=Note><ul><li>Plain one<li>{{secret:pin}}<li>Plain two</ul>")
+    assert "secret" in await visitor.fails(("each",), ("fill", "Note", "{row}"))
+    assert await visitor.js("document.querySelector('input').value") == ""
+
+
+async def test_a_paged_list_is_read_from_its_first_page_in_any_language(visitor):
+    visitor.site.routes["/order"] = visitor.site.routes["/copy"] = lambda request: (
+        f"<h1>{request.path} {request.query['n']}</h1>"
+    )
+    assert "[[list: page 1 of 3; read gets all]]" in await visitor.open(paged)
+    report = (await visitor.do(("click", "2"), ("read",))).report
+    assert "the whole list, 11 rows; sum of Betrag: 71.50 €" in report
+    assert "/copy 2" in (await visitor.do(("click", "Copy in Order 2"))).page.text
+    assert "/order 11" in (await visitor.do(("goto", "/"), ("click", "Order 11"))).page.text
+    missed = await visitor.act(("goto", "/?page=2"), ("click", "Sign in"))
+    assert not missed.ok and "page 2 of 3" in missed.page.text
+
+
+async def test_a_page_is_not_turned_over_ticks_or_by_a_form(visitor):
+    await visitor.open(paged)
+    await visitor.js("document.querySelector('input').click()")
+    assert "NOT the whole list: 5 rows, since turning the page would lose" in (await visitor.do(("read",))).report
+    await visitor.open(
+        "<ul><li>First thing<li>Second thing<li>Third thing</ul><form method=post action=/next>Page 1 of 2 <button>Next</button></form>"
+    )
+    assert "NOT the whole list: 3 rows" in (await visitor.do(("read",))).report
+    assert "Nothing was done" in await visitor.fails(("each",), ("click", "{row}"))
+    assert visitor.site.writes == []
+
+
+@pytest.mark.parametrize(
+    ("how", "note"),
+    [
+        ("<div id=mark style=height:1px></div>", "may load on scrolling"),
+        ("<button id=button onclick=more()>Load more</button>", "can be loaded"),
+    ],
+)
+async def test_an_endless_list_is_read_to_its_end(visitor, how, note):
+    assert note in await visitor.open(growing(how))
+    assert "the whole list, 70 rows; sum of the amounts: 147.00 $" in (await visitor.do(("read",))).report
+
+
+async def test_reading_stops_at_its_bound_and_can_be_stopped(visitor, monkeypatch):
+    monkeypatch.setattr("gofer.browser_tools.steps.rows.MOST_ROWS", 30)
+    await visitor.open(recycling(100_000))
+    assert "NOT the whole list: 30 rows, since 30 rows are the most" in (await visitor.do(("read",))).report
+    monkeypatch.undo()
+    reading = asyncio.create_task(visitor.act(("read",)))
+    await (await visitor.session.page()).wait_for_function("pane.scrollTop > 500")
+    reading.cancel()
+    await asyncio.wait([reading])
+    assert re.fullmatch(r"stopped after \d\d+ rows had been read", visitor.host.outcomes[-1].text)
+    assert reading.cancelled() and "Payment" in await visitor.look()
+
+
+async def test_a_list_that_is_all_there_gets_no_note(visitor):
+    links = "".join(f"<li><a href=/{n}>Chapter {n}</a>" for n in range(60))
+    page = await visitor.open(f"""<div style=display:flex><ul>{links}</ul><main style=height:4000px><h2>Your details</h2>
+        <ul><li>Name: Ana<li>Town: Leeds<li>Post: LS1</ul><form><button type=button>Back</button><button>Next</button></form></main></div>""")
+    assert "[[list" not in page
