@@ -25,6 +25,7 @@ from gofer.browser_tools.driver import STEP_HELP, Driver
 from gofer.browser_tools.host import PageView, Write
 from gofer.browser_tools.step import Step
 from gofer.errors import GoferError
+from gofer.urls import with_scheme
 
 # Most sites have answered by then, and the status is kept with the write.
 _ANSWER_S = 0.3
@@ -94,6 +95,7 @@ class Browsing:
         """Load a page that no step has asked for."""
         host = self.host(context, OpeningHost)
         batch = await self._visit(context).driver.act([Step(do="goto", value=address)], host)
+        self._browser.session(context.thread).just_opened = with_scheme(address, "") if batch.ok else None
         await self._learn(context, [batch.page])
         return Result(batch.report * (not batch.ok), _page_read(batch.page), batch.ok)
 
@@ -116,6 +118,7 @@ class Browsing:
 
     async def restore(self, thread: str, state: State) -> None:
         """Call as a turn begins. After a restart, the thread's next tab opens where its last one was."""
+        self._browser.session(thread).just_opened = None
         if (visit := self._visits.get(thread)) and state.open:
             await self._record(thread, [each for each in visit.driver.ledger.take() if each.by_hand])
             visit.state = state

@@ -66,16 +66,10 @@ def fault_of(reply: Reply) -> str | None:
 
 
 def may_only_announce(state: State, text: str) -> bool:
-    """Whether a reply is worth showing to the judge, who reads any language: it is short, and the work has not begun
-    or has plainly not ended. The judge sees no mail or file, so neither a reply that may quote one."""
-    calls = [each for each in state.exchanges if each.call.turn == state.turn and each.call.by == "model"]
-    if len(text) > _LONGEST_ANNOUNCEMENT or state.answered_at > state.started_at or state.messages[-1].mode == "stop":
-        return False
-    if not calls:
-        return True
-    last, browsed = calls[-1], all(each.call.kind in ("steps", "page") for each in calls)
-    unfinished = bool(last.steps) and (not last.steps[-1].ok or last.steps[-1].step.do in ("fill", "upload"))
-    return browsed and unfinished and not (state.sent_this_turn or state.withheld or state.files)
+    """Whether a reply is worth showing to the judge, who reads any language: it is short, and no tool has run."""
+    has_begun = any(each.call.turn == state.turn and each.call.by == "model" for each in state.exchanges)
+    is_first = state.answered_at <= state.started_at and state.messages[-1].mode != "stop"
+    return is_first and not has_begun and len(text) <= _LONGEST_ANNOUNCEMENT
 
 
 def nudge_for(state: State, fault: str | None) -> Nudge | None:

@@ -26,6 +26,8 @@ async def goto(context: StepContext) -> Done:
     url, tab, session = _address(context), context.tab, context.session
     if refusal := await session.fence.refusal(url):
         raise GoferError(refusal)
+    if url.removesuffix("/") == session.just_opened and tab.page.url.startswith("http") and not tab.question:
+        return Done()  # Some applications break if they are loaded again while they start.
     if tab.question:
         await _answer(context, accept=False)
     composed = url != tab.page.url and not await context.host.was_mailed(url)

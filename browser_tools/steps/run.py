@@ -48,6 +48,8 @@ async def run_step(context: StepContext) -> str:
             failure = GoferError("The tab was lost in this step.", "browser")
     except GoferError as error:
         failure = error
+    finally:
+        context.session.just_opened = None
     if guard.sending:
         await guard.close(context.tab, Verdict("", f"its outcome is unknown. {failure}"))
     raise failure

@@ -49,6 +49,8 @@ class Session:
         self._supervisor = supervisor
         self._listener: Listener | None = None
         self._spares: list[Tab] = []
+        self.just_opened: str | None = None
+        """The front address that Gofer has opened by itself in this turn, until the first step."""
         self._spent: set[str] = set()
         self._notes: list[str] = []
         self._reopen: str | None = None

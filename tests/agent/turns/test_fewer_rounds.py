@@ -34,7 +34,7 @@ def test_naming_the_site_again_leaves_a_half_filled_form_alone(stage):
     thread.finish()
     thread.run(f"It is the one at {site.url}")
     thread.run(f"I have an account at {other.url} too")
-    assert site.asked.count("/form") == 1 and site.asked.count("/") == 2 and other.asked == []
+    assert site.asked.count("/form") == 1 and site.asked.count("/") == 1 and other.asked == []
 
 
 def test_a_named_site_that_is_down_costs_the_turn_nothing(stage):
@@ -119,10 +119,8 @@ def test_the_judge_tells_an_announcement_in_any_language(stage, verdict, outcome
     assert bool(thread.all("answer")) == (outcome == "done")
 
 
-def test_an_announcement_over_a_half_filled_form_is_nudged_and_a_report_is_not_judged(stage):
-    site = stage.site(form("Save", Name=""))
+def test_a_reply_after_a_tool_has_run_is_not_shown_to_the_judge(stage):
     stage.judge(outcome=lambda prompt: {"verdict": "more", "quote": ""})
-    then = ["Jetzt sende ich das Formular ab.", call("recall", query="name"), "Es steht nichts im Gedächtnis."]
-    thread = stage.begin(site, ("fill", "Name", "Rui"), then=then)
-    assert thread.finish()["outcome"] == "done"
-    assert [each["guard"] for each in thread.all("nudge")] == ["announce"] and len(stage.judged("outcome")) == 1
+    stage.script(call("recall", query="name"), "Es steht nichts im Gedächtnis.")
+    assert stage.thread().run("Wie heiße ich?")["outcome"] == "done"
+    assert stage.judged("outcome") == []
