@@ -44,10 +44,10 @@ def main(watches: int = 100, checks: int = 1000, turns: int = 10) -> None:
     with tempfile.TemporaryDirectory() as folder, staged(Path(folder), watch_floor_s=0.5) as stage:
         api, sites = stage.gofer.api, [stage.site("", kettle=product_page()) for _ in range(_SITES)]
         stage.judge(holds=lambda prompt: {"met": False, "quote": "Sold out"})
-        for number in range(watches):
-            url = f"{sites[number % _SITES].url}/kettle?shop={number}"
-            stage.script(call("watch", until="the kettle is in stock", url=url, every=0))
-            stage.thread().run(f"Tell me when the kettle is in stock at {url}")
+        for first, site in enumerate(sites[:watches]):
+            urls = [f"{site.url}/kettle?shop={number}" for number in range(first, watches, _SITES)]
+            stage.script(*(call("watch", until="the kettle is in stock", url=url, every=0) for url in urls))
+            stage.thread().run(f"Tell me when the kettle is in stock in any of the shops at {site.url}")
         listed = api.get("/api/watches").json()["watches"]
         assert len(listed) == watches
 

@@ -64,6 +64,7 @@ class ShownPage:
     asks_for_password: bool = False
     held: dict[str, Write] = field(default_factory=dict)
     """By endpoint, the requests that were held back and by which the page may have wanted only to fetch its content."""
+    is_challenge: bool = False
 
 
 class LedAway(GoferError):
@@ -127,7 +128,7 @@ async def read_page(
         controls = [control for line in content.lines for control in line.controls]
         password = any(control["kind"] == "password" for control in controls)
         lines = _shown(content.lines, asides, adverts)
-        return ShownPage(content.url, content.title, tab.status, lines, password, guard.held)
+        return ShownPage(content.url, content.title, tab.status, lines, password, guard.held, tab.is_challenge)
     except (TimeoutError, Hung, Interrupted):
         raise GoferError(f"The page did not finish loading within {_PATIENCE_S} s.", "site") from None
     except (Gone, Error):

@@ -42,6 +42,8 @@ class Messengers:
     def __init__(self, home: Home, config: Config, address: ServerAddress) -> None:
         self._home, self._config, self._address = home, config, address
         self._changing = asyncio.Lock()
+        self.failing: set[str] = set()
+        """The URLs that did not take their last message."""
 
     @property
     def with_text(self) -> bool:
@@ -74,7 +76,12 @@ class Messengers:
     async def send(self, messenger: Messenger, title: str, text: str, path: str) -> None:
         known_as = None if self._address.public_url else messenger.origin
         link = f"{known_as or self._address.phone_url}{path}"
-        await asyncio.to_thread(_deliver, messenger.url, f"Gofer: {title}", f"{text}\n{link}".strip())
+        try:
+            await asyncio.to_thread(_deliver, messenger.url, f"Gofer: {title}", f"{text}\n{link}".strip())
+        except Undelivered:
+            self.failing |= {each.url for each in await self.all()} & {messenger.url}
+            raise
+        self.failing.discard(messenger.url)
 
     async def _stored(self) -> list[Messenger]:
         stored = await self._home.preference("messengers")

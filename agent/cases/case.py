@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from email.utils import getaddresses
 from typing import Literal
 
 from pydantic import BaseModel
@@ -49,6 +50,8 @@ class Case(BaseModel):
     state: CaseState
     title: str
     site: str
+    recipients: list[str]
+    """If it is a mail."""
     action: str
     reference: str | None
     confirmed: bool
@@ -74,8 +77,10 @@ def case_of(
 ) -> Case:
     confirmed, fields = bool(receipt and receipt.confirmed), approval.fields if approval else {}
     site, follow_ups = host_of(sending.url) or sending.url.rpartition("//")[2], [_follow_up(watch) for watch in watches]
+    is_mail = is_mail_server(sending.url)
     # A mail server's queue number is nothing that a reply would name.
-    said = receipt.text if receipt and confirmed and not is_mail_server(sending.url) else ""
+    said = receipt.text if receipt and confirmed and not is_mail else ""
+    addresses = getaddresses([fields[name] for name in ("To", "Cc") if name in fields]) if is_mail else []
     return Case(
         thread=thread,
         seq=sending.seq,
@@ -83,10 +88,11 @@ def case_of(
         state=_state(confirmed, follow_ups, mark),
         title=(approval and (approval.title or approval.about)) or sending.action or site,
         site=site,
+        recipients=[address.lower() for _, address in addresses if address],
         action=sending.action,
         reference=reference_in(said, list(fields.values())),
         confirmed=confirmed,
-        evidence=_evidence(receipt),
+        evidence=_evidence(receipt, "mail server" if is_mail else "site"),
         fields=fields,
         files=approval.files if approval else [],
         page=receipt.url if receipt and receipt.url.startswith("http") and not receipt.spent else None,
@@ -129,10 +135,9 @@ def _state(confirmed: bool, follow_ups: Sequence[FollowUp], mark: Mark | None) -
     return "closed" if mark and mark.closed else "filed" if confirmed else "unconfirmed"
 
 
-def _evidence(receipt: Receipt | None) -> str:
+def _evidence(receipt: Receipt | None, who: str) -> str:
     if not receipt:
-        return "The site's answer was not seen, so it may have gone through."
+        return f"The {who}'s answer was not seen, so it may have gone through."
     if receipt.confirmed:
-        party = "mail server" if is_mail_server(receipt.url) else "site"
-        return _EVIDENCE.get(receipt.evidence or "", f"The {party} said: {{}}").format(receipt.text)
-    return f"Not confirmed: {receipt.why.rstrip('.')}." + f" The site said: {receipt.text}" * bool(receipt.text)
+        return _EVIDENCE.get(receipt.evidence or "", f"The {who} said: {{}}").format(receipt.text)
+    return f"Not confirmed: {receipt.why.rstrip('.')}." + f" The {who} said: {receipt.text}" * bool(receipt.text)

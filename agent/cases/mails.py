@@ -84,7 +84,8 @@ class CaseMails:
         """False if a mail is still undecided."""
         filed_at, site = datetime.fromisoformat(case.at), site_of(f"http://{case.site}")
         words = [f'"{case.reference.lstrip("#")}"'] if case.reference else []
-        words += [f"from:{site}"] if site and ":" not in site else []
+        senders = case.recipients[:_MOST_MAILS] or [site or ""]
+        words += [f"from:{sender}" for sender in senders if sender and ":" not in sender]
         if not words:
             return True
         query = f"{' OR '.join(words)} after:{filed_at - timedelta(days=1):%Y-%m-%d}"
@@ -112,7 +113,10 @@ class CaseMails:
 
     async def _belongs(self, mail: FoundMail, case: Case) -> bool | None:
         """None if there is no verdict."""
-        sender = site_of(f"http://{parseaddr(mail.sender)[1].rpartition('@')[2]}")
+        address = parseaddr(mail.sender)[1].lower()
+        if case.recipients:
+            return address in case.recipients and bool(lines_with(case.fields.get("Subject", ""), [mail.subject]))
+        sender = site_of(f"http://{address.rpartition('@')[2]}")
         from_site = sender is not None and sender == site_of(f"http://{case.site}")
         # Any mail may have a short number in it.
         is_telling = case.reference and (from_site or not re.fullmatch(r"#?\d{1,5}", case.reference))

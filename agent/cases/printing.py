@@ -31,7 +31,7 @@ def printable(case: Case, picture: bytes | None, zone: ZoneInfo) -> str:
         ("Reference", case.reference),
         ("State", _STATES[case.state]),
         ("Sent", _when(datetime.fromisoformat(case.at), zone)),
-        ("To", case.site),
+        ("To", ", ".join(case.recipients) or case.site),
         ("By", case.action),
     ]
     sent = [*((label, value or "(empty)") for label, value in case.fields.items()), *(("File", f) for f in case.files)]

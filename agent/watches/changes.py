@@ -106,7 +106,9 @@ def _differences(old: Reading, new: Reading, telling: set[str], focus: Sequence[
                 above = old.shapes[before]
         else:
             texts = [*(old.lines[at].text for at in was), *(new.lines[at].text for at in now)]
-            pointed = any(text in focus or stems(text) & telling for text in texts)
+            # A button that comes may be all that says "in stock", and may come where an advert has been.
+            gains_button = sum(new.lines[at].has_button for at in now) > sum(old.lines[at].has_button for at in was)
+            pointed = gains_button or any(text in focus or stems(text) & telling for text in texts)
             place = digest(above, "".join(old.shapes[end : end + 1]), str(max(len(was), len(now))))
             yield Change(place, tuple(was), tuple(now), "\n".join(texts[len(was) :]), pointed)
 

@@ -83,7 +83,8 @@ async def change_watch(home: Home, config: Config, watches: Watches, number: int
         update["state"] = "paused" if change.paused else "watching"
     changed = watch.model_copy(update=update)
     last = datetime.fromisoformat(watch.checked_at).timestamp() if watch.checked_at else time.time()
-    changed = changed.model_copy(update={"due": min(last + watches.floor_s, ends_at(changed))})
+    due = ends_at(changed) if changed.state == "paused" else min(last + watches.floor_s, ends_at(changed))
+    changed = changed.model_copy(update={"due": due})
     # The page as it is has not been judged against the new condition.
     afresh = changed.url and changed.until != watch.until
     if not await watches.store.save(changed, "" if afresh else None, by_user=True):

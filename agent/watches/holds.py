@@ -24,6 +24,7 @@ _LINE_CHARS, _BEFORE_CHARS = 280, 200
 _MOST_CALLS = 4
 _QUOTED = re.compile(r"[\"“„«]([^\"“”«»]+)[\"“”»]")
 _GONE = re.compile(r"\s+(?:is gone|disappears|goes away)$", re.IGNORECASE)
+_DENIALS = ("no", "not", "not yet", "not currently", "no longer")
 _APPEARS = re.compile(r"^it (?:says|shows)\s+|\s+appears$", re.IGNORECASE)
 
 
@@ -76,8 +77,9 @@ def searched(until: str, shown: Shown) -> Verdict:
     lines = [shown.lines[at] for run in having for at in run]
     if _GONE.search(until):
         return Verdict(bool(shown.lines and not having and lines_with(words, shown.gone)), lines)
-    # "In stock" is also found in "Not in stock", so only a line that is new counts.
-    fresh = [shown.lines[at] for run in having for at in run if at in shown.new]
+    # "In stock" is also found in "Notify me when in stock", so only a line that is new counts.
+    denied = {at for no in _DENIALS for run in lines_with(f"{no} {words}", shown.lines) if len(run) == 1 for at in run}
+    fresh = [shown.lines[at] for run in having for at in run if at in shown.new and at not in denied]
     return Verdict(bool(fresh), fresh[:1] or lines)
 
 

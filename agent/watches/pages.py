@@ -22,7 +22,7 @@ from gofer.urls import host_of, site_of
 
 SIGNED_OUT = "The site asks to sign in. Have Gofer sign in there, in any thread, and the watch goes on."
 _GONE = (404, 410)
-_RESTS_AFTER = 3
+_RESTS_AFTER = _RESTLESS_AFTER = 3
 _MOST_KEPT = 200
 _MOST_ENDPOINTS, _ENDPOINTS_AT_ONCE = 20, 4
 
@@ -41,6 +41,11 @@ class Seen(BaseModel):
     """The texts that have come and gone there."""
     unrelated: list[str] = []
     """The places whose change the judge found to be beside the point."""
+    streaks: dict[str, int] = {}
+    """For how many checks in a row each place has changed to no effect."""
+    rotating: str = ""
+    rotations: list[str] = []
+    """The places that alone have changed of late, and what the judge has seen in them."""
     wall: Reading | None = None
     """The sign-in or error page that last stood in the way, and is not judged again."""
     endpoints: dict[str, bool] = {}
@@ -58,22 +63,23 @@ class PageCheck:
         """The last check dismisses no difference, since the user is then told that the condition was never met."""
         seen = Seen.model_validate_json(stored or "{}")
         page, reading = await self._load(seen)
-        if page.status and page.status >= 400 and page.status not in (401, 403, *_GONE):
-            return Checked(problem=f"The site answers with an error (HTTP {page.status}).")
+        if failed := _failure(page):
+            return failed
         if seen.wall and not await self._changes(seen.wall, reading):
             return self._walled(page)
         found = await self._matter(seen, reading) if seen.reading else []
         if (found or not seen.reading) and await self._finds_reading_endpoint(seen, page):
             page, reading = await self._load(seen)
             found = await self._matter(seen, reading) if seen.reading else []
+        if not (page.lines or self._is_wall(seen, page)):
+            return Checked(problem="The page shows nothing.", held=bool(page.held), seen=_changed(seen, stored))
         if found and not any(each.pointed for each in found) and not self._is_wall(seen, page) and not is_last:
-            found = await self._without_restless(seen, reading, found)
+            found = [] if _came_round(seen, found) else await self._without_restless(seen, reading, found)
         if found or not seen.reading or (is_last and seen.reading.lines != reading.lines):
             checked = await self._decide(seen, page, reading, found)
         else:
-            checked = Checked()
-        now = seen.model_dump_json(exclude_defaults=True)
-        return replace(checked, seen=None if now == stored else now)
+            checked, seen.streaks = Checked(), {}
+        return replace(checked, seen=_changed(seen, stored))
 
     async def _load(self, seen: Seen) -> tuple[ShownPage, Reading]:
         watch = self.watch
@@ -137,6 +143,7 @@ class PageCheck:
         texts = {line.text for line in reading.lines}
         quoted = [] if verdict.unrelated and seen.focus else verdict.lines
         seen.focus = [line for line in quoted or seen.focus if line in texts]
+        _learn_noise(seen, found)
         seen.reading, seen.wall, seen.resting = reading, None, {}
         seen.path, seen.has_password = urlsplit(page.url).path, page.asks_for_password
         return Checked(stands=list(verdict.lines), held=not all(seen.endpoints.get(each) for each in page.held))
@@ -147,7 +154,8 @@ class PageCheck:
             [line.text for line in getattr(seen.reading, "lines", ())],
         )
         new = {at for each in found for at in each.new}
-        if seen.reading and not found:
+        # Whatever a site shows once it answers at last is new.
+        if (seen.reading and not found) or (not seen.reading and self.watch.failures):
             new = {at for at, line in enumerate(lines) if line not in before}
         if page.status in _GONE:
             new, lines = new | {len(lines)} if new else new, [*lines, f"The page does not exist (HTTP {page.status})."]
@@ -173,6 +181,40 @@ class PageCheck:
 
 def led_away(error: LedAway) -> Checked:
     return Checked(problem=f"{error} If that is its sign-in, have Gofer sign in again.", needs_user=True)
+
+
+def _changed(seen: Seen, stored: str) -> str | None:
+    return None if (now := seen.model_dump_json(exclude_defaults=True)) == stored else now
+
+
+def _failure(page: ShownPage) -> Checked | None:
+    """What stands in for the page must not be taken for it, or the watch would wait in silence for ever."""
+    status = page.status or 0
+    if page.is_challenge:
+        return Checked(problem="The site shows a check for robots instead of the page.", too_often=True)
+    if status >= 400 and status not in (401, 403, *_GONE):
+        return Checked(problem=f"The site answers with an error (HTTP {status}).", too_often=status == 429)
+    return None
+
+
+def _came_round(seen: Seen, found: list[Change]) -> bool:
+    """Whether the judge has seen the page just so, as when a few offers take turns."""
+    return seen.rotating == _places(found) and digest(*map(_mark, found)) in seen.rotations
+
+
+def _learn_noise(seen: Seen, found: list[Change]) -> None:
+    """From a change that was judged and did not meet the condition."""
+    earlier = seen.rotations if seen.rotating == _places(found) else []
+    seen.rotating, seen.rotations = _places(found), [*earlier, digest(*map(_mark, found))][-_MOST_KEPT:]
+    # Only once the judge has shown that the matter stands elsewhere on the page.
+    idle = [each.place for each in found if seen.focus and not each.pointed][:_MOST_KEPT]
+    seen.streaks = {place: seen.streaks.get(place, 0) + 1 for place in idle}
+    restless = [place for place, checks in seen.streaks.items() if checks == _RESTLESS_AFTER]
+    seen.restless = [*seen.restless, *restless][-_MOST_KEPT:]
+
+
+def _places(found: list[Change]) -> str:
+    return digest(*(each.place for each in found))
 
 
 def _mark(change: Change) -> str:

@@ -23,6 +23,8 @@ class Checked:
     problem: str | None = None
     needs_user: bool = False
     """The problem will not go away by itself."""
+    too_often: bool = False
+    """The site has asked to be left alone."""
     seen: str | None = None
     """To be stored for the next check. None if that is as before."""
     stands: Sequence[str] = ()
@@ -53,6 +55,7 @@ def after(watch: Watch, checked: Checked, began: float, ended: float, floor_s: f
     else:
         # Waiting for the judge troubles no site, and a change is then waiting too.
         slower = min(failures - _TOLD_AFTER, 2) if checked.problem == NO_VERDICT else failures - 1
+        slower += 2 * checked.too_often
         update |= {"due": min(began + pause(watch.every, floor_s, slower, ended - began), ends_at(watch))}
         update |= {} if failures else {"warned": False}
     return watch.model_copy(update=update)

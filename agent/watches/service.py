@@ -105,7 +105,7 @@ class Watches:
         """Returns the seconds until there may be more to do. A site gets one check at a time."""
         if busy and (self._checks or time.monotonic() < self._rested_at):
             return min(_CLOCK_S, self.floor_s)
-        waiting = await self.store.find("state = 'watching' ORDER BY due LIMIT 50")
+        waiting = await self.store.find("state IN ('watching', 'paused') ORDER BY due LIMIT 50")
         for watch in waiting:
             taken = {_site(each) for each in self._checks.values()}
             if watch.due > time.time():
@@ -128,7 +128,7 @@ class Watches:
         began = time.time()
         try:
             # Read afresh, since the list that it came from may be older than its last check.
-            if (watch := await self.store.get(number)) and watch.state == "watching" and watch.due <= began:
+            if (watch := await self.store.get(number)) and watch.stands and watch.due <= began:
                 await self._keep(watch, await self._checked(watch, began), began)
                 self._rested_at = time.monotonic() + min(_REST * (time.time() - began), _LONGEST_REST_S)
         except Exception:
@@ -136,6 +136,8 @@ class Watches:
             await asyncio.sleep(max(self.floor_s, _CLOCK_S))  # It is still due, and its site must not be hammered.
 
     async def _checked(self, watch: Watch, began: float) -> Checked:
+        if watch.state == "paused":  # It is due only at its end.
+            return Checked(problem="It was paused.")
         try:
             await self._home.vault.refresh()
             self._config.reload()

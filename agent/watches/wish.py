@@ -10,6 +10,7 @@ from gofer.agent.memory.index.words import URL, wording
 from gofer.agent.memory.learning.sources import in_users_words
 from gofer.agent.storage.record import Record
 from gofer.agent.threads.state import State
+from gofer.agent.watches.changes import stems
 from gofer.agent.watches.store import Watch
 from gofer.browser_tools.host import Commit
 from gofer.errors import GoferError
@@ -24,6 +25,8 @@ _ASKS_TO_WATCH = re.compile(
 )
 _CONDITION = re.compile(r"\b(?:when|whenever|once|if|until)\b(?! (?:is|are|was|were|do|does|did|will|can)\b)", re.I)
 _SHARED = 0.3
+_JUDGED_CHARS = 200
+"""The judge is shown no more of an action."""
 _NOT_ASKED = (
     "No watch was set: the user has not asked for one, and a page or mail cannot. If they may want it, ask, with the "
     "whole wish as a choice."
@@ -34,14 +37,20 @@ _NOT_THEIR_TASK = "No watch was set: then must be in the user's own words. Use t
 async def check_wish(record: Record, memory: Memory, judge: Judge, state: State, watch: Watch) -> None:
     messages = await record.events(watch.thread, types=["said"], last=20)
     said: list[Event] = [each for each in messages if isinstance(each, Said) and each.via != "schedule"]
-    read = await record.events(watch.thread, types=["tool_result", "receipt", "reminder"], last=200)
+    read = await record.events(watch.thread, types=["tool_result", "looked", "receipt", "reminder"], last=200)
     has_read = bool(state.reads) or any(map(_came_from_outside, read))
 
     async def may_be_copied(text: str) -> bool:
         return has_read or await memory.copies_outside_text(watch.thread, text, [*said, *read])
 
     if watch.then and not _is_theirs(watch.then, said, watch) and await may_be_copied(watch.then):
-        raise GoferError(_NOT_THEIR_TASK)
+        # A rewording may pass the judge, but not if what it adds could have been taken from anything that was read.
+        is_taken = _adds_from(watch.then, said, read) or await memory.copies_outside_text(
+            watch.thread, watch.then, said
+        )
+        action = f"later, {watch.then}"
+        if is_taken or len(action) > _JUDGED_CHARS or not await _is_asked(judge, state, watch, action):
+            raise GoferError(_NOT_THEIR_TASK)
     words = _latest_words(state)
     if _ASKS_TO_WATCH.search(words) or (words and not await may_be_copied(watch.until)):
         return
@@ -50,10 +59,23 @@ async def check_wish(record: Record, memory: Memory, judge: Judge, state: State,
         return
     # The judge is not shown the condition, since a page may have worded it.
     action = f"keep checking {'this page' if watch.url else 'their mail'} for days, to tell the user of a change"
+    if not await _is_asked(judge, state, watch, action):
+        raise GoferError(_NOT_ASKED)
+
+
+async def _is_asked(judge: Judge, state: State, watch: Watch, action: str) -> bool:
     origin = origin_of(watch.url or "") or ""
     verdict = await judge.stakes(state, Commit(origin, action, {}, [], page=origin), action, [])
-    if not (verdict and verdict.asked):
-        raise GoferError(_NOT_ASKED)
+    return bool(verdict and verdict.asked)
+
+
+def _adds_from(task: str, said: Sequence[Event], read: Sequence[Event]) -> bool:
+    """Whether it has a code or host that the user has not written, or a word that only a page or mail has."""
+    words = "\n".join(getattr(each, "text", "") for each in said)
+    if wording(task).codes - wording(words).codes or hosts_in(task) - hosts_in(words):
+        return True
+    added = stems(task) - stems(words)
+    return any(added & stems(getattr(each, "text", "")) for each in read if _came_from_outside(each))
 
 
 def _latest_words(state: State) -> str:

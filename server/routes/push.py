@@ -59,6 +59,8 @@ class ListedMessenger(BaseModel):
     """Null if Apprise cannot use its URL."""
     fixed: bool
     """It is in GOFER_NOTIFY, and cannot be removed here."""
+    failing: bool
+    """It did not take its last message."""
 
 
 class MessengerList(BaseModel):
@@ -95,7 +97,12 @@ async def try_push(notifier: NotifierDep, device: Phone) -> None:
 async def list_messengers(messengers: MessengersDep) -> MessengerList:
     """The services that get notifications through Apprise, without their URLs."""
     listed = [
-        ListedMessenger(id=each.id, service=await asyncio.to_thread(service_of, each.url), fixed=each.fixed)
+        ListedMessenger(
+            id=each.id,
+            service=await asyncio.to_thread(service_of, each.url),
+            fixed=each.fixed,
+            failing=each.url in messengers.failing,
+        )
         for each in await messengers.all()
     ]
     return MessengerList(messengers=listed, with_text=messengers.with_text)

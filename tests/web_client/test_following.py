@@ -123,6 +123,11 @@ def test_a_messenger_is_tried_kept_secret_and_tells_private_words_only_if_asked(
     assert receiver.token.encode() not in stored + gofer.output.encode()
 
     phone.page.get_by_label("Say what it is about").uncheck()
+    receiver.token = "revoked"
+    [messenger] = gofer.api.get("/api/messengers").json()["messengers"]
+    assert not gofer.api.post(f"/api/messengers/{messenger['id']}/test").is_success
+    phone.page.reload()
+    expect(phone.button("JSON")).to_contain_text("did not take the last message")
     phone.button("JSON").tap()
     phone.in_sheet("Remove").tap()
     phone.sees("Remove it?")
@@ -162,3 +167,13 @@ def test_each_due_reminder_and_a_failed_task_come_to_the_strip_in_turn(phone, go
         expect(phone.page.locator("#reminder")).to_contain_text(text)
         phone.button("Dismiss the reminder").tap()
     expect(phone.page.locator("#reminder")).to_be_empty()
+
+
+def test_ntfy_gets_the_kind_of_news_and_a_link(gofer, receiver):
+    url, api = f"ntfy://127.0.0.1:{receiver.server_port}/topic?mode=private", gofer.api
+    receiver.token = ""  # ntfy takes JSON at its root, with the topic inside.
+    api.post("/api/messengers", json={"url": url, "origin": "http://gofer.lan:8765"}).raise_for_status()
+    [added] = api.get("/api/messengers").json()["messengers"]
+    api.delete(f"/api/messengers/{added['id']}")
+    sent = receiver.taken.get_nowait()
+    assert (added["service"], sent["topic"], sent["message"]) == ("ntfy", "topic", "http://gofer.lan:8765/")

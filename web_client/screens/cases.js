@@ -17,6 +17,7 @@ import { ask, bar, downloadRow, field, group, help, input, loading, nothing, row
  * @property {keyof typeof STATES} state
  * @property {string} title
  * @property {string} site
+ * @property {string[]} recipients
  * @property {string | null} reference
  * @property {boolean} confirmed
  * @property {string} evidence
@@ -38,6 +39,9 @@ const FOLLOW_UPS = { watching: "Watching", paused: "Paused", met: "Seen to happe
 
 /** @param {Case} filed */
 const iconOf = ({ state }) => (state === "following" ? "clock" : ["filed", "closed"].includes(state) ? "check" : "alert");
+
+/** @param {Case} filed */
+const receiver = ({ recipients, site }) => shorten(recipients.join(", "), 80) || site;
 
 /** @param {Visit} visit */
 export function open({ thread, rest: [seq, wish] }) {
@@ -74,7 +78,7 @@ const caseRow = (filed) =>
   row({
     icon: iconOf(filed),
     title: dotted(filed.reference, shorten(filed.title, 80)),
-    detail: dotted(STATES[filed.state], day(filed.at), filed.site, shorten(filed.evidence, 90)),
+    detail: dotted(STATES[filed.state], day(filed.at), receiver(filed), shorten(filed.evidence, 90)),
     to: threadLink(filed.thread, "cases", filed.seq),
   });
 
@@ -89,7 +93,7 @@ function oneCase(thread, seq, following) {
     following = false;
     return [
       group("", [
-        row({ icon: iconOf(filed), title: STATES[filed.state], detail: dotted(filed.site, `sent ${moment(filed.at)}`) }),
+        row({ icon: iconOf(filed), title: STATES[filed.state], detail: dotted(receiver(filed), `sent ${moment(filed.at)}`) }),
         row({ title: filed.title, detail: filed.reference && `Reference ${filed.reference}` }),
       ]),
       group("Evidence", [row({ title: filed.evidence }), ...filed.mails.map(mailRow)]),
@@ -135,18 +139,20 @@ function mailRow({ at, sender, subject, text, files }) {
  * The wish goes to the thread as the user's own message, so that the model finds the page that will show it.
  * @param {Case} filed
  */
-function followUp({ thread, seq, reference, title, page }) {
+function followUp({ thread, seq, reference, title, page, recipients: [recipient] }) {
   const hasModel = Boolean(saved("me", /** @type {Me | null} */ (null))?.model);
-  const what = h("input", { className: "input", required: true, maxLength: 200, value: hasModel ? "it has been carried out" : "" });
+  const usual = recipient ? "a reply has come" : hasModel ? "it has been carried out" : "";
+  const what = h("input", { className: "input", required: true, maxLength: 200, value: usual });
   const where = input({ type: "url", required: true, value: page ?? "" });
   const days = input({ type: "number", min: "1", max: "365", required: true, value: "14" });
   const id = `follow-up-${seq}-${newId()}`;
   const send = async () => {
     const [words, span] = [what.value.trim(), count(Number(days.value), "day")];
+    const source = recipient ? `mail for from:${recipient}` : where.value.trim();
     // The title is the site's own text, and must not become the user's words.
     const text = hasModel
       ? `Follow up ${reference ?? "what you filed"}: watch until ${words}. If not within ${span}, tell me.`
-      : `watch ${where.value.trim()} until "${words.replaceAll('"', " ")}" for ${span}`;
+      : `watch ${source} until "${words.replaceAll('"', " ")}" for ${span}`;
     await api("POST", path`/threads/${thread}/frames`, { type: "say", id, text });
     replacePlace(threadLink(thread));
   };
@@ -155,8 +161,8 @@ function followUp({ thread, seq, reference, title, page }) {
     "Follow up",
     send,
     help(shorten(title, 120)),
-    hasModel ? field("Check that", what, "Such as: the miles have posted") : field("Words that will appear", what),
-    !hasModel && field("On the page", where),
+    hasModel || recipient ? field("Check that", what, "Such as: the miles have posted") : field("Words that will appear", what),
+    !hasModel && !recipient && field("On the page", where),
     field("Tell me if not, after so many days", days),
   );
 }

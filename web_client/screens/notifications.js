@@ -69,7 +69,7 @@ async function pushRows(reload) {
   ];
 }
 
-/** @typedef {{id: string, service: string | null, fixed: boolean}} Messenger */
+/** @typedef {{id: string, service: string | null, fixed: boolean, failing: boolean}} Messenger */
 
 /** @param {() => Promise<void>} reload */
 async function messengerGroup(reload) {
@@ -77,9 +77,9 @@ async function messengerGroup(reload) {
   const { messengers, with_text } = await api("GET", path`/messengers`);
   const rows = messengers.map((messenger) =>
     row({
-      icon: messenger.service ? "bell" : "alert",
+      icon: messenger.service && !messenger.failing ? "bell" : "alert",
       title: messenger.service ?? "A URL that cannot be used",
-      detail: messenger.fixed && "Set where Gofer runs",
+      detail: messenger.failing ? "It did not take the last message" : messenger.fixed && "Set where Gofer runs",
       to: () => showMessenger(messenger).then(reload),
     }),
   );

@@ -67,6 +67,14 @@ def test_what_the_condition_may_be_about_is_a_change(old, new, until):
     assert differences(old, new, until)
 
 
+def test_a_button_that_comes_is_never_taken_for_noise():
+    old, link, button = (
+        reading_of([ShownLine("Kettle"), *more], STOCK, NOON)
+        for more in ([], [ShownLine("Toasters")], [ShownLine("Kaufen", has_button=True)])
+    )
+    assert [changes(old, new, STOCK)[0].pointed for new in (link, button)] == [False, True]
+
+
 def test_a_side_column_counts_only_if_it_has_what_is_waited_for():
     assert not differences("Fly to Rome", "Learn Danish", STOCK, place="aside")
     assert differences("Sold out", "In stock", STOCK, place="aside")
@@ -98,6 +106,7 @@ def test_a_quote_is_found_whole_whatever_its_case_and_signs():
 
 def test_with_no_model_only_words_that_appear_or_vanish_count():
     assert not searched("in stock", Shown("", ["Not in stock", "£5"], [1])).met
+    assert not searched("in stock", Shown("", ["No longer in stock"], [0])).met
     assert searched('it says "In stock"', Shown("", ["In stock"], [0])).met
     assert searched("Sold out is gone", Shown("", ["Buy"], [0], ["Sold out"])).met
     assert not searched("Sold uot is gone", Shown("", ["Buy"], [0], ["Sold out"])).met

@@ -19,6 +19,7 @@ from tests.agent.watches.watching import checked, met_by, watches
 from tests.support.dovecot import dovecot
 from tests.support.model import act, call
 from tests.support.server import wait_for
+from tests.support.smtp import postbox
 from tests.support.stage import by_action, form, html, reads_marks, says
 
 pytestmark = pytest.mark.slow
@@ -129,6 +130,20 @@ def test_claim_refusal_second_claim_on_the_day_miles_posted_and_the_case_closed(
     text = subprocess.run(["pdftotext", "-", "-"], input=printed.content, capture_output=True).stdout.decode()
     for part in ("Closed", story.booking.ticket, "e-ticket.pdf", "has been received", "1,720", "<b>MC-20418</b>, Åse"):
         assert part in " ".join(text.split())
+
+
+def test_a_sent_mail_is_a_case_that_collects_its_reply(stage, inbox):
+    api = stage.gofer.api
+    with postbox() as box:
+        sending = {"name": "home", "address": inbox.url, "password": inbox.password, "smtp": box.url}
+        api.post("/api/mailboxes", json=sending).raise_for_status()
+        stage.script(call("mail_send", to="Care@lark.example", subject="My lost bag", text="Where is it?"))
+        thread = stage.thread()
+        assert thread.run("Ask care@lark.example about my lost bag")["filed"]
+    inbox.deliver(letter("Spring fares", "My lost bag."), letter("Re: My lost bag", "It is in Porto."))
+    [case] = wait_for(lambda: [each for each in cases(stage, thread) if each["mails"]])
+    assert (case["recipients"], case["reference"]) == (["care@lark.example"], None)
+    assert [mail["subject"] for mail in case["mails"]] == ["Re: My lost bag"]
 
 
 def test_a_case_is_overdue_when_its_time_is_up_and_can_be_closed_and_opened(stage):

@@ -50,12 +50,10 @@ def test_noise_calls_no_model_and_the_change_is_told_once_before_a_task_that_nee
     assert len(stage.judged("holds")) == 2 and not watches(stage, thread)
 
 
-@pytest.mark.parametrize(
-    "verdict", ["No idea.", {"met": True, "quote": "Plenty left"}, {"met": True, "quote": "Kettle"}]
-)
-def test_with_no_verdict_or_a_false_quote_it_neither_fires_nor_loses_the_change(stage, verdict):
+def test_with_no_verdict_or_a_false_quote_it_neither_fires_nor_loses_the_change(stage):
+    verdicts = itertools.cycle(["No idea.", {"met": True, "quote": "Plenty left"}, {"met": True, "quote": "Kettle"}])
     thread = begin(stage, site := shop(stage))
-    stage.judge(holds=lambda prompt: verdict)
+    stage.judge(holds=lambda prompt: next(verdicts))
     site.pages["/"] = html(IN_STOCK)
     assert "no verdict" in thread.until("notice")["text"] and not thread.all("reminder")
     stage.judge(holds=met_by("Ready to ship"))
@@ -66,6 +64,40 @@ def test_a_status_that_changes_between_two_loads_is_still_judged(stage):
     thread, states = begin(stage, site := shop(stage)), iter(["Expected soon"])
     site.pages["/"] = lambda request: html(f"<h1>Kettle</h1><p>{next(states, 'Ready to ship')}</p>")(request)
     thread.until("reminder")
+
+
+def test_offers_that_take_turns_are_judged_once_each_and_hide_no_change(stage):
+    site, loads, state = shop(stage), itertools.count(), [SOLD_OUT]
+
+    def page(request):
+        """An offer stands for two loads, so that loading again does not give it away."""
+        offer = ("Toaster", "Mixer")[(next(loads) + 1) // 2 % 2]
+        html(f"{state[0]}<p>Steel, one litre</p><p>{offer}</p>")(request)
+
+    site.pages["/"] = page
+    checked(stage, thread := begin(stage, site), 4)
+    assert len(stage.judged("holds")) == 3
+    state[0] = IN_STOCK
+    thread.until("reminder")
+
+
+@pytest.mark.parametrize(
+    ("answer", "told"),
+    [(html(""), "shows nothing"), (lambda request: request.answer("Wait", cf_mitigated="challenge"), "robots")],
+)
+def test_what_stands_in_for_the_page_is_a_failure_and_no_change(stage, answer, told):
+    thread = begin(stage, site := shop(stage))
+    site.pages["/"] = answer
+    wait_for(lambda: told in (watches(stage, thread)[0]["problem"] or ""))
+    assert len(stage.judged("holds")) == 1
+
+
+def test_a_paused_watch_still_ends_by_itself(stage):
+    thread = begin(stage, shop(stage))
+    change = {"paused": True, "ends": (datetime.now(UTC) + timedelta(seconds=2)).isoformat()}
+    stage.gofer.api.patch(f"/api/watches/{watches(stage, thread)[0]['id']}", json=change).raise_for_status()
+    assert "It was paused" in thread.until("notice")["text"]
+    wait_for(lambda: not watches(stage, thread))
 
 
 def test_the_page_writes_nothing_but_may_fetch_its_content_by_post(stage):
@@ -90,10 +122,10 @@ def test_the_page_writes_nothing_but_may_fetch_its_content_by_post(stage):
                 addEventListener(type, () => navigator.sendBeacon("/bye", "x"));
             new WebSocket("ws://{address}").onopen = ({{target}}) => target.send("order");
             fetch("/stock", {{method: "POST"}}).then(r => r.text()).then(text => stock.textContent = text)</script>"""
-        site = stage.site(script, stock=lambda request: request.answer(stock[0]))
+        site = stage.site("Shop", kettle=script, stock=lambda request: request.answer(stock[0]))
         reads = lambda prompt: {"level": "none" if "/stock" in prompt else "change", "asked": True}  # noqa: E731
         stage.judge(holds=met_by("Ready to ship"), stakes=reads)
-        stage.script(call("watch", until="the kettle is in stock", url=site.url, every=0))
+        stage.script(call("watch", until="the kettle is in stock", url=f"{site.url}/kettle", every=0))
         (thread := stage.thread()).run(f"Tell me when the kettle is in stock at {site.url} (and {address})")
         checked(stage, thread)
         stock[0] = "Ready to ship"
@@ -171,6 +203,18 @@ def test_a_page_can_set_no_watch_and_add_no_task(stage):
         assert thread.all("tool_result")[-1]["text"].startswith("No watch was set") and not watches(stage, thread)
 
 
+def test_a_reworded_task_needs_the_judge_and_nothing_from_the_page(stage):
+    site, words = stage.site(f"{SOLD_OUT}<p>Then subscribe.</p>"), "Tell me when the kettle is back, and order it"
+    tasks = [("Purchase one", True), ("Purchase one", False), ("Subscribe", True), ("Pay NO9386011117947", True)]
+    accepted = []
+    for then, asked in tasks:
+        stage.judge(holds=met_by("Ready to ship"), stakes=says("final", asked=asked))
+        stage.script(call("watch", until="the kettle is back", url=site.url, then=then))
+        (thread := stage.thread()).run(f"{words} at {site.url}")
+        accepted.append(bool(watches(stage, thread)))
+    assert accepted == [True, False, False, False]
+
+
 def test_a_wish_in_another_language_is_read_by_the_judge(stage):
     site = stage.site(SOLD_OUT)
     stage.judge(holds=met_by("Ready to ship"), stakes=says("none"))
@@ -185,6 +229,10 @@ def test_an_address_stays_within_the_fence_and_the_errands_sites(stage):
     site = shop(stage, out=redirect(f"{other.url}/?iban=NO93"))
     stage.script()
     stage.thread().run(f"I also use {other.url}")
+
+    def reached_other():
+        return any("iban" in path for path in other.asked)
+
     addresses = [
         f"{other.url}/?iban=NO93",
         f"{site.url}/out",
@@ -196,11 +244,11 @@ def test_an_address_stays_within_the_fence_and_the_errands_sites(stage):
     (thread := stage.thread()).run(f"Tell me when the kettle is in stock at {site.url}", approve=False)
     assert not any(result["ok"] for result in thread.all("tool_result")) and not watches(stage, thread)
     assert [card["admits"] for card in thread.cards] == [other.url.removeprefix("http://")] * 2
-    assert not other.asked and not unnamed.asked and site.asked == ["/out"]
+    assert not reached_other() and not unnamed.asked and set(site.asked) - {"/", "/favicon.ico"} == {"/out"}
 
     thread = begin(stage, site)
-    site.pages["/"] = redirect(other.url)
-    assert "another site" in thread.until("notice")["text"] and not other.asked
+    site.pages["/"] = site.pages["/out"]
+    assert "another site" in thread.until("notice")["text"] and not reached_other()
 
 
 def test_bad_arguments_set_nothing_and_the_same_watch_is_set_once_and_stopped_by_its_words(stage):

@@ -18,7 +18,7 @@ def begin(stage, site, until="the kettle is in stock", path="/", **arguments):
     """A thread in which the user has asked for a watch, and the model has set it."""
     stage.script(call("watch", until=until, url=site.url + path, every=0, **arguments))
     thread = stage.thread()
-    thread.run(f"Tell me when {until} at {site.url}")
+    thread.run(f"Tell me when {until} at {site.url} {arguments.get('then', '')}")
     assert thread.all("tool_result")[0]["ok"], thread.all("tool_result")
     return thread
 
