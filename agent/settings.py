@@ -10,9 +10,9 @@ from platformdirs import user_data_path
 from pydantic import BeforeValidator, Field, ValidationError
 from pydantic_settings import BaseSettings, NoDecode, PydanticBaseSettingsSource, SettingsConfigDict
 
+from gofer.agent.invalid import what_is_wrong
 from gofer.agent.storage.home import make_private_folder
 from gofer.errors import GoferError
-from gofer.invalid import what_is_wrong
 
 
 def _split(value: object) -> object:

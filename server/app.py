@@ -13,8 +13,8 @@ from starlette.staticfiles import StaticFiles
 
 from gofer import __version__
 from gofer.agent.engine import Engine
+from gofer.agent.invalid import in_words
 from gofer.errors import GoferError
-from gofer.invalid import in_words
 from gofer.server.address import ServerAddress
 from gofer.server.auth.access import Access, TooManyTries
 from gofer.server.auth.middleware import AuthMiddleware

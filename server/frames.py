@@ -6,9 +6,9 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictStr, TypeAdapter, ValidationError
 
+from gofer.agent.invalid import in_words
 from gofer.agent.turns.passing import PassingFrame
 from gofer.errors import GoferError
-from gofer.invalid import in_words
 
 MessageId = Annotated[str, Field(min_length=1, max_length=200)]
 

@@ -9,6 +9,7 @@ from typing import Any, Literal
 from pydantic import ValidationError
 
 from gofer.agent.events import Noted, Notes, Reading, ToolCall, ToolResult
+from gofer.agent.invalid import what_is_wrong
 from gofer.agent.llm.types import Call
 from gofer.agent.storage.record import Blob
 from gofer.agent.threads.state import State
@@ -16,7 +17,6 @@ from gofer.agent.threads.thread import Thread
 from gofer.agent.tool import Context, Result, Tool
 from gofer.agent.turns.consent import voided
 from gofer.errors import GoferError
-from gofer.invalid import what_is_wrong
 from gofer.text import clip, digest, one_line, storable, words
 
 log = logging.getLogger(__name__)
