@@ -12,6 +12,7 @@ from gofer.agent.storage.aging import age_out
 from gofer.agent.storage.erasing import drop_unused_blobs, rewrite_if_due
 from gofer.agent.storage.home import Home
 from gofer.agent.turns.jobs import Jobs
+from gofer.errors import GoferError
 
 log = logging.getLogger(__name__)
 
@@ -57,6 +58,8 @@ async def tend_disk(home: Home) -> None:
                 await drop_unused_blobs(home.database, home.record.big_files)
                 swept = True
             await rewrite_if_due(home.database)
+        except GoferError as error:
+            log.warning("Erasing what was deleted has to wait: %s", error)
         except Exception:
             log.exception("Erasing what was deleted failed")
         await asyncio.sleep(_DISK_S)

@@ -180,6 +180,8 @@ class Notifier:
             if not waiting.seen.is_set():
                 await self._send_to_all(waiting.thread, waiting.event)
             await self._note_sent(waiting)
+        except GoferError as error:
+            log.warning("A notification could not be sent or noted: %s", error)
         except Exception:
             log.exception("A notification could not be sent")
 

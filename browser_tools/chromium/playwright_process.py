@@ -2,11 +2,15 @@
 
 import asyncio
 import contextlib
+import json
+import os
+from importlib.resources import files
 from typing import Any
 
 from playwright.async_api import Error, Playwright, async_playwright
 
 _STOP_S = 5
+_PRELOAD = f"--require {json.dumps(str(files(__package__) / 'large_bodies.cjs'), ensure_ascii=False)}"
 
 
 class PlaywrightProcess:
@@ -17,6 +21,9 @@ class PlaywrightProcess:
         self._manager = async_playwright()
 
     async def start(self) -> None:
+        # Playwright takes no options for its process, but passes the environment on.
+        if _PRELOAD not in (options := os.environ.get("NODE_OPTIONS", "")):
+            os.environ["NODE_OPTIONS"] = f"{options} {_PRELOAD}".strip()
         self.playwright = await self._manager.start()
 
     @property

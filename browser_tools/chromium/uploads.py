@@ -19,8 +19,11 @@ from playwright.async_api import BrowserContext, CDPSession, Error, Page
 from gofer.browser_tools.chromium.tasks import start_task
 
 PART = 1 << 20
-_SAVE_S, _EMPTY_S = 120, 5
-_ADD_PART = "part => { (window.parts ??= []).push(new Blob([Uint8Array.from(atob(part), c => c.charCodeAt(0))])) }"
+_SAVE_S, _EMPTY_S = 500, 5
+_ADD_PART = """part => {
+  const bytes = Uint8Array.fromBase64?.(part) ?? Uint8Array.from(atob(part), character => character.charCodeAt(0));
+  (window.parts ??= []).push(new Blob([bytes]));
+}"""
 _SAVE = """name => {
   const href = URL.createObjectURL(new Blob(window.parts ?? [], {type: "application/octet-stream"}));
   Object.assign(document.createElement("a"), {href, download: name}).click();
