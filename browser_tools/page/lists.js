@@ -49,16 +49,19 @@ function offeredBy(control) {
     ({ el }) => el.role === "option" && (fresh(el) || inOpen(el) || owned.some((list) => holds(list, el))),
   );
   if (options.length) return options;
+  const earlier = Map.groupBy(seenBefore.pieces.values(), (piece) => piece.block);
+  /** Text that is merely drawn anew is no choice. @param {Piece} piece */
+  const isNew = (piece) => fresh(piece.node) && !earlier.get(piece.block)?.some(({ text }) => text === piece.text);
   const blocks = Map.groupBy(
     [...seen.pieces.values()].filter(
-      (piece) => fresh(piece.node) && !piece.control && !piece.labels && !(piece.zone & (Region.ERROR | Region.NOTICE)),
+      (piece) => isNew(piece) && !piece.control && !piece.labels && !(piece.zone & (Region.ERROR | Region.NOTICE)),
     ),
     (piece) => piece.block,
   );
   const plain = [...blocks.values()].map((pieces) =>
     newControl(must(parentOf(pieces[0].node)), "words", { name: tidy(joined(pieces)), words: pieces[0] }),
   );
-  const opened = items.filter((each) => fresh(each.el) || each.pieces?.some((piece) => fresh(piece.node)));
+  const opened = items.filter(({ el, pieces }) => (pieces?.length ? pieces.some(isNew) : fresh(el)));
   // A scroll bar that a script draws has only a class for a name.
   const worded = opened.filter(({ el, kind }) => kind !== "item" || hasWords(el.textContent) || is(el, "[title],[aria-label]"));
   return [...(worded.length ? worded : opened), ...plain];

@@ -77,9 +77,11 @@ function visitUnseen(el, outer) {
     const face = seen.labels.get(input)?.find(drawn) ?? (overlay ? input : null);
     if (face) return seen.tokens.push(register(newControl(input, input.type, { face, zone: outer.zone })));
   }
-  if (input && !outer.standIn && isHiddenList(input))
+  // A list that grows with what is typed keeps a ruler beside its input.
+  const list = input ?? (el.childElementCount === 2 && isTag(el.firstElementChild, "input") && el.firstElementChild);
+  if (list && !outer.standIn && isHiddenList(list))
     return seen.tokens.push(
-      register(newControl(input, "combobox", { face: frameAround(input) ?? el, zone: outer.zone })),
+      register(newControl(list, "combobox", { face: frameAround(list) ?? el, zone: outer.zone })),
     );
   seen.unseen.push(el);
 }

@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 
 from gofer.browser_tools.step import Verb
-from gofer.browser_tools.steps import download, fill, keyboard, navigation, pointer, repeat, rows, upload
+from gofer.browser_tools.steps import download, drag, fill, keyboard, navigation, pointer, repeat, rows, scroll, upload
 from gofer.browser_tools.steps.context import Done, StepContext
 from gofer.browser_tools.steps.reach import reaching
 
@@ -16,8 +16,8 @@ VERBS: dict[Verb, Callable[[StepContext], Awaitable[Done]]] = {
     "profile": navigation.profile,
     "click": reaching(pointer.click, "click"),
     "hover": reaching(pointer.hover, "point"),
-    "drag": pointer.drag,
-    "scroll": reaching(pointer.scroll, "point"),
+    "drag": drag.drag,
+    "scroll": reaching(scroll.scroll, "point"),
     "press": reaching(keyboard.press, "press"),
     "fill": reaching(fill.fill, "fill"),
     "upload": upload.upload,

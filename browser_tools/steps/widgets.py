@@ -7,7 +7,7 @@ from gofer.browser_tools.page import replies
 from gofer.browser_tools.snapshot.notation import key_of
 from gofer.browser_tools.steps.context import StepContext
 from gofer.browser_tools.steps.pointer import grab, let_go, move, point_on, press_on
-from gofer.browser_tools.steps.targets import Patience, Target
+from gofer.browser_tools.steps.targets import IDLE_S, Patience, Target
 from gofer.browser_tools.tabs.document import gone_on_error
 from gofer.browser_tools.tabs.settle import THOROUGH_MS, settle
 from gofer.errors import GoferError
@@ -114,7 +114,8 @@ async def _find(context: StepContext, target: Target, value: str, seen: dict[str
             await _search(context, Target(target.document, state["box"], "text", ""), value)
         elif not rested:
             await calm(context, target)
-            rested = True
+            # A search may wait for a pause in the typing, on a timer that passes for a poll.
+            rested, patience = True, Patience(context, idle=IDLE_S if searched else 0.6)
         else:
             # The very name may be in a part of the list that is not drawn yet.
             loose |= dict.fromkeys(each["name"] for each in state["fitting"])
