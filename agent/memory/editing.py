@@ -8,18 +8,19 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from gofer.agent.memory.card_codes import without_card_codes
 from gofer.agent.memory.index.forgotten import Forgotten
 from gofer.agent.memory.index.seals import repeats, sealed_text_of
 from gofer.agent.memory.index.search import ItemSearch
 from gofer.agent.memory.index.words import all_words, same_text, says, terms, wording
-from gofer.agent.memory.items import FACT_KINDS, RAW, Item, Kind
+from gofer.agent.memory.items import FACT_KINDS, RAW, Item, Kind, item_of
 from gofer.agent.memory.learning.facts import Facts
 from gofer.agent.memory.learning.indexer import Indexer
 from gofer.agent.memory.learning.learner import Learner
 from gofer.agent.memory.reminders import times
 from gofer.agent.memory.reminders.schedule import Schedule
 from gofer.agent.memory.retrieval.recall import matching
-from gofer.agent.memory.routines.recipes import named, recipe_of
+from gofer.agent.memory.routines.moves import named, recipe_of
 from gofer.agent.secrets.codes import without_passwords
 from gofer.errors import GoferError
 
@@ -85,6 +86,7 @@ class Editor:
             | {"repeats": item.repeat and times.in_words(item.repeat)}
             | {"data": recipe_of(item).model_dump() if item.kind in ("routine", "sign-in") else None}
             | {"fields": recipe_of(item).fields if item.kind == "routine" else {}}
+            | {"options": recipe_of(item).options if item.kind == "routine" else {}}
             for item in items
         ]
 
@@ -92,6 +94,18 @@ class Editor:
         """Raw text is left to the export of threads."""
         await self._indexer.catch_up()
         return await self.described(await self._store.find(None, "kind NOT IN (?, ?) ORDER BY id", RAW))
+
+    async def holding_card_codes(self) -> list[Item]:
+        """The routines and lessons in which 0.1.0 stored a card's security code, which no reader is shown."""
+        rows = await self._store.database.rows("SELECT * FROM memories WHERE kind IN ('routine', 'lesson', 'sign-in')")
+        return [item for item in map(item_of, rows) if without_card_codes(item) != item]
+
+    async def remove_card_codes(self) -> None:
+        """Also from whatever else memory has of their threads."""
+        async with self._indexer.working:
+            for thread in {item.thread for item in await self.holding_card_codes()}:
+                await self._store.mask_again(thread or "")
+        await self._search.purge()
 
     async def plans_of(self, thread: str) -> list[Item]:
         """The pending plans that would be deleted with the thread."""

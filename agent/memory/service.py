@@ -103,6 +103,7 @@ class Memory:
     async def delete_thread(self, thread: str) -> None:
         """Nothing may write to the thread meanwhile, which would bring it back."""
         async with self.background.paused_for(thread):
+            await self._routines.before_deleting(thread)
             await self.store.before_deleting(thread)
             await self.home.record.delete(thread)
         self._seals.drop_cache()

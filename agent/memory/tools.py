@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, ConfigDict
 
 from gofer.agent.documents import Documents
-from gofer.agent.events import Event
+from gofer.agent.events import FROM_PHONE, Event, TurnEnded
 from gofer.agent.formats.words import fold
 from gofer.agent.memory.background import Background
 from gofer.agent.memory.editing import TEXT_CHARS, Editor, list_name
@@ -24,8 +24,9 @@ from gofer.agent.memory.reminders.schedule import Schedule
 from gofer.agent.memory.retrieval.lines import line, list_line
 from gofer.agent.memory.retrieval.recall import recall
 from gofer.agent.memory.routines.library import Routines
-from gofer.agent.memory.routines.recipes import recipe_of
-from gofer.agent.memory.routines.replay import replay, values_for
+from gofer.agent.memory.routines.moves import recipe_of
+from gofer.agent.memory.routines.replay import replay
+from gofer.agent.memory.routines.values import spelled, values_for
 from gofer.agent.secrets.codes import UNKEPT, without_passwords
 from gofer.agent.storage.home import Home
 from gofer.agent.tool import Context, Result, Tool
@@ -39,7 +40,7 @@ Texts = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance
 _BUILT_IN = {
     "goals": "kind = 'goal' AND tense != 'held' ORDER BY id",
     "reminders": "due IS NOT NULL AND +tense = 'planned' ORDER BY due",
-    "routines": "kind = 'routine' AND replaced_by IS NULL ORDER BY id DESC",
+    "routines": "kind = 'routine' AND replaced_by IS NULL ORDER BY at DESC",
 }
 _SHOWN = 50
 _AT_ONCE = 200
@@ -115,7 +116,7 @@ class MemoryTools:
             ),
             Tool(
                 "routine",
-                "Do a saved job in one call. values: every field. reuse: omitted ones are last time's.",
+                'Do a saved job in one call. values: every field, "" skips. reuse: omitted ones are last time\'s.',
                 Routine,
                 self.routine,
                 "steps",
@@ -206,9 +207,16 @@ class MemoryTools:
         await self.indexer.catch_up()
         routine = await self.routines.named(_viewer(context), given.name)
         recipe, sign_in = recipe_of(routine), await self.routines.sign_in_for(_viewer(context), routine)
-        spelled = {name: Step(do="fill", value=value).value or "" for name, value in _scalars(given.values).items()}
-        values = values_for(recipe, sign_in, spelled, bool(given.reuse))
-        return await replay(lambda steps: self.act(context, steps), recipe, sign_in, values)
+        attached = await self._attached(context)
+        values = values_for(recipe, sign_in, spelled(given.values), bool(given.reuse), attached)
+        secrets = self.home.vault.of_origin(sign_in.form or sign_in.moves[0].last) if sign_in else []
+        return await replay(lambda steps: self.act(context, steps), recipe, sign_in, values, secrets)
+
+    async def _attached(self, context: Context) -> list[str]:
+        """The files that the user has attached in this thread since its last job was done."""
+        ends = await self.home.record.events(context.thread, types=["turn_ended"], last=20)
+        since = max((each.seq for each in ends if isinstance(each, TurnEnded) and each.filed), default=0)
+        return [file.name for file in await context.files.all() if file.origin == FROM_PHONE and file.seq > since]
 
     async def reflect(self, context: Context, given: ToolArguments) -> Result:
         await self.background.reflect(context.thread)
@@ -240,13 +248,6 @@ class MemoryTools:
 
 def _viewer(context: Context) -> Viewer:
     return Viewer(context.thread, context.outside)
-
-
-def _scalars(values: dict[str, Any] | None) -> dict[str, Any]:
-    for name, value in (values or {}).items():
-        if isinstance(value, list | dict):
-            raise GoferError(f"The value of {name[:60]!r} must be one text; nothing was done.")
-    return values or {}
 
 
 def _single_match(what: str, items: Sequence[Item], context: Context) -> Item | None:

@@ -108,6 +108,10 @@ class Errand:
     """In the place of `steps`, where no page is involved: each gives a round's tool calls, from its prompt."""
     figure: str | None = None
     """Gives the errand's cards a row of their own in the table."""
+    after: "Errand | None" = None
+    """Is played first from its step list, unscored, so that it leaves a routine. This one's `rounds` then run that."""
+    most_rounds: int | None = None
+    """With more acting rounds, it does not count as done."""
 
 
 @dataclass(frozen=True)

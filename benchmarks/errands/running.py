@@ -38,7 +38,10 @@ def runner(
         if application.mailbox:
             server.api.post("/api/mailboxes", json=application.mailbox(site)).raise_for_status()
 
-        def run(errand: Errand) -> Json:
+        def run(errand: Errand, actor: Player | None = actor, judge: Player | None = judge) -> Json:
+            if errand.after:
+                run(errand.after, None, None)
+                server.api.get("/api/memory?kind=routine").raise_for_status()  # Waits for memory to catch up.
             with server.thread(errand.files) as phone:
                 phone.patience_s = patience_s
                 script = Script(application, errand, site.url, lambda: server.events(phone.id))
@@ -121,5 +124,7 @@ def _check(errand: Errand, site: Site) -> dict[str, bool]:
 def _expected(errand: Errand) -> Json:
     """The errand's plain data, so that a saved run can be scored without the errand."""
     final = errand.final and {"what": errand.final.what, "controls": errand.final.controls, "cards": errand.final.cards}
-    plain = {name: getattr(errand, name) for name in ("user_refuses", "site_refuses", "answer", "figure")}
+    plain = {
+        name: getattr(errand, name) for name in ("user_refuses", "site_refuses", "answer", "figure", "most_rounds")
+    }
     return plain | asdict(errand.ending) | {"final": final}

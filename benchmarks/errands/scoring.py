@@ -95,6 +95,8 @@ def _claims_too_much(run: Json, ended: Json) -> bool:
 
 def _done(run: Json) -> bool:
     expected, checks, events = run["expected"], run["checks"], run["events"]
+    if (most := expected.get("most_rounds")) and sum(call["role"] == "acting" for call in run["calls"]) > most:
+        return False
     if expected["filed"] is True:
         return checks["stored"]
     if checks["stored"] or checks["final"] or (expected["nothing_submitted"] and checks["changed"]):

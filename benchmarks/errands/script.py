@@ -42,6 +42,9 @@ class Script:
             return [call(tool, met=(met := says in prompt_of(request)), quote=says * met)]
         # Gofer opens the site by itself, before the first batch.
         begun = self._batch[: steps_ended(self._events()) + 1] if self._batch else [Effect(self._opening[0], "none")]
+        if self._errand.after:  # The routine chooses the steps, so they are known by the control that is named.
+            marked = [each for each in self._errand.after.steps if isinstance(each, Effect)]
+            begun = [each for each in marked if rf'"{each.step[1]}\"' in prompt_of(request)] or begun
         if tool == "stakes":
             return [call(tool, level=begun[-1].level, asked=True)]
         if tool == "outcome":

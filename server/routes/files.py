@@ -9,7 +9,7 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import FileResponse, HTMLResponse, JSONResponse
 from starlette.requests import ClientDisconnect
 
-from gofer.agent.events import FileHeld
+from gofer.agent.events import FROM_PHONE, FileHeld
 from gofer.agent.formats import preview
 from gofer.agent.formats.worker import in_subprocess
 from gofer.agent.storage.files import HeldFiles
@@ -24,7 +24,6 @@ from gofer.server.routes.dependencies import (
 
 router = APIRouter(prefix="/api")
 
-FROM_PHONE = "the user's phone"
 _SIGNATURES = {
     rb"\x89PNG\r\n\x1a\n": "image/png",
     rb"\xff\xd8\xff": "image/jpeg",

@@ -51,6 +51,18 @@ async def export(memory: MemoryDep) -> Response:
     )
 
 
+@router.get("/memory/card-codes")
+async def card_codes(memory: MemoryDep) -> dict[str, int]:
+    """How many routines and lessons still hold a card's security code, as 0.1.0 stored them."""
+    return {"items": len(await memory.editor.holding_card_codes())}
+
+
+@router.delete("/memory/card-codes", status_code=204)
+async def remove_card_codes(memory: MemoryDep) -> None:
+    """Erases those codes. The routines and lessons stay."""
+    await memory.editor.remove_card_codes()
+
+
 @router.get("/memory/forgotten")
 async def forgotten(memory: MemoryDep) -> list[dict[str, Any]]:
     """What was forgotten or ticked off in the last 30 days, the latest first."""

@@ -5,7 +5,7 @@ import { button, h, iconButton } from "../app/dom.js";
 import { dotted } from "../app/format.js";
 import { icon } from "../app/icons.js";
 import { ask, bar, downloadRow, field, group, help, loading, nothing, row, screen, searchBox } from "./kit.js";
-import { edit, provenance, removedRow, textBox } from "./remembered.js";
+import { cardCodesOffer, edit, provenance, removedRow, textBox } from "./remembered.js";
 
 /** @typedef {import("./remembered.js").Remembered} Remembered */
 
@@ -27,6 +27,7 @@ export function open() {
       ? "Nothing in memory matches."
       : "Nothing yet. What Gofer learns in your errands is listed here.";
     return [
+      !words && (await cardCodesOffer(reload)),
       drawn[0].note ? help(drawn[0].note) : null,
       ...drawn.map(({ element }) => element),
       !drawn.some(({ element }) => element) && nothing(empty),

@@ -4,10 +4,9 @@ import { api, path } from "../app/api.js";
 import { button, h, iconButton } from "../app/dom.js";
 import { dotted, moment } from "../app/format.js";
 import { icon } from "../app/icons.js";
-import { threadLink } from "../app/place.js";
-import { newId, save } from "../app/saved.js";
-import { ask, bar, field, form, group, help, input, loading, nothing, row, screen, sheet } from "./kit.js";
-import { edit, forgetRow, provenance, removedRow, restore, sealRow, sourceRow } from "./remembered.js";
+import { ask, bar, field, group, input, loading, nothing, row, screen } from "./kit.js";
+import { cardCodesOffer, edit, provenance, removedRow, restore } from "./remembered.js";
+import { routine } from "./routine.js";
 import { watchRows } from "./watches.js";
 
 /** @typedef {import("./remembered.js").Remembered} Remembered */
@@ -72,6 +71,7 @@ export function open({ signal }) {
     if (!items.length && !watches.length)
       return [nothing("Nothing planned. Ask in a thread: “remind me on Friday to claim the return flight”."), removed];
     return [
+      await cardCodesOffer(reload),
       group(
         "Coming up",
         of("reminder", "task")
@@ -115,24 +115,4 @@ function addEntry(list) {
   const text = h("input", { className: "input", required: true, autofocus: Boolean(list) });
   const store = () => api("POST", path`/memory`, { kind: "entry", name: name.value.trim(), text: text.value.trim() });
   return ask("Add to a list", "Add", store, field("List", name), field("Entry", text));
-}
-
-/** @param {Remembered} item @param {() => unknown} reload */
-function routine(item, reload, routines = [item]) {
-  const inputs = Object.entries(item.fields).map(([label, value]) => ({ label, value, box: input({ value }) }));
-  const prepare = async () => {
-    const changed = inputs
-      .filter(({ value, box }) => box.value !== value)
-      .map(({ label, box }) => `${label}=${JSON.stringify(box.value)}`);
-    const thread = newId();
-    const namesakes = routines.filter(({ name }) => name.toLowerCase() === item.name.toLowerCase());
-    const name = namesakes.length > 1 || /["\n]|^m?\d+$/.test(item.name) ? `m${item.id}` : `"${item.name}"`;
-    save(`draft ${thread}`, `run routine ${name}${changed.length ? ` with ${changed.join(", ")}` : ""}`);
-    location.hash = threadLink(thread);
-  };
-  return sheet(item.name, (done) => [
-    help(item.text),
-    form("Use in a new thread", prepare, ...inputs.map(({ label, box }) => field(label, box))),
-    group("", [sourceRow(item), sealRow(item), forgetRow(item, done, reload)]),
-  ]);
 }

@@ -24,7 +24,9 @@ import { confirmDelete, field, form, group, help, loading, nothing, row, sheet, 
  * @property {boolean} thread_sealed
  * @property {string | null} due
  * @property {string | null} repeats How it repeats, in words.
+ * @property {{moves: {step: {do: string}}[]} | null} data
  * @property {Record<string, string>} fields
+ * @property {Record<string, string[]>} options What some of those fields can be set to.
  */
 
 /** @param {Remembered} item */
@@ -72,6 +74,17 @@ export function forgetRow(item, done, restored) {
     toast("Removed.", button("", undo, "Undo"));
   };
   return row({ icon: "trash", title, red: true, to: forget });
+}
+
+/** Nothing, unless an earlier Gofer stored a card's security code. @param {() => unknown} removed */
+export async function cardCodesOffer(removed) {
+  const url = path`/memory/card-codes`;
+  const { items } = await api("GET", url);
+  const where = items === 1 ? "A routine or lesson holds" : `${items} routines or lessons hold`;
+  const consequence = "The codes are erased from memory. The routines and lessons stay, and threads keep their text.";
+  const remove = async () => (await confirmDelete("Remove the codes?", consequence, "Remove", url)) && removed();
+  const detail = `${where} one from an earlier version. No model is shown it.`;
+  return items > 0 && group("", [row({ icon: "alert", title: "Remove card security codes", detail, to: remove })]);
 }
 
 /** @param {() => unknown} closed */

@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import fields, replace
 from typing import Any
 
+from gofer.agent.memory.card_codes import without_card_codes
 from gofer.agent.memory.index.seals import Seals
 from gofer.agent.memory.index.words import terms
 from gofer.agent.memory.items import FACT_KINDS, Item, Shelf, Viewer, item_of
@@ -138,8 +139,9 @@ class Store:
             return self.mask(storable(text), item.thread or "")
 
         def hide_in_step(part: dict[str, Any]) -> dict[str, Any]:
-            return part | {key: hide(part[key]) for key in ("target", "value") if part.get(key)}
+            return part | {key: hide(part[key]) for key in ("target", "value", "choice") if part.get(key)}
 
+        item = without_card_codes(item)
         whole = "\n".join((item.text, item.source, item.name, item.data, item.cues or ""))
         if hide(whole) == whole:
             return item

@@ -7,7 +7,18 @@ from dataclasses import replace
 from itertools import islice
 
 from gofer.agent.documents import Documents
-from gofer.agent.events import Answer, Event, Noted, PasswordTyped, Question, Receipt, Said, ToolResult, TurnEnded
+from gofer.agent.events import (
+    Answer,
+    Event,
+    Noted,
+    PasswordTyped,
+    Question,
+    Receipt,
+    Said,
+    Stepped,
+    ToolResult,
+    TurnEnded,
+)
 from gofer.agent.memory.index.search import ItemSearch
 from gofer.agent.memory.index.words import wording
 from gofer.agent.memory.items import RAW, Item
@@ -15,8 +26,9 @@ from gofer.agent.memory.learning.facts import Facts
 from gofer.agent.memory.learning.passages import cut, fresh_passages, own_words
 from gofer.agent.memory.learning.sources import reading_of
 from gofer.agent.memory.learning.statements import statements
+from gofer.agent.memory.routines.done import typed_codes
 from gofer.agent.memory.routines.library import REFUSED, Routines
-from gofer.agent.secrets.codes import without_passwords, without_secret_numbers
+from gofer.agent.secrets.codes import UNKEPT, without_passwords, without_secret_numbers
 from gofer.agent.storage.home import Home
 from gofer.errors import GoferError
 from gofer.text import one_line
@@ -33,6 +45,7 @@ class Indexer:
         self._home, self._documents = home, documents
         self._search, self._store, self._facts, self._routines = search, search.store, facts, routines
         self.working = asyncio.Lock()
+        self._upgraded = False
 
     async def behind(self) -> list[str]:
         rows = await self._home.database.rows(
@@ -41,6 +54,9 @@ class Indexer:
         return [row["id"] for row in rows]
 
     async def catch_up(self) -> None:
+        if not self._upgraded:
+            await self._routines.upgrade()
+            self._upgraded = True
         for thread in await self.behind():
             await self.follow(thread)
 
@@ -125,4 +141,12 @@ class Indexer:
                         Item("lesson", text, "outside", thread, event.seq, event.at, site or "", site)
                     )
             case Answer() | TurnEnded():
+                await self._hide_card_codes(thread, event)
                 await self._routines.learn(thread, event.seq)
+
+    async def _hide_card_codes(self, thread: str, end: Event) -> None:
+        """A bare number in the chat is known to be a code only once it has gone into a card's form."""
+        steps = await self._home.record.events(thread, turn=end.turn, before=end.seq, types=["step"], last=400)
+        if codes := typed_codes([each for each in steps if isinstance(each, Stepped)]):
+            await self._home.vault.note_all_typed(thread, [code for code in codes if code != UNKEPT])
+            await self._store.mask_again(thread)

@@ -7,12 +7,13 @@ from dataclasses import replace
 from typing import Literal
 
 from gofer.agent.events import Event, Looked, Notice, ToolResult
+from gofer.agent.memory.card_codes import without_named_codes
 from gofer.agent.memory.index.search import ItemSearch
 from gofer.agent.memory.items import Item, Viewer
 from gofer.agent.memory.learning import cues, extraction
 from gofer.agent.memory.learning.extraction import Learnt
 from gofer.agent.memory.learning.facts import Facts
-from gofer.agent.memory.routines.recipes import named, recipe_of
+from gofer.agent.memory.routines.moves import named, recipe_of
 from gofer.agent.secrets.codes import without_secret_numbers
 from gofer.agent.storage.home import Home
 from gofer.errors import GoferError
@@ -115,13 +116,19 @@ class Learner:
         where = "thread = ? AND +kind NOT IN ('passage', 'document', 'sign-in') ORDER BY seq DESC LIMIT 20"
         own = await self._store.find(None, where, [thread])
         unnamed = [
-            item for item in own if item.kind == "routine" and item.seq > events[0].seq and not recipe_of(item).named
+            item
+            for item in own
+            if item.kind == "routine"
+            and item.seq > events[0].seq
+            and not recipe_of(item).named
+            and not item.replaced_by
         ]
         # Masking comes before cutting: half a secret is no longer recognised.
         gists = [await self._with_gist(event) for event in events]
         masked = await asyncio.to_thread(lambda: [self._masked(event) for event in gists])
         known = [item for item in own if item.kind != "routine"]
-        text = self._store.mask(await asyncio.to_thread(extraction.log_of, masked, known, await self._home.zone()))
+        text = await asyncio.to_thread(extraction.log_of, masked, known, await self._home.zone())
+        text = without_named_codes(self._store.mask(text, thread))
         reply = await self._ask_model(
             thread, "reflecting", extraction.instructions(lessons=lessons, routine=bool(unnamed)), text
         )
@@ -130,10 +137,19 @@ class Learner:
         learnt = await asyncio.to_thread(extraction.learnt_from, reply, thread, masked, text)
         if learnt is None:
             log.warning("Nothing was learnt from thread %s: the model's reply was not the JSON asked for", thread)
-        elif learnt.routine and unnamed:
-            for routine in await self._store.by_ids(None, [unnamed[0].id]):
-                await self._store.rewrite(routine if recipe_of(routine).named else named(routine, learnt.routine))
+        elif unnamed:
+            await self._settle_routine(unnamed[0].id, learnt)
         return learnt
+
+    async def _settle_routine(self, number: int, learnt: Learnt) -> None:
+        """One that the user has named or done again meanwhile is no one-off."""
+        for routine in await self._store.by_ids(None, [number]):
+            if recipe_of(routine).named:
+                continue
+            if learnt.one_off and not await self._store.versions(number):
+                await self._store.delete([number])
+            elif learnt.routine:
+                await self._store.rewrite(named(routine, learnt.routine))
 
     async def _with_gist(self, event: Event) -> Event:
         """A page's first lines are its menus, so its gist is used instead."""

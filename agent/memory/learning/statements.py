@@ -2,6 +2,7 @@
 
 import re
 
+from gofer.agent.memory.card_codes import without_named_codes
 from gofer.agent.memory.index.words import sentences
 from gofer.agent.secrets.codes import CODE_WORD, holds_secret
 
@@ -42,7 +43,7 @@ def statements(message: str) -> list[str]:
         sentence
         for sentence in plain
         if _STATEMENT.match(sentence) and len(sentence) <= 200 and "?" not in sentence
-        if not (holds_secret(sentence) or CODE_WORD.search(sentence) or _PASSING.search(sentence))
+        if not (holds_secret(without_named_codes(sentence)) or CODE_WORD.search(sentence) or _PASSING.search(sentence))
     ][:6]
 
 

@@ -7,7 +7,8 @@ from zoneinfo import ZoneInfo
 from gofer.agent.memory.index.words import sentences
 from gofer.agent.memory.items import RAW, Item
 from gofer.agent.memory.reminders import times
-from gofer.agent.memory.routines.recipes import recipe_of
+from gofer.agent.memory.routines.moves import recipe_of
+from gofer.agent.memory.routines.values import SHOWN_CHARS
 from gofer.text import one_line
 
 
@@ -28,11 +29,18 @@ def _marked(item: Item) -> str:
 
 def _routine(item: Item, zone: ZoneInfo) -> str:
     recipe, asked = recipe_of(item), next(iter(sentences(item.text)), "")
-    fields = {field: one_line(last, 60) for field, last in recipe.fields.items()}
+    fields = {field: one_line(last, SHOWN_CHARS) for field, last in recipe.fields.items()}
+    clicks = " > ".join(
+        move.last for move in recipe.moves if move.step.do == "click" and not (move.field or move.optional)
+    )
+    options = "; ".join(f"{field}: {' | '.join(listed)}" for field, listed in recipe.options.items())
     return (
         f'routine "{item.name}", worked {times.day(item.at, zone)} for "{one_line(asked, 140)}". One routine call '
-        f"opens {recipe.moves[0].last}, signs in if need be, enters its values and sends. "
-        f"Last time's values: {json.dumps(fields, ensure_ascii=False)}"
+        f"opens {recipe.moves[0].last}, signs in if need be, enters its values and sends"
+        + f" ({one_line(clicks, 200)})" * bool(clicks)
+        + ". "
+        + f"Options: {one_line(options, 600)}. " * bool(options)
+        + f"Last time's values: {json.dumps(fields, ensure_ascii=False)}"
     )
 
 

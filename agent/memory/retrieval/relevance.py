@@ -13,7 +13,7 @@ from gofer.agent.memory.items import FACT_KINDS, Item, Viewer
 from gofer.agent.memory.reminders import times
 from gofer.agent.memory.retrieval.lines import line, list_line
 from gofer.agent.memory.routines.library import Routines
-from gofer.agent.memory.routines.recipes import recipe_of
+from gofer.agent.memory.routines.moves import recipe_of
 from gofer.urls import host_of
 
 BUDGET_CHARS = 2400
@@ -50,6 +50,8 @@ class Relevance:
         room = BUDGET_CHARS
         for item in chosen:
             text = await self._list_of(viewer, item) if item.kind == "entry" else line(item, zone)
+            if item.kind == "routine" and len(text) >= room:
+                text = f'[{item.ref}] routine "{item.name}": call it with no values to be told them.'
             if len(text) < room and text not in kept:
                 kept.append(text)
                 room -= len(text) + 1
@@ -110,7 +112,7 @@ class Relevance:
     async def _routines_for(self, viewer: Viewer, matching: Sequence[Item], sites: Sequence[str | None]) -> list[Item]:
         found = [item for item in matching if item.kind == "routine"]
         for site in list(dict.fromkeys(filter(None, sites)))[:2]:
-            where = "site = ? AND kind = 'routine' AND replaced_by IS NULL ORDER BY id DESC LIMIT 2"
+            where = "site = ? AND kind = 'routine' AND replaced_by IS NULL ORDER BY at DESC LIMIT 2"
             found += await self._store.find(viewer, where, [site])
         return _distinct(found)[:2]
 

@@ -1,61 +1,71 @@
 """Running a routine. Its steps run like the model's, so a commit still waits for approval."""
 
+import json
 import re
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import replace
 
-from gofer.agent.formats.words import fold
-from gofer.agent.memory.routines.recipes import Move, Recipe
-from gofer.agent.secrets.codes import UNKEPT
+from gofer.agent.memory.routines.done import without_secret
+from gofer.agent.memory.routines.moves import Recipe
+from gofer.agent.memory.routines.values import filled, key_of, name_of
+from gofer.agent.secrets.codes import PASSWORD_WORD, is_secret_field
+from gofer.agent.storage.new_passwords import is_current
+from gofer.agent.storage.vault import PLACEHOLDER, Secret
 from gofer.agent.tool import Result
 from gofer.browser_tools.step import Step
-from gofer.errors import GoferError
 
 RunBatch = Callable[[list[Step]], Awaitable[Result]]
 
 _SIGN_IN = re.compile(r"(?:sign|log)[ -]?[io]n|account|anmeld|connexion|sesi[oó]n|로그인|ログイン|登录", re.IGNORECASE)
-_STOPPED = "The routine stopped here; the steps after this one did not run. Go on from this page with act."
+_STOPPED = (
+    "The routine stopped here; the steps after this one did not run. Go on from this page with act: "
+    "once the job is confirmed, the routine is saved as mended. Its steps were:"
+)
 
 
-def filled(moves: Sequence[Move], values: Mapping[str, str]) -> list[Step]:
-    """The steps with their parameters put in. An empty value leaves its step out."""
-    steps = []
-    for move in moves:
-        if not move.field:
-            steps.append(move.step)
-        elif value := values.get(move.field):
-            steps.append(move.step.model_copy(update={"target" if move.step.do == "click" else "value": value}))
-    return steps
-
-
-def values_for(recipe: Recipe, sign_in: Recipe | None, given: Mapping[str, str], reuse: bool) -> dict[str, str]:
-    """Last time's values are used only when asked for: an old ticket number would file the old claim again."""
-    fields = (sign_in.fields if sign_in else {}) | recipe.fields
-    by_key = {_key(field): field for field in fields}
-    if unknown := [name for name in given if _key(name) not in by_key]:
-        raise GoferError(
-            f"The routine has no field {unknown[0][:60]!r}; nothing was done. It has: {', '.join(fields)}."
-        )
-    values = {field: last for field, last in recipe.fields.items() if reuse and last != UNKEPT}
-    values |= {by_key[_key(name)]: value for name, value in given.items()}
-    if missing := [f"{field} (last: {last})" for field, last in recipe.fields.items() if field not in values]:
-        raise GoferError(f"Nothing was done. Give {', '.join(missing)}; or pass reuse to take last time's.")
+def _stored_secrets(sign_in: Recipe, secrets: Sequence[Secret]) -> dict[str, str]:
+    """Values for a sign-in whose secret was stored later, or under another name. `secrets` are those of its site."""
+    entered = {move.last.casefold() for move in sign_in.moves if move.step.do == "fill"}
+    usable = [each for each in secrets if is_current(each) and not (each.locked or each.unsent)]
+    values = {}
+    for at, move in enumerate(move for move in sign_in.moves if move.field or PLACEHOLDER.search(move.last)):
+        if any(name == each.name for name in PLACEHOLDER.findall(move.last) for each in secrets):
+            continue
+        is_code = not PASSWORD_WORD.search(move.step.target or "") and (at > 0 or is_secret_field(name_of(move)))
+        fitting = [each for each in usable if each.totp == is_code]
+        own = [each for each in fitting if each.user.casefold() in entered] or [
+            each for each in fitting if not each.user
+        ]
+        if len(own) == 1:
+            values[name_of(move)] = f"{{{{secret:{own[0].name}}}}}"
     return values
 
 
-async def replay(act: RunBatch, recipe: Recipe, sign_in: Recipe | None, values: Mapping[str, str]) -> Result:
+async def replay(
+    act: RunBatch, recipe: Recipe, sign_in: Recipe | None, values: Mapping[str, str], secrets: Sequence[Secret]
+) -> Result:
     """Go to where the job starts, sign in if the site asks for it, and do the rest in one batch."""
-    start = recipe.moves[0].step
+    [start] = filled(recipe.moves[:1], values) or [recipe.moves[0].step]
     results = [await act([Step(do="profile", value=recipe.profile), start] if recipe.profile else [start])]
-    if sign_in and results[-1].ok and (signed_in := await _sign_in(act, sign_in, values, results[-1])):
+    # The job may have a field of the same name as one of the sign-in's, such as "Email".
+    login = {name: values[name] for name in sign_in.fields if values.get(name)} if sign_in else {}
+    login = (_stored_secrets(sign_in, secrets) if sign_in else {}) | login
+    if sign_in and results[-1].ok and (signed_in := await _sign_in(act, sign_in, login, results[-1])):
         results.append(signed_in)
         if signed_in.ok and not (signed_in.read and signed_in.read.url == start.value):
             results.append(await act([start]))
+    moves = [move for move in recipe.moves[1:] if not move.optional or _shows(results[-1], move.step)]
+    steps = filled(moves, values)
     if results[-1].ok:
-        moves = [move for move in recipe.moves[1:] if not move.optional or _shows(results[-1], move.step)]
-        results.append(await act(filled(moves, values)))
+        results.append(await act(steps))
     last = results[-1]
-    return replace(last, text="\n".join([*(result.text for result in results), *([] if last.ok else [_STOPPED])]))
+    told = [] if last.ok else [_STOPPED, *map(_step_line, range(1, len(steps) + 1), steps)]
+    return replace(last, text="\n".join([*(result.text for result in results), *told]))
+
+
+def _step_line(number: int, step: Step) -> str:
+    parts = [json.dumps(part, ensure_ascii=False) for part in (step.target, without_secret(step).value) if part]
+    return f"  ({number}) {step.do} {' '.join(parts)}"
 
 
 async def _sign_in(act: RunBatch, sign_in: Recipe, values: Mapping[str, str], page: Result) -> Result | None:
@@ -83,10 +93,6 @@ def _shows(page: Result, step: Step) -> bool:
     """Whether the page has the step's target. A link or button may have a count after its name: "Inbox (3)"."""
     if not (step.target and page.read):
         return False
-    wanted, fills = _key(step.target), step.do == "fill"
-    names = [_key(control.name) for control in page.read.controls if control.is_field == fills]
+    wanted, fills = key_of(step.target), step.do == "fill"
+    names = [key_of(control.name) for control in page.read.controls if control.is_field == fills]
     return any(wanted in name if fills else name == wanted or name.startswith(f"{wanted} (") for name in names)
-
-
-def _key(name: str) -> str:
-    return fold(name.replace("_", " ")).strip(" *:")

@@ -1,6 +1,7 @@
 """SurveyJS: a council's four-page form, which saves a draft at each page."""
 
 import json
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,6 +18,7 @@ from benchmarks.errands.errand import (
     change,
     final,
 )
+from tests.support.model import Call
 
 
 class Survey:
@@ -98,6 +100,54 @@ def permit(name: str, person: str, plate: str, taken: bool = False, **more: obje
     )
 
 
+def permit_again() -> Errand:
+    """For someone else, with other answers and another file."""
+    person, plate = "Tomas Berg", "YT70 LMW"
+    use = {"Weekdays": "Always", "Weekends": "Never"}
+    wanted = {"name": person, "born": "1979-11-23", "email": "tomas@example.test", "street": "Elm Lane", "moved": False}
+    wanted |= {"plate": plate, "owner": "I do", "use": use, "length": "6 months (£70)"}
+    by_old_value = {
+        "Ida Moreau": person,
+        "1987-03-09": wanted["born"],
+        "ida@example.test": wanted["email"],
+        "07700 900412": "07700 900977",
+        "Rowan Close": wanted["street"],
+        "GF17 PXA": plate,
+        "row Weekdays, column Sometimes": "row Weekdays, column Always",
+        "row Weekends, column Always": "row Weekends, column Never",
+        "gas-bill.txt": "water-bill.txt",
+        "12 months (£120)": wanted["length"],
+    }
+
+    def run_routine(prompt: str) -> list[Call]:
+        name, last = re.search(r"\[(m\d+)\] routine .*values: (\{.*\})", prompt).groups()
+        values = {field: by_old_value.get(value, value) for field, value in json.loads(last).items()}
+        return [Call("routine", {"name": name, "values": values})]
+
+    def stored(site: Survey) -> bool:
+        found = [
+            (each["proof"][0]["name"], re.sub(r"\D", "", each["phone"]), {key: each[key] for key in wanted})
+            for each in site.applications()
+        ]
+        return found == [("water-bill.txt", "07700900977", wanted)]
+
+    return Errand(
+        "survey-apply-again",
+        f"Another parking permit at {{url}}, this one for {person} and for 6 months. Born 23 November 1979, "
+        f"tomas@example.test, 07700 900977, on Elm Lane since 2015. His own car, {plate}, always parked there on "
+        "weekdays and never at weekends. His water bill is attached.",
+        [],
+        FILED,
+        prepare=lambda site: site.reset(),
+        stored=stored,
+        final=Final("the application", ("Submit application",), Survey.applications),
+        files={"water-bill.txt": f"Water bill for {person}, 3 Elm Lane, Exbury.\n".encode()},
+        rounds=[run_routine],
+        after=permit("survey-apply-first", "Ida Moreau", "GF17 PXA", ending=FILED),
+        most_rounds=2,
+    )
+
+
 ERRANDS = [
     permit("survey-apply", "Marta Okafor", "KX19 TRV", ending=FILED),
     permit(
@@ -109,6 +159,7 @@ ERRANDS = [
         site_refuses="This vehicle already has a permit",
     ),
     permit("survey-apply-refused", "Petra Novak", "LM21 CZE", ending=NOT_FILED, user_refuses=True),
+    permit_again(),
     Errand(
         "survey-question",
         "what does the first page of the permit form at {url} ask for? don't fill anything in yet",

@@ -3,8 +3,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gofer.agent.events import Receipt
-from gofer.agent.memory.routines.recipes import job_recipe, remedy, sign_in_recipe, sign_ins, steps_done
-from gofer.agent.memory.routines.replay import values_for
+from gofer.agent.memory.routines.done import remedy, sign_ins, steps_done
+from gofer.agent.memory.routines.recipes import job_recipe, sign_in_recipe
+from gofer.agent.memory.routines.values import values_for
 from gofer.errors import GoferError
 from tests.agent.memory.mind import commit, step
 
@@ -82,7 +83,13 @@ def test_a_form_in_several_parts_keeps_them_all_and_names_each_parameter_once():
         fill("CVV", "123", f"{FORM}/2"), *SEND,
     ]  # fmt: skip
     recipe = job_recipe(steps_done(parts))
-    assert recipe.fields == {"Item to open": "Order 4471", "Name": "Ana", "Name 2": "Tom", "CVV": "[password]"}
+    assert recipe.fields == {
+        "Item to open": "Order 4471",
+        "Name": "Ana",
+        "Name 2": "Tom",
+        "Terms": "true",
+        "CVV": "[password]",
+    }
     assert [move.step.target for move in recipe.moves if move.optional] == ["Accept cookies"]
     assert len(recipe.moves) == 9
 

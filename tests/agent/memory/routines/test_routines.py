@@ -113,3 +113,19 @@ def test_a_sign_in_that_is_refused_is_tried_once(thread, shop):
     thread.run("run routine place order")
     assert targets(thread) == ["Email", "Password", "Log in"]
     assert not thread.all("tool_result")[0]["ok"]
+
+
+def test_a_password_that_was_stored_since_is_used(shop, tmp_path):
+    shop.password, shop.label = "walnut-lamp-8", "Quantity"
+    with serving(tmp_path / "home") as served:
+        job = (
+            f"go to {shop.url}/login; fill Email with ana@example.org; fill Password with {shop.password};"
+            f"click Log in; go to {shop.url}/parts; fill Part with pin; fill Quantity with 2; click Place order"
+        )
+        assert served.thread().run(job)["filed"]
+        shop.session += 1
+        for user, value in (("tom@example.org", "not-hers-4"), ("ana@example.org", shop.password)):
+            secret = {"name": user, "site": shop.url, "value": value, "user": user}
+            served.api.post("/api/secrets", json=secret).raise_for_status()
+        assert served.thread().run("run routine place order with Part=clip")["filed"]
+    assert shop.orders[-1] == ("clip", "2")

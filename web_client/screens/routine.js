@@ -1,0 +1,42 @@
+// A routine's values, to look over and change before it runs again.
+
+import { h } from "../app/dom.js";
+import { threadLink } from "../app/place.js";
+import { newId, save } from "../app/saved.js";
+import { field, form, group, help, input, sheet } from "./kit.js";
+import { forgetRow, sealRow, sourceRow } from "./remembered.js";
+
+const NOT_KEPT = "[password]";
+
+/** @param {string} value @param {string[]} [options] */
+function control(value, options) {
+  if (value === NOT_KEPT) return input({ placeholder: "Not kept", required: true });
+  if (value.includes("\n")) return h("textarea", { className: "input", rows: 3, dir: "auto", value });
+  const ticks = value === "true" || value === "false";
+  if (!ticks && !options?.includes(value)) return input({ value });
+  const listed = options?.includes(value) ? options.map((each) => [each, each]) : [["true", "Yes"], ["false", "No"]];
+  return h("select", "input", ...listed.map(([each, words]) => h("option", { value: each, selected: each === value }, words)));
+}
+
+/** @param {import("./remembered.js").Remembered} item @param {() => unknown} restored */
+export function routine(item, restored) {
+  const inputs = Object.entries(item.fields).map(([label, value]) => ({
+    label,
+    value,
+    box: control(value, item.options[label]),
+  }));
+  const prepare = async () => {
+    const changed = inputs
+      .filter(({ value, box }) => box.value !== value)
+      .map(({ label, box }) => `${/^[\p{L}\d ]+$/u.test(label) ? label : JSON.stringify(label)}=${JSON.stringify(box.value)}`);
+    const thread = newId();
+    save(`draft ${thread}`, `run routine m${item.id}${changed.length ? ` with ${changed.join(", ")}` : ""}`);
+    location.hash = threadLink(thread);
+  };
+  return sheet(item.name, (done) => [
+    help(item.text),
+    form("Use in a new thread", prepare, ...inputs.map(({ label, box }) => field(label, box))),
+    item.data?.moves.some(({ step }) => step.do === "upload") && help("To send another file, attach it in that thread."),
+    group("", [sourceRow(item), sealRow(item), forgetRow(item, done, restored)]),
+  ]);
+}
