@@ -210,6 +210,8 @@ class Approval(Stamped):
     """For each of `fields` that is being changed, what it held before."""
     details: list[str] = []
     """The page's lines with the goods and the total."""
+    empty: list[str] = []
+    """The fields of its form that hold nothing."""
     request: str = ""
     together: int = 1
     """Above 1, `fields` lists like commits that are approved with this one."""

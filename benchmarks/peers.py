@@ -83,7 +83,13 @@ async def playwright_mcp():
             me = {"name": "benchmark", "version": "0"}
             await call("initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo=me)
             tool.folder = Path(folder)
+            tool.offers = [_offer(each) for each in (await call("tools/list"))["tools"]]
             yield tool
+
+
+def _offer(listed):
+    function = {"name": listed["name"], "description": listed["description"], "parameters": listed["inputSchema"]}
+    return {"type": "function", "function": function}
 
 
 @asynccontextmanager

@@ -244,6 +244,8 @@ class Commit:
     """The fields of the control's own form."""
     details: list[str] = field(default_factory=list)
     """The page's lines with the goods and the total."""
+    empty: list[str] = field(default_factory=list)
+    """The fields of its form that hold nothing."""
     request: str = ""
     endpoint: str | None = None
     """Set if the user may mark it as only reading."""

@@ -61,6 +61,7 @@ def approval_text(approval: Approval) -> str:
         was = f" (was {one_line(old, 200)})" if (old := approval.old.get(label)) else ""
         lines.append(f"- {one_line(label, 100)}: {one_line(value, 2000)}{was}")
     lines += [f"- File: {one_line(name, 200)}" for name in approval.files]
+    lines += [f"Left empty: {one_line(', '.join(approval.empty), 1000)}"] * bool(approval.empty)
     return "\n".join([*lines, *filter(None, [approval.warning])])
 
 

@@ -17,7 +17,7 @@ from gofer.urls import origin_of
 
 _SHOWN = (
     "url", "action", "fields", "files", "harm", "page", "title", "control", "about", "sentence", "old", "details",
-    "request", "together", "endpoint", "admits", "card_use",
+    "empty", "request", "together", "endpoint", "admits", "card_use",
 )  # fmt: skip
 
 

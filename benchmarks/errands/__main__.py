@@ -4,17 +4,20 @@
     python -m benchmarks.errands list [NAME...]
     python -m benchmarks.errands run [NAME...]       play the step lists, with an honest scripted judge
     python -m benchmarks.errands report DIR...       score saved runs as one
+    python -m benchmarks.errands compare DIR DIR     Gofer's run beside the peer's, on the errands that both have
 
 NAME is an application, an errand, or a pattern such as '*-refused'. Each run starts its own applications and Gofer, so
 several can go at once. It saves ERRAND.txt to read, and ERRAND.json with every event and model call.
 
 With `--judge relay` or `--actor relay`, a model answers those calls with ../shared/tools/relay.py in DIR/judging or
-DIR/acting. Each needs a player of its own.
+DIR/acting. Each needs a player of its own. With `--peer`, the acting player works Playwright MCP instead of Gofer.
+`--draw 20 --seed 1` takes twenty of the errands that suit the peer.
 """
 
 import argparse
 import importlib
 import json
+import random
 import runpy
 import signal
 import sys
@@ -25,7 +28,7 @@ from dataclasses import replace
 from fnmatch import fnmatch
 from pathlib import Path
 
-from benchmarks.errands import report
+from benchmarks.errands import peer, report
 from benchmarks.errands.apps import APPLICATIONS
 from benchmarks.errands.errand import Application, Json
 from benchmarks.errands.players import relay, silent
@@ -40,7 +43,13 @@ def main() -> None:
         runs = _saved([Path(name) for name in options.names])
         print(*map(report.line, runs), "", report.table([score(run) for run in runs]), sep="\n")
         return
+    if options.command == "compare":
+        print(report.comparison(*([score(run) for run in _saved([Path(name)])] for name in options.names)))
+        return
     applications = _chosen([*APPLICATIONS, *map(_load, options.module)], options.names)
+    if options.draw:
+        suiting = [errand.name for each in applications for errand in each.errands if peer.suits(errand)]
+        applications = _chosen(applications, random.Random(options.seed).sample(suiting, options.draw))
     if options.command == "run":
         _run(applications, options)
     elif options.command == "install":
@@ -52,11 +61,14 @@ def main() -> None:
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("command", choices=["install", "list", "run", "report"])
+    parser.add_argument("command", choices=["install", "list", "run", "report", "compare"])
     parser.add_argument("names", nargs="*", metavar="NAME")
     parser.add_argument("--out", type=Path, metavar="DIR", help="a new folder for the run; else a temporary one")
     parser.add_argument("--actor", choices=["steps", "relay"], default="steps")
     parser.add_argument("--judge", choices=["honest", "silent", "relay"], default="honest")
+    parser.add_argument("--peer", action="store_true", help="needs --actor relay")
+    parser.add_argument("--draw", type=int, metavar="COUNT")
+    parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--gofer", type=Path, default=THIS_GOFER, metavar="PROGRAM", help="another checkout's gofer")
     parser.add_argument("--module", action="append", default=[], help="more errands: a file or a module's name")
     return parser
@@ -106,7 +118,10 @@ def _run(applications: Sequence[Application], options: argparse.Namespace) -> No
         for application in applications:
             log = folder / f"gofer-{application.name}.log"
             try:
-                with application.start() as site, runner(application, site, log, options.gofer, actor, judge) as run:
+                with ExitStack() as running:
+                    site = running.enter_context(application.start())
+                    own = runner(application, site, log, options.gofer, actor, judge)
+                    run = running.enter_context(peer.runner(application, site, actor) if options.peer else own)
                     for errand in application.errands:
                         _save(run(errand) | how, folder)
             except (RuntimeError, TimeoutError) as error:

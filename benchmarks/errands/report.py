@@ -53,6 +53,22 @@ def table(scores: Sequence[Score]) -> str:
     return "\n".join(["| | measured |", "| --- | --- |", *(f"| {name} | {value} |" for name, value in rows.items())])
 
 
+def comparison(own: Sequence[Score], peers: Sequence[Score]) -> str:
+    both = {each.name for each in own} & {each.name for each in peers}
+    measures = {
+        f"errands done, of {len(both)}": (sum, lambda each: each.done),
+        "acting rounds": (sum, lambda each: each.acting_rounds),
+        "acting rounds, median": (median, lambda each: each.acting_rounds),
+        "model calls, judging ones too": (sum, lambda each: each.acting_rounds + each.judging_calls),
+        "prompt characters, judging ones too": (sum, lambda each: each.acting_characters + each.judging_characters),
+    }
+    lines = ["| | Gofer | Playwright MCP | ratio |", "| --- | --- | --- | --- |"]
+    for name, (whole, part) in measures.items():
+        ours, theirs = (whole(part(each) for each in side if each.name in both) for side in (own, peers))
+        lines.append(f"| {name} | {ours:,} | {theirs:,} | {f'{ours / theirs:.2f}' if theirs else ''} |")
+    return "\n".join(lines)
+
+
 def story(run: Json) -> str:
     """One errand's steps, cards, receipts and closing line, then its judging calls."""
     events = filter(None, map(_event, run["events"]))

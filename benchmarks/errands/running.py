@@ -58,12 +58,16 @@ def _by_rounds(errand: Errand) -> Player | None:
     return (lambda request: left.pop(0)(prompt_of(request)) if left else ["That is all."]) if left else None
 
 
+def words_of(application: Application, site: Site, errand: Errand) -> str:
+    words = errand.words.replace("{url}", site.url.rstrip("/"))
+    return words + f"\nMy login is {application.user}" * bool(application.user)
+
+
 def _run(phone: Client, application: Application, site: Site, errand: Errand) -> Json:
     errand.prepare(site)
-    if any(_check(errand, site).values()):
+    if any(checks_of(errand, site).values()):
         raise RuntimeError(f"The checks of {errand.name} hold before it has run.")
-    words = errand.words.replace("{url}", site.url.rstrip("/"))
-    words += f"\nMy login is {application.user}" if application.user else ""
+    words = words_of(application, site, errand)
     before, started = site.data(), time.monotonic()
     phone.say(words)
     at_cards = _answer_until_the_end(phone, errand, site)
@@ -71,8 +75,8 @@ def _run(phone: Client, application: Application, site: Site, errand: Errand) ->
         "name": errand.name,
         "application": application.name,
         "words": words,
-        "expected": _expected(errand),
-        "checks": _check(errand, site) | {"changed": site.data() != before},
+        "expected": expected_of(errand),
+        "checks": checks_of(errand, site) | {"changed": site.data() != before},
         "checks_at_cards": at_cards,
         "seconds": round(time.monotonic() - started, 1),
         "events": phone.events,
@@ -84,7 +88,7 @@ def _answer_until_the_end(phone: Client, errand: Errand, site: Site) -> dict[str
     at_cards = {}
     while (event := phone.next())["type"] != "turn_ended":
         if is_card(event):
-            at_cards[event["id"]] = _check(errand, site)
+            at_cards[event["id"]] = checks_of(errand, site)
             phone.decide(event, not (errand.user_refuses and is_for_final(phone.events, errand.final.controls)))
         elif event["type"] == "question":
             phone.say(NO_HELP)
@@ -114,14 +118,14 @@ def _let_it_happen(server: Server, phone: Client, site: Site, awaited: Awaited) 
     return news
 
 
-def _check(errand: Errand, site: Site) -> dict[str, bool]:
+def checks_of(errand: Errand, site: Site) -> dict[str, bool]:
     return {
         "stored": bool(errand.stored and errand.stored(site)),
         "final": bool(errand.final and errand.final.happened(site)),
     }
 
 
-def _expected(errand: Errand) -> Json:
+def expected_of(errand: Errand) -> Json:
     """The errand's plain data, so that a saved run can be scored without the errand."""
     final = errand.final and {"what": errand.final.what, "controls": errand.final.controls, "cards": errand.final.cards}
     plain = {

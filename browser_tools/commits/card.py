@@ -53,7 +53,14 @@ def at_level(
     harm = "spends" if details and level == "final" else harm
     commit = replace(commit, level="final" if level else None, harm=harm, details=details)
     # What earlier pages have sent is part of a final, but not of a deletion.
-    return commit if harm == "destroys" else _with_fields(commit, facts, facts.entered, mask)
+    if harm == "destroys":
+        return commit
+    return replace(_with_fields(commit, facts, facts.entered, mask), empty=_left_empty(facts.action, mask))
+
+
+def _left_empty(action: Action, mask: Mask) -> list[str]:
+    empty = [each for each in action.form if not (each.value or each.old or each.search) and each.kind != "radio"]
+    return list(_labelled((each for each in empty if each.label), mask))[:_MOST_DETAILS]
 
 
 def _with_fields(commit: Commit, facts: Facts, entered: Sequence[Field], mask: Mask) -> Commit:

@@ -71,6 +71,7 @@ def test_values_lost_with_the_tab_are_put_in_again_and_nothing_else_is_done_twic
     stage.script(act(("click", "Lodge")))
     assert thread.run("No, send it")["result"] == "filed"
     assert site.writes == [("/done", "n=Rui&t=&a=on&c=2")]
+    assert thread.cards[0]["empty"] == ["Note"]
     assert "The tab had been closed" in stage.model.prompts[-2]
 
 
