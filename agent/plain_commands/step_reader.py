@@ -10,6 +10,7 @@ from itertools import takewhile
 
 from gofer.agent.llm.types import Call, Prompt, Reply
 from gofer.agent.plain_commands import grammar
+from gofer.agent.plain_commands.wording import for_a_person
 from gofer.agent.threads.parts import Exchange
 from gofer.agent.threads.state import State
 from gofer.agent.threads.summary import rows_run
@@ -128,7 +129,11 @@ def _failure(last: Exchange, state: State) -> str:
 
 def _summary(state: State) -> str:
     own = [x for x in state.exchanges if x.call.seq > max(state.answered_at, state.started_at) and x.result]
-    told = [clip(x.result.text, 4000) for x in own if x.result and x.call.name != "act" and x.call.by == "model"]
+    told = [
+        clip(for_a_person(x.result.text) if x.call.kind == "memory" else x.result.text, 4000)
+        for x in own
+        if x.result and x.call.name != "act" and x.call.by == "model"
+    ]
     told += [clip(x.report, 4000) for x in own if any(each.step.do == "read" for each in x.steps)]
     if steps := sum(len(exchange.steps) for exchange in own if exchange.call.by == "model"):
         page = f" The page is now: {one_line(state.page.title, 120)}" if state.page else ""

@@ -1,0 +1,88 @@
+"""What a person finds and reads: the list of threads, costs, files, and no ids."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from gofer.agent.events import TurnEnded
+from gofer.server.endings import ending_lines
+from tests.support.model import Refusal
+from tests.support.server import serving, wait_for
+from tests.web_client.phone import unique
+
+
+def test_the_list_tells_how_a_thread_ended_and_keeps_its_search_and_drafts(phone, replies, gofer):
+    word = unique("w")
+    replies(Refusal(401, {"message": "Incorrect API key"}))
+    phone.say(f"Café {word}")
+    phone.sees("Failed")
+    gofer.api.patch(f"/api/threads/{phone.thread}", json={"title": f"Renamed {word}"})
+    expect(phone.page.get_by_role("heading", name=f"Renamed {word}")).to_be_visible()
+    phone.go("new")
+    phone.sees("What can I take off your hands?")
+    phone.box.fill("half a thought")
+    phone.link("Threads").tap()
+    expect(phone.link("half a thought")).to_contain_text("Draft")
+    expect(phone.link(word)).to_contain_text("Failed")
+    search = phone.page.get_by_role("searchbox")
+    search.fill(f"cafe {word}")
+    expect(phone.link("half a thought")).to_have_count(0)
+    phone.link(word).tap()
+    phone.sees("See why")
+    phone.page.go_back()
+    expect(search).to_have_value(f"cafe {word}")
+
+
+def test_a_turn_shows_its_cost_and_a_late_message_is_marked_as_read(phone):
+    fold = """async (events) => {
+        const [{fold}, {money}] = await Promise.all([import("/thread/fold.js"), import("/app/format.js")]);
+        const {items} = fold(events.map((event, index) => ({seq: index + 1, turn: 1, ...event})));
+        return items.map(({hint, usd}) => hint ?? (usd ? money(usd) : null));
+    }"""
+    call = {"type": "model_call", "purpose": "acting", "usd": 0.003}
+    events = [
+        *({"type": "said", "id": "a", "text": "hi"}, {"type": "turn_started"}, {"type": "heard", "message": 1}),
+        *(call, {"type": "answer", "text": "One."}, {"type": "said", "id": "b", "text": "and?"}),
+        *({"type": "heard", "message": 6}, call, {"type": "answer", "text": "Two."}),
+        {"type": "turn_ended", "outcome": "done", "text": "", "changes": []},
+    ]
+    assert phone.page.evaluate(fold, events) == [None, None, "read", "$0.006"]
+
+
+def test_on_the_home_screen_a_file_opens_inside_the_app(new_phone, gofer):
+    phone = new_phone()
+    phone.page.add_init_script("navigator.standalone = true")
+    phone.pair()
+    thread, note = phone.thread, "Zoë paid 12 € for the café's crème brûlée, à la carte."
+    gofer.api.post(f"/api/threads/{thread}/files?name=note.txt", content=note.encode("cp1252"))
+    gofer.api.post(f"/api/threads/{thread}/files?name=rows.csv", content=b"Name,Sum\nAda,12\n")
+    for name, shown in [("note.txt", note), ("rows.csv", "Ada")]:
+        phone.log.get_by_text(name).tap()
+        expect(phone.page.get_by_role("dialog")).to_contain_text(shown)
+        phone.in_sheet("Close").tap()
+    assert phone.thread == thread and len(phone.page.context.pages) == 1
+
+
+@pytest.mark.slow
+def test_with_no_model_answers_have_no_ids_and_all_files_can_be_reached(new_phone, tmp_path):
+    with serving(tmp_path / "home") as gofer:
+        thread = gofer.thread()
+        thread.run("remember that the otter is called Pip; remind me daily from 2099-01-01T08:00 to feed Pip")
+        thread.run("recall otter; show reminders; forget the otter is called Pip")
+        told = "\n".join(answer["text"] for answer in thread.all("answer"))
+        assert "Forgotten." in told and "feed Pip" in told
+        assert not re.search(r"\bm\d+\b|event \d|\* \*|the user", told), told
+
+        for number in range(102):
+            gofer.api.post(f"/api/threads/many/files?name=scan-{number}.txt", content=str(number))
+        phone = new_phone(server=gofer).pair()
+        phone.go("documents")
+        phone.button("Show more").tap()
+        expect(phone.button("scan-")).to_have_count(102)
+        wait_for(lambda: not phone.button("Show more").count())
+
+
+def test_a_stuck_turns_calls_stay_out_of_notifications_and_exports():
+    text = 'Stuck: it went in circles.\nWhat was done:\n- click @4\n- look {"find": "x"}\nLast page: http://a\nKept.'
+    assert ending_lines(TurnEnded(outcome="stuck", text=text)) == ["Stuck: it went in circles.", "Kept."]
