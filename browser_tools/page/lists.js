@@ -177,7 +177,9 @@ export function wantsOpening(id) {
 export function takesSeveral(id) {
   const control = controlOf(id);
   const lists = expanders(control).flatMap((el) => linked(el, "aria-controls"));
-  return Boolean(control.el.multiple) || lists.some((list) => list.ariaMultiSelectable === "true");
+  // The input may stand in a list of what has been chosen.
+  const amongChosen = typedInto(control) && nearest(parentOf(control.el), "[role=listbox]", 1);
+  return Boolean(control.el.multiple || amongChosen) || lists.some((list) => list.ariaMultiSelectable === "true");
 }
 
 /** The controls that were in sight before a menu was opened. @type {Seen["byElement"]} */

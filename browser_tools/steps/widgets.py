@@ -44,7 +44,7 @@ async def pick(context: StepContext, target: Target, value: str, readonly: bool,
 
     With `tried`, the value as a whole has been searched for already.
     """
-    wanted, parts, seen = [value], [each for each in re.split(r"\s*[,;|]\s*", value) if each], dict[str, None]()
+    wanted, parts, seen = [value], _parts_of(value), dict[str, None]()
     if target.kind == "select":
         native: replies.Selection = await target.call("chooseOptions", value, True)
         if "disabled" in native:
@@ -80,6 +80,10 @@ async def pick(context: StepContext, target: Target, value: str, readonly: bool,
     return await _check_choice(context, target, picked, seen) or (
         "ok" if picked == [value] else f"now {context.listed(picked)}"
     )
+
+
+def _parts_of(value: str) -> list[str]:
+    return [each for each in re.split(r"\s*[,;|]\s*", value) if each]
 
 
 async def _as_offered(
@@ -188,6 +192,8 @@ async def take_suggestion(context: StepContext, target: Target, text: str, expec
         await key(context, "ArrowDown")
         await calm(context, target)
         state = await target.call("choices", text)
+    if not state["fitting"] and expected and await _offers_parts(context, target, text):
+        return await pick(context, target, text, readonly=False, tried=True)
     if not state["fitting"] or not (expected or state["listed"]):
         return None
     if len(state["fitting"]) > 1:
@@ -206,6 +212,17 @@ async def take_suggestion(context: StepContext, target: Target, text: str, expec
     return await _check_choice(context, target, [name], ()) or (
         "ok" if name == text else f"chose {context.quote(name)}"
     )
+
+
+async def _offers_parts(context: StepContext, target: Target, text: str) -> bool:
+    """Whether "Lima, Cusco" is two choices of a field that would also keep it as one text."""
+    parts = _parts_of(text)
+    if len(parts) < 2 or not await target.call("takesSeveral") or (await target.call("heldNow"))["value"] != text:
+        return False
+    if await _find(context, target, parts[0], {}):
+        return True
+    await _search(context, target, text)
+    return False
 
 
 async def slide(context: StepContext, target: Target, value: str) -> str:

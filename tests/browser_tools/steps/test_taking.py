@@ -98,6 +98,14 @@ async def test_a_suggestion_in_plain_boxes_is_chosen_before_the_field_is_left(vi
     assert await visitor.js("place") == "4 Quay Molde"
 
 
+async def test_several_suggestions_are_chosen_in_a_field_that_would_keep_them_as_text(visitor):
+    await visitor.open("""<ul role=listbox id=chosen><li><input role=combobox aria-label=Stops id=box></ul><div id=menu></div><script>
+        box.oninput = () => menu.innerHTML = ['Lima', 'Cusco'].filter((town) => town.startsWith(box.value)).map((town) => `<div role=option>${town}</div>`).join('');
+        menu.onclick = ({target}) => { chosen.insertAdjacentHTML('afterbegin', `<li>${target.textContent}`); menu.innerHTML = box.value = ''; box.focus() }</script>""")
+    await visitor.do(("fill", "Stops", "Lima, Cusco"))
+    assert await visitor.js("chosen.textContent") == "CuscoLima"
+
+
 @pytest.mark.parametrize("opening", ["onclick", "ondblclick"])
 async def test_text_that_turns_into_a_field_is_filled_and_its_edit_ended(visitor, opening):
     await visitor.open(f"""<table><tr><td>Rent<td id=c tabindex=0>700.00</table><script>c.{opening} = () => {{
