@@ -107,12 +107,14 @@ class Live:
         # Or what the user submits by hand just after Stop would be dropped.
         await asyncio.sleep(self._session.guarded_until - time.monotonic())
         page = await self._session.page()
+        tab = self._session.tabs[page]
         self._touched_at = time.monotonic()
-        self._session.by_hand = self._session.by_hand or not isinstance(given, Fit)
+        if not (self._session.by_hand or isinstance(given, Fit)):
+            self._session.by_hand = True
+            await _forget_aims(tab)
         self._take_over.keep = self._files.hold
         if self._take_over.wanted and isinstance(given, Tap | Travel | Address):
             self._take_over.want(None)
-        tab = self._session.tabs[page]
         try:
             async with asyncio.timeout(_FILES_S if isinstance(given, Files) else _INPUT_S):
                 if isinstance(given, Fit):
@@ -265,6 +267,13 @@ class Live:
     def _show(self, view: View) -> None:
         self._view = view
         self._fresh.set()
+
+
+async def _forget_aims(tab: Tab) -> None:
+    """A click that was aimed and then stopped leaves its page swallowing clicks anywhere else for a while."""
+    with contextlib.suppress(TimeoutError):
+        async with asyncio.timeout(_FRAME_S):
+            await asyncio.gather(*(each.call("landed") for each in tab.documents.values()), return_exceptions=True)
 
 
 async def _until_dialog(tab: Tab, work: Awaitable[T]) -> T | None:

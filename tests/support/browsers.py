@@ -1,6 +1,7 @@
 """Real browsers for Gofer to connect to."""
 
 import json
+import os
 import re
 import subprocess
 import sys
@@ -10,9 +11,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
+import pytest
 
 from gofer.agent.settings import Settings
 from gofer.browser_tools.browser import Browser
+from gofer.browser_tools.chromium.display import find_xvfb
 from gofer.browser_tools.chromium.launch import find_browser
 from gofer.browser_tools.network.fence import Fence
 from tests.support.outside import ROOT
@@ -44,6 +47,15 @@ async def open_browser(fence=None, logins=None, url=None, gate=None, **options):
         yield browser
     finally:
         await browser.close()
+
+
+@asynccontextmanager
+async def browser_with_window(window, fence=None):
+    """`window` is "on" or "off". Other tests get the default, which is a window wherever Xvfb is installed."""
+    if window == "on" and not (find_xvfb() or os.environ.get("CI")):
+        pytest.skip("Xvfb is not installed")
+    async with open_browser(fence, window=window) as browser:
+        yield browser
 
 
 def ended(process):

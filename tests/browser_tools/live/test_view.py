@@ -1,26 +1,32 @@
 import asyncio
 import io
 import logging
+from contextlib import suppress
 from types import SimpleNamespace
 
 import pytest
 from PIL import Image
 from pydantic import TypeAdapter
 
+from gofer.browser_tools.chromium import interceptor
+from gofer.browser_tools.host import File
 from gofer.browser_tools.live.fields import Choice, FocusedField
 from gofer.browser_tools.live.gestures import Input
-from gofer.browser_tools.live.view import OpenDialog, watching
-from tests.support.browsers import open_browser
-from tests.support.sites import until
+from gofer.browser_tools.live.view import FileRequest, OpenDialog, watching
+from gofer.browser_tools.network.fence import Fence
+from tests.support.browser import Visitor
+from tests.support.browsers import browser_with_window
+from tests.support.sites import attachment, until
 
 INPUT = TypeAdapter(Input)
 BIG = "style='position:fixed;left:0;top:0;width:300px;height:100px'"
+BELOW = "style='position:fixed;left:0;top:100px;width:300px;height:100px'"
 FILES = SimpleNamespace(hold=None)
 
 
-@pytest.fixture(scope="module")
-async def shared():
-    async with open_browser() as opened:
+@pytest.fixture(scope="module", params=["on", "off"], ids=["windowed", "headless"])
+async def shared(request):
+    async with browser_with_window(request.param, Fence(["127.0.0.1", "localhost"])) as opened:
         yield opened
 
 
@@ -184,3 +190,69 @@ async def test_a_page_that_ends_up_at_another_size_than_was_asked_for_is_fitted_
         page.set_viewport_size = half_way
         await do(live, "fit", width=390, height=640)
         await seen(live, lambda view: (view.width, view.height) == (390, 640))
+
+
+@pytest.mark.parametrize("field", ["<select {}><option>A<option>B<option>C</select>", "<input type=color {}>"])
+async def test_a_list_or_picker_that_was_left_open_swallows_no_tap(session, site, field):
+    page = await showing(session, site, f"{field.format(BIG)}<button onclick=this.remove() {BELOW}>Go</button>")
+    async with watching(session, FILES) as live:
+        await do(live, "tap", x=50, y=50)
+        await do(live, "tap", x=30, y=120)
+        await page.wait_for_selector("button", state="detached")
+
+
+async def test_a_large_file_goes_into_another_sites_frame_by_the_disk_and_a_download_comes_out(
+    session, site, monkeypatch
+):
+    seen_of_requests, body_of, held = [], interceptor._body_of, {"scan.pdf": b"scan" * 500_000, "note.txt": b"a note"}
+    monkeypatch.setattr(interceptor, "_body_of", lambda sent: seen_of_requests.append(len(str(sent))) or body_of(sent))
+
+    async def file(name):
+        return File(name, "application/octet-stream", held[name])
+
+    async def hold(name, data, origin):
+        held[name] = data
+        return name
+
+    site.pages["/form"] = f"""<form method=post action=/stamped enctype=multipart/form-data onchange=submit()>
+        <input type=file name=proof accept=.pdf,.txt multiple {BIG}></form>"""
+    site.pages["/stamped"] = attachment("stamped.txt", b"Received")
+    await showing(session, site, f"<iframe src=http://localhost:{site.port}/form {BIG}></iframe>")
+    async with watching(session, SimpleNamespace(held=file, hold=hold)) as live:
+        await seen(live, lambda view: view.jpeg)
+        async with asyncio.timeout(30):  # A frame in another process takes taps only once it has been drawn.
+            while not session.take_over.wanted:
+                await do(live, "tap", x=50, y=50)
+                with suppress(TimeoutError):
+                    await until(lambda: session.take_over.wanted, 2)
+        assert (await seen(live, lambda view: view.wants_file)).wants_file == FileRequest(".pdf,.txt", True)
+        await do(live, "files", names=["scan.pdf", "note.txt"])
+        await seen(live, lambda view: "stamped.txt" in [notice.file for notice in view.notices])
+    [(_, body)] = site.writes
+    assert held["scan.pdf"].decode() in body and "a note" in body and held["stamped.txt"] == b"Received"
+    assert max(seen_of_requests) < 10_000
+
+
+async def test_a_page_that_prefers_the_systems_file_dialog_gets_its_own_field(session, site):
+    choose = "window.showOpenFilePicker ? showOpenFilePicker() : field.click()"
+    await showing(session, site, f"<input id=field type=file accept=.png hidden><p onclick='{choose}' {BIG}>Add")
+    async with watching(session, FILES) as live:
+        await do(live, "tap", x=50, y=50)
+        await seen(live, lambda view: view.wants_file == FileRequest(".png", False))
+        await do(live, "files", names=[])
+
+
+async def test_after_stop_nothing_of_the_batch_is_sent_and_the_user_can_send_it_by_hand(shared, site):
+    visitor = Visitor(session := shared.session("stopped"), site)
+    site.pages["/"] = f"""<form method=post action=/order><input name=part aria-label=Part {BELOW}>
+        <button {BIG}>Place order</button></form>"""
+    visitor.host.on_approve = lambda _: asyncio.Event().wait()
+    batch = asyncio.create_task(visitor.act(("goto", site.url), ("fill", "Part", "bolt"), ("click", "Place order")))
+    await until(lambda: visitor.host.approvals)
+    batch.cancel()
+    await asyncio.wait([batch])
+    async with watching(session, FILES) as live:
+        for kind, given in [("tap", {"x": 250, "y": 150}), ("text", {"text": "s"}), ("tap", {"x": 50, "y": 50})]:
+            await do(live, kind, **given)
+        await seen(live, lambda view: view.url == f"{site.url}/order")
+    assert site.writes == [("/order", "part=bolts")]

@@ -8,13 +8,14 @@ import pytest
 from playwright.async_api import Error
 
 from gofer.browser_tools.network.fence import Fence, resolve
-from tests.support.browsers import cdp_endpoint, open_browser, playwright_server
+from tests.support.browsers import browser_with_window, cdp_endpoint, open_browser, playwright_server
 from tests.support.sites import redirect, serving_site, until
 
 DNS = {"intranet.test": "127.0.0.1", "two-faced.localhost": "93.184.215.14"}
 KINDS = {
-    "local": (None, None, "gate"),
-    "remote with no gate": (playwright_server, "off", "checkpoint"),
+    "windowed": (None, "on", "gate"),
+    "headless": (None, "off", "gate"),
+    "remote with no gate": (playwright_server, None, "checkpoint"),
 }
 
 REACH = """const reach = (target, tag) => Promise.allSettled([
@@ -52,10 +53,11 @@ async def resolver(host):
 
 @pytest.fixture(scope="module", params=KINDS)
 async def fenced(request):
-    start, gate, fenced_by = KINDS[request.param]
+    start, window, fenced_by = KINDS[request.param]
+    fence = Fence(resolver=resolver)
     with ExitStack() as stack:
         url = stack.enter_context(start()).url if start else None
-        async with open_browser(Fence(resolver=resolver), url=url, gate=gate) as opened:
+        async with open_browser(fence, url=url, gate="off") if url else browser_with_window(window, fence) as opened:
             await opened.session("first").page()
             assert opened.status()["fence"] == fenced_by
             yield opened
