@@ -219,3 +219,20 @@ def test_a_site_that_turns_gofer_away_is_offered_for_take_over_and_the_errand_go
     phone.sees("Now I am in.")
     assert "Members' area" in model.asked(2)
     expect(phone.link("Take over")).to_have_count(0)
+
+
+def test_on_ios_the_box_takes_the_focus_during_the_tap_and_asks_for_its_keyboard_afterwards(phone, replies, site):
+    form = Form(phone, replies, site, "<input type=email name=mail>")
+    phone.page.evaluate("""() => {
+        navigator.standalone = false;
+        addEventListener("click", () => window.atClick = document.activeElement.inputMode);
+        const send = WebSocket.prototype.send;
+        WebSocket.prototype.send = function (data) {
+            if (!String(data).includes('"tap"')) return send.call(this, data);
+            addEventListener("click", () => send.call(this, data), {once: true});
+        };
+    }""")
+    form.tap(0)
+    expect(form.keys).to_have_attribute("inputmode", "email")
+    expect(form.keys).to_be_focused()
+    assert phone.page.evaluate("atClick") == "none"

@@ -70,6 +70,17 @@ export function keyboard(watch) {
     return focused;
   }
 
+  /**
+   * iOS opens no keyboard for a focus that comes after a round trip. So the box takes it during the tap, with no
+   * keyboard, and asks for one once the page has said what was tapped.
+   */
+  function prime() {
+    if (!("standalone" in navigator) || document.activeElement === box) return;
+    box.inputMode = "none";
+    box.focus({ preventScroll: true });
+  }
+
+  box.onpointerdown = () => box.inputMode === "none" && (box.inputMode = "text");
   box.oninput = () => {
     const mine = run;
     mine.wanted = box.value;
@@ -84,5 +95,5 @@ export function keyboard(watch) {
     event.preventDefault();
     after({ type: "key", key: event.key }).catch(toast);
   };
-  return { element: box, after };
+  return { element: box, after, prime };
 }

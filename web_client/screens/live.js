@@ -37,6 +37,7 @@ class LiveView {
   #resumption = "";
   #desktop = false;
   #dragging = false;
+  #unansweredTaps = 0;
   #scroll = { dx: 0, dy: 0 };
   #mode = "";
   /** The stage's size when the page was fitted to it. @type {{width: number, height: number} | null} */
@@ -54,6 +55,7 @@ class LiveView {
     this.zoom.element.append(this.#blank);
     this.watch = new Watch(thread.thread, { show: this.#show, connected: this.#connected }, signal);
     this.keyboard = keyboard(this.watch);
+    this.zoom.element.addEventListener("click", () => this.#unansweredTaps && this.keyboard.prime());
     this.#cards.hidden = true;
     const header = bar(
       h("div", "titles", this.#title, this.#status),
@@ -248,11 +250,13 @@ class LiveView {
   /** @param {Point} at */
   #tap = (at) => {
     if (!this.#inControl || this.zoom.image.hidden) return false;
-    this.keyboard.after({ type: "tap", ...at }).then(this.#offerInput, toast);
+    this.#unansweredTaps++;
+    this.keyboard.after({ type: "tap", ...at }).then(this.#offerInput, toast).finally(() => this.#unansweredTaps--);
     return true;
   };
 
   #nextField = async () => {
+    this.keyboard.prime();
     const focused = await this.keyboard.after({ type: "next" });
     if (!focused) toast("There is no further field. Tap the one you want.");
     this.#offerInput(focused);
