@@ -1,6 +1,7 @@
 """The plain commands that work with no model. They name no site and no task."""
 
 import contextlib
+import json
 import re
 from collections.abc import Callable
 from datetime import datetime, timedelta
@@ -11,7 +12,11 @@ from gofer.browser_tools.step import Step
 
 Command = Step | Call
 _QUOTED = r"""(?<![^\s=])(?:"[^"\n]*"|“[^”\n]*”|'[^'\n]*'|‘[^’\n]*’)(?![^\s;,=.])"""
-_PARTS = re.compile(rf"(?:{_QUOTED}|https?://[^\s;]*(?:;[\w.-]+=[^\s;]*)*|[^;\n\r])+")
+_VALUE = rf"""(?<![^\s=])"(?:[^"\\\n]|\\.)*"(?![^\s;,=.])|{_QUOTED}"""
+"""Only among a routine's values does a backslash escape a quotation mark."""
+_UNQUOTED = r"https?://[^\s;]*(?:;[\w.-]+=[^\s;]*)*|[^;\n\r]"
+_ROUTINE = rf"(?i:run routine)(?:{_VALUE}|{_UNQUOTED})*"
+_PARTS = re.compile(rf"(?:{_ROUTINE}|{_QUOTED}|{_UNQUOTED})+")
 _TEXT = rf"({_QUOTED}|.+?)"
 _UNITS = {"second": 1, "minute": 60, "hour": 3600, "day": 86400, "week": 604800}
 
@@ -42,8 +47,16 @@ def _call(tool: str, /, **arguments: Any) -> Call:
 
 
 def _values(text: str | None) -> dict[str, str]:
-    pairs = re.findall(rf"\s*([^=,]+?)\s*=\s*({_QUOTED}|[^,]*),?", text or "")
-    return {_unquoted(name): _unquoted(value.strip()) for name, value in pairs}
+    pairs = re.findall(rf"\s*({_VALUE}|[^=,]+?)\s*=\s*((?:{_VALUE})(?=\s*(?:,|\.?$))|[^,]*),?", text or "")
+    return {_unescaped(name): _unescaped(value.strip()) for name, value in pairs}
+
+
+def _unescaped(text: str) -> str:
+    """The phone writes a routine's values as JSON strings. A Windows path that was typed by hand is none."""
+    if text.startswith('"') and not re.match(r'"[A-Za-z]:\\[^\\]', text):
+        with contextlib.suppress(ValueError):
+            return str(json.loads(text))
+    return _unquoted(text)
 
 
 def _names(text: str) -> list[str]:
@@ -139,6 +152,7 @@ def _rules(now: datetime) -> list[tuple[str, Callable[..., Command]]]:
         (r"(?:join|zip) (.+) (?:into|as) _", lambda files, name: _call("write_file", name=name, files=_names(files))),
         (r"remember(?: that|:)? (.+)", lambda text: _call("remember", text=text)),
         (r"recall _", lambda query: _call("recall", query=query)),
+        (r"undo forget(?:ting)?(?: _)?", lambda what: _call("forget", what=what or "", undo=True)),
         (r"forget _", lambda what: _call("forget", what=what)),
         (
             rf"remind me {often} from {moment}(?: to|:)? _",

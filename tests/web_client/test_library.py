@@ -2,6 +2,8 @@
 
 import json
 import re
+import sqlite3
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -141,13 +143,28 @@ def test_a_routine_is_run_again_with_another_value_and_still_needs_approval(new_
         phone = new_phone(server=gofer).pair()
         phone.go("plans")
         phone.button(routine["name"]).tap()
-        phone.page.get_by_role("textbox", name="Flight").fill("LK 877, return")
+        phone.page.get_by_role("textbox", name="Flight").fill('LK 877, "return"; late')
         phone.button("Use in a new thread").tap()
         expect(phone.box).to_have_value(re.compile("^run routine"))
         phone.button("Send").tap()
         phone.button("Approve").tap()
         expect(phone.page.get_by_role("heading", name="Filed")).to_be_visible()
-    assert site.posts[1:] == [{"member": "LK1", "flight": "LK 877, return"}]
+    assert site.posts[1:] == [{"member": "LK1", "flight": 'LK 877, "return"; late'}]
+
+
+def test_the_app_offers_to_remove_a_card_code_that_an_earlier_version_stored(phone, gofer):
+    thread = gofer.thread()
+    gofer.api.post(f"/api/threads/{thread.id}/files?name=a.txt", content="a").raise_for_status()
+    lesson = gofer.api.post("/api/memory", json={"text": "Accepted"}).json()["id"]
+    with closing(sqlite3.connect(gofer.home / "gofer.db")) as database, database:
+        change = "UPDATE memories SET kind = 'lesson', thread = ?, text = ? WHERE id = ?"
+        database.execute(change, [thread.id, 'It was accepted with CCV = "9871".', lesson])
+    phone.go("memory")
+    phone.sees('CCV = "[password]"')
+    phone.button("Remove card security codes").tap()
+    phone.in_sheet("Remove").tap()
+    expect(phone.button("Remove card security codes")).to_have_count(0)
+    assert gofer.api.get("/api/memory/card-codes").json() == {"items": 0}
 
 
 def test_reminders_are_shown_and_moved_in_the_phones_zone_and_lists_are_ticked_off(new_phone, replies, gofer):

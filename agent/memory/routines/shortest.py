@@ -96,10 +96,11 @@ def _last_values(path: Sequence[Done]) -> list[Done]:
         if entry.step.do == "upload":
             kept += [entry] * all(entry.step != earlier.step for earlier in kept)
         elif entry.enters and entry.step.target and not entry.commit:
-            key = entry.control.field or entry.step.target
-            if key not in places:
-                places |= _places_on_return(kept, entry)
-            place = places.setdefault(key, len(kept))
+            # A group's buttons share their field, and a field keeps its name when the form comes back with errors.
+            keys = [key for key in (entry.control.field, entry.step.target) if key]
+            known = _places_on_return(kept, entry) | places
+            place = next((known[key] for key in keys if key in known), len(kept))
+            places |= dict.fromkeys(keys, place)
             kept[place : place + 1] = [entry]
         else:
             places.clear()

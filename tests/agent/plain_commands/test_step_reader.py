@@ -40,6 +40,25 @@ NOW = datetime(2027, 1, 4, 9, tzinfo=UTC)
             'run routine claim with Flight=XA1, Note="a, b"',
             [Call("routine", {"name": "claim", "values": {"Flight": "XA1", "Note": "a, b"}, "reuse": True})],
         ),
+        (
+            r'run routine m4 with Note="\"Late\"; again, \\ ", "Yes, I do"=true, Size=5" disk, Path="C:\new"',
+            [
+                Call(
+                    "routine",
+                    {
+                        "name": "m4",
+                        "values": {
+                            "Note": '"Late"; again, \\ ',
+                            "Yes, I do": "true",
+                            "Size": '5" disk',
+                            "Path": "C:\\new",
+                        },
+                        "reuse": True,
+                    },
+                )
+            ],
+        ),
+        ("undo forget", [Call("forget", {"what": "", "undo": True})]),
         ("find my booking and file the claim", [None]),
         ("open my mail", [None]),
     ],

@@ -86,6 +86,11 @@ def test_a_field_corrected_after_going_back_is_one_value_and_the_same_field_on_t
     }
 
 
+def test_a_value_that_the_site_refused_is_gone_though_the_form_came_back_changed():
+    wrong, right = using(fill("Ticket", "1-"), "text", field="plain"), using(TICKET, "text", field="under an error")
+    assert recipe(START, wrong, *commit("Send", FORM, confirmed=False), right, *SEND).fields == {"Ticket": "1"}
+
+
 def steps_for(found, given, reuse=False, attached=()):
     return filled(found.moves[1:-1], values_for(found, None, given, reuse, attached))
 
