@@ -15,6 +15,7 @@ from gofer.agent.documents import Documents
 from gofer.agent.events import Approval, Question, Wrote
 from gofer.agent.judge import Judge
 from gofer.agent.llm.config import Config
+from gofer.agent.sign_in_card import SignInCards, wall_for
 from gofer.agent.storage import sites
 from gofer.agent.storage.home import Home
 from gofer.agent.threads.state import State
@@ -73,7 +74,7 @@ class Browsing:
         look = "The current page, or only the parts that match find. picture adds a screenshot."
         ask = (
             "Ask the user and wait; only for what you cannot find out. "
-            "take_over lets them work the page themselves: for a sign-in you lack, a code or a CAPTCHA."
+            "take_over: for a sign-in you lack, a code or a CAPTCHA."
         )
         return [
             Tool("act", STEP_HELP, Act, lambda context, arguments: self.act(context, arguments.steps), "steps"),
@@ -183,14 +184,21 @@ class Browsing:
         return Result(read=read, pictures=[await driver.screenshot()] if arguments.picture else [])
 
     async def _ask(self, context: Context, arguments: Ask) -> Result:
-        choices = arguments.choices[:12]
+        choices, driver = arguments.choices[:12], self._visit(context).driver
+        may_be_wall = self.is_open(context.thread) and not choices
+        if may_be_wall and (wall := await wall_for(driver, arguments.question, arguments.take_over)):
+            cards = SignInCards(driver, self.host(context), context, self._home.vault)
+            return await self._handed_back(context, await cards.run(arguments.question, wall))
         await context.user.ask(Question(text=arguments.question, choices=choices, take_over=arguments.take_over))
         if not (arguments.take_over and self.is_open(context.thread)):
             return Result("The user has written.")
+        return await self._handed_back(context, "The user has handed the page back.")
+
+    async def _handed_back(self, context: Context, text: str) -> Result:
         view = await self._visit(context).driver.look(self.host(context))
         await self._browser.session(context.thread).save_logins()
         await self.record_writes(context.thread)
-        return Result("The user has handed the page back.", _page_read(view))
+        return Result(text, _page_read(view))
 
     def _visit(self, context: Context) -> _Visit:
         thread = context.thread

@@ -21,6 +21,7 @@ from gofer.browser_tools.step import Step
 from gofer.browser_tools.steps.context import Progress, StepContext
 from gofer.browser_tools.steps.report import page_said, steps_done
 from gofer.browser_tools.steps.run import HUNG, run_step
+from gofer.browser_tools.steps.wall import Wall, wall_in
 from gofer.browser_tools.tabs.document import Gone
 from gofer.browser_tools.tabs.screenshot import screenshot_of
 from gofer.browser_tools.tabs.session import Session
@@ -40,7 +41,8 @@ returns each outcome, then the page. On it [Name] is a link, \
 target: a ref (@7), a name or any visible text, in any frame or closed menu; "Edit in Order 12" picks among twins. \
 Names work on pages not yet seen, and are waited for.
 goto value=URL. click (value: double, right, Shift, Control). \
-fill any field: text, option or choice of a group, true/false, ISO date, slider number, {{secret:NAME}}; it opens \
+fill any field: text, option or choice of a group, true/false, ISO date, slider number, {{secret:NAME}}, \
+{{new-secret:NAME}} (makes a password); it opens \
 lists and calendars itself, and with no target types at the focus. press value=Enter, Control+a, ArrowDown*3. \
 upload value=held file. download a link, or \
 with no target the open document: it becomes a held file and its text is shown. wait value=text. \
@@ -156,6 +158,14 @@ class Driver:
                 text = snapshot(reading, self._refs, host.mask, part, whole)
             notes = [remark(Notation([], host.mask).plain(note)) for note in self._session.take_notes()]
             return self._view(tab, reading, "\n".join([*notes, text]), host.mask)
+
+    async def wall(self) -> Wall | None:
+        """The page's form for signing in, if it has one."""
+        async with self._lock:
+            with contextlib.suppress(Gone, Hung, Interrupted, GoferError):
+                _, reading = await self._read(0)
+                return await wall_in(reading, self._refs)
+            return None
 
     async def screenshot(self) -> bytes:
         picture = await screenshot_of(await self._session.tab(), quality=85)

@@ -164,7 +164,8 @@ class Notifier:
         if isinstance(event, e.Approval) and event.standing:
             return
         stopped = isinstance(event, e.TurnEnded) and event.outcome == "stopped"
-        if stopped or isinstance(event, e.Decided | e.Said):
+        entered = isinstance(event, e.Notice) and event.kind == "entered"
+        if stopped or entered or isinstance(event, e.Decided | e.Said):
             for waiting in self._waiting.values():
                 if waiting.thread == thread and isinstance(waiting.event, e.Approval | e.Question):
                     waiting.seen.set()

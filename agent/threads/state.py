@@ -166,8 +166,9 @@ class State:
             case e.Notice(kind="waiting"):
                 self.tally.queued = True
             case e.Notice(kind="entered"):
-                asks, self.question = self.question and self.question.sign_in, None
-                self.admitted.update(filter(None, [asks and site_of(asks.origin)]))
+                if self.question and self.question.sign_in and (site := site_of(self.question.sign_in.origin)):
+                    self.admitted.add(site)
+                self.question = None
                 self.tally.progress()
             case e.Notice(kind="damaged"):
                 self.damaged = 0

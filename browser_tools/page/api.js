@@ -43,6 +43,7 @@ import {
 import { aim, atPoint, landed, selectText, throughFrame } from "./pointer.js";
 import { endPrinting, openEmptyWindow, readyToPrint, takePrinted } from "./printing.js";
 import { adoptRoots, glance, hasText, mediaType, pageStatus, read } from "./read.js";
+import { firstFitting, markAsNewPassword, rulesOf } from "./rules.js";
 import { afterWheel, beforeWheel, scrollPane } from "./scroll.js";
 import { drawnRows, listsOnPage, listState, scrollRows, searchRows, steadyRow } from "./sweep.js";
 import { walk } from "./walk.js";
@@ -108,6 +109,11 @@ export const api = {
   fieldInPlace,
   endEditing,
   textInPlace,
+
+  // Passwords and payment cards
+  rulesOf,
+  firstFitting,
+  markAsNewPassword,
 
   // Lists, menus and calendars
   beforeOpening,

@@ -130,7 +130,9 @@ export async function typeInto(id, text, { secret, boxes, leaving, wary }) {
   seen.typedIn = true;
   typing = { el, words: wordsAround(controlOf(id)) };
   if (secret) conceal(el);
-  if (boxes > 1 && text.length > 1) return typeAcross(el, text, secret);
+  if (boxes > 1 && text.length > 1) return typeAcross(boxesFrom(el, codeBoxesAround(el, Infinity)), text, secret);
+  const groups = secret && /^\d{12,19}$/.test(text) ? digitGroups(el, text.length) : [];
+  if (groups.length > 1) return typeAcross(groups, text, secret);
   const lookup = !secret && el.type === "text";
   const under = lookup ? justUnder(el) : null;
   if (/^(date|time|datetime-local|month|week|color|range)$/.test(el.type ?? "")) {
@@ -210,14 +212,36 @@ function conceal(el) {
   if (el.type !== "password" && el.style) el.style.webkitTextSecurity = "disc";
 }
 
-/** @param {El} first @param {string} text @param {boolean} secret @returns {Promise<Reply.FieldValue>} */
-async function typeAcross(first, text, secret) {
-  const all = codeBoxesAround(first, Infinity);
-  const boxes = all.slice(all.indexOf(first));
-  for (const [at, box] of boxes.slice(0, text.length).entries()) {
+/** @param {El} first @param {El[]} all */
+const boxesFrom = (first, all) => all.slice(all.indexOf(first));
+
+/**
+ * The boxes over which a card's number is spread, from this one on. Nothing, if they have no room for it.
+ * @param {El} first @param {number} digits
+ */
+function digitGroups(first, digits) {
+  /** @param {El} each */
+  const isShort = (each) => Number(each.maxLength) > 2 && Number(each.maxLength) < 7;
+  const outer = isShort(first) && nearest(first, (each) => queryAll(each, "input").filter(isShort).length > 2, 4);
+  const groups = [];
+  let room = 0;
+  for (const box of outer ? boxesFrom(first, queryAll(outer, "input:not([type=hidden])")) : []) {
+    if (room >= digits || !isShort(box)) break;
+    groups.push(box);
+    room += Number(box.maxLength);
+  }
+  return room >= digits ? groups : [];
+}
+
+/** @param {El[]} boxes @param {string} text @param {boolean} secret @returns {Promise<Reply.FieldValue>} */
+async function typeAcross(boxes, text, secret) {
+  let rest = text;
+  for (const box of boxes) {
+    if (!rest) break;
     if (secret) conceal(box);
     noteFilled(box);
-    insert(box, text[at]);
+    insert(box, rest.slice(0, box.maxLength));
+    rest = rest.slice(box.maxLength);
     await pause();
   }
   return { value: boxes.map((box) => box.value).join(""), problem: "", beside: "", stirred: true };

@@ -204,6 +204,16 @@ declare namespace Reply {
     open: boolean;
     confirm: Target | null;
   }
+  interface FieldRules {
+    shortest: number;
+    longest: number;
+    pattern: string;
+    declared: string;
+    hint: string;
+    around: string;
+    options: Array<string>;
+    sender: [number, string] | null;
+  }
   interface FieldFacts {
     origin: string;
     typable: boolean;

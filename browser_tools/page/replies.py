@@ -260,6 +260,22 @@ class Picker(TypedDict):
     confirm: Target | None
 
 
+class FieldRules(TypedDict):
+    """From `rulesOf`."""
+
+    shortest: int
+    longest: int
+    pattern: str
+    declared: str
+    """The `passwordrules` attribute."""
+    hint: str
+    around: str
+    """The text of its form."""
+    options: list[str]
+    sender: tuple[int, str] | None
+    """The id and name of the button that sends its form."""
+
+
 class FieldFacts(TypedDict):
     """From `inspect`."""
 

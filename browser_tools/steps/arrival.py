@@ -28,6 +28,9 @@ async def check_arrival(context: StepContext, has_timers: bool) -> None:
             "Gofer does not work around that: the user can take over the page, or try later.",
             "site",
         )
+    if tab.status == 401 and tab.challenges.unmet:
+        address = context.quote(tab.asked_for, 300)
+        raise GoferError(f"{address} wants a user name and password (HTTP 401); a goto there signs in.", "site")
     if (tab.status or 0) >= 400:
         raise GoferError(f"The site answered with HTTP {tab.status}.", "site")
     if tab.page.url.startswith("chrome-error:"):

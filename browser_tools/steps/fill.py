@@ -13,6 +13,7 @@ from gofer.browser_tools.steps.context import Done, StepContext
 from gofer.browser_tools.steps.editors import begin, no_focus, type_in_editor
 from gofer.browser_tools.steps.keyboard import type_at_focus
 from gofer.browser_tools.steps.moments import Moment, moments_in, shows, spelled
+from gofer.browser_tools.steps.placeholders import PLACEHOLDER, resolved
 from gofer.browser_tools.steps.pointer import covered, revealed
 from gofer.browser_tools.steps.targets import Patience, Target, locate
 from gofer.browser_tools.steps.toggles import toggle
@@ -39,7 +40,7 @@ async def fill(context: StepContext) -> Done:
         raise GoferError('fill needs a value; "" empties a field.')
     value = context.step.value
     if not (context.step.target or "").strip():
-        if _SECRET.search(value):
+        if PLACEHOLDER.search(value):
             raise GoferError("A secret needs a field as its target.")
         return await type_at_focus(context, value)
     target = await _field_of(context, context.needs(context.step.target, "a target"))
@@ -92,7 +93,7 @@ async def _fill_text(context: StepContext, target: Target, field: replies.FieldF
     done = await _fill_field(context, editor, facts, value, opened=True, staying=entering)
     if context.following and context.following.do == "press":
         return done
-    return await cells.ended(context, editor, facts, done, entering, private=bool(_SECRET.search(value)))
+    return await cells.ended(context, editor, facts, done, entering, private=bool(PLACEHOLDER.search(value)))
 
 
 async def _fill_field(
@@ -104,6 +105,7 @@ async def _fill_field(
     staying: bool = False,
 ) -> Done:
     """With `opened`, the target has been clicked already. With `staying`, it keeps the focus."""
+    value, field = await resolved(context, target, field, value)
     if _SECRET.search(value) and not field["typable"]:
         raise GoferError(f"A secret can only be typed, and {context.quote(target.name)} is not typed into.")
     if target.kind in ("checkbox", "radio") or field["toggles"]:

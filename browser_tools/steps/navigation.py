@@ -12,6 +12,7 @@ from gofer.browser_tools.snapshot.notation import key_of
 from gofer.browser_tools.snapshot.read import read_tab
 from gofer.browser_tools.step import Step
 from gofer.browser_tools.steps.context import Done, StepContext
+from gofer.browser_tools.steps.http_login import with_login
 from gofer.browser_tools.steps.targets import Patience, answers
 from gofer.browser_tools.tabs.document import Gone
 from gofer.errors import GoferError
@@ -35,7 +36,8 @@ async def goto(context: StepContext) -> Done:
         await context.admit(destination, "open", {"Address": url})
     await context.clear(Action("go to", url, url, kind="link"))
     context.progress.act()
-    answer = await _navigate(context, url, confined=composed and urlsplit(url)[2:] not in _FRONT_PAGES)
+    confined = composed and urlsplit(url)[2:] not in _FRONT_PAGES
+    answer = await with_login(context, lambda: _navigate(context, url, confined))
     if (problem := answer.get("errorText")) and not answer.get("isDownload") and "HTTP_RESPONSE_CODE" not in problem:
         raise session.failure(url) or GoferError(f"{context.quote(url, 200)} did not load ({problem}).", "site")
     return Done()

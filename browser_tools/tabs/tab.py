@@ -12,6 +12,7 @@ from playwright.async_api import CDPSession, Dialog, Error, Frame, Page, WebSock
 from gofer.browser_tools.chromium.instance import Instance
 from gofer.browser_tools.chromium.profile import Profile
 from gofer.browser_tools.tabs.activity import Activity
+from gofer.browser_tools.tabs.challenges import Challenges
 from gofer.browser_tools.tabs.document import HUNG_S, FrameDocument, Gone, gone_on_error
 from gofer.errors import GoferError
 
@@ -54,6 +55,7 @@ class Tab:
         self.answers_form = False
         self.is_challenge = False
         """Its document is a test of whether a person is there."""
+        self.challenges = Challenges()
         self.title = ""
         self.asked_for = page.url
         """The address that was last requested, which an error page does not show."""
@@ -192,6 +194,7 @@ class Tab:
     async def _attach(self, target: Page | Frame) -> tuple[CDPSession, str]:
         wire = await self.page.context.new_cdp_session(target)
         wire.on("Fetch.requestPaused", lambda event: self._paused(wire, event))
+        wire.on("Fetch.authRequired", lambda event: self._challenged(wire, event))
         wire.on("Page.frameRequestedNavigation", self._navigation_asked)
         wire.on("Page.frameNavigated", lambda event: self._replaced(event["frame"]["id"]))
         wire.on("Page.frameDetached", self._detached)
@@ -206,12 +209,16 @@ class Tab:
         self.activity.later(wire.send("Page.enable"))
         self.activity.later(wire.send("Page.setInterceptFileChooserDialog", {"enabled": True}))
         answers = await asyncio.gather(
-            wire.send("Target.getTargetInfo"), wire.send("Fetch.enable", {"patterns": _PAUSED})
+            wire.send("Target.getTargetInfo"),
+            wire.send("Fetch.enable", {"patterns": _PAUSED, "handleAuthRequests": True}),
         )
         info = answers[0]["targetInfo"]
         self.context_id = info.get("browserContextId")
         self.frames.setdefault(info["targetId"], 0)
         return wire, info["targetId"]
+
+    def _challenged(self, wire: CDPSession, event: dict[str, Any]) -> None:
+        self.activity.later(wire.send("Fetch.continueWithAuth", self.challenges.answer(event)))
 
     def _attached(self, event: dict[str, Any]) -> None:
         self.frames.setdefault(event["frameId"], 0)

@@ -5,12 +5,13 @@ from datetime import UTC, datetime
 from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel
 
+from gofer.agent.entering import Entered, hand_in
 from gofer.agent.password_import import Imported, check_size, import_logins
 from gofer.agent.secrets.cards import checked_card
 from gofer.agent.storage import wallet
 from gofer.agent.storage.vault import Secret
 from gofer.errors import GoferError
-from gofer.server.routes.dependencies import DeviceId, HomeDep
+from gofer.server.routes.dependencies import DeviceId, EngineDep, HomeDep, ThreadId
 
 router = APIRouter(prefix="/api")
 
@@ -30,6 +31,14 @@ class NewPaymentCard(BaseModel):
     code: str = ""
     """Without it, the user is asked at each payment."""
     name: str = ""
+
+
+class SignInValues(BaseModel):
+    question: int
+    """The seq of a `question` event that has `sign_in`."""
+    values: list[str]
+    """One for each of its fields."""
+    keep: bool = False
 
 
 class ShownSecret(BaseModel):
@@ -84,6 +93,12 @@ async def show_secret(home: HomeDep, device: DeviceId, name: str, response: Resp
         raise GoferError("Only a paired phone is shown a password; on the server, use `gofer secret show`.")
     response.headers["Cache-Control"] = "no-store"
     return ShownSecret(value=home.vault.shown(name))
+
+
+@router.post("/threads/{thread}/sign-in", status_code=204)
+async def enter_sign_in(engine: EngineDep, thread: ThreadId, given: SignInValues) -> None:
+    """Answers a sign-in card. The values go into the page, and with `keep` the password goes into the vault."""
+    await hand_in(await engine.thread(thread), given.question, Entered(given.values, given.keep))
 
 
 @router.get("/payment-cards")

@@ -131,6 +131,12 @@ class RecordingHost:
     async def typed_password(self, value, origin):
         self.passwords.append((value, origin))
 
+    async def typed_card_detail(self, value, origin):
+        pass
+
+    async def http_login(self, origin, refused):
+        return None
+
     async def errand(self):
         return Errand(hosts=frozenset(self.hosts), has_judge=self.judge is not None, exempt=self.exempt)
 

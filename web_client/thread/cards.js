@@ -1,7 +1,7 @@
 // The cards that ask something of the user or hand something over: approvals, questions, files.
 
 import { path } from "../app/api.js";
-import { button, h, iconButton, styled } from "../app/dom.js";
+import { button, h, iconButton, styled, toast } from "../app/dom.js";
 import { count, dotted, hostOf, size } from "../app/format.js";
 import { icon } from "../app/icons.js";
 import { threadLink } from "../app/place.js";
@@ -103,14 +103,15 @@ export function approvalCard(approval, { waits, decided, corrected }, { thread, 
   const label = admits ? "Allow" : together > 1 ? `Approve all ${together}` : "Approve";
   const always = h("input", { type: "checkbox" });
   const approve = button("button primary", () => decide(id, true, { always: always.checked }), label);
-  if (noun) approve.append(` ${noun}${together > 1 ? "s" : ""}`);
+  if (noun && !admits) approve.append(` ${noun}${together > 1 ? "s" : ""}`);
   const reads = button("button plain small", () => decide(id, true, { reads: true }), "This only reads: don't ask again");
   // The card may appear under a finger that was already on its way to something else.
   approve.disabled = reads.disabled = true;
   setTimeout(() => (approve.disabled = reads.disabled = false), 500);
   const eyebrow = h("p", "eyebrow", harm && icon("alert"), danger ?? "Needs your approval");
   const heading = !isMail(url) ? host : approval.level === "final" ? "Send this mail?" : "Save this draft?";
-  const title = h("div", {}, eyebrow, h("h2", {}, admits ? `May Gofer use ${admits}?` : heading), action);
+  const leave = approval.card_use ? `May ${admits} have ${approval.card_use.label}?` : `May Gofer use ${admits}?`;
+  const title = h("div", {}, eyebrow, h("h2", {}, admits ? leave : heading), action);
   return h(
     "section",
     { className: `card asking ${harm ?? ""}`, "aria-label": `Approval for ${host}` },
@@ -128,8 +129,16 @@ export function approvalCard(approval, { waits, decided, corrected }, { thread, 
 }
 
 /** @param {Stored<"question">} question @param {Item} item @param {Actions} actions */
-export function questionCard({ text, choices, take_over }, { waits }, { thread, say }) {
+export function questionCard({ seq, text, choices, take_over, sign_in }, { waits }, { thread, say }) {
   if (!waits) return markdown(text);
+  if (sign_in) {
+    const card = h("section", "card asking", h("p", "eyebrow", icon("key"), "Needs your sign-in"), markdown(text));
+    styled(import("../screens/signin.js")).then(({ signInForm }) => {
+      card.append(...signInForm(thread, seq, sign_in, take_over));
+      card.scrollIntoView({ block: "nearest" });
+    }, toast);
+    return card;
+  }
   // A menu, so that a choice such as "Send it" is not taken for the composer's button by voice control or a script.
   const options = choices.map((choice) => {
     const option = button("button choice", () => say(choice), choice);

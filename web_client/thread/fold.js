@@ -224,6 +224,7 @@ class View {
 
   /** @param {Stored<"notice">} event */
   #noticed(event) {
+    if (event.kind === "entered") this.#stopAsking();
     if (event.kind === "waiting") this.doing = "Waiting for other errands to finish";
     else if (event.kind !== "unknown" || !this.open) this.#add(event); // A turn's ending tells of a missing receipt.
   }
