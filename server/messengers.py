@@ -77,7 +77,7 @@ class Messengers:
         known_as = None if self._address.public_url else messenger.origin
         link = f"{known_as or self._address.phone_url}{path}"
         try:
-            await asyncio.to_thread(_deliver, messenger.url, f"Gofer: {title}", f"{text}\n{link}".strip())
+            await asyncio.to_thread(_deliver, messenger.url, f"Gofer: {title}", text, link)
         except Undelivered:
             self.failing |= {each.url for each in await self.all()} & {messenger.url}
             raise
@@ -111,12 +111,14 @@ def _service(url: str) -> "NotifyBase | None":
         return None
 
 
-def _deliver(url: str, title: str, body: str) -> None:
+def _deliver(url: str, title: str, text: str, link: str) -> None:
     from apprise import Apprise, NotifyFormat
 
     if (service := _service(url)) is None:
         raise GoferError("That is not one Apprise URL. One looks like ntfys://ntfy.sh/TOPIC or tgram://TOKEN/CHAT.")
-    if not Apprise(service).notify(body, title, body_format=NotifyFormat.TEXT):
+    if getattr(service, "click", "") is None:  # ntfy opens this at a tap on the notification.
+        vars(service)["click"] = link
+    if not Apprise(service).notify(f"{text}\n{link}".strip(), title, body_format=NotifyFormat.TEXT):
         raise Undelivered(
             f"{service.service_name} did not take the message. Check the URL, and that Gofer can reach it.", "channel"
         )

@@ -65,7 +65,7 @@ def pause(every: float, floor_s: float, doublings: int = 0, took_s: float = 0) -
     """Jitter and the time that a check takes shorten it where the floor allows, so news comes within `every`."""
     every = max(every, floor_s)
     every = min(every * min(2 ** min(max(doublings, 0), 10), _SLOWEST), max(every, _LONGEST_S))
-    longest = 0.97 * every - min(2 * took_s, 0.2 * every)
+    longest = 0.97 * every - min(3 * took_s, 0.4 * every)
     return random.uniform(max(0.9 * longest, floor_s), max(longest, 1.05 * floor_s))
 
 

@@ -35,7 +35,7 @@ class _Handler(QuietHandler):
     def do_POST(self):
         message = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         if known := self.path == f"/{self.server.token}":
-            self.server.taken.put(message)
+            self.server.taken.put(message | {"click": self.headers["X-Click"]})
         self.send_response(200 if known else 404)
         self.end_headers()
 
@@ -177,3 +177,4 @@ def test_ntfy_gets_the_kind_of_news_and_a_link(gofer, receiver):
     api.delete(f"/api/messengers/{added['id']}")
     sent = receiver.taken.get_nowait()
     assert (added["service"], sent["topic"], sent["message"]) == ("ntfy", "topic", "http://gofer.lan:8765/")
+    assert sent["click"] == sent["message"]
