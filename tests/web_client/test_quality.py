@@ -103,6 +103,7 @@ def test_every_screen_passes_axe_has_44_px_targets_and_fits(new_phone, replies, 
         phone.go(place)
         phone.sees(sign)
         audit(place)
+    phone.go("mail")
     phone.button("Add a mailbox").tap()
     phone.sees("Provider")
     audit("a sheet")
