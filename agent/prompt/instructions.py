@@ -1,6 +1,8 @@
 """The fixed start of every prompt. Providers cache it, so nothing here may vary between rounds."""
 
+import json
 from collections.abc import Sequence
+from dataclasses import asdict, replace
 from typing import Any
 
 from gofer.agent.llm.types import Offer
@@ -22,6 +24,11 @@ A reply without a call is your final answer: brief, in the user's language, with
 If a call should finish the errand, put that reply in its answer: it is shown only if all is confirmed. \
 Say plainly what failed. Never announce an action; take it."""
 
+BUDGET = 10_000
+_WRAPPING = 45
+"""What the wire adds to a tool."""
+
+_FINISHING = ("act", "routine", "write_file", "mail_send")
 _TEXT, _TEXTS = {"type": "string"}, {"type": "array", "items": {"type": "string"}}
 _NOTES = {"type": "object", "properties": {"goal": _TEXT, "facts": _TEXTS, "decisions": _TEXTS, "next": _TEXT}}
 
@@ -32,6 +39,18 @@ def offers(tools: Sequence[Tool[Any]]) -> list[Offer]:
     for tool in tools:
         schema = tool.schema()
         properties = schema.get("properties", {}) | {"notes": {"type": "object"} if found else _NOTES}
-        properties |= {"answer": _TEXT} if tool.kind in ("steps", "other") and not tool.read_only else {}
+        properties |= {"answer": _TEXT} if tool.name in _FINISHING else {}
         found.append(Offer(tool.name, tool.description, schema | {"properties": properties}))
     return found
+
+
+def within_budget(offered: list[Offer]) -> list[Offer]:
+    """With very many tools, only the first takes `notes`."""
+    if len(INSTRUCTIONS) + sum(len(json.dumps(asdict(each))) + _WRAPPING for each in offered) < BUDGET:
+        return offered
+    return [offered[0], *map(_without_notes, offered[1:])]
+
+
+def _without_notes(offer: Offer) -> Offer:
+    properties = {name: part for name, part in offer.parameters["properties"].items() if name != "notes"}
+    return replace(offer, parameters=offer.parameters | {"properties": properties})

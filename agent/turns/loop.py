@@ -17,7 +17,7 @@ from gofer.agent.message_mode import mode_of
 from gofer.agent.plain_commands.step_reader import StepReader
 from gofer.agent.prompt import known_sites
 from gofer.agent.prompt.build import Surroundings, build_prompt, last_round
-from gofer.agent.prompt.instructions import offers
+from gofer.agent.prompt.instructions import offers, within_budget
 from gofer.agent.secret_names import secret_lines
 from gofer.agent.storage import sites
 from gofer.agent.threads import summary
@@ -170,7 +170,7 @@ class Turn:
 
     async def _usable_tools(self) -> list[Offer]:
         usable = [not tool.usable or await tool.usable(self._state) for tool in self._services.tools.values()]
-        return list(compress(self._offers, usable))
+        return within_budget(list(compress(self._offers, usable)))
 
     async def _with_known_sites(self, memory: str) -> str:
         """They get the room that other memories leave."""

@@ -67,8 +67,8 @@ def text_only(request):
 def llama_cpp(request):
     """grammars/README.md: an object takes only the keys that its schema names."""
     for tool in request["tools"]:
-        notes = tool["function"]["parameters"]["properties"]["notes"]
-        if "facts" not in notes.get("properties", {}) and notes.get("additionalProperties") is not True:
+        notes = tool["function"]["parameters"]["properties"].get("notes")
+        if notes and "facts" not in notes.get("properties", {}) and notes.get("additionalProperties") is not True:
             return "the grammar has no place for notes.facts"
     return None
 
