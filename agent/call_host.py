@@ -96,7 +96,7 @@ class OpeningHost(CallHost):
     """For a page that Gofer opens by itself. That is no step of the model's, but what the page sends is recorded."""
 
     async def http_login(self, origin: str, refused: Sequence[tuple[str, str]]) -> tuple[str, str] | None:
-        """The user is not asked, since that look is given up after a short time."""
+        """The user is not asked: naming a site is not yet asking to sign in there."""
         self._typed_on.add(origin)
         if login := await stored_login(self._vault, origin, refused):
             return login

@@ -3,7 +3,7 @@
 import { shorten } from "../app/format.js";
 import { HAND_BACK } from "./bubble.js";
 import { closingOf } from "./changes.js";
-import { callLines, stepLine } from "./words.js";
+import { callLines, lookedLine, stepLine } from "./words.js";
 
 const THINKING = "Thinking";
 
@@ -76,6 +76,8 @@ class View {
         return this.#called(event);
       case "step":
         return this.#stepped(event);
+      case "looked":
+        return this.#looked(event);
       case "tool_result":
         return this.#returned(event);
       case "approval":
@@ -146,6 +148,12 @@ class View {
     }
     if (this.#call) Object.assign(this.#call, { told: true, committing: false });
     this.doing ||= "Working in the browser";
+  }
+
+  /** @param {Stored<"looked">} event */
+  #looked(event) {
+    const text = lookedLine(event);
+    if (text) this.#note({ ...event, ok: true }, text);
   }
 
   /** @param {Stored<"tool_result">} event */
@@ -267,7 +275,7 @@ class View {
     if (item) Object.assign(item, fields, { changed: this.#seq });
   }
 
-  /** @param {Stored<"step" | "tool_result">} event @param {string} text */
+  /** @param {Stored<"step" | "tool_result" | "looked"> & {ok: boolean}} event @param {string} text */
   #note(event, text) {
     const line = { text, failed: event.ok ? undefined : shorten(event.text, 240) };
     // A download, a change or an offer to store a password does not break a run of steps.

@@ -59,6 +59,12 @@ export function stepLine({ step, ok }) {
   return `${ok ? done : `Could not ${plain}`} ${rest}`.trim();
 }
 
+/** @param {Stored<"looked">} event */
+export function lookedLine({ why, read }) {
+  if (why === "named") return `Went to ${placeOf(read.url ?? "") || "the site"}`;
+  return why === "lost" ? "The page had been closed, so its values are entered again" : "";
+}
+
 /**
  * The line while the call runs, and once it is done.
  * @param {Stored<"tool_call">} call @returns {[string, string]}
