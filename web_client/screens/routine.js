@@ -6,6 +6,8 @@ import { newId, save } from "../app/saved.js";
 import { field, form, group, help, input, sheet } from "./kit.js";
 import { forgetRow, sealRow, sourceRow } from "./remembered.js";
 
+/** @typedef {import("./remembered.js").Remembered} Remembered */
+
 const NOT_KEPT = "[password]";
 
 /** @param {string} value @param {string[]} [options] */
@@ -18,8 +20,8 @@ function control(value, options) {
   return h("select", "input", ...listed.map(([each, words]) => h("option", { value: each, selected: each === value }, words)));
 }
 
-/** @param {import("./remembered.js").Remembered} item @param {() => unknown} restored */
-export function routine(item, restored) {
+/** @param {Remembered} item @param {() => unknown} restored @param {Remembered[]} routines */
+export function routine(item, restored, routines) {
   const inputs = Object.entries(item.fields).map(([label, value]) => ({
     label,
     value,
@@ -30,7 +32,9 @@ export function routine(item, restored) {
       .filter(({ value, box }) => box.value !== value)
       .map(({ label, box }) => `${/^[\p{L}\d ]+$/u.test(label) ? label : JSON.stringify(label)}=${JSON.stringify(box.value)}`);
     const thread = newId();
-    save(`draft ${thread}`, `run routine m${item.id}${changed.length ? ` with ${changed.join(", ")}` : ""}`);
+    const namesakes = routines.filter(({ name }) => name.toLowerCase() === item.name.toLowerCase());
+    const name = namesakes.length > 1 || /["\n]|^m?\d+$/.test(item.name) ? `m${item.id}` : `"${item.name}"`;
+    save(`draft ${thread}`, `run routine ${name}${changed.length ? ` with ${changed.join(", ")}` : ""}`);
     location.hash = threadLink(thread);
   };
   return sheet(item.name, (done) => [
