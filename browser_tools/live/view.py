@@ -9,13 +9,12 @@ from dataclasses import dataclass, replace
 from typing import Any, Protocol, TypeVar
 
 from playwright.async_api import CDPSession, Error, FileChooser, Page, ViewportSize
-from tenacity import AsyncRetrying, retry_if_exception_message, wait_fixed
 
 from gofer.browser_tools.chromium.instance import VIEWPORT
 from gofer.browser_tools.host import File
 from gofer.browser_tools.live.fields import FocusedField, give_files
 from gofer.browser_tools.live.gestures import Address, DialogAnswer, Dismiss, Files, Fit, Input, Tap, Travel, perform
-from gofer.browser_tools.live.travel import unreachable_address
+from gofer.browser_tools.live.travel import send_when_attached, unreachable_address
 from gofer.browser_tools.tabs.document import Gone
 from gofer.browser_tools.tabs.session import Session
 from gofer.browser_tools.tabs.tab import Hung, Interrupted, Tab
@@ -236,13 +235,9 @@ class Live:
 
     async def _cast(self, cdp: CDPSession) -> None:
         """Start the frames afresh. The browser refuses a second start, so callers take turns."""
-        # Both commands are refused for the moment in which a tab passes from one document to the next.
-        changing = retry_if_exception_message(match=".*Not attached")
         async with self._casting:
-            async for attempt in AsyncRetrying(retry=changing, wait=wait_fixed(0.03)):
-                with attempt:
-                    await cdp.send("Page.stopScreencast")
-                    await cdp.send("Page.startScreencast", {"format": "jpeg", "quality": _QUALITY})
+            await send_when_attached(cdp, "Page.stopScreencast")
+            await send_when_attached(cdp, "Page.startScreencast", {"format": "jpeg", "quality": _QUALITY})
 
     async def _take(self, cdp: CDPSession, page: Page, frame: dict[str, Any]) -> None:
         if cdp is self._cdp:

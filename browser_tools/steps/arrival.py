@@ -25,7 +25,7 @@ async def check_arrival(context: StepContext, has_timers: bool) -> None:
         how = f"{'a challenge, ' * tab.is_challenge}HTTP {tab.status}"
         raise GoferError(
             f"The site turned Gofer away ({how}){await _its_words(context)}. "
-            "Gofer does not work around that: the user can take over the page, or try later.",
+            "Gofer does not work around that. A person can take over the page, or it can be tried later.",
             "site",
         )
     if tab.status == 401 and tab.challenges.unmet:

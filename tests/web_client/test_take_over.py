@@ -16,6 +16,8 @@ HIDE = """hidden => {
     document.dispatchEvent(new Event("visibilitychange"));
 }"""
 TELLING = "oninput='fetch(`/typed?${value}`)'"
+# A page takes no tap before it has been drawn.
+DRAWN = "<script>requestAnimationFrame(() => requestAnimationFrame(() => fetch('/{}')))</script>"
 SEND = "<button>Send</button>"
 
 
@@ -157,7 +159,7 @@ def test_alerts_are_shown_turning_refits_and_a_second_tap_on_hand_back_stops_not
 def test_with_no_page_and_no_model_there_is_an_address_history_and_a_way_out(new_phone, site, tmp_path):
     with serving(tmp_path / "home", None) as gofer, serving_site("127.0.0.2") as unnamed:
         site.pages["/"] = f"""<style>a, button {{ display: block; height: 50px }}</style>
-            <a href={unnamed.url}>Inside</a><form method=post action=/sent>{SEND}</form>"""
+            <a href={unnamed.url}>Inside</a><form method=post action=/sent>{SEND}</form>{DRAWN.format("drawn")}"""
         phone = new_phone(server=gofer).pair()
         phone.say(f"remember that the office is at {site.url}")
         wait_for(lambda: phone.events("turn_ended"))
@@ -174,6 +176,8 @@ def test_with_no_page_and_no_model_there_is_an_address_history_and_a_way_out(new
         go("file:///nothing")
         expect(phone.page.get_by_role("dialog").get_by_role("alert")).to_be_visible()
         go(site.url.removeprefix("http://"))
+        expect(phone.page.get_by_role("dialog")).to_have_count(0)
+        wait_for(lambda: "/drawn" in site.asked)
         picture = fitted(phone)
         tap(phone, picture, 20, 20)
         phone.sees("private address")
@@ -189,9 +193,10 @@ def test_with_no_page_and_no_model_there_is_an_address_history_and_a_way_out(new
         phone.sees("private address")
         phone.button("Go back").tap()
         expect(picture).to_be_visible()
-        site.pages["/"] += "<img src=/reloaded>"
+        site.pages["/"] += DRAWN.format("reloaded")
         travel("Reload")
         wait_for(lambda: "/reloaded" in site.asked)
+        expect(phone.page.get_by_role("dialog")).to_have_count(0)
         site.pages["/sent"] = "<img src=/thanks>"
         tap(phone, picture, 20, 80)
         wait_for(lambda: "/thanks" in site.asked)
@@ -209,8 +214,9 @@ def test_a_site_that_turns_gofer_away_is_offered_for_take_over_and_the_errand_go
     site.pages["/in"] = "<h1>Members' area</h1><img src=/shown>"
     replies("It would not let me in.", "Now I am in.")
     phone.say(f"look at {site.url}")
-    phone.sees("did not let Gofer in")
+    phone.sees("Turned away")
     wait_for(lambda: phone.events("turn_ended"))
+    expect(phone.page.locator("section.card", has_text="Turned away")).to_contain_text("No robots")
     assert "No robots" in model.asked(1)
     phone.link("Take over").tap()
     tap(phone, fitted(phone), 50, 50)

@@ -143,7 +143,7 @@ class View {
     this.#unbar();
     if (!this.#call?.committing) {
       this.#note(event, stepLine(event));
-      if (event.turned_away) this.#change(this.items.findLast((item) => item.lines), { barredAt: event.url });
+      if (event.turned_away) this.#change(this.items.findLast((item) => item.lines), { barred: event });
       this.#isBarred = event.turned_away;
     }
     if (this.#call) Object.assign(this.#call, { told: true, committing: false });
@@ -285,7 +285,7 @@ class View {
   }
 
   #unbar() {
-    if (this.#isBarred) this.#change(this.items.findLast((item) => item.barredAt), { barredAt: undefined });
+    if (this.#isBarred) this.#change(this.items.findLast((item) => item.barred), { barred: undefined });
     this.#isBarred = false;
   }
 

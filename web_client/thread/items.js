@@ -27,7 +27,7 @@ const STEP_LOG = /^(What was done.*:(\n- .*)*|Last page: .*)\n?/gm;
 /** @param {Item} item @param {Actions} actions @returns {HTMLElement} */
 export function render(item, actions) {
   const { event } = item;
-  if (item.lines && item.barredAt) return h("div", "stack", steps(item.lines), barredCard(item.barredAt, actions.thread));
+  if (item.lines && item.barred) return h("div", "stack", steps(item.lines), barredCard(item.barred, actions.thread));
   if (item.lines) return steps(item.lines);
   if (item.commits) return changeList(item.commits, item.untold ?? [], actions.thread);
   switch (event.type) {
@@ -68,13 +68,13 @@ export function render(item, actions) {
 /** @param {Item} item */
 const lastLines = ({ closing, usd }) => [closingLine(closing), usd ? h("p", "note cost", `This turn cost ${money(usd)}`) : null];
 
-/** @param {string} url @param {string} thread */
-function barredCard(url, thread) {
+/** @param {Stored<"step">} step @param {string} thread */
+function barredCard({ url, text }, thread) {
   return h(
     "section",
     "card",
-    h("p", "eyebrow", icon("alert"), "Turned away"),
-    h("p", "text", `${hostOf(url)} did not let Gofer in. You may get further by hand.`),
+    h("p", "eyebrow", icon("alert"), `Turned away by ${hostOf(url)}`),
+    h("p", { className: "text", dir: "auto" }, text),
     h("a", { className: "button primary", href: threadLink(thread, "live", "stuck") }, icon("screen"), "Take over"),
   );
 }

@@ -11,8 +11,8 @@ type Item = {
   changed: number;
   /** Set for a run of tool calls and steps. */
   lines?: Line[];
-  /** The site that refused the last of them, while its page is still there to take over. */
-  barredAt?: string;
+  /** The last of them, if a site turned it away and that page is still there to take over. */
+  barred?: Stored<"step">;
   hint?: "queued" | "read" | "kept";
   /** An approval or a question that can be answered, or an ending that can be continued. */
   waits?: boolean;

@@ -16,7 +16,7 @@ from gofer.browser_tools.live.view import FileRequest, OpenDialog, watching
 from gofer.browser_tools.network.fence import Fence
 from tests.support.browser import Visitor
 from tests.support.browsers import browser_with_window
-from tests.support.sites import attachment, until
+from tests.support.sites import attachment, serving_site, until
 
 INPUT = TypeAdapter(Input)
 BIG = "style='position:fixed;left:0;top:0;width:300px;height:100px'"
@@ -256,3 +256,19 @@ async def test_after_stop_nothing_of_the_batch_is_sent_and_the_user_can_send_it_
             await do(live, kind, **given)
         await seen(live, lambda view: view.url == f"{site.url}/order")
     assert site.writes == [("/order", "part=bolts")]
+
+
+async def test_a_fenced_link_is_explained_each_time_that_it_is_come_to(session, site):
+    with serving_site("127.0.0.2") as unnamed:
+        await showing(session, site, f"<body bgcolor=red><a href={unnamed.url} {BIG}>Inside</a>")
+        async with watching(session, FILES) as live:
+            await seen(live, lambda view: colour(view) == "red")
+            await do(live, "tap", x=50, y=50)
+            for _ in range(4):
+                view = await seen(live, lambda view: view.problem)
+                assert view.url == f"{unnamed.url}/" and "private address" in view.problem
+                await do(live, "back")
+                await seen(live, lambda view: not view.problem)
+                await do(live, "forward")
+            await seen(live, lambda view: view.problem)
+        assert unnamed.connections == 0
