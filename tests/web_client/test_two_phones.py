@@ -17,7 +17,11 @@ from tests.web_client.phone import HOME_NETWORK, Phone, unique
 
 pytestmark = pytest.mark.slow
 
-EPISODES, MOVES = 2, 5
+EPISODES, MOVES = 2, 3
+# It has an approval behind a correction on a dropped line, and an edit on a half-closed one.
+FIRST_SEED = 11
+# The pairs that go wrong most easily are moves of their own, or they would be rare.
+WEIGHTS = {"write": 2, "approve": 3, "edit": 1, "stop": 1, "write approve": 3, "write edit": 2, "write stop": 1}
 _TAP = """([within, name]) => {
     const buttons = [...document.querySelectorAll(`${within} button`)].filter((each) => !each.disabled);
     const button = buttons.findLast((each) => (each.ariaLabel || each.textContent).trim().startsWith(name));
@@ -94,11 +98,11 @@ class Play:
 
     def moves(self):
         self.spoil_lines()
-        for _ in range(MOVES):
-            user = self.rng.choice(self.users)
-            [move] = self.rng.choices([self.write, self.approve, self.edit, self.stop], [3, 4, 2, 0.5])
-            move(user)
-            self.log.append(f"{self.users.index(user)} {move.__name__}")
+        for number in self.rng.choices([0, 1], [3, 1], k=MOVES):
+            [names] = self.rng.choices(list(WEIGHTS), list(WEIGHTS.values()))
+            for name in names.split():
+                getattr(self, name)(self.users[number])
+            self.log.append(f"{number}: {names}")
 
     def heal(self):
         for user in self.users:
@@ -143,7 +147,7 @@ class Play:
             user.meant = []
 
 
-@pytest.mark.parametrize("seed", range(1, 1 + int(os.environ.get("SEEDS", "1"))))
+@pytest.mark.parametrize("seed", range(FIRST_SEED, FIRST_SEED + int(os.environ.get("SEEDS", "1"))))
 def test_nothing_corrected_is_filed_and_nothing_runs_twice(gofer, model, new_phone, seed):
     with Shop() as shop, Network(gofer.port) as first, Network(gofer.port) as second:
         users = [User(new_phone(origin=f"http://{HOME_NETWORK}:{line.port}").pair(), line) for line in (first, second)]
