@@ -1,7 +1,7 @@
 // All that Python may call. The script runs in an isolated world of each frame, where the page cannot change it.
 // script.py joins the modules by dropping `import` and `export`, so import names as they are, without `as`.
 
-import { beginRange, pickerOf, turnCalendar } from "./calendar.js";
+import { beginRange, pickerOf, pressBeside, turnCalendar } from "./calendar.js";
 import { calm, change, rest, saysLoading } from "./changes.js";
 import { checked, chooseOptions, members, sideOf, sliderState } from "./choose.js";
 import { afterDrop, beforeDrag, dropPlace } from "./drops.js";
@@ -128,6 +128,7 @@ export const api = {
   rewindChoices,
   turnCalendar,
   pickerOf,
+  pressBeside,
   beginRange,
 
   // Lists of rows

@@ -3,7 +3,7 @@
 import { frameAround } from "./built.js";
 import { changes, pause } from "./changes.js";
 import { isDisabled, isField, isSecret, newControl, PRESSED, valueOf } from "./controls.js";
-import { attr, boxOf, fire, holds, idAndClass, isNative, isTag, keyEvent } from "./dom.js";
+import { asTag, attr, boxOf, fire, holds, idAndClass, isNative, isTag, keyEvent } from "./dom.js";
 import { nearest, parentOf, queryAll } from "./dom.js";
 import { submits, typedInto } from "./forms.js";
 import { controlOf, summary } from "./ids.js";
@@ -237,6 +237,18 @@ export function pickerOf(id) {
   );
   const confirm = buttons.findLast(({ name }) => CONFIRMS.test(name) && !/\b(year|month|time|date)\b/i.test(name) || /^[确確확]/.test(name));
   return { open: true, confirm: confirm ? summary(confirm) : null };
+}
+
+/**
+ * Closes a calendar that waits for a press outside its field. One on the page itself might close a dialog too.
+ * @param {number} id
+ */
+export function pressBeside(id) {
+  const { el } = controlOf(id);
+  const [label] = asTag(el, "input").labels ?? [];
+  const beside = nearest(el, (each) => (label ? holds(each, label) : each === el.form), 6);
+  for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup"])
+    beside?.dispatchEvent(new PointerEvent(type, { bubbles: true, composed: true }));
 }
 
 /** The field whose day was clicked, while its calendar waits for the other end. @type {El | null} */

@@ -1,7 +1,7 @@
 // Where to drop a dragged thing, and where it ended up. A board is known by its like columns side by side.
 
 import { faceOf } from "./controls.js";
-import { boxOf, elementAt, elementsIn, holds, parentOf, queryAll } from "./dom.js";
+import { boxOf, elementAt, elementsIn, holds, is, parentOf, queryAll } from "./dom.js";
 import { controlOf } from "./ids.js";
 import { joined, piecesOf, seen } from "./seen.js";
 import { hasWords, tidy } from "./text.js";
@@ -15,8 +15,11 @@ const acrossOf = (el) => boxOf(el).left + boxOf(el).width / 2;
 /** @param {El} column @param {El} el */
 const spans = (column, el) => boxOf(column).left <= acrossOf(el) && acrossOf(el) <= boxOf(column).right;
 
+/** A class often ends in the number of its column or card. @param {El} el */
+const classesOf = (el) => [...el.classList].map((name) => name.replace(/\d+/g, ""));
+
 /** @param {El} one @param {El} other */
-const areAlike = (one, other) => one.localName === other.localName && one.classList[0] === other.classList[0];
+const areAlike = (one, other) => one.localName === other.localName && classesOf(one)[0] === classesOf(other)[0];
 
 /** @param {El} el */
 const firstWords = (el) => tidy(piecesOf(el).find((piece) => hasWords(piece.text))?.text ?? "");
@@ -31,11 +34,12 @@ function columnsAround(el, other) {
     /** @param {El} each */
     const isBeside = (each) =>
       each !== column &&
-      areAlike(each, column) &&
+      each.localName === column.localName &&
       Math.abs(boxOf(each).top - box.top) < 4 &&
-      Math.abs(boxOf(each).width - box.width) < box.width * 0.6;
-    const beside = [...elementsIn(own.parentElement ?? own)].find((each) => isBeside(each) && spans(each, other));
-    if (beside) return [own, beside];
+      (is(each, "td,th") || Math.abs(boxOf(each).width - box.width) < box.width * 0.15);
+    const row = [...elementsIn(own.parentElement ?? own)].filter(isBeside);
+    const beside = row.find((each) => spans(each, other));
+    if (beside && (areAlike(beside, own) || row.length > 1)) return [own, beside];
   }
   return null;
 }

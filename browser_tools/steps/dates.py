@@ -73,6 +73,8 @@ async def confirm(context: StepContext, target: Target) -> bool:
     if picker["open"]:
         await target.call("leave")
         await calm(context, target)
+        if await _is_open(target):
+            await target.call("pressBeside")
     return picker["open"]
 
 

@@ -7,7 +7,7 @@ import pytest
 from tests.support.packages import from_npm
 
 COLUMNS = {"Backlog": ["Paint the fence", "Order seeds"], "Doing": ["Mend the gate"], "Review": [], "Done": []}
-BOARD_STYLE = "<style>th,td,section{min-width:420px;vertical-align:top}ul{min-height:60px;margin:30px 0;padding:0}li{padding:9px;list-style:none}</style>"
+BOARD_STYLE = "<style>th,td,section{min-width:420px;vertical-align:top;text-align:left}ul{min-height:60px;margin:30px 0;padding:0}li{padding:9px;list-style:none}</style>"
 
 
 def cards(name):
@@ -15,7 +15,7 @@ def cards(name):
 
 
 BOARDS = {
-    "table": f"<table><tr>{''.join(f'<th>{name}' for name in COLUMNS)}<tr>{''.join(f'<td>{cards(name)}' for name in COLUMNS)}</table>",
+    "table": f"<table><tr>{''.join(f'<th>{name}' for name in COLUMNS)}<tr>{''.join(f'<td class=column-{at}>{cards(name)}' for at, name in enumerate(COLUMNS))}</table>",
     "boxes": f"<div style=display:flex;overflow:auto>{''.join(f'<section><h2>{name}</h2>{cards(name)}</section>' for name in COLUMNS)}</div>",
 }
 LIBRARIES = {
