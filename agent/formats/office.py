@@ -8,12 +8,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime, time
 from typing import Any
-from xml.etree.ElementTree import Element
 
 from defusedxml.ElementTree import fromstring
 
 from gofer.agent.formats.charsets import decode
+from gofer.agent.formats.cleanup import struck_out
 from gofer.agent.formats.content import TEXT_CHARS, Content, Enclosed
+from gofer.agent.formats.office_text import OfficeText
 from gofer.agent.formats.tables import Sheet
 from gofer.errors import GoferError
 from gofer.limits import FILE_BYTES
@@ -21,6 +22,11 @@ from gofer.text import counted
 
 MEMBERS = 10_000
 _UTF8_NAME, _LOCKED = 0x800, 0x1
+_UNREAD = {
+    "picture": r"(?:\w+/media|Pictures)/[^/]+",
+    "chart": r"\w+/charts/chart\d+\.xml|Object \d+/content\.xml",
+    "diagram": r"\w+/diagrams/data\d+\.xml",
+}
 
 
 def _opened(data: bytes) -> zipfile.ZipFile:
@@ -50,19 +56,18 @@ def read_archive(data: bytes) -> Content:
     archive = _opened(data)
     names = archive.namelist()
     if any(re.fullmatch(r"word/document\d*\.xml", name) for name in names):
-        return _word(archive)
+        return _with_the_rest(archive, _word(archive))
     if "xl/workbook.xml" in names:
         sheets = (archive.read(name) for name in names if name.startswith("xl/worksheets/"))
         uncomputed = any(re.search(rb"</f>(?:<v ?/>|<v></v>)?</c>", sheet) for sheet in sheets)
-        return replace(
-            _workbook(data), notes=["Some formulas were saved without results, and show as empty."] * uncomputed
-        )
-    if slides := sorted(filter(re.compile(r"ppt/slides/slide\d+\.xml").fullmatch, names), key=lambda n: (len(n), n)):
-        return Content("PowerPoint file", "\n".join(_text(fromstring(archive.read(name))) for name in slides))
+        book, notes = _workbook(data), ["Some formulas were saved without results, and show as empty."] * uncomputed
+        return _with_the_rest(archive, Content(book.kind, "\n".join([book.text, *_beside_the_cells(archive)]), notes))
+    if any(re.fullmatch(r"ppt/slides/slide\d+\.xml", name) for name in names):
+        return _with_the_rest(archive, _slides(archive))
     if "pass.json" in names and "manifest.json" in names:
         return Content("wallet pass", " ".join(decode(archive.read("pass.json")).split()))
     if "content.xml" in names and "mimetype" in names:
-        return Content("OpenDocument file", _text(fromstring(archive.read("content.xml"))))
+        return _with_the_rest(archive, Content("OpenDocument file", OfficeText(archive).of("content.xml")))
     return _plain(archive)
 
 
@@ -80,30 +85,45 @@ def _plain(archive: zipfile.ZipFile) -> Content:
 
 
 def _word(archive: zipfile.ZipFile) -> Content:
-    order = ("header", "document", "footnotes", "endnotes", "footer")
+    order, reader = ("header", "document", "footnotes", "endnotes", "footer", "comments"), OfficeText(archive)
     names = [name for kind in order for name in archive.namelist() if re.fullmatch(rf"word/{kind}\d*\.xml", name)]
-    texts = dict.fromkeys(_text(fromstring(archive.read(name))).strip() for name in names)
+    texts = dict.fromkeys(reader.of(name).strip() for name in names)
     return Content("Word document", "\n\n".join(filter(None, texts)))
 
 
-def _text(element: Element) -> str:
-    """Of Office's XML or OpenDocument's, without deleted and hidden text."""
-    space, _, tag = element.tag.rpartition("}")
-    if tag in ("del", "moveFrom", "Fallback", "pPr", "tracked-changes", "annotation") or _is_hidden(element):
-        return ""
-    if tag in ("tr", "table-row"):
-        cells = (child for child in element if not child.tag.endswith(("Pr", "PrEx")))
-        return " | ".join(" ".join(_text(cell).split()) for cell in cells).rstrip("| ") + "\n"
-    if mark := {"tab": "\t", "br": "\n", "cr": "\n", "line-break": "\n", "noBreakHyphen": "-", "s": " "}.get(tag):
-        return mark
-    mixed = space.endswith("xmlns:text:1.0")
-    inner = "".join(_text(child) + (child.tail or "") * mixed for child in element)
-    return (element.text or "") * (mixed or tag == "t") + inner + "\n" * (tag in ("p", "h"))
+def _slides(archive: zipfile.ZipFile) -> Content:
+    def texts(kind: str) -> list[str]:
+        names = filter(re.compile(rf"ppt/{kind}s/{kind}\d+\.xml").fullmatch, archive.namelist())
+        return [reader.of(name) for name in sorted(names, key=lambda name: (len(name), name))]
+
+    reader = OfficeText(archive)
+    notes = [f"Speaker's notes: {text}" for text in texts("notesSlide") if text.strip("0123456789 \n")]
+    return Content("PowerPoint file", "\n".join(texts("slide") + notes))
 
 
-def _is_hidden(element: Element) -> bool:
-    vanish = element.find("{*}rPr/{*}vanish") if element.tag.endswith("}r") else None
-    return vanish is not None and not {"0", "false", "off"} & set(vanish.attrib.values())
+def _with_the_rest(archive: zipfile.ZipFile, content: Content) -> Content:
+    """Files inside a document are given out, and what is not read is named."""
+    names = [name for name in archive.namelist() if not name.endswith("/")]
+    unread = {noun: sum(bool(re.fullmatch(pattern, name)) for name in names) for noun, pattern in _UNREAD.items()}
+    listed = ", ".join(counted(count, noun) for noun, count in unread.items() if count)
+    inside = [name for name in names if re.fullmatch(r"\w+/embeddings/[^/]+", name)]
+    files = [Enclosed(name.rpartition("/")[2], archive.read(name)) for name in inside]
+    return replace(content, notes=content.notes + [f"Not read: {listed} in it."] * bool(listed), files=files)
+
+
+def _beside_the_cells(archive: zipfile.ZipFile) -> Iterator[str]:
+    """A workbook's comments and links, which the quick way of reading it leaves out."""
+    for name in archive.namelist():
+        if re.fullmatch(r"xl/comments(?:/comment)?\d*\.xml", name):
+            for comment in fromstring(archive.read(name)).iterfind("*/{*}comment"):
+                yield f"Comment on {comment.get('ref')}: {' '.join(''.join(comment.itertext()).split())}"
+        elif sheet := re.fullmatch(r"xl/worksheets/_rels/([^/]+)\.rels", name):
+            targets = {each.get("Id"): each.get("Target") for each in fromstring(archive.read(name))}
+            for link in re.findall(rb"<hyperlink [^>]*>", archive.read(f"xl/worksheets/{sheet[1]}")):
+                given = dict(re.findall(r'(\w+)="([^"]*)"', link.decode(errors="replace")))
+                yield from [f"Link on {given.get('ref')}: {targets.get(given.get('id'))}"] * (
+                    given.get("id") in targets
+                )
 
 
 def _workbook(data: bytes) -> Content:
@@ -125,7 +145,11 @@ def _rows(sheet: Any) -> Iterator[str]:
 
 def _cells(sheet: Any) -> Iterator[list[str]]:
     sheet.reset_dimensions()  # Some programs state a wrong size.
-    yield from filter(any, (["" if cell.value is None else _shown(cell) for cell in row] for row in sheet.iter_rows()))
+    yield from filter(any, (["" if cell.value is None else _marked(cell) for cell in row] for row in sheet.iter_rows()))
+
+
+def _marked(cell: Any) -> str:
+    return struck_out(_shown(cell)) if cell.has_style and cell.font.strike else _shown(cell)
 
 
 def _shown(cell: Any) -> str:

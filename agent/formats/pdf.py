@@ -1,19 +1,19 @@
 """The text of a PDF, and its pages as pictures."""
 
-import ctypes
-from collections.abc import Iterator
 from contextlib import closing
 
 import pypdfium2 as pdfium
 from PIL.Image import Image
 from pypdfium2 import raw
 
-from gofer.agent.formats.content import TEXT_CHARS, Content
+from gofer.agent.formats.content import TEXT_CHARS, Content, Enclosed
+from gofer.agent.formats.pdf_page import additions, enclosed, page_text, pinned_files
 from gofer.agent.formats.pictures import OutputFormat, check_pages, fit
 from gofer.errors import GoferError
 from gofer.text import counted
 
 PAGES = 2000
+_FILES = 100
 _SEEN_PIXELS, _PRINTED_PIXELS = 1600, 2339
 _CAPTION_CHARS = 40
 
@@ -21,19 +21,24 @@ _CAPTION_CHARS = 40
 def read_pdf(data: bytes) -> Content:
     with closing(_open(data)) as document:
         pages, to_see, length = [], [], 0
+        attachments = map(document.get_attachment, range(min(document.count_attachments(), _FILES)))
+        files = [file for attachment in attachments for file in enclosed(attachment)]
         for number in range(min(len(document), PAGES)):
-            text, pictured = _page(document, number)
+            text, pictured = _page(document, number, files)
             pages.append(f"[page {number + 1}]\n{text}" if len(document) > 1 and text else text)
             to_see += [number] * pictured
             if (length := length + len(text)) > TEXT_CHARS:
                 break
         notes = [f"Only its first {len(pages):,} pages were read."] * (len(pages) < len(document))
+        notes += [f"Only its first {_FILES} attached files were read."] * (document.count_attachments() > _FILES)
+        is_xfa = raw.FPDF_GetFormType(document) == raw.FORMTYPE_XFA_FULL
+        notes += ["It is a form of Adobe's XFA kind, whose content Gofer does not read."] * is_xfa
         if to_see and len(to_see) == len(pages):
             notes.append("It is a scan: its pages are pictures, with no text to read.")
         elif to_see:
             listed = ", ".join(str(number + 1) for number in to_see[:10]) + ", …" * (len(to_see) > 10)
             notes.append(f"Scanned, with no text to read: page {listed}.")
-        return Content(f"PDF, {counted(len(document), 'page')}", "\n\n".join(pages), notes, to_see=to_see)
+        return Content(f"PDF, {counted(len(document), 'page')}", "\n\n".join(pages), notes, files, to_see)
 
 
 def page_pictures(data: bytes, numbers: list[int]) -> list[bytes]:
@@ -66,31 +71,20 @@ def _open(data: bytes) -> pdfium.PdfDocument:
     return document
 
 
-def _page(document: pdfium.PdfDocument, number: int) -> tuple[str, bool]:
-    """Its text, and whether it is a picture with a caption at most."""
+def _page(document: pdfium.PdfDocument, number: int, files: list[Enclosed]) -> tuple[str, bool]:
+    """Its text, and whether it is a picture with a caption at most. Files pinned to it are added to `files`."""
     try:
         page = document[number]
     except pdfium.PdfiumError:
         return "(This page is damaged.)", False
     with closing(page):
-        text = "\n".join([page.get_textpage().get_text_range().strip(), *_filled_fields(page)]).strip()
-        if len(text) > _CAPTION_CHARS:
+        printed = page_text(page, letters := page.get_textpage())
+        text = "\n".join([printed, *additions(page, letters, printed)]).strip()
+        files += pinned_files(page)
+        if len(printed) > _CAPTION_CHARS:
             return text, False
         if not text:
             return "", any(True for _ in page.get_objects())
         half = page.get_width() * page.get_height() / 2
         boxes = (picture.get_bounds() for picture in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]))
         return text, any((right - left) * (top - bottom) > half for left, bottom, right, top in boxes)
-
-
-def _filled_fields(page: pdfium.PdfPage) -> Iterator[str]:
-    """What was typed into a form is not among the page's text."""
-    for index in range(raw.FPDFPage_GetAnnotCount(page) if page.formenv else 0):
-        annotation, texts = raw.FPDFPage_GetAnnot(page, index), []
-        for getter in (raw.FPDFAnnot_GetFormFieldName, raw.FPDFAnnot_GetFormFieldValue):
-            buffer = ctypes.create_string_buffer(max(getter(page.formenv, annotation, None, 0), 2))
-            getter(page.formenv, annotation, ctypes.cast(buffer, ctypes.POINTER(raw.FPDF_WCHAR)), len(buffer))
-            texts.append(buffer.raw[:-2].decode("utf-16-le", "replace"))
-        raw.FPDFPage_CloseAnnot(annotation)
-        if texts[1] not in ("", "Off"):
-            yield ": ".join(texts)

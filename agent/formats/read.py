@@ -100,7 +100,10 @@ def _read_textual(name: str, data: bytes, charset: str) -> Content:
     if start.lstrip().upper().startswith("BEGIN:VCALENDAR"):
         return ical.read_calendar(data)
     if start.startswith("{\\rtf"):
-        return Content("RTF document", tnef.rtf_text(data))
+        strikes = bool(re.search(rb"\\strike(?:d1)?(?![a-z0])", data))
+        return Content(
+            "RTF document", tnef.rtf_text(data), ["Some of it is struck out, which is not marked."] * strikes
+        )
     if name.endswith((".html", ".htm", ".xhtml")) or _HTML.match(start):
         content = Content("web page", message.text_of([text.read_html(decode(data, charset))]))
     else:

@@ -8,7 +8,7 @@ from gofer.agent.formats.charsets import decode, encoding_of
 from gofer.agent.formats.cleanup import clean
 from gofer.agent.formats.content import OTHER_VERSIONS, TEXT_CHARS, Enclosed, check_nesting
 from gofer.agent.formats.email.mime import Part, parse, with_extension
-from gofer.agent.formats.email.tnef import SIGNATURE, read_tnef
+from gofer.agent.formats.email.tnef import SIGNATURE, Unpacked, read_tnef
 from gofer.agent.formats.html.text import Page, read_html
 from gofer.errors import GoferError
 
@@ -143,14 +143,14 @@ class _PartReader:
     def _tnef(self, data: bytes, name: str, depth: int) -> None:
         mail = self._mail
         try:
-            bodies, files = read_tnef(data, depth + 1)
+            unpacked = read_tnef(data, depth + 1)
         except ValueError as error:
-            mail.notes.append(str(error))
-            bodies, files = [], [Enclosed(name or "winmail.dat", data)]
-        for kind, body in bodies:
+            unpacked = Unpacked(files=[Enclosed(name or "winmail.dat", data)], notes=[str(error)])
+        mail.notes += unpacked.notes
+        for kind, body in unpacked.bodies:
             if clean(body) not in (page.text for page in mail.pages):
                 (mail.add_html if kind == "html" else mail.add_text)(body)
-        for file in files:
+        for file in unpacked.files:
             if file.name.lower().endswith(".eml"):
                 self._forwarded(file.data, file.name, depth + 1)
             else:

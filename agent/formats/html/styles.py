@@ -13,7 +13,10 @@ Colour = tuple[int, ...]
 Style = dict[str, str]
 
 _RULES = 2000
-_MATTERS = re.compile(r"display|visib|opacity|color|background|font|height|width|left|top|indent|clip|transform|white")
+_STRIKING = ("s", "del", "strike")
+_MATTERS = re.compile(
+    r"display|visib|opacity|color|background|font|height|width|left|top|indent|clip|transform|white|decoration"
+)
 _PIXELS = {"": 1, "px": 1, "pt": 1.33, "rem": 16, "cm": 38, "mm": 3.8, "in": 96, "vw": 10, "vh": 10}
 
 
@@ -26,6 +29,7 @@ class Visibility:
     background: Colour | None = (255, 255, 255)
     visible: bool = True
     keeps_lines: bool = False
+    struck: bool = False
 
     @property
     def readable(self) -> bool:
@@ -61,6 +65,8 @@ def _longhands(name: str, value: str) -> Style:
     if name == "background":
         pictured = re.search(r"(?:url|gradient|var|image-set)\(", value)
         return {"background-color": "none" if pictured else value, "background-image": value if pictured else "none"}
+    if name == "text-decoration":
+        return {"text-decoration-line": value}
     if name == "font":
         size = re.search(r"(?<!\S)(0|[\d.]+[a-z%]+)(?=[/ ])", value)
         return {"font-size": size[1] if size else "inherit" if value == "inherit" else "medium"}
@@ -92,7 +98,7 @@ def is_gone(style: Style) -> bool:
 
 
 def visibility_of(tag: str, style: Style, parent: Visibility) -> Visibility:
-    if not style and tag not in ("pre", "a"):
+    if not style and tag not in ("pre", "a", *_STRIKING):
         return parent
     size = parent.size
     if (written := style.get("font-size")) and written != "inherit":
@@ -107,7 +113,8 @@ def visibility_of(tag: str, style: Style, parent: Visibility) -> Visibility:
             background = paint if not paint or len(paint) == 3 else background if paint[3] == 0 else None
     visible = {"hidden": False, "collapse": False, "visible": True}.get(style.get("visibility", ""), parent.visible)
     keeps_lines = parent.keeps_lines or tag == "pre" or style.get("white-space", "").startswith("pre")
-    return Visibility(size, colour, background, visible, keeps_lines)
+    lines = style.get("text-decoration-line", "line-through" * (tag in _STRIKING))
+    return Visibility(size, colour, background, visible, keeps_lines, parent.struck or "line-through" in lines)
 
 
 def _length(value: str | None, em: float) -> float | None:

@@ -4,11 +4,11 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import accumulate
+from itertools import accumulate, count
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from gofer.agent.formats.cleanup import clean
+from gofer.agent.formats.cleanup import clean, joined_strikes, struck_out
 from gofer.agent.formats.html.styles import Styles, Visibility, is_gone, visibility_of
 from gofer.errors import GoferError
 
@@ -45,6 +45,7 @@ def read_html(html: str) -> Page:
     # A stack of its own, because mail nests tables deeper than Python recurses. A string closes an element.
     stack: list[tuple[LexborNode | str, Visibility]] = [(tree.root, page)] if tree.root else []
     opened_links: list[int] = []
+    numbers: dict[int, Iterator[int]] = {}
     while stack:
         node, visibility = stack.pop()
         if isinstance(node, str):
@@ -55,7 +56,8 @@ def read_html(html: str) -> Page:
         elif node.is_text_node:
             text = node.text_content or ""
             seen = visibility.readable or text.isspace()
-            (shown if seen else hidden).append(text if visibility.keeps_lines else re.sub(r"\s+", " ", text))
+            text = text if visibility.keeps_lines else re.sub(r"\s+", " ", text)
+            (shown if seen else hidden).append(struck_out(text) if visibility.struck else text)
         elif node.is_element_node and (tag := node.tag or "") not in _UNSHOWN:
             attributes = node.attributes
             style = styles.of(node, attributes)
@@ -73,13 +75,18 @@ def read_html(html: str) -> Page:
             if tag == "a" and re.match(r"https?://\S+$", address := (attributes.get("href") or "").strip()):
                 opened_links.append(len(shown))
                 stack.append((address, visibility))
-            if visibility.readable:
+            if tag == "ol":
+                start = re.fullmatch(r"\d{1,9}", attributes.get("start") or "")
+                numbers[node.mem_id] = count(int(start[0]) if start else 1)
+            if tag == "li" and node.parent and (counter := numbers.get(node.parent.mem_id)):
+                shown.append(f"{next(counter)}. " * visibility.readable)
+            elif visibility.readable:
                 shown.append(_placeholder(tag, attributes))
             stack += [(child, visibility) for child in reversed(list(node.iter(include_text=True)))]
     scripts = (node for node in tree.css("script[type]") if "ld+json" in (node.attrs.get("type") or "").lower())
     booking = [line for script in scripts for line in _booking(script.text())]
     booking += _microdata(tree)
-    return Page(_lines("".join(shown)), links, booking[:_FACTS], " ".join(hidden))
+    return Page(_lines(joined_strikes("".join(shown))), links, booking[:_FACTS], " ".join(hidden))
 
 
 def _placeholder(tag: str, attributes: dict[str, str | None]) -> str:

@@ -25,7 +25,7 @@ from pypdf.generic import (
 
 from gofer.agent.formats.form_fields import FormField, fields_of, inherited, on_state
 from gofer.agent.formats.words import fold
-from gofer.agent.formats.writing.pages import PRINT_STYLE, opened, saved, signature_notes
+from gofer.agent.formats.writing.pages import PRINT_STYLE, drawing_of, opened, saved, signature_notes
 from gofer.errors import GoferError
 
 _YES, _NO = ("true", "yes", "on", "x", "1", "checked"), ("false", "no", "off", "0", "unchecked", "")
@@ -198,7 +198,7 @@ def _look(writer: PdfWriter, widget: DictionaryObject, page: Any) -> Any:
     """The top left corner of a printed page, as a drawing that fills the widget."""
     width, height = _size(widget)
     top, look = float(page.mediabox.top), DecodedStreamObject()
-    look.set_data(contents.get_data() if (contents := page.get_contents()) else b"")
+    look.set_data(drawing_of(page))
     cosine, sine = {90: (0, 1), 180: (-1, 0), 270: (0, -1)}.get(_turn(widget), (1, 0))
     entries = {
         "/Type": NameObject("/XObject"),

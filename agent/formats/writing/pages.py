@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from html import escape
 
-from pypdf import PdfReader, PdfWriter
+from pypdf import PageObject, PdfReader, PdfWriter
 from pypdf.errors import PyPdfError
 
 from gofer.agent.formats.tables import TABLE_STYLE, Rows, cell_text, table_html
@@ -41,10 +41,14 @@ def checked_print(data: bytes) -> bytes:
     """What the browser printed, without the time of printing. Glyph 0 stands in for a missing letter."""
     reader = PdfReader(io.BytesIO(data))
     for page in reader.pages:
-        drawn = contents.get_data() if (contents := page.get_contents()) else b""
-        if re.search(rb"<(?:[0-9A-F]{4})*?0000(?:[0-9A-F]{4})*> ?Tj", drawn):
+        if re.search(rb"<(?:[0-9A-F]{4})*?0000(?:[0-9A-F]{4})*> ?Tj", drawing_of(page)):
             raise GoferError(NO_FONT)
     return re.sub(rb"(/(?:Creation|Mod)Date \(D:)\d{14}", rb"\g<1>20000101000000", data)
+
+
+def drawing_of(page: PageObject) -> bytes:
+    contents = page.get_contents()
+    return b"" if contents is None else contents.get_data()  # A stream is false even when it has data.
 
 
 def joined(documents: Sequence[tuple[str, bytes]]) -> tuple[bytes, list[str]]:

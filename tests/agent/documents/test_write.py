@@ -2,7 +2,6 @@
 
 import csv
 import io
-import os
 import shutil
 import subprocess
 import zipfile
@@ -18,8 +17,8 @@ from gofer.agent.documents import file_tools, write_tool
 from gofer.agent.formats.preview import charset_of, table_page
 from gofer.agent.formats.tables import rows_in
 from gofer.agent.formats.writing.sheets import as_csv
-from gofer.browser_tools.browser import Browser
 from gofer.errors import GoferError
+from tests.support.browsers import open_browser
 from tests.support.outside import need
 from tests.support.samples import Caller, form_pdf, pdf, picture
 
@@ -32,8 +31,8 @@ ROWS = [
 
 @pytest.fixture(scope="module")
 async def printer():
-    yield (started := Browser(path=os.environ.get("GOFER_BROWSER"), window="off"))
-    await started.close()
+    async with open_browser() as started:
+        yield started
 
 
 @pytest.fixture
@@ -56,9 +55,11 @@ async def test_libreoffice_shows_the_values_that_were_given(writer, tmp_path):
     need(shutil.which("soffice"), "LibreOffice is not installed (Debian: libreoffice-calc)")
     for name in ("book.xlsx", "plain.csv"):
         (tmp_path / name).write_bytes(await written(writer, name, rows=ROWS))
-    command = ["soffice", f"-env:UserInstallation={tmp_path.as_uri()}/profile", "--headless", "--outdir", "out"]
-    command += ["--convert-to", "csv:Text - txt - csv (StarCalc):44,34,76", "book.xlsx", "plain.csv"]
-    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
+    command = ["soffice", f"-env:UserInstallation={tmp_path.as_uri()}/profile", "--headless"]
+    command += ["--convert-to", "csv:Text - txt - csv (StarCalc):44,34,76", "--outdir", "out"]
+    # Without its dialog, it takes every CSV for Windows-1252.
+    for opening in (["book.xlsx"], ["--infilter=CSV:44,34,76", "plain.csv"]):
+        subprocess.run([*command, *opening], cwd=tmp_path, check=True, capture_output=True)
     book, plain = (list(csv.reader((tmp_path / f"out/{name}.csv").open())) for name in ("book", "plain"))
     assert book[1:] == [
         ["=1+1", "007", "12345678901234567890", "12.5", "2026-03-01"],
@@ -152,7 +153,7 @@ async def test_a_form_is_filled_in_any_script_and_stays_a_form(writer):
     data = await written(writer, "filled.pdf", files=["form.pdf"], fields=values)
     stored = {name: field.get("/V") for name, field in PdfReader(io.BytesIO(data)).get_fields().items()}
     assert stored == {"name": "Łucja 山田", "agree": "/Ja", "size": "/Large", "land": "PT", "zip": "007"}
-    assert "Łucja 山田" in pdftotext(data) and "Portugal" in pdftotext(data)
+    assert " ".join(pdftotext(data).split()) == "Application Łucja 山田 Portugal 0 0 7 Postcode"
     both = await written(writer, "both.pdf", files=["filled.pdf", "form.pdf"])
     assert [PdfReader(io.BytesIO(both)).get_fields()[f"part{n}.zip"].get("/V") for n in (1, 2)] == ["007", None]
 
