@@ -15,12 +15,13 @@ from gofer.agent.events import Notice
 from gofer.agent.judge import Judge
 from gofer.agent.llm.config import Config
 from gofer.agent.mail import Mailboxes
+from gofer.agent.mail.hits import Hit, matching
 from gofer.agent.mail.mailbox import Mailbox
 from gofer.agent.mail.results import INDEX_SECONDS
 from gofer.agent.memory.reminders import times
 from gofer.agent.storage.home import Home
 from gofer.agent.watches.holds import judged, lines_with
-from gofer.agent.watches.mails import FoundMail, Hit, matching, opened
+from gofer.agent.watches.mails import FoundMail, opened
 from gofer.errors import GoferError
 from gofer.text import one_line
 from gofer.urls import site_of

@@ -71,6 +71,9 @@ class Documents:
         """What a caller may reach: one document for each content and name, the thread's own first, then newest."""
         return _distinct(await self._reachable(thread, outside))
 
+    async def any(self) -> bool:
+        return bool(await self.database.rows("SELECT 1 FROM documents LIMIT 1"))
+
     async def get(self, document_id: int) -> Document | None:
         return next(iter(await self._select("d.id = ?", [document_id])), None)
 

@@ -15,8 +15,8 @@ from gofer.agent.tool import Context, Read, Result, Tool
 from gofer.errors import GoferError
 
 _PICTURES_IN_A_PART = 3
-_READ = "Read a held file or any thread's stored document. A long one has parts; find gives the places with some words."
-_CONVERT = "Hold a copy of a picture or PDF in another format, or shrunk to fit a form. max_pixels: its longer side."
+_READ = "Read a held or stored file, in parts. find: words to look for."
+_CONVERT = "Convert or shrink a picture or PDF."
 
 
 class ReadFile(BaseModel):
@@ -82,8 +82,8 @@ def file_tools(documents: Documents) -> list[Tool[Any]]:
         return Result(f'Holding "{held.name}" ({content.kind}, {size_of(held.size)}).')
 
     return [
-        Tool("read_file", _READ, ReadFile, read_file, read_only=True),
-        Tool("convert_file", _CONVERT, ConvertFile, convert_file),
+        Tool("read_file", _READ, ReadFile, read_file, read_only=True, usable=lambda _: documents.any()),
+        Tool("convert_file", _CONVERT, ConvertFile, convert_file, usable=lambda _: documents.any()),
     ]
 
 

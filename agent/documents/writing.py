@@ -23,7 +23,7 @@ PdfOf = Callable[[str], Awaitable[bytes]]
 Names = Annotated[list[str], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)]
 
 FILES, CELLS, CHARS = 200, 200_000, 2_000_000
-_WRITE = "Make a .pdf .xlsx .csv .ics .zip .txt. files: held ones to join, or a PDF form to fill with fields."
+_WRITE = "Make a .pdf .xlsx .csv .ics .zip .txt. files: to join, or a PDF form for fields."
 
 
 class WriteFile(BaseModel):

@@ -150,6 +150,9 @@ class Accounts:
 
         return [account(row) for row in await self._database.rows("SELECT * FROM mailboxes ORDER BY id")]
 
+    async def any(self) -> bool:
+        return bool(await self._database.rows("SELECT 1 FROM mailboxes LIMIT 1"))
+
     async def add(
         self, name: str, address: ImapAddress, credential: str | Grant, smtp: SmtpAddress | None = None
     ) -> Account:

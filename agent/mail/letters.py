@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict
 
@@ -10,7 +10,8 @@ from gofer.agent.documents.writing import Names
 from gofer.agent.formats.email.composing import Letter, Original
 from gofer.agent.mail.accounts import SmtpAddress
 from gofer.agent.mail.addresses import addresses_in, check_one_line
-from gofer.agent.threads.state import Sent, State
+from gofer.agent.threads.parts import Sent
+from gofer.agent.threads.state import State
 from gofer.browser_tools.host import Commit
 from gofer.errors import GoferError
 from gofer.text import one_line, storable
@@ -23,11 +24,16 @@ def _joined(given: object) -> object:
     return ", ".join(map(str, given)) if isinstance(given, list) else given
 
 
+def _left_open(schema: dict[str, Any]) -> None:
+    del schema["additionalProperties"]
+
+
 Addresses = Annotated[str, BeforeValidator(_joined)]
 
 
 class MailSend(BaseModel):
-    model_config = ConfigDict(coerce_numbers_to_str=True, extra="forbid")
+    # A mail must not go without its `bcc` or `attachments` unnoticed. Some providers refuse a schema that says so.
+    model_config = ConfigDict(coerce_numbers_to_str=True, extra="forbid", json_schema_extra=_left_open)
 
     to: Addresses = ""
     cc: Addresses = ""

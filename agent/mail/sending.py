@@ -22,7 +22,7 @@ from gofer.agent.tool import Context, Result, Tool
 from gofer.browser_tools.host import Commit, Evidence, SiteReply
 from gofer.errors import GoferError
 
-_SEND = "Send a mail, or save a draft. reply_to: a mail's ID, which supplies to and subject."
+_SEND = "Send a mail. reply_to: a mail's ID."
 _TURN_ON = "The user can turn it on in Settings, Mailboxes, or with `gofer mail add --smtp`."
 _PLACEHOLDER = re.compile(r"\{\{\s*(?:new-secret|secret|card)\b")
 

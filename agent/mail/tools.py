@@ -19,14 +19,10 @@ from gofer.agent.tool import Context, Read, Result, Tool
 from gofer.text import clip
 
 _SEARCH = (
-    "Search all mail: sender, subject, text, attachment names; not inside PDFs. "
-    'Every word must match, so give few. Also: "phrase", a OR b, -word, from:, subject:, filename:, has:attachment, '
-    "after:2025-03-01, before:. Empty lists the newest."
+    "Search mail, not inside PDFs. All words must match, so give few. "
+    "Also: OR, -word, from:, subject:, has:attachment, after:2025-03-01, before:"
 )
-_READ = (
-    "Read a mail by its [ID]. Its attachments become held files, and their text is shown. "
-    "hold: also hold the mail itself as a file."
-)
+_READ = "Read a mail by [ID], with its attachments, which are held. hold: the mail too."
 
 
 class MailSearch(BaseModel):
@@ -72,7 +68,9 @@ def mail_tools(mailboxes: Mailboxes, pdf_of: Callable[[str], Awaitable[bytes]]) 
         return Result(held, Read(f"mail:{ref}:{arguments.part}", f"mail [{ref}] {subject[:80]}", "\n".join(lines)))
 
     return [
-        Tool("mail_search", _SEARCH, MailSearch, mail_search, read_only=True),
-        Tool("mail_read", _READ, MailRead, mail_read),
+        Tool(
+            "mail_search", _SEARCH, MailSearch, mail_search, read_only=True, usable=lambda _: mailboxes.accounts.any()
+        ),
+        Tool("mail_read", _READ, MailRead, mail_read, usable=lambda _: mailboxes.accounts.any()),
         wait_tool(mailboxes, lambda context, ref: mail_read(context, MailRead(id=ref))),
     ]

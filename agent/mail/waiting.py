@@ -20,7 +20,7 @@ SECONDS, MOST_SECONDS = 60, 600
 _POLL_SECONDS = 1.0
 _GRACE_SECONDS = 45
 _OUTSIDE_SECONDS = 300
-_WAIT = "Wait for a new mail, such as a code or link, and read it."
+_WAIT = "Wait for a new mail, such as a code."
 
 
 class MailWait(BaseModel):
@@ -79,10 +79,7 @@ def wait_tool(mailboxes: Mailboxes, read: Callable[[Context, str], Awaitable[Res
         older = _older(max((each for box in boxes for each in box.found), default=None), context)
         return Result("\n".join(failed + nothing * (len(failed) < len(boxes)) + older), ok=False, cause="mail")
 
-    async def usable(state: State) -> bool:
-        return bool(await mailboxes.accounts.all())
-
-    return Tool("mail_wait", _WAIT, MailWait, mail_wait, usable=usable)
+    return Tool("mail_wait", _WAIT, MailWait, mail_wait, usable=lambda _: mailboxes.accounts.any())
 
 
 async def _beginning(record: Record, context: Context) -> float:

@@ -8,9 +8,11 @@ from gofer.agent.threads.parts import Sent, Withheld
 from gofer.agent.threads.state import State
 from gofer.browser_tools.host import Write
 from gofer.text import counted, one_line
+from gofer.urls import is_mail_server
 
 NOTHING = "Nothing was submitted."
 _CAUTION = "It may have gone through; check on the site before sending it again."
+_MAIL_CAUTION = "It may have gone through; ask the recipient before sending it again."
 _LISTED = 3
 _EVIDENCE = {
     "created": "The site answered that it was created (HTTP 201).",
@@ -91,7 +93,7 @@ def sent_line(sent: Sent) -> str:
     )
     what += f" ({one_line(values, 120)})" if sent.approval and (values := _values(sent.approval)) else ""
     if not sent.receipt:
-        return f"{what}: outcome unknown. {_CAUTION}"
+        return f"{what}: outcome unknown. {_caution(sent)}"
     if sent.confirmed:
         return f"{what}: confirmed. {_evidence(sent.receipt)}"
     return f"{what}: {'not finished' if sent.more else 'not confirmed'}: {_why_not(sent)}"
@@ -134,15 +136,24 @@ def _values(approval: Approval) -> str:
 
 
 def _evidence(receipt: Receipt) -> str:
-    return _EVIDENCE.get(receipt.evidence or "", "The site said: {}").format(one_line(receipt.text, 300))
+    said = f"The {_party(receipt.url)} said: {{}}"
+    return _EVIDENCE.get(receipt.evidence or "", said).format(one_line(receipt.text, 300))
+
+
+def _party(url: str) -> str:
+    return "mail server" if is_mail_server(url) else "site"
+
+
+def _caution(sent: Sent) -> str:
+    return _MAIL_CAUTION if is_mail_server(sent.sending.url) else _CAUTION
 
 
 def _why_not(sent: Sent) -> str:
     if not (receipt := sent.receipt):
-        return "the site's answer was not seen, so it may have gone through."
+        return f"the {_party(sent.sending.url)}'s answer was not seen, so it may have gone through."
     why, said = one_line(receipt.why, 300).rstrip("."), one_line(receipt.text, 200)
-    caution = f" {_CAUTION}" * (sent.unknown and (receipt.status or 500) >= 500)
-    return (f"{why}. The site said: {said}" if said and said not in why else f"{why}.") + caution
+    caution = f" {_caution(sent)}" * (sent.unknown and (receipt.status or 500) >= 500)
+    return (f"{why}. The {_party(receipt.url)} said: {said}" if said and said not in why else f"{why}.") + caution
 
 
 def _not_sent(withheld: Withheld) -> str:

@@ -11,6 +11,7 @@ from gofer.browser_tools.step import Step
 from gofer.browser_tools.steps.report import rows_done
 from gofer.errors import Cause
 from gofer.text import counted, one_line
+from gofer.urls import is_mail_server
 
 STOPPED = "Stopped (conversation context kept)"
 
@@ -59,7 +60,8 @@ def approval_text(approval: Approval) -> str:
     lines += [f"> {one_line(approval.about, 1000)}"] * (len(approval.about) > 120)
     for label, value in approval.fields.items():
         was = f" (was {one_line(old, 200)})" if (old := approval.old.get(label)) else ""
-        lines.append(f"- {one_line(label, 100)}: {one_line(value, 2000)}{was}")
+        shown = "\n  | ".join(value.splitlines()) if is_mail_server(approval.url) else one_line(value, 2000)
+        lines.append(f"- {one_line(label, 100)}: {shown}{was}")
     lines += [f"- File: {one_line(name, 200)}" for name in approval.files]
     lines += [f"Left empty: {one_line(', '.join(approval.empty), 1000)}"] * bool(approval.empty)
     return "\n".join([*lines, *filter(None, [approval.warning])])

@@ -13,7 +13,7 @@ from gofer.agent.threads.thread import Thread
 from gofer.agent.turns.repeats import earlier_sending, fingerprint, warning, warning_of_hand
 from gofer.browser_tools.host import Approver, Commit, Picture, SiteReply
 from gofer.errors import GoferError
-from gofer.urls import origin_of
+from gofer.urls import is_mail_server, origin_of
 
 _SHOWN = (
     "url", "action", "fields", "files", "harm", "page", "title", "control", "about", "sentence", "old", "details",
@@ -172,7 +172,7 @@ async def decide(thread: Thread, approval: str, approve: bool, always: bool, rea
             raise GoferError("Only a card with an endpoint can be marked as only reading, and only by approving it.")
         if reads and waiting.endpoint:
             await thread.home.trust.mark_reading(waiting.endpoint)
-        elif approve and always and not waiting.admits:
+        elif approve and always and not is_mail_server(waiting.url) and not waiting.admits:
             await thread.home.trust.approve_always(waiting.url)
         await thread.emit(Decided(approval=approval, approve=approve, by="user", reads=reads))
 

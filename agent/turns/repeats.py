@@ -13,6 +13,7 @@ from gofer.agent.threads.state import State
 from gofer.browser_tools.commits.words import amounts
 from gofer.browser_tools.host import Commit
 from gofer.text import digest
+from gofer.urls import is_mail_server
 
 
 def fingerprint(commit: Commit) -> str:
@@ -89,6 +90,12 @@ def warning_of_hand(state: State, commit: Commit) -> str | None:
 
 async def warning(home: Home, earlier: Sent) -> str:
     when = f"{datetime.fromisoformat(earlier.sending.at).astimezone(await home.zone()):%Y-%m-%d at %H:%M}"
+    if is_mail_server(earlier.sending.url):
+        fate = "It may have gone through." if earlier.unknown else "The mail server took it."
+        refused = not (earlier.unknown or earlier.confirmed)
+        return (
+            f"The same was tried on {when}, and did not go." if refused else f"This was already sent on {when}. {fate}"
+        )
     if earlier.unknown:
         return f"This was already sent on {when}. Its outcome is unknown: check on the site first."
     if earlier.confirmed:

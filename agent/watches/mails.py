@@ -11,10 +11,8 @@ from pydantic import BaseModel
 
 from gofer.agent.judge import Judge
 from gofer.agent.mail import Mailboxes
-from gofer.agent.mail.mailbox import Mailbox
-from gofer.agent.mail.query import parse_query
+from gofer.agent.mail.hits import Hit, matching
 from gofer.agent.mail.results import INDEX_SECONDS
-from gofer.agent.mail.search import MailboxSearch
 from gofer.agent.storage.home import Home
 from gofer.agent.watches.holds import Shown, judged
 from gofer.agent.watches.result import NO_VERDICT, Checked
@@ -22,7 +20,6 @@ from gofer.agent.watches.store import Watch
 from gofer.errors import GoferError
 from gofer.text import one_line
 
-_MOST_MAILS = 2000
 _JUDGED_AT_ONCE = 5
 _TEXT_CHARS = 4000
 
@@ -43,16 +40,6 @@ class FoundMail(BaseModel):
         return Shown("a mail that has just arrived", lines, range(len(lines)))
 
 
-@dataclass(frozen=True)
-class Hit:
-    mailbox: Mailbox
-    id: int
-    ref: str
-    at: int
-    folder: int
-    uid: int
-
-
 class Seen(BaseModel):
     next_uids: dict[int, int] = {}
     """Of each folder when the watch was set. A sender's own date cannot say when a mail arrived."""
@@ -60,25 +47,6 @@ class Seen(BaseModel):
     """The same at the last search that left nothing to judge. While they stay so, no mail has come."""
     done: list[str] = []
     """The mails that were there then, or have been judged. A mail keeps this id when it is moved."""
-
-
-async def matching(home: Home, mailbox: Mailbox, query: str) -> list[Hit]:
-    """The newest first, without what the user sent. The index must have caught up."""
-    database, zone = home.database, await home.zone()
-    search = MailboxSearch(database, mailbox, parse_query(query, datetime.now(zone).date()), zone)
-    await search.run()
-    rows = await database.rows(
-        "SELECT m.id, ref, at, folder, uid FROM mails m JOIN mail_folders f ON f.id = folder "
-        "WHERE m.id IN (SELECT value FROM json_each(?)) AND (upper(f.name) = 'INBOX' OR NOT instr(lower(sender), ?)) "
-        "ORDER BY at DESC LIMIT ?",
-        [json.dumps(list(search.matches())), _own_address(mailbox), _MOST_MAILS],
-    )
-    return [Hit(mailbox, *row) for row in rows]
-
-
-def _own_address(mailbox: Mailbox) -> str:
-    user = mailbox.account.address.user.lower()
-    return user if "@" in user else f"{user}@"
 
 
 async def opened(home: Home, hit: Hit) -> FoundMail | None:

@@ -52,7 +52,8 @@ def _unpack(data: bytes, depth: int, into: Unpacked) -> None:
     check_nesting(depth)
     records = list(_records(data))
     if records and records[-1][2] is None:
-        into.notes.append("Its winmail.dat is cut off, so the last thing in it is missing.")
+        into.notes.append("Its winmail.dat is damaged: it is cut off, so the last thing in it is missing.")
+        into.files.append(Enclosed("winmail.dat", data, opened=True))
     own = [(name, value) for level, name, value in records if level == _MESSAGE and value is not None]
     # The library reads the bodies. It is given no attachments, since one that it trips over would cost them all.
     packed = (

@@ -11,7 +11,7 @@ from gofer.agent.memory.card_codes import code_places, is_card_number_step
 from gofer.agent.secrets.codes import PASSWORD_WORD, UNKEPT, is_secret_field
 from gofer.browser_tools.host import UsedControl
 from gofer.browser_tools.step import Step
-from gofer.urls import front_address, host_of
+from gofer.urls import front_address, host_of, is_mail_server
 
 _SENDS = ("click", "press")
 _ACCOUNT_FIELD = re.compile(r"user|login|mail|account|member|phone|\bid\b", re.IGNORECASE)
@@ -64,6 +64,8 @@ def steps_done(events: Sequence[Event]) -> list[Done]:
     url, said, coming = "", "", blank
     for event in events:
         match event:
+            case Approval() | Sending() | Receipt() if is_mail_server(event.url):
+                pass  # A mail belongs to no step.
             case Said():
                 said = event.text
             case Approval(admits=None):

@@ -170,4 +170,4 @@ def test_a_winmail_gives_its_appointment_and_each_file_whole_or_says_why_not():
     assert {file.name: file.data for file in content.files} == {"first.txt": b"1", "plans.zip": zipped}
     assert content.notes == ["Its winmail.dat names on a share.doc, but does not hold it."]
     cut = read("winmail.dat", winmail({"a.txt": b"whole", "b.txt": b"x" * 50})[:-20])
-    assert [file.name for file in cut.files] == ["a.txt"] and "cut off" in cut.notes[0]
+    assert [file.name for file in cut.files] == ["winmail.dat", "a.txt"] and "cut off" in cut.notes[0]
