@@ -22,16 +22,19 @@ export function unseenTextOf(el) {
 }
 
 const VAGUE =
-  /^(fa[srlb]?|bi|mdi|icon|icons|ico|glyphicon|btn|button|ui|js|svg|img|image|material|symbols|outlined|only|sm|md|lg|xs|\w?|\d+)$/i;
+  /^(fa[srlb]?|bi|mdi|icon|icons|ico|glyphicon|btn|button|ui|js|svg|img|image|material|symbols|outlined|only|fw|sm|md|lg|xs|\w?|\d+)$/i;
 
 /** Tools that make up names mix digits or capitals into them, as in "css-1p1oehi" and "sc-bdVaJa". */
 const MADE_UP =
   /[a-z]\d+[a-z]|\d[a-z]+\d|\d{3}|[:[/]|(^|[-_])(?=[a-z]*\d)(?![a-z]{3,}\d{1,2}$)\w{5,}$|[A-Z][a-z]?[A-Z][a-z]?[A-Z]|^(css|sc|jsx)-/;
 
+/** A library gives all its icons and buttons the same classes for their base, size and colour. */
+const STYLING = /-(root$|(font)?size|colou?r)/i;
+
 /** @param {string} identifiers */
 function meaningfulWords(identifiers) {
   // What stands before the first hyphen and is this short marks a library, and says nothing of the control.
-  const chosen = identifiers.split(/\s+/).filter((each) => !MADE_UP.test(each));
+  const chosen = identifiers.split(/\s+/).filter((each) => !MADE_UP.test(each) && !STYLING.test(each));
   return [...new Set(spaced(chosen.map((each) => each.replace(/^[a-z]{1,2}-/, "")).join(" ")).split(" "))]
     .filter((word) => !VAGUE.test(word))
     .slice(0, 4)

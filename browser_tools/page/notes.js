@@ -1,7 +1,7 @@
 // Gofer's own notes among a page's lines: how a list goes on, which column follows, what the pointer brings up.
 
 import { contentOf } from "./cells.js";
-import { boxOf, elementsIn, parentOf } from "./dom.js";
+import { boxOf, elementsIn, nearest, parentOf } from "./dom.js";
 import { extentOf } from "./paging.js";
 import { rowLists, shownIn } from "./rows.js";
 import { piecesOf, seen } from "./seen.js";
@@ -49,7 +49,7 @@ export function notesOnPage() {
       if (shownIn(column).length) before.set(column, `column: ${heading}`);
   const told = new Set();
   for (const [host, items] of Map.groupBy(
-    seen.closed.filter((item) => item.onHover),
+    seen.closed.filter((item) => item.onHover && !nearest(item.el, "th,[role=columnheader]")),
     (item) => item.opener?.el ?? item.el,
   )) {
     const names = [...new Set(items.map((item) => item.name))].slice(0, 12).join("|");

@@ -160,6 +160,7 @@
   }
 
   function reportListeners() {
+    if (window.onscroll) watch(null, "scroll");
     for (const [ref, detail] of watched)
       (ref ? ref.deref() : document.scrollingElement)?.dispatchEvent(
         new CustomEvent("CHANNEL-listens", { composed: true, detail }),
@@ -176,6 +177,8 @@
     const likely = document.querySelectorAll("div,span,li,td,tr,img,i,p,a:not([href]),svg,svg *");
     for (const element of likely) {
       if (element.onclick || element.onmousedown) report(element);
+      if (element.onscroll)
+        element.dispatchEvent(new CustomEvent("CHANNEL-listens", { composed: true, detail: "scroll" }));
     }
   }
 

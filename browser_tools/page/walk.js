@@ -2,6 +2,7 @@
 
 import { builtKind, frameAround, isHiddenList, noteBuiltFields, readBuiltFields } from "./built.js";
 import { askProbe, listeners, watchRoot } from "./changes.js";
+import { rgba } from "./colours.js";
 import { isField, kindOf, newControl, PRESSED, standInFor, TOGGLES } from "./controls.js";
 import {
   asTag,
@@ -16,6 +17,7 @@ import {
   isElement,
   isTag,
   isText,
+  nearest,
   rootOf,
 } from "./dom.js";
 import { noteHoverRules } from "./hover.js";
@@ -197,11 +199,16 @@ function isOneThing(el, start, pointer) {
   }
   const { width, height } = boxOf(el);
   if (length) return pointer || blocks.size === 1 || (height < 100 && !isList(el));
+  const { backgroundColor, backgroundImage } = getComputedStyle(el);
+  const blank = !el.querySelector("svg,img,i") && !rgba(backgroundColor)[3] && backgroundImage === "none";
+  // Rows keep a blank strip for the scroll bar.
+  if (blank && width < 12 && height > 2 * width) return false;
   return (
     width > 3 &&
     height > 3 &&
     width * height < 90000 &&
-    !/spacer|resizer|splitter|divider|separator/.test(idAndClass(el))
+    !/spacer|resizer|splitter|divider|separator|scrollbar/i.test(idAndClass(el)) &&
+    !(getComputedStyle(el).cursor.endsWith("resize") && nearest(el, "th,[role=columnheader]", 4))
   );
 }
 

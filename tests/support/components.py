@@ -15,16 +15,19 @@ PACKAGES = [
 ]  # fmt: skip
 
 
-def bundled():
+def bundled(folder=SOURCES):
     """The folder that has NAME.js, and perhaps NAME.css, for each application."""
     modules = from_npm("components", *PACKAGES)
-    sources = sorted(SOURCES.iterdir())
+    sources = sorted(folder.iterdir())
     version = hashlib.sha256(repr([PACKAGES, *(each.read_bytes() for each in sources)]).encode()).hexdigest()[:12]
     # Packages are looked for in the folders above a source.
-    copy = shutil.copytree(SOURCES, modules.parent / "sources", dirs_exist_ok=True)
+    copy = shutil.copytree(folder, modules.parent / folder.name, dirs_exist_ok=True)
     options = ["--bundle", "--minify", "--jsx=automatic", "--loader:.ttf=dataurl", f"--outdir={version}"]
     return (
-        installed("bundles", [str(modules / ".bin/esbuild"), *(str(copy / each.name) for each in sources), *options])
+        installed(
+            f"bundled-{folder.name}",
+            [str(modules / ".bin/esbuild"), *(str(copy / each.name) for each in sources), *options],
+        )
         / version
     )
 

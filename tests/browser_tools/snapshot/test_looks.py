@@ -49,7 +49,7 @@ async def test_icons_show_their_shape_and_the_colour_that_tells_them_apart(visit
     lines = await shown(
         visitor,
         f"""<p>Lisbon <button class=sc-bdVaJa>{full}</button><p>Porto <button class=sc-bdVaJa>{hollow}</button>
-        <p>Filter <button id=e178>{icon(CROSS)}</button> <button data-tooltip="Export all">{icon(TICK)}</button>""",
+        <p>Filter <button id=e178 class="KitButton-root KitButton-sizeSmall">{icon(CROSS)}</button> <button data-tooltip="Export all">{icon(TICK)}</button>""",
     )
     assert lines == [
         "Lisbon [@ button star icon (yellow filled star)]",

@@ -92,15 +92,15 @@ async def test_a_ref_stays_with_its_row_when_elements_are_reused(visitor):
     assert await visitor.js("pinned") == ["Payment 12", "Payment 3"]
 
 
-async def test_each_runs_ordinary_steps_for_thirty_rows_of_a_hundred_and_twenty(visitor):
-    await visitor.open(recycling())
+async def test_each_runs_ordinary_steps_for_the_rows_that_fit(visitor):
+    await visitor.open(recycling(32))
     report = (await visitor.do(("each", "State = Due"), ("click", "Pin in {row}"), ("end",), ("scroll", "top"))).report
-    wanted = [f"Payment {n}" for n in range(1, 121, 4)]
+    wanted = [f"Payment {n}" for n in range(1, 33, 4)]
     assert await visitor.js("pinned") == wanted
     assert [each.step.target for each in visitor.host.outcomes if each.step.do == "click"] == [
         f"Pin in {name}" for name in wanted
     ]
-    assert "30 of 30 rows" in report and len(report) < 700, report
+    assert "8 of 8 rows" in report and report.count("click") == 1, report
 
 
 async def test_each_fills_in_given_values_and_says_where_it_stopped(visitor):
@@ -178,3 +178,29 @@ async def test_a_list_that_is_all_there_gets_no_note(visitor):
     page = await visitor.open(f"""<div style=display:flex><ul>{links}</ul><main style=height:4000px><h2>Your details</h2>
         <ul><li>Name: Ana<li>Town: Leeds<li>Post: LS1</ul><form><button type=button>Back</button><button>Next</button></form></main></div>""")
     assert "[[list" not in page
+
+
+async def test_lists_that_the_window_scrolls_are_read_whole(visitor):
+    hollow = """<h1>Calls</h1><div id=rows style="height:4000px;position:relative"></div><script>(onscroll = () => rows.innerHTML =
+        Array.from({length: 30}, (_, n) => n + Math.max(scrollY / 40 - 4 | 0, 0)).filter(at => at < 100).map(at =>
+          `<div style="position:absolute;height:40px;transform:translateY(${at * 40}px)">Call ${at + 1}</div>`).join(''))()</script>"""
+    assert "of about 100" in await visitor.open(hollow)
+    assert "the whole list, 100 rows" in (await visitor.do(("read",))).report
+    listening = "<script>let asked; onscroll = () => scrollY + innerHeight > document.body.scrollHeight - 50 && asked != n && (asked = n, more())</script>"
+    assert "may load on scrolling" in await visitor.open(growing(listening))
+    assert "the whole list, 70 rows" in (await visitor.do(("read",))).report
+
+
+async def test_a_list_in_a_frame_is_read_and_searched(visitor):
+    visitor.site.routes["/list"] = recycling(40)
+    await visitor.open("<h1>Bank</h1><iframe src=/list width=700 height=400></iframe>")
+    assert "the whole list, 40 rows" in (await visitor.do(("click", "Pin in Payment 33"), ("read",))).report
+    assert await visitor.js("frames[0].pinned") == ["Payment 33"]
+
+
+async def test_a_row_that_lacks_a_control_does_not_borrow_that_of_another(visitor):
+    await visitor.open(
+        "<table><tr><td>Order 12<td>Shipped<tr><td>Order 13<td><button onclick='window.hit = 1'>Withdraw</button></table>"
+    )
+    await visitor.fails(("click", "Withdraw in Order 12"))
+    assert await visitor.js("window.hit") is None
