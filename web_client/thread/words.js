@@ -61,7 +61,7 @@ export function stepLine({ step, ok }) {
 
 /** @param {Stored<"looked">} event */
 export function lookedLine({ why, read }) {
-  if (why === "named") return `Went to ${placeOf(read.url ?? "") || "the site"}`;
+  if (why === "named") return `Went to ${placeOf(read?.url ?? "") || "the site"}`;
   return why === "lost" ? "The page had been closed, so its values are entered again" : "";
 }
 
