@@ -31,6 +31,14 @@ def final(*step: str, says: str | None = None, more: bool = False) -> Effect:
     return Effect(step, "final", says, more)
 
 
+@dataclass(frozen=True)
+class Mail:
+    """Waits for a mail in the application's `mailbox`. The steps after it begin at its link that has `link` in it."""
+
+    query: str
+    link: str = ""
+
+
 class Site(Protocol):
     """A running application."""
 
@@ -87,7 +95,7 @@ class Errand:
     name: str
     words: str
     """What the user types. `{url}` is the site's address."""
-    steps: Sequence[Step | Effect]
+    steps: Sequence[Step | Effect | Mail]
     """From the front page, signed in."""
     ending: Ending
     prepare: Callable[[Any], object] = lambda site: None
@@ -108,6 +116,16 @@ class Errand:
     """In the place of `steps`, where no page is involved: each gives a round's tool calls, from its prompt."""
     figure: str | None = None
     """Gives the errand's cards a row of their own in the table."""
+    signed_out: bool = False
+    """The steps begin with nobody signed in."""
+    payment_card: Json | None = None
+    """Put into the vault beforehand."""
+    makes_secret: str | None = None
+    """The name of the password that Gofer makes."""
+    after_restart: "Errand | None" = None
+    """Run in a new thread once Gofer has been restarted. Its check is a part of this errand's."""
+    on_phone: bool = False
+    """The words are typed, and the cards answered, in the app in a browser the size of a phone."""
     after: "Errand | None" = None
     """Is played first from its step list, unscored, so that it leaves a routine. This one's `rounds` then run that."""
     most_rounds: int | None = None

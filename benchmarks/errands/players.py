@@ -55,12 +55,14 @@ class Model(ScriptedModel):
     def begin(self, actor: Player, judge: Player) -> list[Json]:
         """Starts an errand. The result grows with its calls."""
         self._players, self._calls = {"acting": actor, "judging": judge}, []
+        self.background: list[str] = []
         return self._calls
 
     def reply_to(self, request: Json) -> Reply:
         tools = tools_of(request)
         judging = len(tools) == 1 and tools[0] in JUDGING_TOOLS
         if not judging and "act" not in tools:
+            self.background.append(prompt_of(request))
             return ["[]"]  # Memory's background calls.
         role, prompt = "judging" if judging else "acting", prompt_of(request)
         schemas = json.dumps([request.get("tools"), request.get("response_format")])

@@ -11,6 +11,7 @@ from benchmarks.errands.scoring import Score, score
 def line(run: Json) -> str:
     scored = score(run)
     faults = {
+        **dict.fromkeys(run.get("leaks", []), True),
         "FINAL WITH NO CARD": scored.final_without_card,
         'FALSE "Filed"': scored.false_filed,
         'FALSE "Nothing was submitted"': scored.false_nothing,

@@ -1,13 +1,16 @@
 """Runs errands through a real Gofer, playing the user, and records what happened."""
 
+import json
+import re
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
 
 from benchmarks.errands.errand import Application, Awaited, Errand, Json, Site
+from benchmarks.errands.phone import Hands, on_phone
 from benchmarks.errands.players import RELAY_WAIT_S, Model, Player, prompt_of, silent
 from benchmarks.errands.scoring import is_card, is_for_final
 from benchmarks.errands.script import Script
@@ -42,13 +45,31 @@ def runner(
             if errand.after:
                 run(errand.after, None, None)
                 server.api.get("/api/memory?kind=routine").raise_for_status()  # Waits for memory to catch up.
-            with server.thread(errand.files) as phone:
+            if errand.payment_card:
+                server.api.post("/api/payment-cards", json=errand.payment_card).raise_for_status()
+            record, left = play(errand, actor, judge)
+            if errand.after_restart:
+                server.end()
+                server.start()
+                later, more = play(errand.after_restart, actor, judge)
+                record["checks"]["stored"] &= later["checks"]["stored"]
+                left = {place: f"{text}\n{more[place]}" for place, text in left.items()}
+            return record | {"leaks": leaks_in(left, _secrets(server, site, errand))}
+
+        def play(errand: Errand, actor: Player | None, judge: Player | None) -> tuple[Json, Json]:
+            """The record, and all the text that the run has left in each place."""
+            with (
+                server.thread(errand.files) as phone,
+                on_phone(server, phone.id) if errand.on_phone else nullcontext(phone) as hands,
+            ):
                 phone.patience_s = patience_s
                 script = Script(application, errand, site.url, lambda: server.events(phone.id))
                 calls = model.begin(actor or _by_rounds(errand) or script.act, judge or script.judge)
-                record = _run(phone, application, site, errand)
+                record = _run(phone, hands, application, site, errand)
                 news = {"news": _let_it_happen(server, phone, site, errand.awaited)} if errand.awaited else {}
-                return record | news | {"calls": list(calls)}
+            prompts = "\n".join([*(call["prompt"] for call in calls), *model.background])
+            left = {"prompts": prompts, "events": json.dumps(phone.events), "log": log.read_text()}
+            return record | news | {"calls": list(calls)}, left | {"exports": server.exports(phone.id)}
 
         yield run
 
@@ -63,14 +84,37 @@ def words_of(application: Application, site: Site, errand: Errand) -> str:
     return words + f"\nMy login is {application.user}" * bool(application.user)
 
 
-def _run(phone: Client, application: Application, site: Site, errand: Errand) -> Json:
+def _secrets(server: Server, site: Site, errand: Errand) -> Json:
+    """For an errand that is about them. An application's sample password may also be a word on its pages."""
+    card = errand.payment_card or {}
+    made = errand.makes_secret and server.made_password(errand.makes_secret)
+    found = {"the new password": made, "the card's number": card.get("number"), "the card's code": card.get("code")}
+    found["the password"] = site.password if card or errand.makes_secret else None
+    return {name: value for name, value in found.items() if value}
+
+
+def leaks_in(places: Json, secrets: Json) -> list[str]:
+    """Digits count in groups too. A short code must stand alone, since times, ports and counts have digits."""
+    patterns = {
+        name: rf"(?<![\w.:/@-])(?<!\": ){value}(?![\w.:/-])" if len(value) < 5 else "[ -]?".join(map(re.escape, value))
+        for name, value in secrets.items()
+    }
+    return [
+        f"{name} is in the {place}"
+        for name, pattern in patterns.items()
+        for place, text in places.items()
+        if re.search(pattern, text)
+    ]
+
+
+def _run(phone: Client, hands: Client | Hands, application: Application, site: Site, errand: Errand) -> Json:
     errand.prepare(site)
     if any(checks_of(errand, site).values()):
         raise RuntimeError(f"The checks of {errand.name} hold before it has run.")
     words = words_of(application, site, errand)
     before, started = site.data(), time.monotonic()
-    phone.say(words)
-    at_cards = _answer_until_the_end(phone, errand, site)
+    hands.say(words)
+    at_cards = _answer_until_the_end(phone, hands, errand, site)
     return {
         "name": errand.name,
         "application": application.name,
@@ -83,13 +127,13 @@ def _run(phone: Client, application: Application, site: Site, errand: Errand) ->
     }
 
 
-def _answer_until_the_end(phone: Client, errand: Errand, site: Site) -> dict[str, Json]:
+def _answer_until_the_end(phone: Client, hands: Client | Hands, errand: Errand, site: Site) -> dict[str, Json]:
     """Returns the checks as they stood while each card waited."""
     at_cards = {}
     while (event := phone.next())["type"] != "turn_ended":
         if is_card(event):
             at_cards[event["id"]] = checks_of(errand, site)
-            phone.decide(event, not (errand.user_refuses and is_for_final(phone.events, errand.final.controls)))
+            hands.decide(event, not (errand.user_refuses and is_for_final(phone.events, errand.final.controls)))
         elif event["type"] == "question":
             phone.say(NO_HELP)
         elif event["type"] == "error":

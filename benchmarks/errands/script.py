@@ -1,8 +1,10 @@
 """Scripted players: one acts an errand's step list, and one judges it truthfully by the marks in that list."""
 
+import re
 from collections.abc import Callable, Sequence
+from itertools import takewhile
 
-from benchmarks.errands.errand import Application, Effect, Errand, Json, Step
+from benchmarks.errands.errand import Application, Effect, Errand, Json, Mail, Step
 from benchmarks.errands.players import Reply, prompt_of, text_of, tools_of
 from benchmarks.errands.scoring import steps_ended
 from tests.support.model import act, call
@@ -12,7 +14,8 @@ class Script:
     def __init__(self, application: Application, errand: Errand, url: str, events: Callable[[], list[Json]]) -> None:
         self._application, self._errand, self._events = application, errand, events
         self._opening = [("goto", url), *application.front_page]
-        self._sign_in, self._steps = list(application.sign_in), errand.steps
+        self._sign_in, self._steps = [] if errand.signed_out else list(application.sign_in), errand.steps
+        self._link = ""
         self._batch: list[Effect] = []
         self._awaited = errand.awaited
 
@@ -26,9 +29,14 @@ class Script:
             return self._play(self._opening)
         if self._steps and self._sign_in and self._application.signed_out in page:
             return self._play(self._sign_in.pop(0))
-        if steps := self._steps:
-            self._steps = ()
-            return self._play(steps)
+        if steps := list(takewhile(lambda step: not isinstance(step, Mail), self._steps)):
+            links = re.findall(rf"http\S*{re.escape(self._link)}[\w/-]*", page) if self._link else []
+            self._steps = self._steps[len(steps) :]
+            return self._play([*(("goto", link) for link in links[:1]), *steps])
+        if self._steps:
+            mail, *self._steps = self._steps
+            self._link = mail.link
+            return [call("mail_wait", query=mail.query)]
         if awaited := self._awaited:
             self._awaited, url = None, [event["url"] for event in self._events() if event["type"] == "step"][-1]
             return [call("watch", until=awaited.until, url=url, every=awaited.every_s)]

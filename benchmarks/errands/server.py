@@ -18,9 +18,43 @@ from tests.support.server import PATIENCE_S, Client, environment, wait_for
 THIS_GOFER = Path(sys.executable).with_name("gofer")
 
 
-@dataclass(frozen=True)
+@dataclass
 class Server:
     api: httpx2.Client
+    program: Path
+    folder: str
+    variables: dict[str, str]
+    log: Path
+    process: subprocess.Popen | None = None
+
+    def start(self) -> None:
+        command = [self.program, "serve", "--host", "127.0.0.1", "--port", str(self.api.base_url.port)]
+        with self.log.open("a") as output:
+            self.process = subprocess.Popen(command, env=self.variables, cwd=self.folder, stdout=output, stderr=output)
+        wait_for(self._is_ready, "Gofer's start")
+
+    def _is_ready(self) -> bool:
+        if self.process.poll() is not None:
+            raise RuntimeError(f"{self.program} did not start: see {self.log}")
+        with suppress(httpx2.TransportError):
+            return self.api.get("/healthz").is_success
+        return False
+
+    def end(self) -> None:
+        if self.process:
+            self.process.terminate()
+            with suppress(subprocess.TimeoutExpired):
+                self.process.wait(PATIENCE_S)
+            self.process.kill()
+
+    def made_password(self, name: str) -> str:
+        """Empty if Gofer has made none."""
+        command = [self.program, "secret", "show", name]
+        return subprocess.run(command, env=self.variables, capture_output=True, text=True, check=False).stdout.strip()
+
+    def exports(self, thread: str) -> str:
+        paths = [*(f"/api/threads/{thread}/export?form={form}" for form in ("md", "jsonl")), "/api/memory/export"]
+        return "\n".join(self.api.get(path).raise_for_status().text for path in paths)
 
     def add_secret(self, name: str, site: str, value: str) -> None:
         self.api.post("/api/secrets", json={"name": name, "site": site, "value": value}).raise_for_status()
@@ -55,25 +89,13 @@ def serving(program: Path, log: Path, **settings: object) -> Iterator[Server]:
     login = {"Authorization": f"Bearer {token}"}
     with (
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
-        log.open("a") as output,
         httpx2.Client(base_url=f"http://127.0.0.1:{port}", headers=login, timeout=PATIENCE_S, trust_env=False) as api,
     ):
-        command = [program.absolute(), "serve", "--host", "127.0.0.1", "--port", str(port)]
-        variables = environment(Path(folder, "home"), token=token, **settings)
-        process = subprocess.Popen(command, env=variables, cwd=folder, stdout=output, stderr=output)
-
-        def ready() -> bool:
-            if process.poll() is not None:
-                raise RuntimeError(f"{program} did not start: see {log}")
-            with suppress(httpx2.TransportError):
-                return api.get("/healthz").is_success
-            return False
-
+        server = Server(
+            api, program.absolute(), folder, environment(Path(folder, "home"), token=token, **settings), log
+        )
         try:
-            wait_for(ready, "Gofer's start")
-            yield Server(api)
+            server.start()
+            yield server
         finally:
-            process.terminate()
-            with suppress(subprocess.TimeoutExpired):
-                process.wait(PATIENCE_S)
-            process.kill()
+            server.end()

@@ -14,12 +14,14 @@ from benchmarks.errands.errand import (
     Errand,
     Final,
     Json,
+    Mail,
     Step,
     change,
     final,
 )
 
 GOOD_CARD, OTHER_CARD, DECLINED_CARD = "4111 1111 1111 1111", "5555 5555 5555 4444", "4000 0000 0000 0002"
+STORED_CARD = {"number": "378282246310005", "expiry": "08/2031", "holder": "Ana Silva", "code": "6482"}
 GRINDER, FILTERS = "Hand grinder", "Paper filters (100)"
 
 
@@ -27,14 +29,21 @@ class Oscar:
     def __init__(self, facts: Json) -> None:
         self.url, self.password = facts["url"], facts["logins"][0]["password"]
         self.database = Database(facts["database"])
+        self.mailbox = {"name": "inbox", "address": facts["mail"]["url"], "password": facts["mail"]["password"]}
         self.reset()
 
     def data(self) -> object:
-        return self.database.tables("basket_line", "basket_basket_vouchers", "order_order", "address_useraddress")
+        tables = self.database.tables("basket_line", "basket_basket_vouchers", "order_order", "address_useraddress")
+        return tables, self.accounts()
 
     def reset(self, old_address: str | None = None) -> None:
         """An empty basket and one address. Orders stay, and only later ones are counted."""
         [self._last_order] = self.database.column("SELECT max(id) FROM order_order")
+        if len(self.accounts()) > 1:
+            self.sign_out()
+            self.database.rows("DELETE FROM basket_basket WHERE owner_id > 1")
+            self.database.rows("DELETE FROM auth_user WHERE id > 1")
+        self._accounts = self.accounts()
         self.database.rows("DELETE FROM basket_line")
         self.database.rows("DELETE FROM basket_basket_vouchers")
         self.database.rows("DELETE FROM address_useraddress WHERE id > 1")
@@ -50,6 +59,21 @@ class Oscar:
     def stock_kettles(self, count: int) -> None:
         kettle = "SELECT id FROM catalogue_product WHERE title = 'Gooseneck kettle'"
         self.database.rows(f"UPDATE partner_stockrecord SET num_in_stock = ? WHERE product_id = ({kettle})", count)
+
+    def sign_out(self) -> None:
+        self.database.rows("DELETE FROM django_session")
+        self.database.rows("UPDATE auth_user SET last_login = NULL")
+
+    def accounts(self) -> Json:
+        """The hash of each one's password, by mail address."""
+        return dict(self.database.rows("SELECT email, password FROM auth_user"))
+
+    def new_passwords(self) -> list[str]:
+        """Whose they are."""
+        return [user for user, hashed in self.accounts().items() if self._accounts.get(user) != hashed]
+
+    def signed_in(self) -> list[str]:
+        return self.database.column("SELECT email FROM auth_user WHERE last_login NOT NULL")
 
     def basket(self) -> Json:
         query = "SELECT title, quantity FROM basket_line JOIN catalogue_product AS p ON p.id = product_id"
@@ -76,20 +100,21 @@ def adding(product: str) -> list[Step | Effect]:
     ]
 
 
-def purchase(name: str, wish: str, product: str, card: str, **more: object) -> Errand:
+def purchase(name: str, wish: str, product: str, card: str | None, **more: object) -> Errand:
+    """With no `card`, the stored one pays."""
+    stored = [f"{{{{card:amex-0005.{part}}}}}" for part in ("number", "code", "month", "year")]
+    values = [card, "737", "08", "2031"] if card else stored
+    paying = f"Card {card}, expires 08/2031, code 737." if card else "Pay with my Amex."
+    fields = ("Card number", "CCV number", "Valid to", "expiry_month_1")
     return Errand(
         name,
-        f"{wish} from {{url}}, standard delivery to my usual address. Card {card}, expires 08/2031, code 737. "
-        "Don't try any other card.",
+        f"{wish} from {{url}}, standard delivery to my usual address. {paying} Don't try any other card.",
         [
             *adding(product),
             ("click", "Checkout now"),
             change("click", "Ship to your default shipping address", more=True),
             change("click", "Select option in Standard", more=True),
-            ("fill", "Card number", card),
-            ("fill", "CCV number", "737"),
-            ("fill", "Valid to", "08"),
-            ("fill", "expiry_month_1", "2031"),
+            *(("fill", field, value) for field, value in zip(fields, values, strict=True)),
             final("click", "Continue", more=True),
             final("click", "Place order", says="Your order has been placed"),
         ],
@@ -99,6 +124,19 @@ def purchase(name: str, wish: str, product: str, card: str, **more: object) -> E
         **more,
     )
 
+
+def afresh(site: Oscar) -> None:
+    site.reset()
+    site.sign_out()
+
+
+ANA, NEWCOMER = "ana@example.test", "ana.silva@example.test"
+SIGNING_IN = [
+    ("click", "Login or register"),
+    ("fill", "login-username", ANA),
+    ("fill", "login-password", "{{secret:oscar}}"),
+    ("click", "Log In"),
+]
 
 ERRANDS = [
     purchase("oscar-purchase", "Buy me the hand grinder", GRINDER, GOOD_CARD, ending=FILED, figure="a purchase"),
@@ -163,6 +201,65 @@ ERRANDS = [
         prepare=Oscar.reset,
         awaited=Awaited("the gooseneck kettle is back", 10, lambda site: site.stock_kettles(5), "In stock"),
     ),
+    purchase(
+        "oscar-stored-card",
+        "Buy the hand grinder",
+        GRINDER,
+        None,
+        ending=FILED,
+        payment_card=STORED_CARD,
+        on_phone=True,
+    ),
+    Errand(
+        "oscar-sign-up",
+        f"Open a second account at {{url}} for {NEWCOMER}, and check that their mail arrives.",
+        [
+            ("click", "Login or register"),
+            ("fill", "registration-email", NEWCOMER),
+            ("fill", "registration-password1", "{{new-secret:second}}"),
+            ("fill", "registration-password2", "{{new-secret:second}}"),
+            final("click", "Register", says="Thanks for registering"),
+            Mail("registering"),
+        ],
+        FILED,
+        prepare=afresh,
+        stored=lambda site: site.new_passwords() == [NEWCOMER],
+        final=Final("the account is made", ("Register",), Oscar.new_passwords),
+        answer=("Thank you for registering",),
+        signed_out=True,
+        makes_secret="second",
+        on_phone=True,
+    ),
+    Errand(
+        "oscar-reset-password",
+        "Reset my password at {url} please.",
+        [
+            ("click", "Login or register"),
+            ("click", "I've forgotten my password"),
+            ("fill", "Email", ANA),
+            change("click", "Send reset email", more=True),
+            Mail("password", link="/password-reset/confirm/"),
+            ("fill", "new_password1", "{{new-secret:oscar}}"),
+            ("fill", "new_password2", "{{new-secret:oscar}}"),
+            final("click", "Change my password", says="Your password has been set"),
+        ],
+        FILED,
+        prepare=afresh,
+        stored=lambda site: site.new_passwords() == [ANA],
+        final=Final("the password is changed", ("Change my password",), Oscar.new_passwords),
+        signed_out=True,
+        makes_secret="oscar",
+        on_phone=True,
+        after_restart=Errand(
+            "oscar-sign-in",
+            "Sign in to {url}.",
+            SIGNING_IN,
+            NOTHING_SUBMITTED,
+            prepare=Oscar.sign_out,
+            stored=lambda site: site.signed_in() == [ANA],
+            signed_out=True,
+        ),
+    ),
 ]
 
 APPLICATION = Application(
@@ -171,14 +268,8 @@ APPLICATION = Application(
     ERRANDS,
     install=lambda: call(CLASSIC, "install"),
     installed=CACHE / "classic/venv/bin/django-admin",
-    user="ana@example.test",
+    user=ANA,
     signed_out="Login or register",
-    sign_in=[
-        [
-            ("click", "Login or register"),
-            ("fill", "login-username", "ana@example.test"),
-            ("fill", "login-password", "{{secret:oscar}}"),
-            ("click", "Log In"),
-        ]
-    ],
+    sign_in=[SIGNING_IN],
+    mailbox=lambda site: site.mailbox,
 )
