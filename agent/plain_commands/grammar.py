@@ -130,6 +130,7 @@ def _rules(now: datetime) -> list[tuple[str, Callable[..., Command]]]:
         (r"end", lambda: Step(do="end")),
         (r"(?:switch to )?tab _", lambda which: Step(do="tab", value=which)),
         (r"(?:use )?profile _", lambda name: Step(do="profile", value=name)),
+        (r"(?:sign|log) in", lambda: _call("ask", question="Please sign in.", take_over=True)),
         (r"look(?: for _)?", lambda find: _call("look", find=find)),
         (
             r"search(?: my)? mail(?: in (\S+))? for (.+)",

@@ -30,7 +30,7 @@ async def card_value(context: StepContext, target: Target, field: replies.FieldF
         raise GoferError(f"A card goes into a payment form only, and {context.quote(target.name)} is for text.")
     stored, rules = await context.host.payment_card(name), await target.call("rulesOf")
     if site_of(field["intent"]["page"]) not in stored.sites:
-        await _ask(context, stored, field, rules)
+        await _ask(context, stored, target.name, field, rules)
     if part in ("number", "code"):
         return f"{{{{secret:card:{name}.{part}}}}}"
     if part == "holder" and not stored.holder:
@@ -65,7 +65,9 @@ def _option(spellings: list[str], month: int | None, options: list[str]) -> str:
     return options[-12:][month - 1] if month and named else spellings[0]
 
 
-async def _ask(context: StepContext, stored: StoredCard, field: replies.FieldFacts, rules: replies.FieldRules) -> None:
+async def _ask(
+    context: StepContext, stored: StoredCard, name: str, field: replies.FieldFacts, rules: replies.FieldRules
+) -> None:
     """One card covers the frames that the batch fills, and a button that sends the form without saying that it pays."""
     tab, host, action = context.tab, context.host, Action.of("enter", field["intent"])
     # A provider's frames come after the page.
@@ -79,16 +81,17 @@ async def _ask(context: StepContext, stored: StoredCard, field: replies.FieldFac
     button = "" if words.spends(button) else button
     facts = context.guard.screen.facts(action, site_of(tab.page.url) or "")
     commit = card.at_level(card.card_of(facts, [], host.mask), facts, "final", None, None, host.mask)
-    others = {await _name_of(context, step): step.value or "" for step in fills if not CARD.fullmatch(step.value or "")}
+    ahead = {host.mask(await _name_of(context, step)): step.value or "" for step in fills}
+    shown = {
+        label: text for label, text in (commit.fields | ahead).items() if label != name and not CARD.fullmatch(text)
+    }
     page = await read_tab(tab)
     commit = replace(
         commit,
         url=host.mask(next((url for url in pages if url and site_of(url) != sites[0]), tab.page.url)),
         page=host.mask(tab.page.url),
         action=f"give {stored.label} to {' and '.join(sites)}" + f' and click "{host.mask(button)}"' * bool(button),
-        fields=commit.fields
-        | {host.mask(label): host.mask(text) for label, text in others.items()}
-        | {"Card": stored.label},
+        fields={label: host.mask(text) for label, text in shown.items()} | {"Card": stored.label},
         old={},
         control="",
         title=host.mask(page.title)[:120],

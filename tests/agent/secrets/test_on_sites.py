@@ -240,7 +240,8 @@ def test_a_purchase_over_two_pages_takes_two_cards(stage):
     thread = stage.begin(site, *steps)
     assert thread.finish()["filed"]
     first, second = thread.cards
-    assert (first["harm"], first["fields"]["Zip"], first["details"]) == ("spends", "1010", ["Kettle €49.00"])
+    assert (first["harm"], first["details"]) == ("spends", ["Kettle €49.00"])
+    assert first["fields"] == {"Zip": "1010", "Card": "Visa •••• 1111"}
     assert first["action"].endswith('and click "Continue"')
     assert (second["control"], second["fields"]["Number"]) == ("Place order", "•••• 1111")
     expected = {"number": NUMBER, "month": "Hmond", "year": "2061", "cvc": CODE, "holder": "Ana Lind", "zip": "1010"}
