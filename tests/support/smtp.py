@@ -1,5 +1,6 @@
 """A real SMTP server on loopback. It keeps what it is given, and can be made to misbehave."""
 
+import logging
 import ssl
 from contextlib import contextmanager
 from email import message_from_bytes, policy
@@ -10,6 +11,8 @@ from aiosmtpd.smtp import AuthResult
 from tests.support.dovecot import PASSWORD, free_port
 
 UNKNOWN = "nobody@example.test"
+
+logging.getLogger("mail.log").setLevel(logging.ERROR)  # It warns of its own code at each sign-in.
 
 
 class Postbox:
