@@ -167,6 +167,7 @@ class Looked(Stamped):
     why: Literal["named", "lost", "by_hand", "again"]
     """The user's message names the site; the tab with what was entered is gone; the user has worked the page; or a
     turn begins or goes on."""
+    url: str = ""
     text: str
     read: Reading
 

@@ -41,7 +41,7 @@ returns each outcome, then the page. On it [Name] is a link, \
 target: a ref (@7), a name or any visible text, in any frame or closed menu; "Edit in Order 12" picks among twins. \
 Names work on pages not yet seen, and are waited for.
 goto value=URL. click (value: double, right, Shift, Control). \
-fill any field: text, option or choice of a group, true/false, ISO date, slider number, {{secret:NAME}}, \
+fill any field: text, option or choice of a group, true/false, ISO date or START/END, slider number, {{secret:NAME}}, \
 {{new-secret:NAME}} (makes a password); it opens \
 lists and calendars itself, and with no target types at the focus. press value=Enter, Control+a, ArrowDown*3. \
 upload value=held file. download a link, or \

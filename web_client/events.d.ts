@@ -14,7 +14,7 @@ type Fields = {
   noted: { notes: object };
   tool_call: { name: string; arguments: Record<string, unknown>; by: string };
   step: { step: Step; ok: boolean; text: string; url: string; turned_away: boolean };
-  looked: { why: "named" | "lost" | "by_hand" | "again"; text: string; read?: { url: string | null } };
+  looked: { why: "named" | "lost" | "by_hand" | "again"; text: string; url: string };
   tool_result: { name: string; kind: string; ok: boolean; text: string; ms: number; cut_by: string | null };
   file: { name: string; media_type: string; size: number; origin: string };
   approval: { id: string; url: string; fields: Record<string, string>; files: string[]; action: string; picture: string | null; warning: string | null; standing: boolean; level: "change" | "final" | "unjudged" | null; harm: "spends" | "destroys" | null; page: string; title: string; about: string; sentence: string; old: Record<string, string>; details: string[]; empty: string[]; request: string; together: number; endpoint: string | null; admits: string | null; card_use: { label: string } | null };

@@ -79,4 +79,4 @@ async def _record(thread: Thread, why: Why, result: Result) -> None:
     event, blobs = recorded(thread, ToolCall(name="look", arguments={}), result, 0, (), outside=False)
     known = thread.state.page
     if event.read and not (why == "again" and known and known.digest == event.read.digest):
-        await thread.emit(Looked(why=why, text=event.text, read=event.read), blobs=blobs)
+        await thread.emit(Looked(why=why, url=event.read.url or "", text=event.text, read=event.read), blobs=blobs)

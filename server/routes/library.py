@@ -29,7 +29,7 @@ router = APIRouter(prefix="/api")
 
 _RESULT_CHARS = 300
 # Long values of an event that the timeline has no use for.
-_BULKY = {"prompt", "read", "previews", "pictures", "notes", "origins"}
+_BULKY = {"prompt", "read", "previews", "pictures", "notes", "origins", "passed"}
 
 
 class Title(BaseModel):
@@ -71,7 +71,7 @@ async def timeline(
     events = await home.record.events(thread, after=after, before=before or None, last=limit)
     return [
         event.model_dump(exclude=_BULKY)
-        | ({"text": clip(event.text, _RESULT_CHARS)} if isinstance(event, e.ToolResult) else {})
+        | ({"text": clip(event.text, _RESULT_CHARS)} if isinstance(event, e.ToolResult | e.Looked) else {})
         for event in events
     ]
 

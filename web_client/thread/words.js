@@ -60,8 +60,8 @@ export function stepLine({ step, ok }) {
 }
 
 /** @param {Stored<"looked">} event */
-export function lookedLine({ why, read }) {
-  if (why === "named") return `Went to ${placeOf(read?.url ?? "") || "the site"}`;
+export function lookedLine({ why, url }) {
+  if (why === "named") return `Went to ${placeOf(url)}`;
   return why === "lost" ? "The page had been closed, so its values are entered again" : "";
 }
 

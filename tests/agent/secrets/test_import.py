@@ -72,7 +72,15 @@ def test_rows_that_cannot_be_used_are_listed_with_the_reason_and_no_password(tmp
     done = command(tmp_path / "home", "secret", "import", file)
     first, *unused, _ = done.stdout.splitlines()
     assert first == "Imported 2 passwords and 0 TOTP seeds."
-    reasons = {2: "no login", 3: "an app", 4: "no address", 5: "no password", 6: "spreadsheet", 7: "no TOTP", 9: "cells"}
+    reasons = {
+        2: "no login",
+        3: "an app",
+        4: "no address",
+        5: "no password",
+        6: "spreadsheet",
+        7: "no TOTP",
+        9: "cells",
+    }
     for said, (line, reason) in zip(unused, reasons.items(), strict=True):
         assert f"line {line}" in said
         assert reason in said
