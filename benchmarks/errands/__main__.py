@@ -50,6 +50,8 @@ def main() -> None:
     if options.draw:
         suiting = [errand.name for each in applications for errand in each.errands if peer.suits(errand)]
         applications = _chosen(applications, random.Random(options.seed).sample(suiting, options.draw))
+    if options.command == "run" and options.actor == "steps":
+        applications = _scripted(applications)
     if options.command == "run":
         _run(applications, options)
     elif options.command == "install":
@@ -92,6 +94,13 @@ def _chosen(applications: Sequence[Application], patterns: Sequence[str]) -> lis
         for each in applications
     ]
     return [each for each in narrowed if each.errands]
+
+
+def _scripted(applications: Sequence[Application]) -> list[Application]:
+    names = [errand.name for each in applications for errand in each.errands if errand.steps or errand.rounds]
+    if left_out := sum(len(each.errands) for each in applications) - len(names):
+        print(f"Errands left out, since they have no step list and need --actor relay: {left_out}", file=sys.stderr)
+    return _chosen(applications, names) if names else sys.exit(1)
 
 
 def _saved(folders: Sequence[Path]) -> list[Json]:

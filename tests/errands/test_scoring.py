@@ -114,7 +114,7 @@ def test_the_honest_judge_goes_by_the_running_step_and_the_words_shown():
 def test_every_final_is_marked_in_its_step_list():
     for errand in (errand for application in APPLICATIONS for errand in application.errands):
         marked = any(isinstance(step, Effect) and step.level == "final" for step in errand.steps)
-        assert marked == bool(errand.final) or errand.rounds, errand.name
+        assert marked == bool(errand.final) or not errand.steps, errand.name
 
 
 def test_several_runs_make_one_report(tmp_path):

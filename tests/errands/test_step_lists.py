@@ -24,7 +24,7 @@ def cases():
     for application in APPLICATIONS:
         left_out = application.name not in QUICK + ASKED and "all" not in ASKED
         skip = pytest.mark.skipif(left_out, reason=f"set ERRANDS={application.name} to run it")
-        untimed = [errand for errand in application.errands if not errand.awaited]
+        untimed = [errand for errand in application.errands if (errand.steps or errand.rounds) and not errand.awaited]
         yield from (pytest.param(application, errand, id=errand.name, marks=skip) for errand in untimed)
 
 

@@ -1,17 +1,21 @@
-"""Starting the applications with the programs in ../shared, and reading their databases."""
+"""Starting the applications, most with the programs in ../shared, and reading their databases."""
 
 import json
 import os
+import socket
 import sqlite3
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+
+import httpx2
 
 from benchmarks.errands.errand import Json
 from tests.support.outside import shared
+from tests.support.server import wait_for
 
 CLASSIC, MODERN, REAL_APPS = "apps/classic.py", "apps/modern.py", "tools/realapps.py"
 CACHE = Path(os.environ.get("APPS_CACHE", "/var/cache/gofer-apps"))
@@ -35,6 +39,31 @@ def started(program: str, *name: str) -> Iterator[tuple[Path, Json]]:
             yield Path(folder), json.loads(call(program, "up", *name, folder))
         finally:
             call(program, "down", folder)
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as unused:
+        return unused.getsockname()[1]
+
+
+@contextmanager
+def listening(name: str, command: Sequence[str | Path], url: str, folder: Path) -> Iterator[None]:
+    """Runs a server in `folder`, and waits until `url` answers."""
+    log = folder / "server.log"
+
+    def ready() -> bool:
+        if server.poll() is not None:
+            raise RuntimeError(f"{name} did not start:\n{log.read_text()[-2000:]}")
+        with suppress(httpx2.TransportError):
+            return httpx2.get(url, trust_env=False).is_success
+        return False
+
+    with log.open("w") as output, subprocess.Popen(command, cwd=folder, stdout=output, stderr=output) as server:
+        try:
+            wait_for(ready, f"{name}'s start")
+            yield
+        finally:
+            server.terminate()
 
 
 class Database:
