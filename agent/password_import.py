@@ -30,6 +30,11 @@ def check_size(size: int) -> None:
 
 async def import_logins(vault: Vault, data: bytes) -> Imported:
     check_size(len(data))
+    if data.startswith(b"PK\3\4"):
+        raise GoferError(
+            "That is a ZIP archive or a workbook, and no password manager's CSV. "
+            "Unpack it and give the CSV in it, or export a CSV."
+        )
     found = await asyncio.to_thread(lambda: logins_in(decode(data)))
     await vault.refresh()
     taken = {secret.name for secret in vault.secrets}

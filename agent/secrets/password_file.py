@@ -21,8 +21,12 @@ _COLUMNS = {
     "title": ("name", "title"),
     "type": ("type",),
     "archived": ("archived",),
+    "archived_on": ("archiveddate",),
 }
 _HEADER_LINES = 10
+# An address may hold a comma, and what follows it there is no second site that the password may go to.
+_LIST_OF_URLS = ("loginuri", "urls")
+_NEXT_IN_LIST = re.compile(r",(?=[\w.+-]+://|(?:[\w-]+\.)+[^\W\d]{2}|\d+(?:\.\d+){3})")
 # What a spreadsheet writes in place of a long number, or of a password that it took for a formula.
 _SPOILT = re.compile(r"\d(?:[.,]\d+)?E\+\d{2,3}|#(?:NAME\?|VALUE!|REF!|DIV/0!|N/A|NUM!|ERROR!)|Err:5\d\d")
 
@@ -47,12 +51,17 @@ class Unusable:
 def logins_in(text: str) -> list[Login | Unusable]:
     lines = list(io.StringIO(text.removeprefix("\ufeff"), newline=""))
     start, separator, columns = _header(lines)
-    reader, found = csv.reader(lines[start:], delimiter=separator, strict=True), list[Login | Unusable]()
-    header = next(reader)
+    # Only the header can tell padding from a password that begins with a space.
+    padded = lines[start].count(f"{separator} ") == lines[start].count(separator)
+    reader = csv.reader(lines[start:], delimiter=separator, strict=True, skipinitialspace=padded)
+    header, found = next(reader), list[Login | Unusable]()
+    lists_urls = _bare(header[columns["url"]]) in _LIST_OF_URLS
     line = start + reader.line_num + 1
     try:
         for cells in reader:
             row = {name: cells[at] if at < len(cells) else "" for name, at in columns.items()}
+            if lists_urls:
+                row["url"] = _NEXT_IN_LIST.sub("\n", row["url"])
             if any(cell.strip() for cell in cells[len(header) :]):
                 found.append(Unusable(line, "", "it has more cells than the header"))
             elif any(cell.strip() for cell in cells) and cells != header:
@@ -71,7 +80,7 @@ def _header(lines: list[str]) -> tuple[int, str, dict[str, int]]:
     filled = [(at, line) for at, line in enumerate(lines[:1000]) if line.strip(",;| \t\r\n") and len(line) < 5000]
     for at, line in filled[:_HEADER_LINES]:
         for separator in ",;\t|":
-            names = [re.sub(r"[\W_]", "", cell).lower() for cell in next(csv.reader([line], delimiter=separator))]
+            names = [_bare(cell) for cell in next(csv.reader([line], delimiter=separator))]
             columns = {
                 column: names.index(name)
                 for column, known in _COLUMNS.items()
@@ -86,10 +95,14 @@ def _header(lines: list[str]) -> tuple[int, str, dict[str, int]]:
     )
 
 
+def _bare(name: str) -> str:
+    return re.sub(r"[\W_]", "", name).lower()
+
+
 def _read_row(line: int, row: dict[str, str]) -> Iterator[Login | Unusable]:
     """A password is taken letter for letter, since a space may be a part of it."""
     password, seed, user, address = row["password"], row["seed"].strip(), row["user"].strip(), row["url"].strip()
-    origins = list(dict.fromkeys(filter(None, map(_origin, re.split(r",\s*(?=[\w.+-]+://|[\w-]+\.\w)|\n", address)))))
+    origins = list(dict.fromkeys(filter(None, map(_origin, re.split(r", |[\r\n]", address)))))
     title = one_line(row["title"] or "".join(origins[:1]), 80)
     if reason := _fault(row, bool(origins)):
         yield Unusable(line, title, reason)
@@ -107,7 +120,8 @@ def _read_row(line: int, row: dict[str, str]) -> Iterator[Login | Unusable]:
 def _fault(row: dict[str, str], has_site: bool) -> str:
     faults = {
         "it is no login, but a note or a card": row["type"].strip().lower() not in ("", "login", "password"),
-        "it is archived": row["archived"].strip().lower() in ("true", "1", "wahr", "vrai", "verdadero"),
+        "it is archived": row["archived"].strip().lower() in ("true", "1", "wahr", "vrai", "verdadero")
+        or bool(row["archived_on"].strip()),
         "it has no address": not row["url"].strip(),
         "its address is no website's, as with an app": not has_site,
         "it has no password": not row["password"] and not row["seed"].strip(),

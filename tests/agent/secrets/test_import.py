@@ -56,6 +56,22 @@ async def test_an_export_gives_the_same_logins_however_it_was_saved(home, manage
         assert pyotp.TOTP(SEED).verify(await home.vault.reveal("{{secret:shop.example-code}}", SITE), valid_window=2)
 
 
+@pytest.mark.parametrize(
+    ("text", "hosts"),
+    [
+        ('url, username, password\nhttps://a.example, ana, "pw, 1"', ["a.example"]),
+        ('url,password\n"https://a.example/in?back=x,https://b.example,c.example","pw, 1"', ["a.example"]),
+        ('url,password\n"https://a.example, b.example","pw, 1"', ["a.example", "b.example"]),
+        ('login_uri,password\n"https://a.example/@48.1,11.5,https://b.example","pw, 1"', ["a.example", "b.example"]),
+        ('archivedDate,login_uri,password\n2026-01-02T03:04:05Z,a.example,old\n,b.example,"pw, 1"', ["b.example"]),
+    ],
+)
+async def test_a_password_is_stored_as_meant_and_only_for_its_own_sites(home, text, hosts):
+    await import_logins(home.vault, text.encode())
+    stored = {each.origin: home.vault.value_of(each) for each in home.vault.secrets}
+    assert stored == {f"https://{host}": "pw, 1" for host in hosts}
+
+
 def test_rows_that_cannot_be_used_are_listed_with_the_reason_and_no_password(tmp_path):
     rows = [
         "type,name,login_uri,login_username,login_password,login_totp",
@@ -91,7 +107,7 @@ def test_rows_that_cannot_be_used_are_listed_with_the_reason_and_no_password(tmp
     ("data", "words"),
     [
         (b"", "no password manager's"),
-        (b"PK\x03\x04\x00\x00\xff", "no password manager's"),
+        (b"PK\x03\x04\x00\x00\xff", "ZIP archive"),
         (b'url,password\na.example,one\nb.example,"tw', "Line 3"),
     ],
 )
