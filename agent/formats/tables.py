@@ -12,9 +12,11 @@ from gofer.errors import GoferError
 Cell = str | int | float | bool | None
 Rows = Sequence[Sequence[Cell]]
 
+HEADING_ROWS = 10
+"""How far down a heading is looked for, since a title may stand above it."""
 _SEPARATORS = "\t;,|"
 _SAMPLE_ROWS = 50
-_AMOUNT = re.compile(r"[-+−(]?[€$£¥]?\s?\d[\d.,' ]*\s?[%€$£¥)]?")
+AMOUNT = re.compile(r"[-+−(]?[€$£¥]?\s?\d[\d.,' ]*\s?[%€$£¥)]?")
 TABLE_STYLE = (
     "table{border-collapse:collapse;margin:.5em 0}tr{break-inside:avoid}th{background:#8882}"
     "td,th{border:1px solid #8886;padding:.25em .5em;text-align:start;vertical-align:top;white-space:pre-wrap}"
@@ -37,6 +39,8 @@ def cell_text(cell: Cell) -> str:
 def rows_in(text: str) -> list[list[str]]:
     """Of CSV with any usual separator, or of a Markdown table. Empty rows are dropped."""
     text = text.lstrip("\ufeff")
+    if fenced := re.fullmatch(r"```\w*\r?\n(.*\n)```", text.strip(), re.DOTALL):
+        text = fenced[1]
     if named := re.match(r'"?sep=(.)"?\r?\n', text):  # Excel's way to name the separator.
         return _split(text[named.end() :], named[1])
     lines = [line.strip() for line in text.splitlines() if line.strip()]
@@ -53,8 +57,10 @@ def rows_in(text: str) -> list[list[str]]:
 
 
 def _split(text: str, separator: str) -> list[list[str]]:
+    heading = next((line for line in text[:20_000].splitlines() if separator in line), "")
+    padded = heading.count(f"{separator} ") == heading.count(separator)
     try:
-        rows = list(csv.reader(io.StringIO(text, newline=""), delimiter=separator))
+        rows = list(csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=padded))
     except csv.Error as error:
         raise GoferError(f"It cannot be read as a table ({error}).") from None
     return [row for row in rows if any(cell.strip() for cell in row)]
@@ -66,7 +72,7 @@ def table_html(rows: Rows) -> str:
 
     def line(row: Sequence[Cell], tag: str) -> str:
         texts = [*map(cell_text, row), *[""] * (width - len(row))]
-        looks = ("class=amount" if _AMOUNT.fullmatch(text) else "dir=auto" for text in texts)
+        looks = ("class=amount" if AMOUNT.fullmatch(text) else "dir=auto" for text in texts)
         cells = (f"<{tag} {look}>{escape(text)}</{tag}>" for look, text in zip(looks, texts, strict=True))
         return f"<tr>{''.join(cells)}</tr>"
 

@@ -1,36 +1,27 @@
 """Calendar files that calendar programs take: from rows of events, or from iCalendar text as someone typed it."""
 
 import re
+from collections.abc import Iterator, Sequence
 from datetime import UTC, date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from icalendar import Calendar, Event
 
-from gofer.agent.formats.tables import Rows, cell_text
+from gofer.agent.formats.cleanup import clean
+from gofer.agent.formats.tables import HEADING_ROWS, Rows, cell_text
 from gofer.errors import GoferError
-from gofer.text import digest, one_line
+from gofer.text import digest, fold, one_line
 
 _COLUMNS = ("title", "start", "end", "place", "details")
 _ALSO = {"summary": "title", "event": "title", "subject": "title", "name": "title", "dtstart": "start", "date": "start"}
 _ALSO |= {"starts": "start", "dtend": "end", "ends": "end", "location": "place", "description": "details"}
+_ALSO |= {"time": "start", "start date": "start", "start time": "start", "end date": "end", "end time": "end"}
 _HELP = "Give rows of title, start, end, place, details, with times such as 2026-03-01 14:30; or iCalendar text."
 
 
-def calendar_from_rows(rows: Rows, zone: ZoneInfo, today: date) -> bytes:
-    """A column with another heading goes into the details."""
-    texts, columns = [[cell_text(cell).strip() for cell in row] for row in rows], list(_COLUMNS)
-    if texts and "start" in (heading := [_ALSO.get(cell.lower(), cell.lower()) for cell in texts[0]]):
-        columns = [known if known in _COLUMNS else typed for known, typed in zip(heading, texts.pop(0), strict=True)]
+def calendar_from_tables(tables: Sequence[Rows], zone: ZoneInfo, today: date) -> bytes:
     calendar = Calendar()
-    for row in filter(any, texts):
-        values: dict[str, str] = {}
-        others = []
-        for column, text in zip([*columns, *[""] * len(row)], row, strict=False):
-            if column in _COLUMNS and column not in values:
-                values[column] = text
-            elif text:
-                others.append(f"{column}: {text}" if column else text)
-        values["details"] = "\n".join(filter(None, [values.get("details"), *others]))
+    for values in (values for rows in tables for values in _entries(rows)):
         calendar.add_component(_event(values, zone))
     return _completed(calendar, today)
 
@@ -52,11 +43,42 @@ def calendar_from_text(text: str, today: date) -> bytes:
     return _completed(calendar, today)
 
 
+def _entries(rows: Rows) -> Iterator[dict[str, str]]:
+    """A column with another heading goes into the details."""
+    texts, columns = [[clean(cell_text(cell)).strip() for cell in row] for row in rows], list(_COLUMNS)
+    for at, row in enumerate(texts[:HEADING_ROWS]):
+        if any(re.match(r"\d{4}-\d\d-\d\d", cell) for cell in row[1:2]):
+            break  # An event, so there is no heading.
+        heading = [_ALSO.get(fold(cell), fold(cell)) for cell in row]
+        if "start" in heading and not any(re.match(r"\d+[-/.:]\d", cell) for cell in row):
+            columns = [known if known in _COLUMNS else typed for known, typed in zip(heading, row, strict=True)]
+            texts = [each for each in texts[at + 1 :] if each != row]
+            break
+    for row in filter(any, texts):
+        cells = [(column, text) for column, text in zip([*columns, *[""] * len(row)], row, strict=False) if text]
+        # A day and its time may each have a column.
+        values = {
+            end: " ".join(sorted((text for column, text in cells if column == end), key=_is_clock))
+            for end in ("start", "end")
+        }
+        others = []
+        for column, text in cells:
+            if column in _COLUMNS and column not in values:
+                values[column] = text
+            elif column not in ("start", "end"):
+                others.append(f"{column}: {text}" if column else text)
+        yield values | {"details": "\n".join(filter(None, [values.get("details"), *others]))}
+
+
+def _is_clock(text: str) -> bool:
+    return bool(re.fullmatch(r"\d\d?:\d\d(?::\d\d)?", text))
+
+
 def _event(values: dict[str, str], zone: ZoneInfo) -> Event:
     start = _moment(values.get("start", ""), zone)
     typed_end = values.get("end", "")
-    if re.fullmatch(r"\d\d:\d\d", typed_end):
-        typed_end = values["start"][:11] + typed_end
+    if _is_clock(typed_end):
+        typed_end = f"{values['start'][:10]} {typed_end}"
     end = _moment(typed_end, zone) if typed_end else start
     if isinstance(start, datetime) != isinstance(end, datetime) or end < start:
         raise GoferError(f"An event cannot start at {values['start']} and end at {typed_end}.")
@@ -76,7 +98,7 @@ def _moment(text: str, zone: ZoneInfo) -> date:
     try:
         if len(text) <= len("2026-03-01"):
             return date.fromisoformat(text)
-        moment = datetime.fromisoformat(text)
+        moment = datetime.fromisoformat(re.sub(r" (?=\d:)", " 0", text))
     except ValueError:
         raise GoferError(f"{text[:40]!r} is not a date or time. {_HELP}") from None
     return moment.astimezone(zone) if moment.tzinfo else moment.replace(tzinfo=zone)

@@ -11,6 +11,7 @@ from gofer.agent.formats.read import converted, is_pdf, is_picture, plain_text_o
 from gofer.agent.formats.tables import Rows, Sheet, cell_text, rows_in
 from gofer.agent.formats.writing.archive import zipped
 from gofer.agent.formats.writing.sheets import as_csv, as_workbook
+from gofer.agent.formats.writing.stacking import stacked
 from gofer.errors import GoferError
 
 Named = tuple[str, bytes]
@@ -44,7 +45,9 @@ def made(material: Material, zone: ZoneInfo) -> Made:
         case ".xlsx":
             return as_workbook(_sheets(material))
         case ".csv" | ".tsv":
-            return as_csv(_one_table(_sheets(material)), "\t" if material.suffix == ".tsv" else ",")
+            rows, notes = stacked(_sheets(material))
+            data, more = as_csv(rows, "\t" if material.suffix == ".tsv" else ",")
+            return data, notes + more
         case ".ics":
             return _calendar(material, zone), []
         case ".zip":
@@ -117,18 +120,12 @@ def _sheets(material: Material) -> list[Sheet]:
     return sheets
 
 
-def _one_table(sheets: Sequence[Sheet]) -> Rows:
-    """One below the other, with a shared heading once."""
-    first, *others = (sheet.rows for sheet in sheets)
-    return [*first, *(row for rows in others for row in (rows[1:] if rows[:1] == first[:1] else rows))]
-
-
 def _calendar(material: Material, zone: ZoneInfo) -> bytes:
-    from gofer.agent.formats.writing.calendar import calendar_from_rows, calendar_from_text
+    from gofer.agent.formats.writing.calendar import calendar_from_tables, calendar_from_text
 
     today = datetime.now(zone).date()
     if not material.text:
-        return calendar_from_rows(_one_table(_sheets(material)), zone, today)
+        return calendar_from_tables([sheet.rows for sheet in _sheets(material)], zone, today)
     if material.rows or material.files:
         raise GoferError("A calendar is made from rows or from iCalendar text, not from both.")
     return calendar_from_text(material.text, today)

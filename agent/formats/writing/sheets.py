@@ -19,7 +19,8 @@ _CELL_CHARS, _COLUMNS = 32_767, 16_384
 _WHOLE_DIGITS, _EXACT_DIGITS = 9, 15
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d*)(?:\.(\d+))?", re.ASCII)
 _FORMULA = re.compile(r"[\t\r]|\s*[=@+\-＝＠＋－]")
-_SIGNED_AMOUNT = re.compile(r"[+-][\d .,%€$£¥]*|-?\d+(?:\.\d+)?e[+-]\d+")
+_SIGNED_AMOUNT = re.compile(r"[+-][\d .,%€$£¥]*|-?\d+(?:\.\d+)?[eE][+-]\d+")
+_WITH_COMMA = re.compile(r"-?\d[\d.]*,[\d,.]*\d")
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -46,8 +47,11 @@ def as_workbook(sheets: Sequence[Sheet]) -> tuple[bytes, list[str]]:
     members = {name: saved.read(name) for name in saved.namelist()}
     dates = rb"<dcterms:(created|modified)\b.*?</dcterms:\1>"
     members["docProps/core.xml"] = re.sub(dates, b"", members["docProps/core.xml"])
-    formulas = any(cell_text(cell).startswith("=") for sheet in sheets for row in sheet.rows for cell in row)
-    return zipped(list(members.items())), ["Cells that start with = are text: nothing is computed."] * formulas
+    texts = [cell_text(cell) for sheet in sheets for row in sheet.rows for cell in row]
+    notes = ["Cells that start with = are text: nothing is computed."] * any(text.startswith("=") for text in texts)
+    if amount := next(filter(_WITH_COMMA.fullmatch, texts), None):
+        notes.append(f"A column with a number such as {amount[:40]} is text. To have it add up, give them as 1234.5.")
+    return zipped(list(members.items())), notes
 
 
 def _could_run(text: str) -> bool:
@@ -74,12 +78,13 @@ def _fill(sheet: Any, rows: Rows) -> None:
     headed = len(rows) > 1 and all(isinstance(cell, str) and not _NUMBER.fullmatch(cell) for cell in rows[0])
     for x, column in enumerate(zip_longest(*rows), 1):
         # One 007 shows that its column holds codes, and then 123 is a code too.
-        codes = any(isinstance(given, str) and _is_code(given) for given in column)
+        # Beside 12,50 a point may mark thousands, and a sum of only some of the cells would look right.
+        as_text = any(isinstance(given, str) and (_is_code(given) or _WITH_COMMA.fullmatch(given)) for given in column)
         for y, given in enumerate(column, 1):
             if given is None or given == "":
                 continue
             cell = sheet.cell(y, x)
-            value, cell.number_format = _typed(given, codes)
+            value, cell.number_format = _typed(given, as_text)
             if isinstance(value, str) and len(value) > _CELL_CHARS:
                 raise GoferError(f"Cell {x} of row {y} has more than {_CELL_CHARS:,} characters, too many for .xlsx.")
             cell.value = value
@@ -94,13 +99,13 @@ def _fill(sheet: Any, rows: Rows) -> None:
     sheet.freeze_panes = "A2" if headed else None
 
 
-def _typed(given: Cell, among_codes: bool) -> tuple[Cell | date, str]:
+def _typed(given: Cell, as_text: bool) -> tuple[Cell | date, str]:
     """The value to store, and the format in which it shows as it was given."""
     text = _NOT_IN_XML.sub("", cell_text(given))
     if isinstance(given, bool | float):
         return given, "General"
     number = _NUMBER.fullmatch(text)
-    if number and len(re.sub(r"\D", "", text)) <= _EXACT_DIGITS and (isinstance(given, int) or not among_codes):
+    if number and len(re.sub(r"\D", "", text)) <= _EXACT_DIGITS and (isinstance(given, int) or not as_text):
         return (float(text), "0." + "0" * len(number[1])) if number[1] else (int(text), "0")
     if re.fullmatch(r"(?:19|2\d)\d\d-\d\d-\d\d", text, re.ASCII):
         with suppress(ValueError):
