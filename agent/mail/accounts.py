@@ -22,18 +22,22 @@ _SMTP_FORM = "give smtps://HOST[:PORT], or smtp:// for a server that starts in t
 
 
 @dataclass(frozen=True)
-class ImapAddress:
+class _Address:
     user: str
     host: str
     port: int
     tls: bool
     """From the first byte, as opposed to STARTTLS."""
-    certificate: str | None = field(default=None, repr=False)
-    """PEM to trust in place of the system's authorities."""
 
     @property
     def server(self) -> str:
         return f"{bracketed(self.host)}:{self.port}"
+
+
+@dataclass(frozen=True)
+class ImapAddress(_Address):
+    certificate: str | None = field(default=None, repr=False)
+    """PEM to trust in place of the system's authorities."""
 
     @property
     def url(self) -> str:
@@ -41,18 +45,10 @@ class ImapAddress:
 
 
 @dataclass(frozen=True)
-class SmtpAddress:
-    user: str
-    host: str
-    port: int
-    tls: bool
+class SmtpAddress(_Address):
     sender: str
     """The address that mail goes out from."""
     name: str = ""
-
-    @property
-    def server(self) -> str:
-        return f"{bracketed(self.host)}:{self.port}"
 
     @property
     def url(self) -> str:

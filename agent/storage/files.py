@@ -6,7 +6,6 @@ import re
 import unicodedata
 from collections.abc import AsyncIterable, AsyncIterator
 from contextlib import suppress
-from itertools import count
 from pathlib import PurePosixPath
 
 from gofer.agent.events import FileHeld
@@ -15,6 +14,7 @@ from gofer.agent.storage.big_files import INLINE_BYTES, in_parts
 from gofer.agent.storage.record import Blob, Record
 from gofer.errors import GoferError
 from gofer.limits import check_file_size
+from gofer.text import numbered_names
 from gofer.urls import origin_of
 
 _NAME_CHARS = 150
@@ -79,10 +79,9 @@ class HeldFiles:
             return await self._store(name, Blob(b"", lasting=True, beside=draft.hash), draft.size, origin, media_type)
 
     async def _store(self, name: str, blob: Blob, size: int, origin: str, media_type: str | None) -> FileHeld:
-        path = PurePosixPath(name)
         async with self._naming:
             taken = {file.name.casefold(): file for file in await self.all()}
-            names = (path.name if number == 1 else f"{path.stem} ({number}){path.suffix}" for number in count(1))
+            names = numbered_names(PurePosixPath(name).name)
             name = next(n for n in names if n.casefold() not in taken or taken[n.casefold()].blob == blob.hash)
             if name.casefold() in taken:
                 return taken[name.casefold()]

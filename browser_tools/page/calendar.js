@@ -3,7 +3,7 @@
 import { frameAround } from "./built.js";
 import { changes, pause } from "./changes.js";
 import { isDisabled, isField, isSecret, newControl, PRESSED, valueOf } from "./controls.js";
-import { asTag, attr, boxOf, fire, holds, idAndClass, isNative, isTag, keyEvent } from "./dom.js";
+import { asTag, attr, boxOf, fire, holds, idAndClass, isFloating, isNative, isTag, keyEvent } from "./dom.js";
 import { nearest, parentOf, queryAll } from "./dom.js";
 import { submits, typedInto } from "./forms.js";
 import { controlOf, summary } from "./ids.js";
@@ -229,7 +229,7 @@ export function pickerOf(id) {
   const { el } = controlOf(id);
   const [sheet] = openSheets();
   /** @param {El} each */
-  const floats = (each) => !holds(each, el) && /absolute|fixed/.test(getComputedStyle(each).position);
+  const floats = (each) => !holds(each, el) && isFloating(each);
   const layer = sheet && nearest(sheet.outer, floats);
   if (!layer) return { open: Boolean(sheet) && !shownBefore.has(sheet.days[0].node), confirm: null };
   const buttons = seen.controls.filter(

@@ -85,6 +85,9 @@ export function nearest(el, test, levels = Infinity) {
   return null;
 }
 
+/** @param {El} el */
+export const isFloating = (el) => /absolute|fixed/.test(getComputedStyle(el).position);
+
 /**
  * Whether `node` is `outer` or inside it.
  * @param {El} outer @param {Node | null} node

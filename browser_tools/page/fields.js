@@ -12,6 +12,7 @@ import {
   focused,
   holds,
   idAndClass,
+  isFloating,
   isNative,
   keyEvent,
   nearest,
@@ -154,7 +155,7 @@ export async function typeInto(id, text, { secret, boxes, leaving, wary }) {
 function justUnder(el) {
   const { left, bottom, width } = boxOf(el);
   /** @param {El} each */
-  const floats = (each) => !holds(each, el) && /absolute|fixed/.test(getComputedStyle(each).position);
+  const floats = (each) => !holds(each, el) && isFloating(each);
   return nearest(elementAt(left + width / 2, bottom + 18), floats, 5);
 }
 

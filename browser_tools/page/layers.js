@@ -1,6 +1,6 @@
 // What lies behind an open dialog, and pages that are painted on a canvas under a transparent layer.
 
-import { boxOf, elementAt, holds, nearest, parentOf, queryAll, rootOf } from "./dom.js";
+import { boxOf, elementAt, holds, isFloating, nearest, parentOf, queryAll, rootOf } from "./dom.js";
 import { seen } from "./seen.js";
 import { openModal } from "./visibility.js";
 
@@ -20,7 +20,7 @@ export function isBehindDialog(el) {
   const { modal, onTop } = layers;
   if (!modal || holds(modal, el)) return false;
   /** @param {El} each */
-  const floats = (each) => !holds(each, modal) && /absolute|fixed/.test(getComputedStyle(each).position);
+  const floats = (each) => !holds(each, modal) && isFloating(each);
   const layer = nearest(el, floats);
   if (!layer) return !isOnTop(el);
   const outer = nearest(parentOf(layer), floats) ?? layer;

@@ -2,7 +2,7 @@
 
 import { askProbe, changes, listeners, nextFrame } from "./changes.js";
 import { faceOf, isDisabled, isSecret, newControl, PRESSED, TOGGLES, valueOf } from "./controls.js";
-import { attr, boxOf, focused, holds, is, linked, nearest, parentOf } from "./dom.js";
+import { attr, boxOf, focused, holds, is, isFloating, linked, nearest, parentOf } from "./dom.js";
 import { touched, typedInto } from "./forms.js";
 import { controlOf, known, remember, summary } from "./ids.js";
 import { scrollerOf } from "./scroll.js";
@@ -72,7 +72,7 @@ function offeredBy(control) {
  * @param {Control} control @param {El} el
  */
 function hangsFrom(control, el) {
-  const layer = nearest(el, (each) => /absolute|fixed/.test(getComputedStyle(each).position), 5);
+  const layer = nearest(el, isFloating, 5);
   const live = getComputedStyle(el).cursor === "pointer" || nearest(el, (each) => listeners.has(each), 3);
   const [own, box] = [boxOf(faceOf(control)), boxOf(layer ?? nearest(el, (each) => each.childElementCount > 1, 3) ?? el)];
   const near = Math.min(Math.abs(box.top - own.bottom), Math.abs(own.top - box.bottom)) < 60;

@@ -1,7 +1,7 @@
 // Whether a person could see an element or its text.
 
 import { alike, isRed, over, rgba } from "./colours.js";
-import { boxOf, DIALOGS, elementAt, elementsIn, is, nearest, parentOf } from "./dom.js";
+import { boxOf, DIALOGS, elementAt, elementsIn, is, isFloating, nearest, parentOf } from "./dom.js";
 
 /** @param {El} el */
 export const shows = (el) => el.checkVisibility({ visibilityProperty: true, opacityProperty: true });
@@ -84,7 +84,7 @@ export function outOfSight(el, style, display) {
  */
 function escapes(inner, outer) {
   if (!inner.offsetHeight || (inner.offsetParent && outer.contains(inner.offsetParent))) return false;
-  return /absolute|fixed/.test(getComputedStyle(inner).position) && drawn(inner);
+  return isFloating(inner) && drawn(inner);
 }
 
 /**

@@ -3,7 +3,9 @@
 import hashlib
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import count
+from pathlib import PurePosixPath
 from typing import Any
 
 _WORD = re.compile(r"[\u3040-\u9fff\uac00-\ud7af]{2}|\w{3,}")
@@ -43,6 +45,13 @@ def storable(text: str) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def numbered_names(name: str) -> Iterator[str]:
+    """A file's name, then what to call it if that is taken: "a (2).pdf" and so on."""
+    path = PurePosixPath(name)
+    yield name
+    yield from (f"{path.stem} ({number}){path.suffix}" for number in count(2))
 
 
 def in_strings(value: Any, change: Callable[[str], str]) -> Any:

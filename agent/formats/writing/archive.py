@@ -3,8 +3,8 @@
 import io
 import zipfile
 from collections.abc import Sequence
-from itertools import count
-from pathlib import PurePosixPath
+
+from gofer.text import numbered_names
 
 
 def zipped(files: Sequence[tuple[str, bytes]]) -> bytes:
@@ -12,9 +12,7 @@ def zipped(files: Sequence[tuple[str, bytes]]) -> bytes:
     out, taken = io.BytesIO(), set()
     with zipfile.ZipFile(out, "w") as archive:
         for wanted, data in files:
-            path = PurePosixPath(wanted)
-            names = (wanted if number == 1 else f"{path.stem} ({number}){path.suffix}" for number in count(1))
-            name = next(name for name in names if name.casefold() not in taken)
+            name = next(name for name in numbered_names(wanted) if name.casefold() not in taken)
             taken.add(name.casefold())
             member = zipfile.ZipInfo(name)
             member.external_attr = 0o100644 << 16
