@@ -161,7 +161,7 @@ async def _load(session: Session, tab: Tab, url: str, may_open: Callable[[str], 
     if answer.get("isDownload") or (content and "pdf" in content.media_type):
         raise GoferError("That address gives a file, and only a page can be watched.")
     if not (content and content.url):
-        raise session.failure(url) or GoferError(f"The page did not load ({problem or 'no answer'}).", "site")
+        raise session.failures.of(url) or GoferError(f"The page did not load ({problem or 'no answer'}).", "site")
     return content
 
 

@@ -187,7 +187,7 @@ class Live:
             dialog=OpenDialog(asked.type, asked.message[:2000], asked.default_value[:2000]) if asked else None,
             wants_file=FileRequest(wanted.accept[:500], wanted.chooser.is_multiple()) if wanted else None,
             notices=self._take_over.notices,
-            problem=failed and str(self._session.failure(failed) or "The page did not load."),
+            problem=failed and str(self._session.failures.of(failed) or "The page did not load."),
         )
         if view != self._view:
             self._show(view)

@@ -1,4 +1,4 @@
-// Generated from constants.py and replies.py by `python -m tests.browser_tools.page.declarations`.
+// Generated from constants.py and *replies.py by `python -m tests.browser_tools.page.declarations`.
 
 declare const Region: {
   readonly ERROR: number;
@@ -189,6 +189,39 @@ declare namespace Reply {
     starts: boolean;
     begun: boolean;
   }
+  interface FieldFacts {
+    origin: string;
+    typable: boolean;
+    cover: Cover | null;
+    native: boolean;
+    password: boolean;
+    readonly: boolean;
+    addressed: boolean;
+    toggles: boolean;
+    search: boolean;
+    suggests: boolean;
+    dated: boolean;
+    format: string;
+    value: string;
+    plain: boolean;
+    segmented: boolean;
+    code: boolean;
+    sides: Array<string>;
+    partner: Partner | null;
+    boxes: number;
+    intent: Intent;
+  }
+  interface Change {
+    expecting: boolean;
+  }
+  interface LoadState {
+    expecting: boolean;
+    busy: boolean;
+    parsing: boolean;
+    changes: number;
+    printed: boolean;
+    type: string;
+  }
   interface Segment {
     most: number;
     numeric: boolean;
@@ -213,28 +246,6 @@ declare namespace Reply {
     around: string;
     options: Array<string>;
     sender: [number, string] | null;
-  }
-  interface FieldFacts {
-    origin: string;
-    typable: boolean;
-    cover: Cover | null;
-    native: boolean;
-    password: boolean;
-    readonly: boolean;
-    addressed: boolean;
-    toggles: boolean;
-    search: boolean;
-    suggests: boolean;
-    dated: boolean;
-    format: string;
-    value: string;
-    plain: boolean;
-    segmented: boolean;
-    code: boolean;
-    sides: Array<string>;
-    partner: Partner | null;
-    boxes: number;
-    intent: Intent;
   }
   interface FieldValue {
     value: string;
@@ -296,16 +307,9 @@ declare namespace Reply {
     day?: Target;
     stuck?: boolean;
   }
-  interface Change {
-    expecting: boolean;
-  }
-  interface LoadState {
-    expecting: boolean;
-    busy: boolean;
-    parsing: boolean;
-    changes: number;
-    printed: boolean;
-    type: string;
+  interface InputKind {
+    kind: string;
+    options: Array<string>;
   }
   interface FileTaker {
     id: number;
@@ -343,10 +347,6 @@ declare namespace Reply {
     size: number;
     type: string;
     disposition: string;
-  }
-  interface InputKind {
-    kind: string;
-    options: Array<string>;
   }
   interface ListOnPage {
     key: string;

@@ -1,4 +1,4 @@
-"""What the functions in api.js answer. tsc checks them against replies.d.ts, which is generated from this file."""
+"""What the functions in api.js answer. tsc checks them against replies.d.ts, generated from *replies.py."""
 
 from typing import Literal, NotRequired, TypedDict
 
@@ -235,47 +235,6 @@ class Partner(TypedDict):
     """Its day was clicked, and the calendar waits for the end."""
 
 
-class Segment(TypedDict):
-    """One part of a date, from `segments`."""
-
-    most: float
-    numeric: bool
-    now: float | None
-    text: str
-    focused: bool
-
-
-class Cell(TypedDict):
-    """From `beforeEditing`."""
-
-    gridded: bool
-    box: Target | None
-    """The only checkbox of its row."""
-
-
-class Picker(TypedDict):
-    """From `pickerOf`."""
-
-    open: bool
-    confirm: Target | None
-
-
-class FieldRules(TypedDict):
-    """From `rulesOf`."""
-
-    shortest: int
-    longest: int
-    pattern: str
-    declared: str
-    """The `passwordrules` attribute."""
-    hint: str
-    around: str
-    """The text of its form."""
-    options: list[str]
-    sender: tuple[int, str] | None
-    """The id and name of the button that sends its form."""
-
-
 class FieldFacts(TypedDict):
     """From `inspect`."""
 
@@ -307,102 +266,6 @@ class FieldFacts(TypedDict):
     intent: Intent
 
 
-class FieldValue(TypedDict):
-    """What a field holds. From `typeInto`, `leave` and `heldNow`."""
-
-    value: str
-    problem: str
-    beside: str
-    stirred: NotRequired[bool]
-    """The page reacted, or is about to."""
-    staying: NotRequired[bool]
-    """The field still has the focus."""
-
-
-class ShownValue(TypedDict):
-    """From `shownBy`."""
-
-    value: str
-    before: str
-    around: str
-    troubled: bool
-    """The text around it, or new text, is red or marked as an error."""
-    fresh: str
-    """The text that has appeared since the field was opened."""
-    changed: bool
-    """The page's text is not what it was then."""
-
-
-class OldValue(TypedDict):
-    name: str
-    value: str
-    blank: bool
-
-
-class Kept(TypedDict):
-    """From `sprungBack`."""
-
-    waiting: bool
-    """The page has a timer to run, so ask again."""
-    field: NotRequired[OldValue]
-
-
-class Selection(TypedDict, total=False):
-    """From `chooseOptions`: `several` and `offered` if unclear, or `disabled`, or `chosen` and the rest."""
-
-    several: bool
-    offered: list[str]
-    disabled: str
-    chosen: list[str]
-    already: bool
-    held: list[str]
-    kept: bool
-    stirred: bool
-
-
-class Members(TypedDict):
-    """From `members`."""
-
-    exact: bool
-    chosen: list[Target]
-    offered: list[str]
-
-
-class Choices(TypedDict):
-    """From `choices`."""
-
-    fitting: list[Target]
-    disabled: str | None
-    whole: bool
-    offered: list[str]
-    listed: bool
-    """They look like a list, and not just like new text."""
-    anchor: int | None
-    """The last choice, to scroll by."""
-    box: int | None
-    """A field that searches the list."""
-
-
-class Slider(TypedDict):
-    """From `sliderState`."""
-
-    upright: bool
-    draggable: bool
-    numbers: list[float]
-    bounds: tuple[float, float] | None
-    ends: list[float]
-    """Pixels from the handle to each end of the track."""
-
-
-class Calendar(TypedDict):
-    """From `turnCalendar`: the day to click, once it is showing."""
-
-    open: bool
-    day: NotRequired[Target]
-    stuck: NotRequired[bool]
-    """Nothing turns it any nearer."""
-
-
 class Change(TypedDict):
     """From `change`."""
 
@@ -418,62 +281,3 @@ class LoadState(Change):
     changes: int
     printed: bool
     type: str
-
-
-class FileTaker(TypedDict):
-    """A file field or drop zone, and where it may send. From `fileFieldOf`, `dropZone` and `takerOf`."""
-
-    id: int
-    accept: str
-    urls: list[str]
-
-
-class FileTaken(TypedDict):
-    """From `fileTaken`: what has become of a file since it was handed over."""
-
-    held: bool
-    plain: bool
-    """The field shows the file itself, or its form will send it."""
-    emptied: bool
-    """The field is in sight and empty again."""
-    reacted: bool
-    """The page looks different."""
-
-
-class Sheet(TypedDict):
-    """A document as it was when its `print()` was called."""
-
-    html: str
-    """Empty if it is a file and no web page."""
-    url: str
-    title: str
-    showing: bool
-    """The document that kept it still looks just like that."""
-
-
-class Printing(FrameState):
-    """From `takePrinted`."""
-
-    sheet: Sheet | None
-
-
-class ShownFiles(FrameState):
-    """From `shownFiles`."""
-
-    urls: list[str]
-
-
-class FileHead(TypedDict):
-    """From `fetchFile`."""
-
-    status: int
-    size: int
-    type: str
-    disposition: str
-
-
-class InputKind(TypedDict):
-    """From `inputKind` in live.js."""
-
-    kind: str
-    options: list[str]

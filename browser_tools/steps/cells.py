@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from gofer.browser_tools.commits.action import Action
-from gofer.browser_tools.page import replies
+from gofer.browser_tools.page import field_replies, replies
 from gofer.browser_tools.snapshot.notation import key_of
 from gofer.browser_tools.snapshot.refs import ref_in
 from gofer.browser_tools.steps.context import Done, StepContext
@@ -25,7 +25,7 @@ async def opened(context: StepContext, text: Target) -> Target | None:
             await calm(context, text)
         if field := field or await text.document.call("fieldInPlace"):
             return Target(text.document, **field)
-        choices: replies.Choices = await text.call("choices", "")
+        choices: field_replies.Choices = await text.call("choices", "")
         if len(choices["offered"]) > 1 or choices["box"] or await text.call("stillOpen") or text.kind == "button":
             return None
         if not await text.call("shownBy") or context.guard.sending:

@@ -4,7 +4,7 @@ import contextlib
 import time as clock
 from datetime import date, time
 
-from gofer.browser_tools.page import replies
+from gofer.browser_tools.page import field_replies, replies
 from gofer.browser_tools.steps.context import StepContext
 from gofer.browser_tools.steps.moments import Moment, moments_in, segment_keys, shows_all
 from gofer.browser_tools.steps.pointer import press_on
@@ -54,7 +54,7 @@ async def _await_end(context: StepContext, start: Target, end: Target) -> str:
 
 
 async def _is_open(target: Target) -> bool:
-    picker: replies.Picker = await target.call("pickerOf")
+    picker: field_replies.Picker = await target.call("pickerOf")
     return picker["open"]
 
 
@@ -66,7 +66,7 @@ async def _close(context: StepContext, target: Target) -> None:
 
 async def confirm(context: StepContext, target: Target) -> bool:
     """Press the open calendar's own OK, if it has one, and leave the field. False if no calendar is open."""
-    picker: replies.Picker = await target.call("pickerOf")
+    picker: field_replies.Picker = await target.call("pickerOf")
     if picker["confirm"]:
         await press_on(context, Target(target.document, **picker["confirm"]), deciding=False, choosing=True)
         await calm(context, target)
@@ -86,7 +86,9 @@ async def _click_day(context: StepContext, target: Target, day: date, needed: bo
     name, patience = context.quote(target.name), Patience(context, idle=0.5 if needed else 0.05, busy=3)
     end, turned = clock.monotonic() + _TURNING_S, False
     while True:
-        state: replies.Calendar = await target.document.call("turnCalendar", day.year, day.month, day.day, not turned)
+        state: field_replies.Calendar = await target.document.call(
+            "turnCalendar", day.year, day.month, day.day, not turned
+        )
         turned = turned or state["open"]
         if "day" in state:
             break
@@ -105,7 +107,7 @@ async def _click_day(context: StepContext, target: Target, day: date, needed: bo
 
 
 async def _check(context: StepContext, target: Target, moments: list[Moment]) -> str:
-    shown: replies.ShownValue | None = await target.call("shownBy")
+    shown: field_replies.ShownValue | None = await target.call("shownBy")
     if not shown:
         return "ok"
     now, wanted = context.quote(shown["value"]), " to ".join(map(str, moments))
@@ -132,7 +134,7 @@ def _wanted(context: StepContext, target: Target, value: str) -> list[tuple[date
 
 async def type_segments(context: StepContext, target: Target, value: str) -> str:
     """A range has the parts of both its ends in one row."""
-    parts: list[replies.Segment] = await target.call("segments", None)
+    parts: list[field_replies.Segment] = await target.call("segments", None)
     wanted = _wanted(context, target, value) if value.strip() else []
     ends, name = max(1, sum(each["most"] > 100 for each in parts)), context.quote(target.name)
     if wanted and len(wanted) != ends:
@@ -149,7 +151,7 @@ async def type_segments(context: StepContext, target: Target, value: str) -> str
             await key(context, "Backspace")
     await target.call("leave")
     parts = await target.call("segments", None)
-    shown: replies.ShownValue | None = await target.call("shownBy")
+    shown: field_replies.ShownValue | None = await target.call("shownBy")
     now = context.quote(shown["value"] if shown else "")
     if wanted and any(not keys and part["now"] is None for keys, part in zip(typed, parts, strict=False)):
         raise GoferError(f"{name} takes a time too, as YYYY-MM-DDTHH:MM, and holds {now}.", "site")
@@ -159,7 +161,7 @@ async def type_segments(context: StepContext, target: Target, value: str) -> str
     return f"now {now}"
 
 
-def _took(keys: str, part: replies.Segment) -> bool:
+def _took(keys: str, part: field_replies.Segment) -> bool:
     if not keys.isdigit():
         return part["text"].upper().startswith(keys) or not part["text"].isascii()
     return int(keys) == (int(part["text"]) if part["text"].isdigit() else part["now"])

@@ -9,7 +9,7 @@ from urllib.parse import unquote, urlsplit
 
 from gofer.browser_tools.commits.action import Action
 from gofer.browser_tools.commits.request import acts_by_address
-from gofer.browser_tools.page import replies
+from gofer.browser_tools.page import file_replies
 from gofer.browser_tools.page.constants import Match
 from gofer.browser_tools.steps.context import Done, StepContext
 from gofer.browser_tools.steps.pointer import press_on, revealed
@@ -141,7 +141,7 @@ async def _open_document(context: StepContext) -> str:
 
 async def _take_shown(context: StepContext, name: str) -> bool:
     """Hold the file that the tab shows, itself or in a viewer."""
-    frames: list[tuple[FrameDocument, replies.ShownFiles]] = await answers(context, "shownFiles", thorough=False)
+    frames: list[tuple[FrameDocument, file_replies.ShownFiles]] = await answers(context, "shownFiles", thorough=False)
     for document, answer in frames:
         for url in answer["urls"]:
             # A blob belongs to the document that made it, which a viewer's frame may not be allowed to ask.
@@ -160,7 +160,7 @@ async def take_open_file(context: StepContext) -> None:
 async def _fetch(context: StepContext, document: FrameDocument, url: str, name: str) -> bool:
     if not context.guard.sending:
         await context.clear(Action("download", context.tab.page.url, name=name), deciding=False)
-    head: replies.FileHead | None = await document.call("fetchFile", url, FILE_BYTES, patience=_FETCH_S)
+    head: file_replies.FileHead | None = await document.call("fetchFile", url, FILE_BYTES, patience=_FETCH_S)
     if not head or head["status"] >= 400 or "html" in head["type"]:
         return False
     name = _file_name(head["disposition"], url, name, head["type"].partition(";")[0].strip())

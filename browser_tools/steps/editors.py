@@ -1,6 +1,6 @@
 """Editors for rich text and for code. They keep a model of their own, which only input events reach."""
 
-from gofer.browser_tools.page import replies
+from gofer.browser_tools.page import field_replies
 from gofer.browser_tools.steps.context import StepContext
 from gofer.browser_tools.steps.targets import Patience, Target
 from gofer.browser_tools.steps.widgets import key
@@ -19,7 +19,7 @@ async def begin(context: StepContext, target: Target) -> None:
         raise no_focus(context, target)
 
 
-async def type_in_editor(context: StepContext, target: Target, text: str, code: bool) -> replies.FieldValue:
+async def type_in_editor(context: StepContext, target: Target, text: str, code: bool) -> field_replies.FieldValue:
     if not code:
         await begin(context, target)
     elif await target.call("focus"):
@@ -34,7 +34,7 @@ async def type_in_editor(context: StepContext, target: Target, text: str, code: 
     await target.document.call("rest", 0)
     patience = Patience(context, idle=1, busy=3)
     while True:
-        held: replies.FieldValue = await target.call("heldNow")
+        held: field_replies.FieldValue = await target.call("heldNow")
         if code and draws(text, held["value"]):
             return {**held, "value": text}
         if not code or not await patience.more(target.document):

@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import date
 
 from gofer.browser_tools.commits.action import Action
-from gofer.browser_tools.page import replies
+from gofer.browser_tools.page import field_replies, replies
 from gofer.browser_tools.page.constants import HIDDEN
 from gofer.browser_tools.steps import cells, dates, widgets
 from gofer.browser_tools.steps.context import Done, StepContext
@@ -62,7 +62,7 @@ async def _check_kept(context: StepContext, target: Target, done: Done) -> Done:
         if context.tab.navigating or context.guard.sending:
             return done
         busy = context.activity.requests.pending(context.started)
-        kept: replies.Kept = {"waiting": True} if busy else await target.document.call("sprungBack", False)
+        kept: field_replies.Kept = {"waiting": True} if busy else await target.document.call("sprungBack", False)
         if kept["waiting"]:
             await settle(context.tab, context.started, THOROUGH_MS, target.document)
             kept = await target.document.call("sprungBack", True)
@@ -77,7 +77,7 @@ async def _check_kept(context: StepContext, target: Target, done: Done) -> Done:
 
 async def _fill_text(context: StepContext, target: Target, field: replies.FieldFacts, value: str) -> Done:
     """What is no field may stand for its row's box, turn into a field, or open a list."""
-    cell: replies.Cell = await target.call("beforeEditing")
+    cell: field_replies.Cell = await target.call("beforeEditing")
     if cell["box"] and value.strip().lower() in ("true", "false"):
         box = Target(target.document, **cell["box"])
         return await toggle(context, box, await box.call("inspect"), value)
@@ -157,7 +157,7 @@ async def choose(context: StepContext, target: Target, value: str) -> Done:
     patience = Patience(context)
     while True:
         context.progress.act()
-        answer: replies.Selection = await target.call("chooseOptions", value, False)
+        answer: field_replies.Selection = await target.call("chooseOptions", value, False)
         if "chosen" in answer:
             break
         context.progress.acted = False
@@ -247,7 +247,7 @@ def _looks_up(context: StepContext) -> bool:
 
 
 async def _settle_date(
-    context: StepContext, target: Target, field: replies.FieldFacts, moment: Moment, held: replies.FieldValue
+    context: StepContext, target: Target, field: replies.FieldFacts, moment: Moment, held: field_replies.FieldValue
 ) -> str | None:
     """After typing a date. None if the field has no calendar and takes it as any text."""
 
@@ -283,7 +283,7 @@ def _may_be_masked(target: Target, text: str) -> bool:
     return target.kind in _ONE_LINE and 0 < len(text) <= _KEY_BY_KEY
 
 
-async def _type_key_by_key(context: StepContext, target: Target, text: str, keyed: bool) -> replies.FieldValue:
+async def _type_key_by_key(context: StepContext, target: Target, text: str, keyed: bool) -> field_replies.FieldValue:
     """A mask may take only one character at a time."""
     keyboard = context.tab.page.keyboard
     await begin(context, target)
@@ -292,14 +292,14 @@ async def _type_key_by_key(context: StepContext, target: Target, text: str, keye
         await target.document.call("rest", 20)
         for character in text:
             await context.tab.wait(keyboard.type(character))
-    held: replies.FieldValue = await target.call("heldNow" if keyed else "leave")
+    held: field_replies.FieldValue = await target.call("heldNow" if keyed else "leave")
     return held
 
 
 async def _became_tag(context: StepContext, target: Target, text: str) -> bool:
     """A field for several entries empties itself and shows each beside it."""
     await settle(context.tab, context.started, THOROUGH_MS // 4, target.document)
-    shown: replies.ShownValue | None = await target.call("shownBy")
+    shown: field_replies.ShownValue | None = await target.call("shownBy")
     return bool(
         shown
         and all(part.strip() in shown["around"] + shown["value"] for part in text.split(","))
@@ -308,7 +308,7 @@ async def _became_tag(context: StepContext, target: Target, text: str) -> bool:
 
 
 def _judged(
-    context: StepContext, target: Target, text: str, held: replies.FieldValue, private: bool, password: bool
+    context: StepContext, target: Target, text: str, held: field_replies.FieldValue, private: bool, password: bool
 ) -> str:
     name, now = context.quote(target.name), context.quote(held["value"], 200)
     if private and (not holds_secret(text, held["value"], password) or held["problem"]):

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 
-from gofer.browser_tools.page import replies
+from gofer.browser_tools.page import field_replies
 from gofer.browser_tools.steps.values import as_hinted, date_in, for_input, holds
 
 _ISO = r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d)?)?"
@@ -90,7 +90,7 @@ def shows_all(text: str, moments: list[Moment]) -> bool:
     return any(shows(text[:at], moments[0]) and shows(text[at + 1 :], moments[1]) for at in cuts)
 
 
-def segment_keys(segments: list[replies.Segment], day: date | None, at: time | None) -> list[str]:
+def segment_keys(segments: list[field_replies.Segment], day: date | None, at: time | None) -> list[str]:
     """What to type into each part of a date. Its greatest value says which it is. Empty for one with no value."""
     dated = any(each["most"] > 100 for each in segments)
     month = next((index for index, each in enumerate(segments) if each["most"] == 12), None) if dated else None

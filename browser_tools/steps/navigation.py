@@ -39,7 +39,7 @@ async def goto(context: StepContext) -> Done:
     confined = composed and urlsplit(url)[2:] not in _FRONT_PAGES
     answer = await with_login(context, lambda: _navigate(context, url, confined))
     if (problem := answer.get("errorText")) and not answer.get("isDownload") and "HTTP_RESPONSE_CODE" not in problem:
-        raise session.failure(url) or GoferError(f"{context.quote(url, 200)} did not load ({problem}).", "site")
+        raise session.failures.of(url) or GoferError(f"{context.quote(url, 200)} did not load ({problem}).", "site")
     return Done()
 
 

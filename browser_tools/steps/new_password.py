@@ -4,7 +4,7 @@ import re
 import secrets
 import string
 
-from gofer.browser_tools.page.replies import FieldRules
+from gofer.browser_tools.page.field_replies import FieldRules
 
 _USUAL_LENGTH = 20
 # Those that sites most often allow come first.

@@ -7,7 +7,7 @@ from dataclasses import replace
 from gofer.browser_tools.commits import card, words
 from gofer.browser_tools.commits.action import Action
 from gofer.browser_tools.host import CardUse, StoredCard
-from gofer.browser_tools.page import replies
+from gofer.browser_tools.page import field_replies, replies
 from gofer.browser_tools.snapshot.read import read_tab
 from gofer.browser_tools.snapshot.refs import ref_in
 from gofer.browser_tools.step import Step
@@ -43,7 +43,7 @@ async def card_value(context: StepContext, target: Target, field: replies.FieldF
     return spellings[max(await target.call("firstFitting", spellings), 0)]
 
 
-def _spellings(stored: StoredCard, part: str, kind: str, rules: replies.FieldRules) -> list[str]:
+def _spellings(stored: StoredCard, part: str, kind: str, rules: field_replies.FieldRules) -> list[str]:
     """The likeliest first."""
     month, years = f"{stored.month:02}", [str(stored.year)[2:], str(stored.year)]
     if part == "month":
@@ -66,7 +66,7 @@ def _option(spellings: list[str], month: int | None, options: list[str]) -> str:
 
 
 async def _ask(
-    context: StepContext, stored: StoredCard, name: str, field: replies.FieldFacts, rules: replies.FieldRules
+    context: StepContext, stored: StoredCard, name: str, field: replies.FieldFacts, rules: field_replies.FieldRules
 ) -> None:
     """One card covers the frames that the batch fills, and a button that sends the form without saying that it pays."""
     tab, host, action = context.tab, context.host, Action.of("enter", field["intent"])

@@ -3,7 +3,7 @@
 import re
 
 from gofer.browser_tools.commits.action import Action, is_card_number
-from gofer.browser_tools.page import replies
+from gofer.browser_tools.page import field_replies, replies
 from gofer.browser_tools.steps.context import StepContext
 from gofer.browser_tools.steps.new_password import candidates
 from gofer.browser_tools.steps.payment import card_value
@@ -57,5 +57,5 @@ async def _is_card_detail(target: Target, field: replies.FieldFacts, value: str)
         return True
     if len(value) == 4 or not any(each.is_card_number for each in form):
         return False
-    rules: replies.FieldRules = await target.call("rulesOf")
+    rules: field_replies.FieldRules = await target.call("rulesOf")
     return rules["longest"] <= 4

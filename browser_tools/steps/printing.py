@@ -7,7 +7,7 @@ import re
 
 from playwright.async_api import Error
 
-from gofer.browser_tools.page import replies
+from gofer.browser_tools.page import file_replies
 from gofer.browser_tools.steps.context import StepContext
 from gofer.browser_tools.steps.targets import answers
 from gofer.browser_tools.tabs.document import FrameDocument
@@ -20,9 +20,9 @@ _INERT = "script-src 'none'; form-action 'none'"
 _PAPER = {"printBackground": True, "preferCSSPageSize": True}
 
 
-async def printed_sheets(context: StepContext) -> list[tuple[FrameDocument, replies.Sheet]]:
+async def printed_sheets(context: StepContext) -> list[tuple[FrameDocument, file_replies.Sheet]]:
     """What the tab's frames have printed since they were last asked."""
-    frames: list[tuple[FrameDocument, replies.Printing]] = await answers(context, "takePrinted", thorough=False)
+    frames: list[tuple[FrameDocument, file_replies.Printing]] = await answers(context, "takePrinted", thorough=False)
     return [(document, answer["sheet"]) for document, answer in frames if answer["sheet"]]
 
 
@@ -36,7 +36,7 @@ async def pdf_of_tab(tab: Tab) -> bytes:
     return base64.b64decode(answer["data"])
 
 
-async def pdf_of_sheet(context: StepContext, keeper: FrameDocument, sheet: replies.Sheet) -> bytes:
+async def pdf_of_sheet(context: StepContext, keeper: FrameDocument, sheet: file_replies.Sheet) -> bytes:
     """Only a whole tab can be printed. So a frame, or a page that has changed again, is copied into a spare one."""
     if sheet["showing"] and not keeper.owner:
         return await pdf_of_tab(context.tab)

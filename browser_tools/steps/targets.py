@@ -183,7 +183,7 @@ def _disabled(context: StepContext, target: Target) -> GoferError:
 
 async def _missing(context: StepContext, name: str, verb: str) -> GoferError:
     if context.tab.page.url.startswith("chrome-error:"):
-        return context.session.failure(context.tab.asked_for) or GoferError("The page did not load.", "site")
+        return context.session.failures.of(context.tab.asked_for) or GoferError("The page did not load.", "site")
     found: list[tuple[FrameDocument, replies.Found]] = await answers(context, "alternatives", name, verb)
     others = sorted(
         (Target(document, **each) for document, answer in found for each in answer["found"]), key=lambda each: each.rank

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from gofer.browser_tools.page import replies
+from gofer.browser_tools.page import field_replies, replies
 from gofer.browser_tools.snapshot.notation import key_of
 from gofer.browser_tools.steps import widgets
 from gofer.browser_tools.steps.context import Done, StepContext
@@ -16,7 +16,7 @@ async def toggle(context: StepContext, target: Target, field: replies.FieldFacts
     if field["sides"]:
         return await choose_side(context, target, field["sides"], value)
     truth, chosen = truth_of(value), [target]
-    group: replies.Members = {"exact": False, "chosen": [], "offered": []}
+    group: field_replies.Members = {"exact": False, "chosen": [], "offered": []}
     if target.kind == "radio" or (target.kind == "checkbox" and (target.question or truth is None)):
         group = await target.call("members", value)
     # "Yes" may be the state of a box, or one answer to a question.

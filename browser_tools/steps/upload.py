@@ -10,7 +10,7 @@ from gofer.browser_tools.commits.action import Action
 from gofer.browser_tools.commits.receipt import fresh_lines, is_bad_news
 from gofer.browser_tools.commits.words import is_paying_or_sending
 from gofer.browser_tools.host import File
-from gofer.browser_tools.page import replies
+from gofer.browser_tools.page import file_replies, replies
 from gofer.browser_tools.snapshot.read import PageContent, read_tab
 from gofer.browser_tools.steps.context import Done, StepContext
 from gofer.browser_tools.steps.pointer import press_on, revealed
@@ -173,7 +173,7 @@ async def _uploaded(
         refusals.append(f"HTTP {failed[0].status}" if failed[0].status else "the connection broke")
     if refusals:
         raise _Refused(f"The page refused {context.quote(file.name)}: {context.listed(refusals, 3, 200)}")
-    taken: replies.FileTaken = await document.call("fileTaken", field)
+    taken: file_replies.FileTaken = await document.call("fileTaken", field)
     shown = any(file.name in line.prose for line in reading.lines) or any(
         file.name in f"{each['name']} {each.get('value')}"
         for line in reading.lines

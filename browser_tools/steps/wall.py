@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from gofer.browser_tools.commits import words
 from gofer.browser_tools.commits.action import Action, Field
 from gofer.browser_tools.host import SignIn, SignInField
-from gofer.browser_tools.page import replies
+from gofer.browser_tools.page import field_replies, replies
 from gofer.browser_tools.snapshot.read import PageContent, Region
 from gofer.browser_tools.snapshot.refs import Refs
 from gofer.browser_tools.step import Step
@@ -92,7 +92,7 @@ def _with_user_name(form: list[_Box]) -> list[_Box]:
 
 async def _wall(boxes: list[_Box], refs: Refs, complaint: str) -> Wall:
     last, targets = boxes[-1], [refs.of(box.document, box.control["id"]) for box in boxes]
-    rules: replies.FieldRules = await last.document.call("rulesOf", last.control["id"])
+    rules: field_replies.FieldRules = await last.document.call("rulesOf", last.control["id"])
     send = Step(do="press", target=targets[-1], value="Enter")
     if rules["sender"]:
         send = Step(do="click", target=refs.of(last.document, rules["sender"][0]))

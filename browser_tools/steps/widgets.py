@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from gofer.browser_tools.page import replies
+from gofer.browser_tools.page import field_replies
 from gofer.browser_tools.snapshot.notation import key_of
 from gofer.browser_tools.steps.context import StepContext
 from gofer.browser_tools.steps.pointer import grab, let_go, move, point_on, press_on
@@ -46,7 +46,7 @@ async def pick(context: StepContext, target: Target, value: str, readonly: bool,
     """
     wanted, parts, seen = [value], _parts_of(value), dict[str, None]()
     if target.kind == "select":
-        native: replies.Selection = await target.call("chooseOptions", value, True)
+        native: field_replies.Selection = await target.call("chooseOptions", value, True)
         if "disabled" in native:
             raise barred(context, target, native["disabled"])
         if native.get("already"):
@@ -106,7 +106,7 @@ async def _find(context: StepContext, target: Target, value: str, seen: dict[str
     patience, searched, rested = Patience(context, idle=0.6), False, False
     loose: dict[str, None] = {}
     while True:
-        state: replies.Choices = await target.call("choices", value)
+        state: field_replies.Choices = await target.call("choices", value)
         seen |= dict.fromkeys(state["offered"])
         if len(state["fitting"]) == 1 and state["whole"]:
             return Target(target.document, **state["fitting"][0])
@@ -148,7 +148,7 @@ async def _not_found(
 async def _check_choice(context: StepContext, target: Target, picked: list[str], offered: Iterable[str]) -> str | None:
     """Fails unless the page shows that it took the options. Words for the report if that is not plain to see."""
     await calm(context, target)
-    shown: replies.ShownValue | None = await target.call("shownBy")
+    shown: field_replies.ShownValue | None = await target.call("shownBy")
     if not shown:
         return None
     value, keys = key_of(shown["value"]), [key_of(each) for each in picked]
@@ -187,7 +187,7 @@ async def _take(context: StepContext, option: Target) -> str:
 async def take_suggestion(context: StepContext, target: Target, text: str, expected: bool) -> str | None:
     """After typing: choose the one suggestion that fits. None if there is no list, and the typed text stands."""
     await calm(context, target)
-    state: replies.Choices = await target.call("choices", text)
+    state: field_replies.Choices = await target.call("choices", text)
     if not state["offered"] and expected and await target.call("wantsOpening"):
         await key(context, "ArrowDown")
         await calm(context, target)
@@ -231,7 +231,7 @@ async def slide(context: StepContext, target: Target, value: str) -> str:
         raise GoferError(f"{context.quote(target.name)} is a slider and takes a number.")
     wanted = float(number[0])
     start = await point_on(context, target)
-    first: replies.Slider = await target.call("sliderState")
+    first: field_replies.Slider = await target.call("sliderState")
     if first["bounds"] and not first["bounds"][0] <= wanted <= first["bounds"][1]:
         raise GoferError(
             f"{context.quote(target.name)} goes from {first['bounds'][0]:g} to {first['bounds'][1]:g}.", "site"
@@ -264,12 +264,12 @@ async def slide(context: StepContext, target: Target, value: str) -> str:
 
 
 async def _slider_numbers(target: Target) -> list[float]:
-    state: replies.Slider = await target.call("sliderState")
+    state: field_replies.Slider = await target.call("sliderState")
     return state["numbers"]
 
 
 async def _drag_slider(
-    context: StepContext, target: Target, start: tuple[float, float], first: replies.Slider, wanted: float
+    context: StepContext, target: Target, start: tuple[float, float], first: field_replies.Slider, wanted: float
 ) -> int:
     """Returns which of the numbers near the slider is its value."""
 

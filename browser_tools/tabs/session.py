@@ -8,7 +8,7 @@ import weakref
 from collections.abc import AsyncIterator, Callable, Coroutine
 from typing import Any
 
-from playwright.async_api import Dialog, Download, Error, Frame, Page, Request, Response, WebSocket
+from playwright.async_api import Dialog, Download, Error, Frame, Page, Response, WebSocket
 
 from gofer.browser_tools.chromium.instance import ANSWER_S, Instance
 from gofer.browser_tools.chromium.interceptor import Listener
@@ -16,14 +16,14 @@ from gofer.browser_tools.chromium.profile import DEFAULT, Profile
 from gofer.browser_tools.chromium.request_leak import free_ended_requests
 from gofer.browser_tools.chromium.supervisor import Supervisor
 from gofer.browser_tools.chromium.tasks import start_task
-from gofer.browser_tools.network.fence import Blocked
 from gofer.browser_tools.page.script import probe_script
 from gofer.browser_tools.tabs.activity import Activity
+from gofer.browser_tools.tabs.load_failures import LoadFailures
 from gofer.browser_tools.tabs.prompts import declined_prompt
 from gofer.browser_tools.tabs.tab import Tab
 from gofer.browser_tools.tabs.take_over import Notice, TakeOver
 from gofer.errors import GoferError
-from gofer.urls import Endpoint, endpoint_of, without_fragment
+from gofer.urls import without_fragment
 
 MOST_TABS = 12
 _MOST_NOTES = 5
@@ -35,6 +35,7 @@ class Session:
     def __init__(self, supervisor: Supervisor) -> None:
         self.fence = supervisor.fence
         self.activity = Activity()
+        self.failures = LoadFailures(supervisor, self.note)
         self.by_hand = False
         """The user has worked the page since the last batch."""
         self.take_over = TakeOver(self._tell_watchers)
@@ -56,7 +57,6 @@ class Session:
         self._reopen: str | None = None
         self._loss: str | None = None
         self._lost: weakref.WeakSet[Page] = weakref.WeakSet()
-        self._redirected: dict[Endpoint | None, GoferError | None] = {}
         self._opening = asyncio.Lock()
         self._making = asyncio.Lock()
         self._tasks: set[asyncio.Task[None]] = set()
@@ -125,11 +125,6 @@ class Session:
     def take_notes(self) -> list[str]:
         notes, self._notes = self._notes, []
         return notes
-
-    def failure(self, url: str) -> GoferError | None:
-        """Why the last attempt to reach the host of `url`, or the host that it redirected to, failed."""
-        endpoint = endpoint_of(url)
-        return self._supervisor.failures.get(endpoint) or self._redirected.get(endpoint) if endpoint else None
 
     async def was_lost(self, page: Page) -> bool:
         """Whether a tab that is gone went with its browser. A page that closes itself looks the same at first."""
@@ -243,7 +238,7 @@ class Session:
         page.on("framenavigated", lambda frame: self._navigated(frame, tab))
         page.on("dialog", lambda dialog: self._dialog_opened(tab, dialog))
         page.on("dialogclosed", lambda dialog: self._dialog_closed(tab, dialog))
-        page.on("requestfailed", self._request_failed)
+        page.on("requestfailed", self.failures.request_failed)
         page.on("websocket", lambda socket: self._socket_opened(tab, socket))
         free_ended_requests(page)
         if tab.instance.checkpoint:
@@ -265,16 +260,8 @@ class Session:
             self._start(_close(oldest))
             self.note(f"A thread keeps {MOST_TABS} tabs at most, so the oldest was closed.")
         if popup.url.startswith("chrome-error:"):
-            self._start(self._explain(popup))
+            self._start(self.failures.popup_failed(popup))
         self._tell_watchers()
-
-    async def _explain(self, popup: Page) -> None:
-        """A popup's first request fails before anybody can listen to the popup."""
-        cdp = await popup.context.new_cdp_session(popup)
-        frame = (await cdp.send("Page.getFrameTree"))["frameTree"]["frame"]
-        if failure := self.failure(frame.get("unreachableUrl", "")):
-            self.note(str(failure))
-        await cdp.detach()
 
     def _closed(self, page: Page, tab: Tab) -> None:
         self.activity.notify()
@@ -334,23 +321,7 @@ class Session:
             tab.question = None
         self._tell_watchers()
 
-    def _request_failed(self, request: Request) -> None:
-        endpoint = endpoint_of(request.url)
-        failure = self._supervisor.failures.get(endpoint) if endpoint else None
-        whole_page = request.is_navigation_request() and not request.frame.parent_frame
-        # A picture or advert that is down is not worth the model's attention.
-        if failure and (whole_page or isinstance(failure, Blocked)):
-            self.note(str(failure))
-        if whole_page:
-            while request.redirected_from:
-                request = request.redirected_from
-            self._redirected = {endpoint_of(request.url): failure}
-
     def _socket_opened(self, tab: Tab, socket: WebSocket) -> None:
-        async def refused(_: str) -> None:
-            if refusal := await self.fence.refusal(socket.url):
-                self.note(refusal)
-
         def sent(payload: str | bytes) -> None:
             text = payload.decode(errors="replace") if isinstance(payload, bytes) else payload
             if self._listener:
@@ -359,7 +330,7 @@ class Session:
         tab.sockets.add(socket)
         socket.on("close", tab.sockets.discard)
         socket.on("framesent", sent)
-        socket.on("socketerror", refused)
+        socket.on("socketerror", lambda _: self.failures.socket_failed(socket))
 
     async def _verify(self, page: Page, tab: Tab, response: Response) -> None:
         if tab.instance.checkpoint and (refused := await tab.instance.checkpoint.verify(response)):

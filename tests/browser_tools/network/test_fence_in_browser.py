@@ -109,8 +109,8 @@ async def test_a_later_hop_of_a_redirect_is_refused_in_a_sentence(session, site,
     with pytest.raises(Error):
         await (await session.page()).goto(f"{site.url}/one")
     assert private.asked == []
-    assert "private address that the user has not named" in str(session.failure(private.url))
-    assert session.take_notes() == [str(session.failure(private.url))]
+    assert "private address that the user has not named" in str(session.failures.of(private.url))
+    assert session.take_notes() == [str(session.failures.of(private.url))]
 
 
 async def test_a_popup_is_fenced_from_its_first_request(session, site, private):
@@ -119,6 +119,13 @@ async def test_a_popup_is_fenced_from_its_first_request(session, site, private):
     await page.evaluate("url => { open(url) }", private.url)
     assert "has not named" in (await until(session.take_notes))[0]
     assert private.asked == []
+
+
+async def test_a_refused_socket_is_explained(session, site, private):
+    page = await session.page()
+    await page.goto(site.url)
+    await page.evaluate("url => { new WebSocket(url) }", f"ws://127.0.0.1:{private.port}/")
+    assert "has not named" in (await until(session.take_notes))[0]
 
 
 async def test_gofers_own_port_is_refused_though_its_host_is_named(session, site, private):

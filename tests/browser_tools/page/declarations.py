@@ -4,7 +4,7 @@ import json
 from types import NoneType, UnionType
 from typing import Literal, Union, Unpack, get_args, get_origin, get_type_hints, is_typeddict
 
-from gofer.browser_tools.page import constants, list_replies, replies
+from gofer.browser_tools.page import constants, field_replies, file_replies, list_replies, replies
 from tests.support.outside import ROOT
 
 FILE = ROOT / "browser_tools" / "page" / "replies.d.ts"
@@ -27,11 +27,11 @@ def typescript(hint):
 
 
 def declarations():
-    lines = [f"// Generated from constants.py and replies.py by `python -m {__spec__.name}`.", ""]
+    lines = [f"// Generated from constants.py and *replies.py by `python -m {__spec__.name}`.", ""]
     for enum in constants.SHARED:
         lines += [f"declare const {enum.__name__}: {{", *(f"  readonly {each.name}: number;" for each in enum), "};"]
     lines += ["", "declare namespace Reply {"]
-    for name, shape in (vars(replies) | vars(list_replies)).items():
+    for name, shape in (vars(replies) | vars(field_replies) | vars(file_replies) | vars(list_replies)).items():
         if is_typeddict(shape):
             lines.append(f"  interface {name} {{")
             for field, hint in get_type_hints(shape).items():
