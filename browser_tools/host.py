@@ -106,14 +106,17 @@ class UsedControl(BaseModel):
     """As in a snapshot, or `code` for a card's security code."""
     name: str
     question: str = ""
-    """Of a group of radio buttons, which `options` lists unless it is long."""
+    """Of a group of radio buttons."""
     options: list[str] = []
+    """Those of such a group or of a list, unless they are many."""
     field: str = ""
     """The same for each use of one field or group."""
     in_row: bool = False
     form: str = ""
     """The same while the same fields are shown, of which `filled` have a value."""
     filled: int = 0
+    untouched: dict[str, list[str]] = {}
+    """For a button, the fields of its form that no step has changed, with their options."""
 
 
 class Repeat(BaseModel):

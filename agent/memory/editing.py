@@ -87,6 +87,7 @@ class Editor:
             | {"data": recipe_of(item).model_dump() if item.kind in ("routine", "sign-in") else None}
             | {"fields": recipe_of(item).fields if item.kind == "routine" else {}}
             | {"options": recipe_of(item).options if item.kind == "routine" else {}}
+            | {"untouched": recipe_of(item).untouched if item.kind == "routine" else {}}
             for item in items
         ]
 

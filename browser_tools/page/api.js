@@ -5,6 +5,7 @@ import { beginRange, pickerOf, pressBeside, turnCalendar } from "./calendar.js";
 import { calm, change, rest, saysLoading } from "./changes.js";
 import { checked, chooseOptions, members, sideOf, sliderState } from "./choose.js";
 import { afterDrop, beforeDrag, dropPlace } from "./drops.js";
+import { untouchedFields } from "./entries.js";
 import { begin, focus, heldNow, inspect, isRefused, leave, pasteInto, segments, shownBy, typeInto } from "./fields.js";
 import {
   dropZone,
@@ -112,6 +113,7 @@ export const api = {
 
   // Passwords and payment cards
   rulesOf,
+  untouchedFields,
   firstFitting,
   markAsNewPassword,
 

@@ -1,9 +1,9 @@
 // What the fields hold, as a card shows it.
 
-import { isChecked, isDisabled, isSecret, passwords, valueOf } from "./controls.js";
+import { describe, isChecked, isDisabled, isSecret, passwords, valueOf } from "./controls.js";
 import { attr, nearest } from "./dom.js";
-import { allFields, groupOf, isSearchField, questionOf, touched, typedInto } from "./forms.js";
-import { known } from "./ids.js";
+import { allFields, groupOf, isSearchField, questionOf, scopeOf, touched, typedInto } from "./forms.js";
+import { controlOf, known } from "./ids.js";
 import { seen } from "./seen.js";
 import { rowOf } from "./surroundings.js";
 import { hasWords } from "./text.js";
@@ -79,5 +79,21 @@ export function fieldsOf({ form, fields }, actedOn, under) {
       search: isSearchField(control),
       acted_on: acted,
     };
+  });
+}
+
+/**
+ * The fields of a button's form that no step has changed, each with the values that it takes if it lists them.
+ * @param {number} id @returns {[string, string[]][]}
+ */
+export function untouchedFields(id) {
+  return scopeOf(controlOf(id).el).fields.flatMap((control) => {
+    const { el, kind } = control;
+    const group = kind === "radio" ? groupOf(control) : [control];
+    const barred = kind === "file" || isDisabled(el) || isSecret(el) || el.readOnly || isSearchField(control);
+    if (barred || group[0]?.el !== el || group.some((each) => touched.has(each.el))) return [];
+    if (kind === "radio") return [[questionOf(control), group.map((each) => each.name)]];
+    if (kind === "checkbox") return [[control.name, ["true", "false"]]];
+    return [[control.name, kind === "select" ? (describe(control).options ?? []) : []]];
   });
 }

@@ -61,8 +61,11 @@ async def _note_control(context: StepContext, target: Target) -> None:
     else:
         intent = await target.call("intentOfControl")
     options = (await target.call("members", target.name))["offered"] if target.kind == "radio" else []
+    if target.kind == "select":
+        options = (await target.call("rulesOf"))["options"]
     if intent:
-        context.progress.control = used_control(target.kind, target.name, intent, options, context.host.mask)
+        untouched = await target.call("untouchedFields") if target.kind == "button" and intent["fields"] else []
+        context.progress.control = used_control(target.kind, target.name, intent, options, untouched, context.host.mask)
 
 
 async def _located(context: StepContext, target: str, verb: str) -> Target:

@@ -27,6 +27,7 @@ import { confirmDelete, field, form, group, help, loading, nothing, row, sheet, 
  * @property {{moves: {step: {do: string}}[]} | null} data
  * @property {Record<string, string>} fields
  * @property {Record<string, string[]>} options What some of those fields can be set to.
+ * @property {Record<string, string[]>} untouched The fields that a routine leaves alone, with their options.
  */
 
 /** @param {Remembered} item */

@@ -9,6 +9,7 @@ import { forgetRow, sealRow, sourceRow } from "./remembered.js";
 /** @typedef {import("./remembered.js").Remembered} Remembered */
 
 const NOT_KEPT = "[password]";
+const AS_IT_IS = "As the form has it";
 
 /** @param {string} value @param {string[]} [options] */
 function control(value, options) {
@@ -20,13 +21,19 @@ function control(value, options) {
   return h("select", "input", ...listed.map(([each, words]) => h("option", { value: each, selected: each === value }, words)));
 }
 
+/** For a field that the job left alone. @param {string[]} options */
+function spareControl(options) {
+  if (!options.length) return input({ value: "", placeholder: AS_IT_IS });
+  const listed = [["", AS_IT_IS], ...options.map((each) => [each, each === "true" ? "Yes" : each === "false" ? "No" : each])];
+  return h("select", "input", ...listed.map(([value, words]) => h("option", { value }, words)));
+}
+
 /** @param {Remembered} item @param {() => unknown} restored @param {Remembered[]} routines */
 export function routine(item, restored, routines) {
-  const inputs = Object.entries(item.fields).map(([label, value]) => ({
-    label,
-    value,
-    box: control(value, item.options[label]),
-  }));
+  const inputs = [
+    ...Object.entries(item.fields).map(([label, value]) => ({ label, value, box: control(value, item.options[label]) })),
+    ...Object.entries(item.untouched).map(([label, options]) => ({ label, value: "", box: spareControl(options) })),
+  ];
   const prepare = async () => {
     const changed = inputs
       .filter(({ value, box }) => box.value !== value)

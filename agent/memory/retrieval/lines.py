@@ -34,12 +34,14 @@ def _routine(item: Item, zone: ZoneInfo) -> str:
         move.last for move in recipe.moves if move.step.do == "click" and not (move.field or move.optional)
     )
     options = "; ".join(f"{field}: {' | '.join(listed)}" for field, listed in recipe.options.items())
+    untouched = "; ".join(name + f" ({' | '.join(listed)})" * bool(listed) for name, listed in recipe.untouched.items())
     return (
         f'routine "{item.name}", worked {times.day(item.at, zone)} for "{one_line(asked, 140)}". One routine call '
         f"opens {recipe.moves[0].last}, signs in if need be, enters its values and sends"
         + f" ({one_line(clicks, 200)})" * bool(clicks)
         + ". "
         + f"Options: {one_line(options, 600)}. " * bool(options)
+        + f"Left as the form has them, unless given: {one_line(untouched, 500)}. " * bool(untouched)
         + f"Last time's values: {json.dumps(fields, ensure_ascii=False)}"
     )
 

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel
 
+from gofer.agent.formats.words import fold
 from gofer.agent.memory.index.words import all_words
 from gofer.agent.memory.items import Item
 from gofer.agent.memory.routines.done import Done, without_secret
@@ -33,6 +34,8 @@ class Move(BaseModel):
     choice: str | None = None
     """What the step picks, if its target is one of a group of radio buttons, or a box."""
     options: list[str] = []
+    untouched: dict[str, list[str]] = {}
+    """Fields of its form that the job left alone, with their options. A run may fill them before this step."""
 
     @property
     def last(self) -> str:
@@ -64,6 +67,10 @@ class Recipe(BaseModel):
     def options(self) -> dict[str, list[str]]:
         return {move.field: move.options for move in self.moves if move.field and move.options}
 
+    @property
+    def untouched(self) -> dict[str, list[str]]:
+        return {name: options for move in self.moves for name, options in move.untouched.items()}
+
 
 def recipe_of(item: Item) -> Recipe:
     return Recipe.model_validate_json(item.data)
@@ -80,10 +87,27 @@ def moves_of(address: str, path: Sequence[Done], request: str) -> list[Move]:
         if stays and not any(each.enters for each in path[:at]) and _BANNER.search(entry.step.target or ""):
             moves.append(Move(step=entry.step, optional=True))
         elif entry.step.do == "click" and not entry.enters:
-            moves.append(Move(step=entry.step, field=_name_of_pick(path, at, request)))
+            moves.append(
+                Move(step=entry.step, field=_name_of_pick(path, at, request), untouched=entry.control.untouched)
+            )
         else:
             moves.append(_entering(entry))
-    return with_unique_names(moves)
+    return _untouched_once(with_unique_names(moves))
+
+
+def key_of(name: str) -> str:
+    return fold(name.replace("_", " ")).strip(" *:?")
+
+
+def _untouched_once(moves: Sequence[Move]) -> list[Move]:
+    """Each stays with the last button of its form, unless a step has that name."""
+    taken = {key_of(name or "") for move in moves for name in (move.field, move.step.target)}
+    result = []
+    for move in reversed(moves):
+        own = {name: options for name, options in move.untouched.items() if key_of(name) not in taken}
+        taken |= set(map(key_of, own))
+        result.append(move.model_copy(update={"untouched": own}))
+    return result[::-1]
 
 
 def with_unique_names(moves: Sequence[Move], taken: Iterable[str] = ()) -> list[Move]:

@@ -6,8 +6,8 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import replace
 
 from gofer.agent.memory.routines.done import without_secret
-from gofer.agent.memory.routines.moves import Recipe
-from gofer.agent.memory.routines.values import filled, key_of, name_of
+from gofer.agent.memory.routines.moves import Recipe, key_of
+from gofer.agent.memory.routines.values import filled, name_of
 from gofer.agent.secrets.codes import PASSWORD_WORD, is_secret_field
 from gofer.agent.storage.new_passwords import is_current
 from gofer.agent.storage.vault import PLACEHOLDER, Secret
@@ -18,8 +18,8 @@ RunBatch = Callable[[list[Step]], Awaitable[Result]]
 
 _SIGN_IN = re.compile(r"(?:sign|log)[ -]?[io]n|account|anmeld|connexion|sesi[oó]n|로그인|ログイン|登录", re.IGNORECASE)
 _STOPPED = (
-    "The routine stopped here; the steps after this one did not run. Go on from this page with act: "
-    "once the job is confirmed, the routine is saved as mended. Its steps were:"
+    "The routine stopped here; the steps after this one did not run. If the page has changed, and nothing was sent or "
+    "withheld, go on from it with act: once the job is confirmed, the routine is saved as mended. Its steps were:"
 )
 
 

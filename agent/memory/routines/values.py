@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 
 from gofer.agent.formats.words import fold
 from gofer.agent.memory.routines.done import without_secret
-from gofer.agent.memory.routines.moves import Move, Recipe
+from gofer.agent.memory.routines.moves import Move, Recipe, key_of
 from gofer.agent.secrets.codes import UNKEPT
 from gofer.browser_tools.step import Step
 from gofer.browser_tools.steps.values import truth_of
@@ -14,10 +14,6 @@ from gofer.text import one_line
 
 SHOWN_CHARS = 60
 """A prompt has this much of each of last time's values."""
-
-
-def key_of(name: str) -> str:
-    return fold(name.replace("_", " ")).strip(" *:?")
 
 
 def name_of(move: Move) -> str:
@@ -56,11 +52,12 @@ def values_for(
 def by_name(recipe: Recipe, sign_in: Recipe | None, given: Mapping[str, str]) -> dict[str, str]:
     """`given`, under the names that the routine has for them."""
     fields = (sign_in.fields if sign_in else {}) | recipe.fields
-    names = [*filter(None, map(name_of, recipe.moves)), *fields]
+    names = [*recipe.untouched, *filter(None, map(name_of, recipe.moves)), *fields]
     by_key, moves = {key_of(name): name for name in names}, {move.field: move for move in recipe.moves}
     if unknown := [name for name in given if key_of(name) not in by_key]:
         raise GoferError(
             f"The routine has no field {unknown[0][:60]!r}; nothing was done. It has: {', '.join(fields)}."
+            + f" These may be given too: {', '.join(recipe.untouched)}." * bool(recipe.untouched)
         )
     values = {name if name in names else by_key[key_of(name)]: text for name, text in given.items() if text != UNKEPT}
     return {name: _as_meant(moves[name], text) if name in moves else text for name, text in values.items()}
@@ -100,8 +97,9 @@ def _new_files(recipe: Recipe, values: Mapping[str, str], attached: Sequence[str
 
 def filled(moves: Sequence[Move], values: Mapping[str, str]) -> list[Step]:
     """The steps with their parameters put in. An empty value leaves its step out."""
-    steps, fields = [], {move.field for move in moves}
+    steps, fields = list[Step](), {move.field for move in moves}
     for move in moves:
+        steps += [Step(do="fill", target=name, value=values[name]) for name in move.untouched if values.get(name)]
         if not move.field and (name_of(move) not in values or name_of(move) in fields):
             steps.append(move.step)
         elif value := values.get(name_of(move)):

@@ -15,6 +15,10 @@ FORM = """<title>Licence</title><h1>Licence</h1><form onsubmit="return false">
 <div id=one><label>Name <input name=who></label> <label>Postcode <input name=post></label>
 <fieldset><legend>Record</legend><label><input type=radio name=record value=yes> I have a criminal record</label>
 <label><input type=radio name=record value=no> I have none</label></fieldset>
+<label>Zone <select name=zone><option>North<option>South</select></label> <label>Flat <input name=flat></label>
+<label><input type=checkbox name=badge> I have a badge</label>
+<fieldset><legend>Fuel</legend><label><input type=radio name=fuel value=p checked> Petrol</label>
+<label><input type=radio name=fuel value=e> Electric</label></fieldset>
 <label><input type=checkbox name=news> Send me news</label> <button type=button>Help</button> <p id=why role=alert></p>
 <button type=button onclick="form.post.value[4] ? show(true) : why.textContent = 'Too short'">Onward</button></div>
 <div id=two hidden><input type=hidden name=term>
@@ -30,6 +34,7 @@ async function send(form) {
 }</script>"""
 FIRST = [
     ("fill", "Name", "Ana"),
+    ("fill", "Zone", "South"),
     ("fill", "Postcode", "EX1"),
     ("click", "Help"),
     ("click", "I have none"),
@@ -77,29 +82,34 @@ def test_a_form_is_filed_again_with_other_answers_and_mended_when_it_changes(tmp
         site.label, site.filed = "Note", []
         _, first = errand("ana", f"Apply for a licence at {site.url}", act(*FIRST))
         assert [move["step"]["target"] or move["step"]["value"] for move in first["data"]["moves"]] == [
-            site.url, "Name", "Postcode", "I have a criminal record", "Send me news", "Onward", "A whole year", "Proof",
-            "Note", "Submit application",
+            site.url, "Name", "Zone", "Postcode", "I have a criminal record", "Send me news", "Onward", "A whole year",
+            "Proof", "Note", "Submit application",
         ]  # fmt: skip
         assert first["fields"] == {
             "Name": "Ana", "Postcode": "EX1 2AB", "Record": "I have a criminal record", "Send me news": "true",
-            "Choice": "A whole year", "Proof": "ana.txt", "Note": "None",
+            "Choice": "A whole year", "Proof": "ana.txt", "Note": "None", "Zone": "South",
         }  # fmt: skip
+        assert first["options"]["Zone"] == ["North", "South"]
+        assert first["untouched"] == {"Flat": [], "I have a badge": ["true", "false"], "Fuel": ["Petrol", "Electric"]}
 
         model.prompts.clear()
         name, note = f"m{first['id']}", 'He said "yes", twice'
+        more = {"flat": "2b", "I have a badge": True, "Fuel": "Electric"}
         partly = call("routine", name=name, values={"Name": "Tom"})
-        wholly = call("routine", name=name, values=TOM | {"Note": note}, reuse=True)
+        wholly = call("routine", name=name, values=TOM | more | {"Note": note}, reuse=True)
         thread, second = errand("tom", f"The same licence for Tom, at {site.url}", partly, wholly)
         assert "Record: I have a criminal record | I have none" in model.prompts[0]
         assert re.match(r"Nothing was done.*Record \(last: I have a crim", thread.all("tool_result")[0]["text"])
         wanted = {"who": "Tom", "post": "YO1 7HH", "record": "no", "term": "6", "proof": "Proof of tom", "more": note}
-        assert site.filed[1:] == [wanted]
+        assert "Fuel (Petrol | Electric)" in model.prompts[0]
+        wanted |= {"zone": "South", "flat": "", "fuel": "p"}
+        assert site.filed[1:] == [wanted | {"flat": "2b", "badge": "on", "fuel": "e"}]
         assert (second["id"], list(second["fields"])) == (first["id"], list(first["fields"]))
 
         site.label, again = "Anything else", call("routine", name=name, values={"Name": "Eve"}, reuse=True)
         mending = act(("fill", "Anything else", "No"), ("click", "Submit application"))
         thread, third = errand("eve", f"And for Eve, at {site.url}", again, mending)
-        assert '(8) fill "Note"' in thread.all("tool_result")[0]["text"]
+        assert '(9) fill "Note"' in thread.all("tool_result")[0]["text"]
         assert site.filed[2:] == [wanted | {"who": "Eve", "proof": "Proof of eve", "more": "No"}]
         assert [each["id"] for each in routines()] == [first["id"]]
         assert (third["fields"]["Record"], third["fields"]["Anything else"]) == ("I have none", "No")
