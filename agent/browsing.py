@@ -2,9 +2,10 @@
 
 import asyncio
 import json
+import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import takewhile
 from typing import Annotated, Any
 
@@ -15,6 +16,7 @@ from gofer.agent.documents import Documents
 from gofer.agent.events import Approval, Question, Wrote
 from gofer.agent.judge import Judge
 from gofer.agent.llm.config import Config
+from gofer.agent.secret_names import has_login
 from gofer.agent.sign_in_card import SignInCards, wall_for
 from gofer.agent.storage import sites
 from gofer.agent.storage.home import Home
@@ -24,12 +26,18 @@ from gofer.browser_tools.browser import Browser
 from gofer.browser_tools.chromium.profile import DEFAULT
 from gofer.browser_tools.driver import STEP_HELP, Driver
 from gofer.browser_tools.host import PageView, Write
+from gofer.browser_tools.snapshot.notation import remark
 from gofer.browser_tools.step import Step
 from gofer.errors import GoferError
 from gofer.urls import with_scheme
 
 # Most sites have answered by then, and the status is kept with the write.
 _ANSWER_S = 0.3
+_PASSWORD_FIELD = re.compile(r"\[@\d+ password\b")
+_NO_LOGIN = remark(
+    "no login is stored for this site. If you must sign in and the user has given none, call ask with take_over: "
+    "they get a card with the form's fields"
+)
 
 
 def _as_list(steps: object) -> object:
@@ -88,9 +96,8 @@ class Browsing:
         session = self._browser.session(context.thread)
         await asyncio.gather(session.save_logins(), self._learn(context, [*batch.passed, batch.page]))
         passed = [_page_read(view) for view in batch.passed]
-        return Result(
-            batch.report, _page_read(batch.page), batch.ok, batch.cause, previews=host.previews, passed=passed
-        )
+        read = self._open_page(context, batch.page)
+        return Result(batch.report, read, batch.ok, batch.cause, previews=host.previews, passed=passed)
 
     async def open(self, context: Context, address: str) -> Result:
         """Load a page that no step has asked for."""
@@ -98,10 +105,17 @@ class Browsing:
         batch = await self._visit(context).driver.act([Step(do="goto", value=address)], host)
         self._browser.session(context.thread).just_opened = with_scheme(address, "") if batch.ok else None
         await self._learn(context, [batch.page])
-        return Result(batch.report * (not batch.ok), _page_read(batch.page), batch.ok)
+        return Result(batch.report * (not batch.ok), self._open_page(context, batch.page), batch.ok)
 
     async def page_now(self, context: Context) -> Result:
-        return Result(read=_page_read(await self._visit(context).driver.catch_up(self.host(context))))
+        return Result(read=self._open_page(context, await self._visit(context).driver.catch_up(self.host(context))))
+
+    def _open_page(self, context: Context, view: PageView) -> Read:
+        """At a login wall, a model that is not told of the card ends the turn by asking for a password in words."""
+        for_model = not (context.own_steps or context.outside)
+        if for_model and _PASSWORD_FIELD.search(view.text) and not has_login(self._home.vault, view.url):
+            view = replace(view, text=f"{view.text}\n{_NO_LOGIN}")
+        return _page_read(view)
 
     def has_its_values(self, thread: str) -> bool:
         return thread in self._visits and self._visits[thread].driver.has_its_values
@@ -173,7 +187,7 @@ class Browsing:
     async def _look(self, context: Context, arguments: Look) -> Result:
         driver, host = self._visit(context).driver, self.host(context)
         view = await driver.look(host, arguments.find or None, max(arguments.part, 1))
-        read = _page_read(view)
+        read = self._open_page(context, view)
         if arguments.find or arguments.part > 1:
             which = f"matching {arguments.find!r}" if arguments.find else f"part {arguments.part}"
             read = Read(
@@ -198,7 +212,7 @@ class Browsing:
         view = await self._visit(context).driver.look(self.host(context))
         await self._browser.session(context.thread).save_logins()
         await self.record_writes(context.thread)
-        return Result(text, _page_read(view))
+        return Result(text, self._open_page(context, view))
 
     def _visit(self, context: Context) -> _Visit:
         thread = context.thread

@@ -23,6 +23,12 @@ def secret_lines(vault: Vault, state: State) -> list[str]:
     return [*lines, *cards, *["PART is number, expiry, month, year, code or holder"] * bool(cards)]
 
 
+def has_login(vault: Vault, url: str) -> bool:
+    """For the site, since its form may stand in a frame of another of its hosts."""
+    stored = _index(vault, vault.version).get(f"site {site_of(url)}", [])
+    return any(not (secret.locked or secret.totp) for secret in stored)
+
+
 def _line(secret: Secret) -> str:
     user = f", user {one_line(secret.user, 100)}" * bool(secret.user)
     return f"{{{{secret:{secret.name}}}}} ({'code' if secret.totp else 'password'} for {secret.origin}{user})"

@@ -18,15 +18,19 @@ from gofer.browser_tools.steps.wall import Wall
 from gofer.urls import host_of
 
 _MOST_CARDS = 5
-_OF_A_SECRET = re.compile(rf"{PASSWORD}|\b(?:credentials|pin|otp|2fa)\b|(?<!zip )(?<!post )(?<!postal )\bcode\b", re.I)
+_OF_A_SECRET = re.compile(rf"{PASSWORD}|\b(?:credentials|pin|otp|2fa)\b", re.IGNORECASE)
+_OF_A_CODE = re.compile(r"(?<!zip )(?<!post )(?<!postal )\bcode\b", re.IGNORECASE)
 
 
 async def wall_for(driver: Driver, question: str, take_over: bool) -> Wall | None:
     """A page may have a login form in its corner, so the question has to be about getting in."""
     about_it = bool(_OF_A_SECRET.search(question)) or words.speaks_of_sign_in(question)
-    if not (take_over or about_it) or "captcha" in question.lower() or not (wall := await driver.wall()):
+    of_a_code = bool(_OF_A_CODE.search(question))
+    if not (take_over or about_it or of_a_code) or "captcha" in question.lower() or not (wall := await driver.wall()):
         return None
-    return wall if about_it or not wall.answered else None
+    # A booking or a voucher has a code too.
+    about_it = about_it or (of_a_code and any(each.kind == "code" for each in wall.asks.fields))
+    return wall if about_it or (take_over and not wall.answered) else None
 
 
 @dataclass

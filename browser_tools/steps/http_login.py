@@ -29,3 +29,15 @@ async def with_login(context: StepContext, load: Callable[[], Awaitable[dict[str
             challenges.withdraw()
         refused.append(login)
     return answer
+
+
+async def load_again_with_login(context: StepContext) -> bool:
+    """For a page that a click has led to. False if it wants no login, or if it answered a form."""
+    tab, url = context.tab, context.tab.asked_for
+    if tab.status != 401 or not tab.challenges.unmet or tab.challenges.unmet_get != url:
+        return False
+    # Another site's link must not choose where a stored login is used.
+    await context.admit(url, "sign in to", {"Address": url})
+    wire = await tab.wire()
+    await with_login(context, lambda: tab.send(wire, "Page.navigate", {"url": url}))
+    return True

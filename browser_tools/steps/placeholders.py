@@ -19,7 +19,8 @@ async def resolved(
 ) -> tuple[str, replies.FieldFacts]:
     """The value as plain text or as a `{{secret:NAME}}`, and the field as it is now."""
     kinds = PLACEHOLDER.findall(value)
-    if "card" in kinds:
+    # A card is revealed under a secret's name, which must not be a way round the checks on its field.
+    if "card" in kinds or re.search(r"\{\{\s*secret:\s*card:", value):
         return await card_value(context, target, field, value), await target.call("inspect")
     if "new-secret" in kinds:
         return await _new_secret(context, target, field, value), await target.call("inspect")

@@ -11,6 +11,7 @@ from gofer.browser_tools.commits.screen import SOON_S
 from gofer.browser_tools.steps import download
 from gofer.browser_tools.steps.arrival import check_arrival
 from gofer.browser_tools.steps.context import Done, StepContext
+from gofer.browser_tools.steps.http_login import load_again_with_login
 from gofer.browser_tools.steps.navigation import accepts
 from gofer.browser_tools.steps.pointer import undo_drag
 from gofer.browser_tools.steps.time_limit import time_limit
@@ -81,6 +82,9 @@ async def _conclude(context: StepContext, done: Done, first: Tab, loads: int) ->
     activity = context.activity
     calm, remarks = await _come_to_rest(context, loads, done.still)
     moved = context.tab is not first or first.loads != loads
+    followed = moved and context.step.do in ("click", "press") and not context.guard.sending
+    if followed and await load_again_with_login(context):
+        calm, _ = await _come_to_rest(context, loads, still=False)
     if not context.tab.question:
         await download.hold_downloads(context)
         if moved and calm and calm.pdf and not context.progress.files and context.step.do in ("goto", "click", "press"):

@@ -9,6 +9,8 @@ class Challenges:
     def __init__(self) -> None:
         self.unmet: str | None = None
         """The origin of the last challenge that was cancelled."""
+        self.unmet_get: str | None = None
+        """Its address, if a GET asked for that, so that it can be loaded again."""
         self._offered: dict[str, tuple[str, str]] = {}
 
     def offer(self, origin: str, user: str, password: str) -> None:
@@ -26,4 +28,5 @@ class Challenges:
             response = {"response": "ProvideCredentials", "username": login[0], "password": login[1]}
         else:
             self.unmet = origin
+            self.unmet_get = event["request"]["url"] if event["request"]["method"] == "GET" else None
         return {"requestId": event["requestId"], "authChallengeResponse": response}

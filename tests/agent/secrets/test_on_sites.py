@@ -154,15 +154,29 @@ def test_http_basic_asks_for_a_login_and_keeps_only_the_right_one(stage):
     assert "r1ght" not in everything(stage, thread)
 
 
-def test_a_link_to_a_page_behind_http_basic_says_how_to_get_in(stage):
-    site = stage.site("<a href=/office>Office</a>", office=behind_basic("ana:r1ght-one"))
-    thread = stage.begin(site, ("click", "Office"), then=[act(("goto", "/office"))])
+def test_a_link_to_a_page_behind_http_basic_signs_in_but_a_form_is_not_sent_again(stage):
+    office = behind_basic("ana:r1ght-one")
+    site = stage.site(f"<a href=/office>Office</a>{form('Look', to='/office')}", office=office)
+    thread = stage.begin(site, ("click", "Look"), then=[act(("goto", site.url), ("click", "Office"))])
     thread.until("question")
     thread.say("ana:r1ght-one")
     thread.finish()
-    turned_back, inside = (each["text"] for each in thread.all("tool_result"))
-    assert "a goto there signs in" in turned_back
-    assert re.search(r"Inside as Basic \W+password", inside)
+    turned_back, inside = thread.all("tool_result")
+    assert "a goto there signs in" in turned_back["text"]
+    assert len(site.writes) == 1
+    assert inside["ok"] and re.search(r"Inside as Basic \W+password", inside["text"])
+
+
+def test_a_login_wall_points_the_model_to_the_card_until_a_login_is_stored(stage):
+    site = stage.site(form("Log in", field("Email"), field("Password", "type=password")))
+    thread = stage.begin(site, then=[call("ask", question="What is your booking code?")])
+    assert thread.until("question")["sign_in"] is None
+    assert all("no login is stored for this site" in prompt for prompt in stage.model.prompts)
+    thread.say("Never mind")
+    thread.finish()
+    add(stage, "club", site, "the-clubs-0wn")
+    stage.begin(site).finish()
+    assert "Password" in stage.model.prompts[-1] and "no login is stored" not in stage.model.prompts[-1]
 
 
 def test_the_sign_in_card_takes_a_login_and_a_code_in_one_round(stage):
@@ -281,6 +295,15 @@ def test_a_number_is_spread_over_boxes_and_trust_in_the_site_gives_away_no_card(
     assert thread.cards[0]["card_use"]["label"] == "Visa •••• 1111"
     assert sent(site) == {"n0": "4111", "n1": "1111", "n2": "1111", "n3": "1111"}
     assert not re.search(r"(?<![\w.:])4111", everything(stage, thread))
+
+
+def test_a_card_that_the_site_may_have_still_goes_into_no_text_box(stage):
+    site = stage.site(form("Pay", field("Number"), "<label>Review <textarea name=review></textarea></label>"))
+    add_card(stage)
+    ways = [act(("fill", "Review", f"{{{{{start}card:visa-1111.number}}}}")) for start in ("", "secret:")]
+    thread = stage.begin(site, *card_steps(number="Number"), then=ways)
+    thread.finish()
+    assert [each["ok"] for each in thread.all("tool_result")] == [True, False, False]
 
 
 def test_a_card_typed_in_the_chat_or_by_the_model_is_in_no_export(stage):
