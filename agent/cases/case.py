@@ -3,13 +3,15 @@
 import re
 from collections.abc import Sequence
 from email.utils import getaddresses
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel
 
 from gofer.agent.events import Approval, Receipt, Sending
+from gofer.agent.secrets.mask import Mask
 from gofer.agent.watches.mails import FoundMail
 from gofer.agent.watches.store import Watch
+from gofer.text import in_strings
 from gofer.urls import host_of, is_mail_server
 
 CaseState = Literal["filed", "unconfirmed", "following", "overdue", "closed"]
@@ -100,6 +102,16 @@ def case_of(
         follow_ups=follow_ups,
         mails=list(mails),
     )
+
+
+def masked(case: Case, mask: Mask) -> Case:
+    def hidden(part: BaseModel, *names: str) -> dict[str, Any]:
+        return {name: in_strings(getattr(part, name), mask) for name in names}
+
+    mails = [each.model_copy(update=hidden(each, "subject", "text")) for each in case.mails]
+    follow_ups = [each.model_copy(update=hidden(each, "until", "news")) for each in case.follow_ups]
+    told = hidden(case, "title", "action", "evidence", "fields", "reference")
+    return case.model_copy(update=told | {"mails": mails, "follow_ups": follow_ups})
 
 
 def reference_in(text: str, entered: Sequence[str]) -> str | None:

@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Sequence
 
-from gofer.agent.cases.case import Case, Mark, case_of
+from gofer.agent.cases.case import Case, Mark, case_of, masked
 from gofer.agent.events import Approval, Receipt, Sending
 from gofer.agent.storage.home import Home
 from gofer.agent.storage.record import now
@@ -12,7 +12,6 @@ from gofer.agent.watches.changes import stems
 from gofer.agent.watches.mails import FoundMail
 from gofer.agent.watches.store import Watch, WatchStore
 from gofer.errors import GoferError
-from gofer.text import in_strings
 from gofer.urls import site_of
 
 FOLLOW_UP = "follow-up-"
@@ -108,5 +107,4 @@ class Cases:
             Mark(**marks[0]) if marks else None,
         )
         # A secret may have been stored since.
-        told = case.model_dump(include={"title", "action", "evidence", "fields"})
-        return case.model_copy(update=in_strings(told, lambda text: self._home.vault.mask_all(text, case.thread)))
+        return masked(case, lambda text: self._home.vault.mask_all(text, case.thread))

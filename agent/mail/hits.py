@@ -28,14 +28,15 @@ async def matching(home: Home, mailbox: Mailbox, query: str) -> list[Hit]:
     search = MailboxSearch(database, mailbox, parse_query(query, datetime.now(zone).date()), zone)
     await search.run()
     rows = await database.rows(
-        "SELECT m.id, ref, at, folder, uid FROM mails m JOIN mail_folders f ON f.id = folder "
-        "WHERE m.id IN (SELECT value FROM json_each(?)) AND (upper(f.name) = 'INBOX' OR NOT instr(lower(sender), ?)) "
-        "ORDER BY at DESC LIMIT ?",
-        [json.dumps(list(search.matches())), _own_address(mailbox), _MOST_MAILS],
+        "SELECT m.id, ref, at, folder, uid, upper(f.name) = 'INBOX', sender FROM mails m "
+        "JOIN mail_folders f ON f.id = folder WHERE m.id IN (SELECT value FROM json_each(?)) ORDER BY at DESC LIMIT ?",
+        [json.dumps(list(search.matches())), _MOST_MAILS],
     )
-    return [Hit(mailbox, *row) for row in rows]
+    return [Hit(mailbox, *hit) for *hit, in_inbox, sender in rows if in_inbox or not _is_own(mailbox, sender)]
 
 
-def _own_address(mailbox: Mailbox) -> str:
-    user = mailbox.account.address.user.lower()
-    return user if "@" in user else f"{user}@"
+def _is_own(mailbox: Mailbox, sender: str) -> bool:
+    """Mail may go out from another address than the login, which may be only the part before the @."""
+    account, address = mailbox.account, sender.rpartition("<")[2].strip("> ").lower()
+    own = {account.address.user.lower(), *([account.smtp.sender.lower()] if account.smtp else [])}
+    return address in own or address.partition("@")[0] in own

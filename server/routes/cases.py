@@ -7,7 +7,7 @@ from urllib.parse import quote
 from fastapi import APIRouter, Body, Path, Query, Response
 from pydantic import BaseModel
 
-from gofer.agent.cases.case import Case
+from gofer.agent.cases.case import Case, masked
 from gofer.agent.cases.printing import printable
 from gofer.server.routes.dependencies import EngineDep, HomeDep, ThreadId
 
@@ -48,7 +48,7 @@ async def close_case(
 @router.get("/threads/{thread}/cases/{seq}/pdf")
 async def case_pdf(engine: EngineDep, home: HomeDep, thread: ThreadId, seq: CaseSeq) -> Response:
     """A case as a PDF: what was sent, the evidence, its follow-ups and its mails."""
-    case = await engine.services.cases.get(thread, seq)
+    case = masked(await engine.services.cases.get(thread, seq), await home.record.export_mask(thread))
     picture = await home.record.blob(case.picture) if case.picture else None
     pdf = await engine.services.browser.pdf_of(printable(case, picture, await home.zone()))
     name = " ".join(re.findall(r"[\w-]+", f"{case.reference or case.at[:10]} {case.title}"))[:80]

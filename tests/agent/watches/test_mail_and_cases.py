@@ -144,6 +144,25 @@ def test_a_sent_mail_is_a_case_that_collects_its_reply(stage, inbox):
     [case] = wait_for(lambda: [each for each in cases(stage, thread) if each["mails"]])
     assert (case["recipients"], case["reference"]) == (["care@lark.example"], None)
     assert [mail["subject"] for mail in case["mails"]] == ["Re: My lost bag"]
+    api.post("/api/secrets", json={"name": "locker", "site": "https://lark.example", "value": "It is in Porto"})
+    assert cases(stage, thread)[0]["mails"][0]["text"].strip() == "{{secret:locker}}."
+    api.delete("/api/secrets/locker")
+
+
+def test_a_watch_takes_no_copy_in_sent_for_the_reply_and_misses_no_sender_with_a_like_address(stage, inbox):
+    stage.judge(holds=met_by('Subject: [^"]*umbrella'))
+    with postbox() as box:
+        sending = {"address": inbox.url, "password": inbox.password, "smtp": box.url, "sender": "alias@home.example"}
+        stage.gofer.api.post("/api/mailboxes", json=sending | {"name": "home"}).raise_for_status()
+        asking = call("mail_send", to="care@lark.example", subject="My umbrella", text="Where is it?")
+        stage.script(asking, call("watch", until="they answer", mail="umbrella", every=0))
+        (thread := stage.thread()).run("Ask care@lark.example about my umbrella, and tell me when they answer")
+    checked(stage, thread)
+    assert not stage.judged("holds")
+    reply = letter("Re: My umbrella", "We have it.")
+    reply.replace_header("From", f"not-{inbox.name}{'@lark.example' * ('@' not in inbox.name)}")
+    inbox.deliver(reply, folder="Junk")
+    assert "Re: My umbrella" in thread.until("reminder")["text"]
 
 
 def test_a_case_is_overdue_when_its_time_is_up_and_can_be_closed_and_opened(stage):
