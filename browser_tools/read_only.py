@@ -110,9 +110,17 @@ class _NoWrites:
 
 
 async def read_page(
-    browser: Browser, url: str, profile: str, may_open: Callable[[str], bool], reading: Collection[str]
+    browser: Browser,
+    url: str,
+    profile: str,
+    may_open: Callable[[str], bool],
+    reading: Collection[str],
+    login: tuple[str, str, str] | None = None,
 ) -> ShownPage:
-    """In a tab of its own, which is closed again. Requests to the `reading` endpoints are let go."""
+    """In a tab of its own, which is closed again. Requests to the `reading` endpoints are let go.
+
+    `login` is an origin, with the user name and password for its HTTP authentication.
+    """
     if refusal := await browser.fence.refusal(url):
         raise GoferError(refusal)
     key = f"read only {secrets.token_hex(6)}"  # No thread's id has a space.
@@ -122,6 +130,8 @@ async def read_page(
     try:
         await session.use_profile(profile)
         guard.tabs.append(tab := await session.tab())
+        if login:
+            tab.challenges.offer(*login)
         async with asyncio.timeout(_PATIENCE_S):
             content = await _load(session, tab, url, may_open)
             asides, adverts = await asyncio.gather(_texts_in(tab, _ASIDES), _texts_in(tab, _ADVERTS))

@@ -146,10 +146,10 @@ class Notifier:
         home = self._home
         await home.set_preference_once(_SENT_UP_TO, now())
         sent_up_to = await home.preference(_SENT_UP_TO) or ""
-        for thread, seq, _ in (await home.threads.unseen_reminders())[-_MOST_RESUMED:]:
-            for event in await home.record.events(thread, after=seq - 1, first=1):
+        for unseen in (await home.threads.unseen_reminders())[-_MOST_RESUMED:]:
+            for event in await home.record.events(unseen.thread, after=unseen.seq - 1, first=1):
                 if event.at > sent_up_to:
-                    self._follow(thread, event)
+                    self._follow(unseen.thread, event)
 
     async def _note_sent(self, done: _Waiting) -> None:
         """As far as nothing before it is still on its way."""

@@ -15,7 +15,8 @@ _POSITIONS = "SELECT id, last_seq, last_turn, turn_open, usd FROM threads WHERE 
 # Reminders, what a watch has to say of itself, and scheduled tasks that did not get done.
 _UNSEEN = """
     SELECT thread, seq,
-        iif(type = 'turn_ended', 'A scheduled task did not finish. ', '') || json_extract(json, '$.text')
+        iif(type = 'turn_ended', 'A scheduled task did not finish. ', '') || json_extract(json, '$.text'),
+        type = 'reminder' AND coalesce(json_extract(json, '$.source'), '') = ''
     FROM threads CROSS JOIN events e INDEXED BY events_by_type
     WHERE type IN ('reminder', 'notice', 'turn_ended') AND thread = threads.id AND seq > reminder_seen AND CASE
         WHEN NOT json_valid(json) THEN 0
@@ -38,6 +39,15 @@ class ThreadInfo:
     usd: float = 0
     updated_at: str = ""
     """Empty until it has an event."""
+
+
+@dataclass(frozen=True)
+class Unseen:
+    thread: str
+    seq: int
+    text: str
+    is_reminder: bool
+    """As against the news of a watch, or a scheduled task that failed."""
 
 
 @dataclass(frozen=True)
@@ -113,10 +123,13 @@ class Threads:
         )
         return [(_info(row, self._mask), self._mask(row["passage"] or "")) for row in rows]
 
-    async def unseen_reminders(self) -> list[tuple[str, int, str]]:
-        """The thread, seq and text of all that came unasked and that no phone has shown; the oldest first."""
+    async def unseen_reminders(self) -> list[Unseen]:
+        """All that came unasked and that no phone has shown; the oldest first."""
         rows = await self._database.rows(_UNSEEN)
-        return [(thread, seq, one_line(self._mask(text or ""), 200)) for thread, seq, text in rows]
+        return [
+            Unseen(thread, seq, one_line(self._mask(text or ""), 200), bool(is_reminder))
+            for thread, seq, text, is_reminder in rows
+        ]
 
     async def mark_reminders_seen(self, thread: str, seq: int) -> None:
         await self._database.execute(

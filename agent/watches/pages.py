@@ -3,11 +3,13 @@
 import asyncio
 import time
 from dataclasses import dataclass, replace
+from functools import partial
 from urllib.parse import urlsplit
 
 from pydantic import BaseModel
 
 from gofer.agent.judge import Judge
+from gofer.agent.secret_host import stored_login
 from gofer.agent.storage.home import Home
 from gofer.agent.threads.state import State
 from gofer.agent.watches.changes import Change, Reading, changes, reading_of
@@ -18,7 +20,7 @@ from gofer.browser_tools.browser import Browser
 from gofer.browser_tools.commits.words import speaks_of_sign_in
 from gofer.browser_tools.read_only import LedAway, ShownPage, read_page
 from gofer.text import digest, one_line, storable
-from gofer.urls import host_of, site_of
+from gofer.urls import host_of, origin_of, site_of
 
 SIGNED_OUT = "The site asks to sign in. Have Gofer sign in there, in any thread, and the watch goes on."
 _GONE = (404, 410)
@@ -85,7 +87,15 @@ class PageCheck:
         watch = self.watch
         assert watch.url
         reads = {*await self.home.trust.reading_endpoints(), *(key for key, only in seen.endpoints.items() if only)}
-        page = await read_page(self.browser, watch.url, watch.profile, lambda url: site_of(url) in watch.sites, reads)
+        load = partial(
+            read_page, self.browser, watch.url, watch.profile, lambda url: site_of(url) in watch.sites, reads
+        )
+        page, refused = await load(), list[tuple[str, str]]()
+        # The browser forgets an HTTP login when it closes. Those that failed are not tried at every check.
+        while page.status == 401 and watch.problem != SIGNED_OUT and (origin := origin_of(page.url)):
+            if not (login := await stored_login(self.home.vault, origin, refused)):
+                break
+            page, refused = await load((origin, *login)), [*refused, login]
         lines = [replace(line, text=self._mask(line.text)) for line in page.lines]
         return page, reading_of(lines, watch.until, time.time())
 

@@ -19,8 +19,8 @@ from gofer.urls import hosts_in, origin_of
 # These spare a call to the judge, who reads every other wording and language.
 _ASKS_TO_WATCH = re.compile(
     r"\b(?:(?:tell|let|ping|text|message|remind|warn) me (?:know )?(?:when|once)|notify me|alert me|keep an eye"
-    r"|as soon as|follow (?:\w+ )?up|keep (?:checking|watching))\b|(?:^|[.,;:!]|\b(?:and|please|then|you))\s*"
-    r"(?:watch|monitor|wait (?:for|until))\b",
+    r"|as soon as(?! possible| you can)|follow (?:\w+ )?up(?! with)|keep (?:checking|watching))\b"
+    r"|(?:^|[.,;:!]|\b(?:and|please|then|you))\s*(?:watch|monitor|wait (?:for|until))\b",
     re.IGNORECASE | re.MULTILINE,
 )
 _CONDITION = re.compile(r"\b(?:when|whenever|once|if|until)\b(?! (?:is|are|was|were|do|does|did|will|can)\b)", re.I)

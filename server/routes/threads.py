@@ -7,6 +7,7 @@ from fastapi.responses import PlainTextResponse
 from pydantic import BaseModel
 
 from gofer.agent.events import Event, Outcome, Result
+from gofer.agent.storage.threads import Unseen
 from gofer.agent.threads.log import prompt_of
 from gofer.agent.threads.parts import Fact
 from gofer.agent.threads.stats import Stats, stats_of
@@ -32,17 +33,13 @@ class Listed(BaseModel):
     """For the user: an approval or a question."""
     reminder: str | None
     """The text of one that has fired and that no phone has shown."""
+    news: bool = False
+    """That text is no reminder's, but a watch's or a failed task's."""
     usd: float
     sealed: bool
     outcome: Outcome | None = None
     """Of the last turn that has ended, as is `result`."""
     result: Result | None = None
-
-
-class Unseen(BaseModel):
-    thread: str
-    seq: int
-    text: str
 
 
 class WorkingState(BaseModel):
@@ -57,18 +54,25 @@ class WorkingState(BaseModel):
 async def threads(engine: EngineDep, home: HomeDep) -> list[Listed]:
     """The list of threads."""
     waiting = {thread for thread, state in engine.open_turns().items() if state.approval or state.question}
-    unseen = {thread: text for thread, _, text in await home.threads.unseen_reminders()}
+    unseen = {each.thread: each for each in await home.threads.unseen_reminders()}
     endings = await home.threads.endings()
     return [
-        Listed(**vars(info), **endings.get(info.id, {}), waiting=info.id in waiting, reminder=unseen.get(info.id))
+        Listed(
+            **vars(info),
+            **endings.get(info.id, {}),
+            waiting=info.id in waiting,
+            reminder=due.text if due else None,
+            news=bool(due and not due.is_reminder),
+        )
         for info in await home.threads.all()
+        for due in [unseen.get(info.id)]
     ]
 
 
 @router.get("/unseen-reminders")
 async def unseen_reminders(home: HomeDep) -> list[Unseen]:
     """The reminders, news of watches and failed scheduled tasks that no phone has shown; the oldest first."""
-    return [Unseen(thread=thread, seq=seq, text=text) for thread, seq, text in await home.threads.unseen_reminders()]
+    return await home.threads.unseen_reminders()
 
 
 @router.get("/threads/{thread}/events")

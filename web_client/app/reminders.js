@@ -12,7 +12,7 @@ export function followReminders(signal) {
   const strip = byId("reminder");
   let shown = "";
   const draw = async () => {
-    /** @type {{thread: string, seq: number, text: string}[]} */
+    /** @type {{thread: string, seq: number, text: string, is_reminder: boolean}[]} */
     const unseen = await api("GET", path`/unseen-reminders`);
     // The oldest first, since dismissing one also dismisses those before it in its thread.
     const [due, ...more] = unseen.filter(({ thread }) => location.hash !== threadLink(thread));
@@ -21,7 +21,8 @@ export function followReminders(signal) {
     shown = key;
     if (!due) return fill(strip);
     const dismiss = () => api("POST", path`/threads/${due.thread}/seen`, { seq: due.seq }).then(threadsChanged);
-    const link = h("a", { href: threadLink(due.thread) }, icon("bell"), h("span", {}, `Reminder: ${due.text}`));
+    const text = due.is_reminder ? `Reminder: ${due.text}` : due.text;
+    const link = h("a", { href: threadLink(due.thread) }, icon("bell"), h("span", {}, text));
     fill(strip, link, more.length > 0 && h("b", {}, `+${more.length} more`), iconButton("close", "Dismiss the reminder", dismiss));
   };
   const check = () => document.hidden || draw().catch(console.warn);

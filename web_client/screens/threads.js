@@ -13,7 +13,7 @@ const REFRESH_MS = 10_000;
 const OUTCOMES = { done: "", stopped: "Stopped", stuck: "Stuck", failed: "Failed", interrupted: "Interrupted" };
 const RESULTS = { filed: "Filed", changed: "Changed", not_confirmed: "Not confirmed", maybe_saved: "May have been saved", nothing: "" };
 
-/** @typedef {ThreadSummary & {passage?: string, outcome?: keyof typeof OUTCOMES | null, result?: Result | null}} Listed */
+/** @typedef {ThreadSummary & {passage?: string, news?: boolean, outcome?: keyof typeof OUTCOMES | null, result?: Result | null}} Listed */
 
 /** The search and the place in the list, for when the user comes back to it. */
 let left = { depth: -1, words: "", top: 0 };
@@ -112,8 +112,8 @@ function draftRows(known) {
 }
 
 /** @param {Listed} thread */
-function threadRow({ id, title, sealed, usd, updated_at, open, waiting, reminder, passage, outcome, result }) {
-  const badge = waiting ? "Needs you" : reminder ? "Reminder" : isHeldBack(id) && "Not sent";
+function threadRow({ id, title, sealed, usd, updated_at, open, waiting, reminder, news, passage, outcome, result }) {
+  const badge = waiting ? "Needs you" : news ? "News" : reminder ? "Reminder" : isHeldBack(id) && "Not sent";
   const ending = !open && outcome && (dotted(OUTCOMES[outcome], result && RESULTS[result]) || "Done");
   const amiss = ending && (!["done", "stopped"].includes(outcome) || result === "not_confirmed" || result === "maybe_saved");
   const state = badge ? h("b", "badge", badge) : open ? h("i", "pulse") : amiss ? icon("alert") : sealed && icon("lock");
