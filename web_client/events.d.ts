@@ -5,6 +5,7 @@ type Step = { do: string; target: string | null; value: string | null };
 type Result = "filed" | "changed" | "not_confirmed" | "maybe_saved" | "nothing";
 
 type SignIn = { origin: string; fields: { label: string; kind: "user" | "password" | "code" | "text"; filled: boolean }[] };
+type CardUse = { label: string };
 
 type Fields = {
   said: { id: string; text: string; via: string };
@@ -17,7 +18,7 @@ type Fields = {
   looked: { why: "named" | "lost" | "by_hand" | "again"; text: string; url: string };
   tool_result: { name: string; kind: string; ok: boolean; text: string; ms: number; cut_by: string | null };
   file: { name: string; media_type: string; size: number; origin: string };
-  approval: { id: string; url: string; fields: Record<string, string>; files: string[]; action: string; picture: string | null; warning: string | null; standing: boolean; level: "change" | "final" | "unjudged" | null; harm: "spends" | "destroys" | null; page: string; title: string; about: string; sentence: string; old: Record<string, string>; details: string[]; empty: string[]; request: string; together: number; endpoint: string | null; admits: string | null; card_use: { label: string } | null };
+  approval: { id: string; url: string; fields: Record<string, string>; files: string[]; action: string; picture: string | null; warning: string | null; standing: boolean; level: "change" | "final" | "unjudged" | null; harm: "spends" | "destroys" | null; page: string; title: string; about: string; sentence: string; old: Record<string, string>; details: string[]; empty: string[]; request: string; together: number; endpoint: string | null; admits: string | null; card_use: CardUse | null };
   decided: { approval: string; approve: boolean; by: "user" | "standing" | "correction" | "void" | "errand"; reads: boolean };
   sending: { approval: string; url: string; action: string };
   receipt: { url: string; status: number | null; text: string; confirmed: boolean; why: string; picture: string | null; approval: string; undone: boolean; more: boolean; evidence: "words" | "created" | "shown" | "read_back" | "gone" | null };
