@@ -4,10 +4,11 @@ import asyncio
 import re
 from dataclasses import dataclass
 
-from gofer.agent.formats.charsets import decode
+from gofer.agent.formats.charsets import decode, encoding_of
 from gofer.agent.secrets.password_file import Login, Unusable, logins_in
 from gofer.agent.storage.vault import STORE, Vault, free_name, name_for
 from gofer.errors import GoferError
+from gofer.text import clip
 
 MOST_BYTES = 10 << 20
 
@@ -19,6 +20,7 @@ class Imported:
     known: int
     """How many were in the vault already."""
     unusable: list[Unusable]
+    warning: str = ""
 
 
 def check_size(size: int) -> None:
@@ -35,12 +37,14 @@ async def import_logins(vault: Vault, data: bytes) -> Imported:
             "That is a ZIP archive or a workbook, and no password manager's CSV. "
             "Unpack it and give the CSV in it, or export a CSV."
         )
-    found = await asyncio.to_thread(lambda: logins_in(decode(data)))
+    encoding = await asyncio.to_thread(encoding_of, data) or "utf-8"
+    found = await asyncio.to_thread(lambda: logins_in(decode(data, encoding)))
+    logins = [each for each in found if isinstance(each, Login)]
     await vault.refresh()
     taken = {secret.name for secret in vault.secrets}
     stored = {(each.origin, each.user, vault.value_of(each)) for each in vault.secrets if not each.locked}
     rows, known = list[list[object]](), 0
-    for login in (each for each in found if isinstance(each, Login)):
+    for login in logins:
         name = _name(login, taken)
         for value, is_seed in ((login.password, False), (login.seed, True)):
             if (key := (login.origin, login.user, value)) in stored:
@@ -52,7 +56,20 @@ async def import_logins(vault: Vault, data: bytes) -> Imported:
     await vault.database.execute_many(STORE, rows)
     await vault.refresh()
     seeds = sum(row[2] is True for row in rows)
-    return Imported(len(rows) - seeds, seeds, known, [each for each in found if isinstance(each, Unusable)])
+    unusable = [each for each in found if isinstance(each, Unusable)]
+    return Imported(len(rows) - seeds, seeds, known, unusable, _doubt(logins, encoding))
+
+
+def _doubt(logins: list[Login], encoding: str) -> str:
+    """A few letters cannot tell ñ in one encoding from ń in another, and nobody sees a stored password."""
+    lines = sorted({login.line for login in logins if not (login.user + login.password).isascii()})
+    if not lines or encoding.lower().startswith("utf"):
+        return ""
+    listed = clip(", ".join(map(str, lines)), 100)
+    return (
+        f"The file's encoding was guessed ({encoding}), so accents may be wrong in the login on line {listed}. "
+        "To be sure, remove those and import the export as it was made, or saved as UTF-8."
+    )
 
 
 def _name(login: Login, taken: set[str]) -> str:

@@ -62,6 +62,8 @@ def import_file(file: Path) -> None:
     done = with_home(lambda home: import_logins(home.vault, data))
     known = f" {done.known} were in the vault already." * bool(done.known)
     print(f"Imported {counted(done.passwords, 'password')} and {counted(done.seeds, 'TOTP seed')}.{known}")
+    if done.warning:
+        print(done.warning)
     for row in done.unusable:
         show(f"Not used: line {row.line}{f' ({row.title})' * bool(row.title)}: {row.reason}.")
     print("The file holds your passwords unencrypted: delete it now.")

@@ -8,7 +8,8 @@ import { ask, bar, confirmDelete, field, form, group, help, input, loading, noth
 /**
  * @typedef {{name: string, origin: string, totp: boolean, user: string, can_be_shown: boolean, unsent: boolean,
  *   locked: boolean}} Secret
- * @typedef {{passwords: number, seeds: number, known: number, unusable: {line: number, title: string, reason: string}[]}} Imported
+ * @typedef {{passwords: number, seeds: number, known: number, warning: string,
+ *   unusable: {line: number, title: string, reason: string}[]}} Imported
  */
 
 const NAME_HINT = "Letters, digits and . _ @ - only.";
@@ -104,11 +105,11 @@ function importFile() {
 }
 
 /** @param {Imported} imported */
-function importReport({ passwords, seeds, known, unusable }) {
+function importReport({ passwords, seeds, known, warning, unusable }) {
   const keys = seeds > 0 ? ` and ${count(seeds, "key")} for one-time codes` : "";
   const rows = unusable.map(({ line, title, reason }) => row({ title: dotted(`Line ${line}`, title), detail: reason }));
   return [
-    h("p", { role: "status" }, `Imported ${count(passwords, "password")}${keys}.`, known > 0 && ` ${known} were here already.`),
+    h("p", { role: "status" }, `Imported ${count(passwords, "password")}${keys}.`, known > 0 && ` ${known} were here already.`, warning && ` ${warning}`),
     help("The file holds your passwords unencrypted: delete it now."),
     group("Not used", rows),
   ];

@@ -50,6 +50,7 @@ async def test_an_export_gives_the_same_logins_however_it_was_saved(home, manage
         (1, seeds, 0, []),
         *[(0, 0, 1 + seeds, [])] * 3,
     ]
+    assert ["guessed" in each.warning and "line 3." in each.warning for each in results] == [False, True, False, False]
     assert await home.vault.reveal("{{secret:shop.example}}", SITE) == PASSWORD
     assert {each.user for each in home.vault.secrets} == {"ana"}
     if seeds:
