@@ -1,4 +1,4 @@
-"""The fixed start of every prompt. Providers cache it, so nothing here may vary between rounds."""
+"""The fixed start of every prompt. Providers cache it, so it varies only when a tool becomes usable."""
 
 import json
 from collections.abc import Sequence

@@ -1,5 +1,6 @@
 """The outlines of visited pages. Each goes when the thread that last changed it is deleted."""
 
+import json
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -46,10 +47,14 @@ async def origins(database: Database) -> list[str]:
     return [origin for (origin,) in await database.rows("SELECT DISTINCT origin FROM site_pages")]
 
 
-async def pages(database: Database, origins: Collection[str]) -> list[Outline]:
-    """The oldest first."""
-    sql = f"SELECT outline FROM site_pages WHERE origin IN ({', '.join('?' * len(origins))}) ORDER BY rowid"
-    return [_OUTLINE.validate_json(stored) for (stored,) in await database.rows(sql, list(origins))]
+async def pages(database: Database, origins: Collection[str], own_thread: str | None) -> list[Outline]:
+    """The oldest first. What a sealed thread has seen is for that thread alone."""
+    rows = await database.rows(
+        "SELECT outline FROM site_pages JOIN threads ON threads.id = thread "
+        "WHERE origin IN (SELECT value FROM json_each(?)) AND (NOT sealed OR thread = ?) ORDER BY site_pages.rowid",
+        [json.dumps(list(origins)), own_thread],
+    )
+    return [_OUTLINE.validate_json(stored) for (stored,) in rows]
 
 
 def _shape(page: Outline) -> str:

@@ -21,5 +21,7 @@ def entered_after(entered: Mapping[str, Step], event: e.Stepped, url_before: str
     if step.do not in ("fill", "upload") or not step.target:
         return dict(entered)
     key = step.target if step.do == "fill" else f"{step.target} {step.value}"
+    if "[password]" in (step.value or ""):  # The record has only its mask.
+        return {name: each for name, each in entered.items() if name != key}
     kept = [each for each in entered.items() if each[0] != key][-_MOST:]
     return dict([*kept, (key, step.model_copy(update={"commit": False}))])

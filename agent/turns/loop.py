@@ -179,7 +179,8 @@ class Turn:
         if not (origins := known_sites.at_hand(await sites.origins(database), said, state.url)):
             return memory
         showing = state.page.text if state.page and self._services.pages.is_open(self._thread.id) else ""
-        lines = known_sites.lines(await sites.pages(database, origins), said, showing, BUDGET_CHARS - len(memory))
+        pages = await sites.pages(database, origins, None if self._outside else self._thread.id)
+        lines = known_sites.lines(pages, said, showing, BUDGET_CHARS - len(memory))
         return "\n".join(filter(None, [memory, *lines]))
 
     async def _relevant_memory(self) -> str:

@@ -73,6 +73,9 @@ def _with_fields(commit: Commit, facts: Facts, entered: Sequence[Field], mask: M
     earlier = [each for each in earlier if each.kind != "file" or each.value not in facts.action.files]
     own, earlier = _without_selection(own, facts.action), _without_selection(earlier, facts.action)
     own, earlier = ([each for each in part if each.value or each.old] for part in (own, earlier))
+    named = {each.value for each in (*own, *earlier) if each.label}
+    # The nameless box in which a cell is edited repeats that cell.
+    own, earlier = ([each for each in part if each.label or each.value not in named] for part in (own, earlier))
     fields, unsent = _labelled([*earlier, *own], mask), {each.place for each in facts.unsent}
     changed = {label: each for label, each in fields.items() if each.place in unsent and each.is_changed}
     return replace(
@@ -97,8 +100,8 @@ def wording(action: Action, mask: Mask) -> str:
     name = f' "{clip(mask(action.name), 300 if action.verb == "accept" else 120)}"' if action.name else ""
     if action.verb == "go to":
         return f'go to "{clip(mask(action.url), 120)}"'
-    subject = _subject(action)
-    return action.verb + name + (f' in "{clip(mask(subject), 120)}"' if subject else "")
+    subject, verb = _subject(action), action.verb if name else action.verb.removesuffix(" for")
+    return verb + name + (f' in "{clip(mask(subject), 120)}"' if subject else "")
 
 
 def _subject(action: Action) -> str:

@@ -1,4 +1,4 @@
-"""What a click that carries no value has done to the page, and whether that is still so when the page is loaded again.
+"""What a change has done to the page, and whether that is still so when the page is loaded again.
 
 Only what the page has gained counts. A menu that closes takes things away, whether or not anything was saved.
 """
@@ -7,12 +7,15 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
+from gofer.browser_tools.commits.action import Field
 from gofer.browser_tools.commits.receipt import Submission, Verdict, rows_are_gone
 from gofer.browser_tools.page.replies import Control
 from gofer.browser_tools.snapshot.notation import key_of
 from gofer.browser_tools.snapshot.read import Line, PageContent, Region
+from gofer.browser_tools.steps.values import holds
 
 _SAME_ROW = 0.5
+_LONGEST_SPELLING = 3
 _ASIDE = Region.NAVIGATION | Region.NOTICE | Region.DIALOG
 
 Mark = tuple[str, str, str]
@@ -20,7 +23,7 @@ Mark = tuple[str, str, str]
 
 
 def lasting_effect(sent: Submission, after: PageContent, again: PageContent) -> Verdict | None:
-    """`after` is the page that was clicked on, and `again` the same page as the site now serves it."""
+    """For a click that carries no value. `after` is the page that was clicked on, and `again` that page loaded anew."""
     if not sent.before:
         return None
     pages = sent.before, after, again
@@ -35,11 +38,48 @@ def lasting_effect(sent: Submission, after: PageContent, again: PageContent) -> 
     return None if sent.row or not key_of(sent.control) else _of_control(sent.control, *pages)
 
 
+def lasting_values(sent: Submission, again: PageContent) -> Verdict | None:
+    """For values that the site shows in its own spelling, such as 75 as 75.00, or that are too short to search for."""
+    lines = [_line_with(each, sent.untouched, again) for each in sent.changed if each.label or not _is_copy(each, sent)]
+    texts = [_read_back(line).text for line in lines if line]
+    return Verdict(" ".join(dict.fromkeys(texts)), evidence="read_back") if lines and all(lines) else None
+
+
+def _is_copy(field: Field, sent: Submission) -> bool:
+    """The nameless box in which a cell is edited."""
+    return any(each.label and each.value == field.value for each in sent.changed)
+
+
+def _line_with(field: Field, untouched: PageContent | None, again: PageContent) -> Line | None:
+    """Its row, if that has the new value in place of the old. Else a line that the same page did not have before."""
+    if not field.text or field.text != field.value:
+        return None
+    if field.old and (row := _row(again, field.row or field.label.partition(" in ")[2])):
+        return row if _shows(row, field.value) and not _shows(row, field.old) else None
+    if not untouched or len(field.value) < 2 or not _is_same_page(_marks(_content(untouched)), _marks(_content(again))):
+        return None
+    old, now = ([line for line in _content(page) if _shows(line, field.value)] for page in (untouched, again))
+    known = [_marks([line]) for line in old]
+    return next((line for line in now if _marks([line]) not in known), None) if len(now) > len(old) else None
+
+
+def _shows(line: Line, value: str) -> bool:
+    words = " ".join(
+        part if isinstance(part, str) else part.get("value") or part["name"] for part in line.parts
+    ).split()
+    runs = (" ".join(words[at : at + size]) for at in range(len(words)) for size in range(1, _LONGEST_SPELLING + 1))
+    return any(holds(value, run) for run in runs)
+
+
+def _is_same_page(old: Counter[Mark], now: Counter[Mark]) -> bool:
+    return (old & now).total() >= 0.8 * now.total()
+
+
 def _of_control(control: str, before: PageContent, after: PageContent, again: PageContent) -> Verdict | None:
     """With no row to watch: the control stays switched, the option stays chosen, or another has taken its place."""
     old, now, served = (_marks(_content(page)) for page in (before, after, again))
     # A dialog may have hidden the page behind it.
-    if (old & now).total() < 0.8 * now.total():
+    if not _is_same_page(old, now):
         return None
     name, words, gained = key_of(control), _words(control), (now - old) & (served - old)
     buttons = [line for line in _content(before) for each in line.controls if _is_button(each, name)]

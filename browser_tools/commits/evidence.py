@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from playwright.async_api import Error
 
 from gofer.browser_tools.commits.action import Field
-from gofer.browser_tools.commits.effects import lasting_effect
+from gofer.browser_tools.commits.effects import lasting_effect, lasting_values
 from gofer.browser_tools.commits.receipt import (
     Aftermath,
     Verdict,
@@ -150,8 +150,9 @@ async def _read_back(sending: Sending, after: PageContent, session: Session, tab
             # A page that is still loading lacks every row.
             if sent.removes and rows_are_gone(sent, await read_tab(spare)):
                 return Verdict("", evidence="gone")
-            if sent.control and not (sent.changed or sent.removes):
-                return lasting_effect(sent, after, await read_tab(spare))
+            if sending.commit.level == "change" and not sent.removes:
+                page = await read_tab(spare)
+                return lasting_values(sent, page) if sent.changed else lasting_effect(sent, after, page)
     return None
 
 

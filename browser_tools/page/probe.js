@@ -1,4 +1,4 @@
-// The only script that runs among the page's own. It reports what cannot be seen from an isolated world:
+// Runs among the page's own scripts. It reports what cannot be seen from an isolated world:
 // which elements listen for the pointer, which timers and answers are due, whether a closed shadow root was made,
 // and what was printed.
 // The page can make it lie, so nothing that guards the user rests on it.

@@ -71,7 +71,7 @@ async def _data(settings: Settings) -> Found:
 
 async def _disk(settings: Settings) -> Found:
     free = shutil.disk_usage(settings.home).free // 1_000_000
-    used = sum(file.stat().st_size for file in settings.home.glob("gofer.db*")) / 1e6
+    used = sum(file.stat().st_size for name in ("gofer.db*", "files/**/*") for file in settings.home.glob(name)) / 1e6
     text = f"Gofer uses {used:,.0f} MB, and {free:,} MB are free."
     if free < _LOW_MB:
         return "FAIL" if free < _FULL_MB else "note", f"{text} Free some space, or lower GOFER_DISK_BUDGET_MB."
@@ -162,7 +162,7 @@ async def _address(settings: Settings) -> Found:
     if _is_loopback(urlsplit(url).hostname or ""):
         return "note", f"Only this machine can reach {url}; serve with --host 0.0.0.0, or set GOFER_PUBLIC_URL."
     if not url.startswith("https:"):
-        return "note", f"{url} answers from this machine. Notifications, and use away from home, need HTTPS in front."
+        return "note", f"{url} answers from this machine. Web push, and use away from home, need HTTPS in front."
     return "ok", f"{url} answers from this machine."
 
 

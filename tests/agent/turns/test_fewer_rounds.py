@@ -106,6 +106,9 @@ def test_a_visited_site_is_known_in_another_thread_until_its_thread_is_deleted(s
     assert 'click "Permits" → /permits' in told
     assert 'click "New permit" → /new: asks Number plate; Zone (Old town|Harbour). has Lodge' in told
     assert "AB-12" not in told
+    for sealed in (True, False):
+        stage.gofer.api.put(f"/api/threads/{first.id}/seal", json={"sealed": sealed}).raise_for_status()
+        assert (known() == "") == sealed
     stage.gofer.api.delete(f"/api/threads/{first.id}")
     assert known() == ""
 

@@ -52,3 +52,18 @@ async def test_a_menu_that_closes_is_no_evidence(visitor, site):
 
 async def test_a_final_is_not_confirmed_so(visitor, site):
     assert not (await click(visitor, site, *CHANGES["replaced"][:3], keeps=True, level="final")).confirmed
+
+
+@pytest.mark.parametrize("keeps", [True, False])
+@pytest.mark.parametrize(("value", "spelled"), [("75", "€75.00"), ("2027-05-17", "17 May 2027")])
+async def test_a_value_is_read_back_in_the_sites_own_spelling(visitor, site, value, spelled, keeps):
+    def front(_):
+        save = "fetch('/api', {method: 'POST', body: v.value})"
+        shown = spelled if keeps and site.writes else "none"
+        return f'<meta charset=utf-8>{TASK}<p>Now: {shown}</p><label>New <input id=v></label><button onclick="{save}">Gem</button>'
+
+    site.routes |= {"/": front, "/api": Reply("{}")}
+    visitor.host.judge = lambda _: Stakes("change", True)
+    await visitor.do(("goto", site.url))
+    await visitor.do(("fill", "New", value), ("click", "Gem"))
+    assert [each.text for each in visitor.host.receipts if each.confirmed] == [f"Now: {spelled}"] * keeps
