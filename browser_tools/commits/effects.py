@@ -12,7 +12,7 @@ from gofer.browser_tools.commits.receipt import Submission, Verdict, rows_are_go
 from gofer.browser_tools.page.replies import Control
 from gofer.browser_tools.snapshot.notation import key_of
 from gofer.browser_tools.snapshot.read import Line, PageContent, Region
-from gofer.browser_tools.steps.values import holds
+from gofer.browser_tools.values import holds
 
 _SAME_ROW = 0.5
 _LONGEST_SPELLING = 3

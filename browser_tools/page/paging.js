@@ -27,6 +27,9 @@ const wordsOfName = (name) => tidy(fold(name).replace(/[^\p{L}\p{N}]+/gu, " "));
 const pageNumberOf = ({ name, caption }) =>
   Number(/^(?:\p{L}+ ){0,3}(\d{1,5})$/u.exec(tidy(caption || name))?.[1] ?? NaN);
 
+/** A calendar has numbers and arrows too. @param {Control} control */
+const isDay = ({ el, name }) => /\D(19|20)\d\d\b/.test(name) || Boolean(nearest(el, "[role=gridcell]", 2));
+
 /** @param {Control} control @param {RegExp} words @param {RegExp} signs @param {string} rel */
 const leads = (control, words, signs, rel) =>
   is(control.el, `[rel~=${rel}]`) ||
@@ -118,7 +121,9 @@ function pagers() {
   const pressed = seen.controls.filter((control) => PRESSED.has(control.kind) && control.name.length < 30);
   const onward = pressed.filter((control) => leads(control, NEXT, /^[›>→»]$/, "next"));
   const back = pressed.filter((control) => leads(control, PREVIOUS, /^[‹<←«]$/, "prev"));
-  const numbers = pressed.filter((control) => pageNumberOf(control) >= 1 && /^\d+$/.test(tidy(control.caption ?? "")));
+  const numbers = pressed.filter(
+    (control) => pageNumberOf(control) >= 1 && /^\d+$/.test(tidy(control.caption ?? "")) && !isDay(control),
+  );
   const done = new Set();
   for (const { el } of [...onward, ...back, ...numbers.filter((control) => pageNumberOf(control) <= 2)].slice(0, 20)) {
     const pager = pagerAround(el);

@@ -10,9 +10,9 @@ from gofer.browser_tools.steps.context import Done, StepContext
 from gofer.browser_tools.steps.moments import moments_in, shows_all
 from gofer.browser_tools.steps.pointer import press_on
 from gofer.browser_tools.steps.targets import Target
-from gofer.browser_tools.steps.values import holds
 from gofer.browser_tools.steps.widgets import calm
 from gofer.browser_tools.tabs.settle import settle
+from gofer.browser_tools.values import holds
 from gofer.errors import GoferError
 
 

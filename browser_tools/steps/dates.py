@@ -9,9 +9,9 @@ from gofer.browser_tools.steps.context import StepContext
 from gofer.browser_tools.steps.moments import Moment, moments_in, segment_keys, shows_all
 from gofer.browser_tools.steps.pointer import press_on
 from gofer.browser_tools.steps.targets import Patience, Target
-from gofer.browser_tools.steps.values import for_input
 from gofer.browser_tools.steps.widgets import calm, key
 from gofer.browser_tools.tabs.document import gone_on_error
+from gofer.browser_tools.values import for_input
 from gofer.errors import GoferError
 
 _TURNING_S = 40

@@ -17,10 +17,10 @@ from gofer.browser_tools.steps.placeholders import PLACEHOLDER, resolved
 from gofer.browser_tools.steps.pointer import covered, revealed
 from gofer.browser_tools.steps.targets import Patience, Target, locate
 from gofer.browser_tools.steps.toggles import toggle
-from gofer.browser_tools.steps.values import for_input, holds, holds_secret
 from gofer.browser_tools.tabs.document import Gone, gone_on_error
 from gofer.browser_tools.tabs.settle import THOROUGH_MS, settle
 from gofer.browser_tools.tabs.tab import Interrupted
+from gofer.browser_tools.values import for_input, holds, holds_secret
 from gofer.errors import GoferError
 
 _SECRET = re.compile(r"\{\{\s*secret:")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 
 from gofer.browser_tools.page import field_replies
-from gofer.browser_tools.steps.values import as_hinted, date_in, for_input, holds
+from gofer.browser_tools.values import as_hinted, date_in, for_input, holds
 
 _ISO = r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d)?)?"
 _DAY = re.compile(r"(?<![\d./-])(\d{4}|\d\d?)([./-])(\d\d?)\2(\d{4}|\d\d?)(?![\d/-])")

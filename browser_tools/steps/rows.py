@@ -11,9 +11,9 @@ from gofer.browser_tools.snapshot.notation import Notation, remark
 from gofer.browser_tools.steps.context import Done, StepContext
 from gofer.browser_tools.steps.sweep import Sweep
 from gofer.browser_tools.steps.targets import Patience, answers
-from gofer.browser_tools.steps.values import date_in
 from gofer.browser_tools.tabs.document import FrameDocument
 from gofer.browser_tools.tabs.settle import THOROUGH_MS, settle
+from gofer.browser_tools.values import date_in
 from gofer.errors import GoferError
 from gofer.text import counted
 

@@ -8,7 +8,7 @@ from gofer.browser_tools.steps import widgets
 from gofer.browser_tools.steps.context import Done, StepContext
 from gofer.browser_tools.steps.pointer import press_on
 from gofer.browser_tools.steps.targets import Patience, Target
-from gofer.browser_tools.steps.values import truth_of
+from gofer.browser_tools.values import truth_of
 from gofer.errors import GoferError
 
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from gofer.agent.events import Approval, Event, Stepped, ToolResult
 from gofer.agent.memory.routines.moves import CHOICE, ITEM, ONWARD, Move, Recipe, with_unique_names
-from gofer.browser_tools.steps.values import truth_of
+from gofer.browser_tools.values import truth_of
 
 
 def with_choices(recipe: Recipe, events: Sequence[Event]) -> Recipe:

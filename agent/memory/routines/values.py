@@ -8,7 +8,7 @@ from gofer.agent.memory.routines.done import without_secret
 from gofer.agent.memory.routines.moves import Move, Recipe, key_of
 from gofer.agent.secrets.codes import UNKEPT
 from gofer.browser_tools.step import Step
-from gofer.browser_tools.steps.values import truth_of
+from gofer.browser_tools.values import truth_of
 from gofer.errors import GoferError
 from gofer.text import one_line
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from gofer.browser_tools.lists.amounts import total_of
 from gofer.browser_tools.lists.choosing import chosen, conditions_in, row_names
 from gofer.browser_tools.lists.table import Table, merged
-from gofer.browser_tools.steps.values import date_in
+from gofer.browser_tools.values import date_in
 from gofer.errors import GoferError
 
 BILLS = Table(

@@ -204,3 +204,11 @@ async def test_a_row_that_lacks_a_control_does_not_borrow_that_of_another(visito
     )
     await visitor.fails(("click", "Withdraw in Order 12"))
     assert await visitor.js("window.hit") is None
+
+
+async def test_a_calendar_is_no_pager(visitor):
+    day = "<td><button aria-label='May {0}, 2027' aria-current={1}>{0}</button>"
+    weeks = [range(first, first + 7) for first in (1, 8, 15, 22)]
+    month = "".join("<tr>" + "".join(day.format(each, str(each == 2).lower()) for each in week) for week in weeks)
+    rows = "".join(f"<li>Payment to shop {number}" for number in range(5))
+    assert "[[list" not in await visitor.open(f"<div><ul>{rows}</ul><table>{month}</table></div>")

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gofer.browser_tools.steps.values import as_hinted, holds, holds_secret
+from gofer.browser_tools.values import as_hinted, holds, holds_secret
 
 quick = settings(max_examples=40, deadline=None, derandomize=True, database=None)
 
