@@ -264,6 +264,8 @@ class Receipt(Stamped):
     evidence: Evidence | None = None
     """What confirms it: the site's words in `text`, HTTP 201, the page that followed, the change read back, or a
     row that is gone."""
+    stayed: bool = False
+    """The page took it and was not seen to send anything."""
 
 
 class Question(Stamped):

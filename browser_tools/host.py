@@ -296,6 +296,8 @@ class SiteReply:
     more: bool = False
     """The site asks a question or for a further step: it is neither done nor refused."""
     evidence: Evidence | None = None
+    stayed: bool = False
+    """The page took it and was not seen to send anything."""
 
 
 class Host(Protocol):

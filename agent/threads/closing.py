@@ -52,7 +52,25 @@ def result(state: State) -> Result:
 
 def changes(state: State) -> list[str]:
     took = [each for each in state.sent_this_turn if not (each.receipt and each.receipt.undone)]
-    return [*map(_change, took), *_maybe_saved(state)]
+    return [*(_on_the_way(each) if led_to_more(state, each) else _change(each) for each in took), *_maybe_saved(state)]
+
+
+def led_to_more(state: State, sent: Sent) -> bool:
+    """A change that stayed in the page, or a draft, before a confirmed commit that took it to the same site."""
+    if not (sent.is_change and sent.unknown and sent.receipt and sent.approval):
+        return False
+    values = {(label, sent.approval.fields.get(label)) for label in sent.approval.old}
+    return any(
+        later.confirmed
+        and later.sending.seq > sent.sending.seq
+        and urlsplit(later.sending.url).netloc == urlsplit(sent.sending.url).netloc
+        and (sent.receipt.stayed or bool(values and later.approval and values <= later.approval.fields.items()))
+        for later in state.sent_this_turn
+    )
+
+
+def _on_the_way(sent: Sent) -> str:
+    return f"Entered on the way: {_what(sent)}."
 
 
 def closing_line(state: State) -> str:
@@ -73,11 +91,13 @@ def closing_line(state: State) -> str:
         head = f"Filed. {_evidence(sent.receipt)}"
     rest = [each for each in state.sent_this_turn if each is not sent or overruling]
     steps = [each for each in rest if each.more and each.receipt and not each.receipt.undone]
-    others = [each for each in rest if not each.more and not (each.is_change and each.confirmed)]
+    entered = [each for each in rest if led_to_more(state, each)]
+    others = [each for each in rest if not (each.more or each in entered or (each.is_change and each.confirmed))]
     lines = [
         head,
         *_few([_change(each) for each in others], 2 * _LISTED),
         *_few([_change(each) for each in done]),
+        *_few([_on_the_way(each) for each in entered]),
         *([f"{counted(len(steps), 'step')} on the way went to the site."] if steps and not filed(state) else []),
         *_few([_not_sent(each) for each in state.withheld if each is not overruling]),
         *_few([f"Held back, as no approval covered it: {_request(w)}." for w in state.unjudged.values() if w.dropped]),

@@ -124,6 +124,7 @@ class ThreadUser:
             undone=reply.undone,
             more=reply.more,
             evidence=reply.evidence,
+            stayed=reply.stayed,
             picture=blobs[0].hash if blobs else None,
         )
         await self._thread.emit(receipt, blobs=blobs)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from gofer.agent.llm.types import Call
+from gofer.agent.threads.closing import led_to_more
 from gofer.agent.threads.state import State
 from gofer.agent.turns.guards import announces
 
@@ -29,7 +30,7 @@ def _all_worked(state: State) -> bool:
     if any(each.step.do == "read" for each in steps):
         return False
     sent = [each for each in state.sent_this_turn if each.sending.seq > began]
-    if not all(each.confirmed or (each.more and each is not sent[-1]) for each in sent):
+    if not all(each.confirmed or (each.more and each is not sent[-1]) or led_to_more(state, each) for each in sent):
         return False
     if any(each.approval.seq > began for each in state.withheld):
         return False

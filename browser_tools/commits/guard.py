@@ -341,8 +341,8 @@ class Guard:
         status = (seen.answer if seen else answer_to(sending.released)).status
         picture = seen.picture if seen else await screenshot_of(tab)
         reply = SiteReply(mask(tab.page.url), status, verdict.text, not verdict.why, verdict.why, picture)
-        undone = verdict.refused or unsent
-        await self._host.sent(commit, replace(reply, undone=undone, more=verdict.more, evidence=verdict.evidence))
+        reply = replace(reply, undone=verdict.refused or unsent, more=verdict.more, evidence=verdict.evidence)
+        await self._host.sent(commit, replace(reply, stayed=verdict.stayed))
         return verdict
 
     def _forget_action(self, sending: Sending) -> None:

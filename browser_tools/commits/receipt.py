@@ -56,6 +56,7 @@ class Verdict:
     more: bool = False
     silent: bool = False
     """The site gave no sign either way, so reading the change back would settle it."""
+    stayed: bool = False
 
 
 @dataclass(frozen=True)
@@ -217,7 +218,7 @@ def verdict_on(page: Aftermath, answer: NetworkAnswer, finding: Finding | None) 
     if not reading and not success and (asks := _asks_for_more(page, answer)):
         return Verdict(asks, _FURTHER_STEP, more=True)
     if not answer.busy:
-        return Verdict(text, "the page sent no request that Gofer could see")
+        return Verdict(text, "the page sent no request that Gofer could see", stayed=True)
     told = success and (words.success_in([success]) or any(key_of(success) in key_of(each) for each in page.news))
     if page.is_handed_back and not told:
         return Verdict(text, "the site handed the form back", stops=True, silent=not page.said or bool(success))

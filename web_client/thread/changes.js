@@ -12,7 +12,8 @@ const SHORT = {
 };
 
 /** @param {Commit} commit */
-export function stateOf({ receipt, sent, over }) {
+export function stateOf({ receipt, sent, over, onTheWay }) {
+  if (onTheWay) return "step";
   if (receipt) return receipt.confirmed ? "changed" : receipt.more ? "step" : receipt.undone ? "refused" : "unsure";
   return !over ? "sending" : sent ? "unsure" : "unsent";
 }
@@ -21,17 +22,29 @@ export function stateOf({ receipt, sent, over }) {
 export const isTrouble = (commit) => ["refused", "unsure", "unsent"].includes(stateOf(commit));
 
 /** @param {string} sentence One of `turn_ended.changes`. */
-export const isDoubt = (sentence) => !/^(Changed|Filed|Sent as a step)/.test(sentence);
+export const isDoubt = (sentence) => !/^(Changed|Filed|Sent as a step|Entered on the way)/.test(sentence);
+
+/**
+ * `changes` has a sentence for each commit that was sent and not undone, in order, and then the unjudged writes.
+ * @param {string[]} changes @param {Commit[]} commits @returns {(Commit | undefined)[]} The commit of each sentence.
+ */
+function commitsOf(changes, commits) {
+  const took = commits.filter(({ sent, receipt }) => sent && !receipt?.undone);
+  const unloaded = changes.filter((line) => !line.startsWith(MAYBE)).length - took.length;
+  return changes.map((_, at) => took[at - unloaded]);
+}
+
+/** Those that a later, confirmed commit took to the site. @param {string[]} changes @param {Commit[]} commits */
+export const enteredOnTheWay = (changes, commits) =>
+  commitsOf(changes, commits).flatMap((commit, at) => (commit && changes[at].startsWith("Entered on the way") ? [commit] : []));
 
 /** @param {Stored<"turn_ended">} event @param {Commit[]} commits @param {string} answer @returns {Ending} */
 export function closingOf({ outcome, text, filed, result: stated, changes = [] }, commits, answer) {
   const result = stated ?? (filed ? "filed" : filed === false ? "not_confirmed" : "nothing");
-  // `changes` has a sentence for each commit that was sent and not undone, in order, and then the unjudged writes.
-  const took = commits.filter(({ sent, receipt }) => sent && !receipt?.undone);
-  const unloaded = changes.filter((line) => !line.startsWith(MAYBE)).length - took.length;
-  const untold = changes.filter((_, at) => !(took[at - unloaded]?.listed || took[at - unloaded]?.receipt));
+  const took = commitsOf(changes, commits);
+  const untold = changes.filter((_, at) => !(took[at]?.listed || took[at]?.receipt));
   const clean = filed && !commits.some((commit) => commit.sent && !commit.listed && isTrouble(commit));
-  const listed = changes.filter((line, at) => clean || untold.includes(line) || took[at - unloaded]?.listed);
+  const listed = changes.filter((line, at) => clean || untold.includes(line) || took[at]?.listed);
   const refused = commits.filter((commit) => stateOf(commit) === "refused");
   const refusalsListed = refused.length > 0 && refused.every((commit) => commit.listed);
 

@@ -2,7 +2,7 @@
 
 import { shorten } from "../app/format.js";
 import { HAND_BACK } from "./bubble.js";
-import { closingOf } from "./changes.js";
+import { closingOf, enteredOnTheWay } from "./changes.js";
 import { callLines, lookedLine, stepLine } from "./words.js";
 
 const THINKING = "Thinking";
@@ -248,6 +248,7 @@ class View {
     for (const item of this.#unread.values()) if (item.hint) this.#change(item, { hint: "kept" });
     for (const commit of this.#commits) commit.over = true;
     const answer = this.#answer?.event.type === "answer" ? this.#answer.event.text : "";
+    for (const commit of enteredOnTheWay(event.changes ?? [], this.#commits)) commit.onTheWay = true;
     const { text, untold, ...closing } = closingOf(event, this.#commits, answer);
     if (closing.result === "nothing" && this.#used.memory && !this.#used.other) closing.lines[0] = "";
     // A final answer needs no ending: it has the closing line under it, or is itself the failure's reason.

@@ -42,6 +42,7 @@ type Commit = {
   sent?: boolean;
   /** No more will be heard of it. */
   over?: boolean;
+  onTheWay?: boolean;
   receipt?: Stored<"receipt">;
 };
 

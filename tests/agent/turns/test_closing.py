@@ -201,3 +201,15 @@ def test_what_the_user_sends_by_hand_is_not_held_and_is_told_without_its_values(
     assert (thread.cards, ended["result"]) == ([], "maybe_saved")
     assert ended["text"].endswith("/done, while you had the page.")
     assert "zq8851" not in json.dumps(thread.events) + "".join(stage.model.judging_prompts)
+
+
+@pytest.mark.parametrize(
+    ("answer", "told"), [("✔ Udgivet.", "Entered on the way"), ("Forside.", "Sent, not confirmed")]
+)
+def test_an_edit_that_stays_in_the_page_is_a_step_only_if_the_save_after_it_is_confirmed(stage, answer, told):
+    editor = form("Save", Name="").replace("<form", "<form onsubmit='this.remove(); return false'")
+    site = stage.site(editor + form("Deploy"), done=f"<p>{answer}</p>")
+    stage.judge(stakes=by_action(Save="change", Deploy="change"), outcome=reads_marks)
+    ended = stage.begin(site, ("fill", "Name", "Porch"), ("click", "Save"), ("click", "Deploy")).finish()
+    assert ended["changes"][0].startswith(f"{told}: Name: Porch")
+    assert ("not confirmed" in ended["text"].lower()) == (told != "Entered on the way")
