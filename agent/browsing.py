@@ -101,11 +101,12 @@ class Browsing:
 
     async def open(self, context: Context, address: str) -> Result:
         """Load a page that no step has asked for."""
-        host = self.host(context, OpeningHost)
-        batch = await self._visit(context).driver.act([Step(do="goto", value=address)], host)
+        host, driver = self.host(context, OpeningHost), self._visit(context).driver
+        batch = await driver.act([Step(do="goto", value=address)], host)
+        page = await driver.once_started(host, batch.page) if batch.ok else batch.page
         self._browser.session(context.thread).just_opened = with_scheme(address, "") if batch.ok else None
-        await self._learn(context, [batch.page])
-        return Result(batch.report * (not batch.ok), self._open_page(context, batch.page), batch.ok)
+        await self._learn(context, [page])
+        return Result(batch.report * (not batch.ok), self._open_page(context, page), batch.ok)
 
     async def page_now(self, context: Context) -> Result:
         return Result(read=self._open_page(context, await self._visit(context).driver.catch_up(self.host(context))))

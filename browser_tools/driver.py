@@ -32,6 +32,7 @@ from gofer.errors import Cause, GoferError
 from gofer.urls import site_of
 
 MOST_STEPS = 200
+_START_S = 10
 _NOT_TWICE = ("click", "press", "back", "drag", "dialog")
 
 STEP_HELP = """\
@@ -148,6 +149,16 @@ class Driver:
         with contextlib.suppress(Gone, Hung, Interrupted):
             await settle(await self._session.tab(), time.monotonic(), THOROUGH_MS)
         return await self.look(host)
+
+    async def once_started(self, host: Host, view: PageView) -> PageView:
+        """An application's loading screen offers nothing, and would cost the model a round."""
+        requests, deadline = self._activity.requests, time.monotonic() + _START_S
+        while not view.controls and time.monotonic() < deadline and (tab := self._session.current_tab):
+            if not (tab.has_workers or any(each.open for each in requests.since(self._guard.acted_at))):
+                break
+            await asyncio.sleep(_START_S / 40)
+            view = await self.catch_up(host)
+        return view
 
     async def look(self, host: Host, find: str | None = None, part: int = 1, whole: bool = False) -> PageView:
         async with self._lock:

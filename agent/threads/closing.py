@@ -57,11 +57,15 @@ def changes(state: State) -> list[str]:
 
 def led_to_more(state: State, sent: Sent) -> bool:
     """A change that stayed in the page, or a draft, before a confirmed commit that took it to the same site."""
-    if not (sent.is_change and sent.unknown and sent.receipt and sent.approval):
+    if not (sent.unknown and sent.receipt and sent.approval):
+        return False
+    # An editor may delete in the page alone too. A payment that sent nothing stays in doubt.
+    if not (sent.is_change or (sent.receipt.stayed and sent.approval.harm == "destroys")):
         return False
     values = {(label, sent.approval.fields.get(label)) for label in sent.approval.old}
     return any(
         later.confirmed
+        and (sent.is_change or not later.is_change)
         and later.sending.seq > sent.sending.seq
         and urlsplit(later.sending.url).netloc == urlsplit(sent.sending.url).netloc
         and (sent.receipt.stayed or bool(values and later.approval and values <= later.approval.fields.items()))

@@ -1,5 +1,7 @@
 """Rounds that need not exist: opening the named site, finding the way on a known one, and saying "done"."""
 
+import time
+
 import pytest
 
 from tests.support.model import act, call
@@ -17,6 +19,19 @@ def test_the_first_prompt_has_the_front_page_that_the_message_names(stage):
     assert "Harbour library" in stage.model.prompts[0]
     assert [each["name"] for each in thread.all("tool_call")] == ["act"]
     assert site.writes == [("/done", "Name=Rui")]
+
+
+def test_the_first_prompt_waits_for_an_application_to_start(stage):
+    def menu(request):
+        time.sleep(4)  # Longer than a step waits for a request.
+        request.answer("<a href=/loans>Loans</a>")
+
+    front = (
+        "<p>Loading</p><script>fetch('/menu').then(async (r) => (document.body.innerHTML = await r.text()))</script>"
+    )
+    stage.script("There it is.")
+    stage.thread().run(f"Look at {stage.site(front, menu=menu).url}")
+    assert "[Loans]" in stage.model.prompts[0]
 
 
 @pytest.mark.parametrize("rest", ["/unsubscribe", "/?confirm=1", "?a", "/#/delete"])
