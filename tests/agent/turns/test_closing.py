@@ -219,5 +219,5 @@ def test_an_edit_that_stays_in_the_page_is_a_step_only_if_the_save_after_it_is_c
 def test_of_finals_that_stay_in_the_page_only_a_deletion_is_a_step_of_the_next(stage, button, told):
     editor = form(button).replace("<form", "<form onsubmit='this.remove(); return false'")
     site = stage.site(editor + form("Lodge"), done="<p>✔ Udgivet.</p>")
-    stage.judge(**JUDGE)
+    stage.judge(**JUDGE | {"stakes": by_action(Delete="final", Pay="final", Lodge="final")})
     assert stage.begin(site, ("click", button), ("click", "Lodge")).finish()["changes"][0].startswith(told)
