@@ -83,11 +83,23 @@ async def _located(context: StepContext, target: str, verb: str) -> Target:
             await settle(context.tab, context.guard.acted_at, THOROUGH_MS if found else 0)
             settled = True
         elif count > 1:
+            if verb == "fill" and count == len(found) and (only := await _only_taker(found, context.step.value)):
+                return only
             raise GoferError(
                 f"{count} controls fit {context.quote(name)}; use the ref of one:{_list(context, found, count)}"
             )
         elif not await patience.more():
             raise _disabled(context, found[0]) if found else await _missing(context, name, verb)
+
+
+async def _only_taker(found: list[Target], value: str | None) -> Target | None:
+    """Of fields with like names, a list that lacks the value is not the one that is meant."""
+    takers = [
+        each
+        for each in found
+        if each.kind != "select" or "chosen" in await each.call("chooseOptions", value or "", True)
+    ]
+    return takers[0] if value and len(takers) == 1 and takers[0].kind in ("text", "textarea", "editor") else None
 
 
 class Patience:

@@ -161,6 +161,10 @@ async def _check_choice(context: StepContext, target: Target, picked: list[str],
             return f"chose {context.listed(picked)}; it shows {context.quote(shown['value'])}"
         if all(each in key_of(f"{shown['around']} {shown['fresh']}") for each in keys) and not shown["troubled"]:
             return None
+        # A chip may give only the start of its option, such as the name of "Ana <ana@example.org>".
+        chip = key_of(shown["fresh"])
+        if len(keys) == 1 and len(chip) > 1 and keys[0].startswith(chip) and not shown["troubled"]:
+            return f"chose {context.listed(picked)}; it shows {context.quote(shown['fresh'])}"
         answered = shown["changed"] or context.activity.requests.since(context.guard.acted_at)
         if target.kind in ("button", "item") and answered and not shown["troubled"]:
             return f"clicked {context.listed(picked)}; the list does not show a choice"

@@ -178,3 +178,18 @@ async def test_a_figure_on_the_page_is_not_taken_for_a_position(visitor):
         <p>The spot is at 300,300 or near it.<div onclick=say(3) style="position:fixed;inset:290px 0 0 290px"></div>""")
     await visitor.do(("click", "1,250"), ("click", "99,50"), ("click", "300,300"))
     assert await said(visitor) == "1;2;3;"
+
+
+async def test_of_like_names_a_list_that_lacks_the_value_gives_way(visitor):
+    await visitor.open("""<label>Note text <textarea id=t></textarea></label>
+        <label>Note folder <select><option>Home<option>Work</select></label>""")
+    await visitor.do(("fill", "Note", "Call Rui"))
+    assert await visitor.js("t.value") == "Call Rui"
+    assert "2 controls fit" in await visitor.fails(("fill", "Note", "Work"))
+
+
+async def test_a_chip_may_show_only_the_start_of_its_option(visitor):
+    await visitor.open("""<div><ul id=u></ul><input aria-label=To role=combobox id=c></div><ul id=l role=listbox></ul>
+        <script>c.oninput = () => (l.innerHTML = '<li role=option>Rui &lt;rui@example.test>')
+        l.onclick = () => { u.innerHTML = '<li>Rui,'; c.value = l.innerHTML = '' }</script>""")
+    assert 'it shows "Rui' in (await visitor.do(("fill", "To", "rui@example.test"))).report
