@@ -24,13 +24,14 @@ _MOMENTS = ("decided", "RCPT", "RCPT", "kept", "kept", "receipt")
 
 def killed_while_sending(rig: Rig, user: User, box: Postbox, moment: str, delay: float) -> tuple[str, int, int]:
     """Returns what Gofer said in the end, and how many mails and copies in Sent there are."""
+    killed = rig.gofer.process
     gofer, reached, subject = rig.gofer, threading.Event(), f"Note {random.getrandbits(64)}"
 
     def at(now, server):
         if now == moment and not reached.is_set():
             reached.set()
             time.sleep(delay / 2 if delay else 0)
-            while not delay and gofer.process.poll() is None:  # With no delay, the answer never comes.
+            while not delay and killed.poll() is None:  # With no delay, the answer never comes.
                 time.sleep(0.01)
 
     box.at, send = at, call("mail_send", to="rui@example.test", subject=subject, text="Hello.")

@@ -30,6 +30,11 @@ def merged(kept: Sequence[Row], drawn: Sequence[Row]) -> list[Row]:
     moved: list[Row] = [{**row, "top": row["top"] + shift} for row in kept]
     covered = {y for row in drawn for y in range(row["top"], row["top"] + max(row["height"], 1))}
     others = [row for row in moved if row["top"] + row["height"] // 2 not in covered]
+    gone, said = [row for row in moved if row not in others], [row["cells"] for row in drawn]
+    # A list that is slow to draw may be measured a row or two off. With no row in common, none is replaced.
+    if gone and 2 * len(gone) < len(drawn) and not any(row["cells"] in said or not row["cells"] for row in gone):
+        back = max(row["top"] + row["height"] for row in gone) - drawn[0]["top"]
+        others = [{**row, "top": row["top"] - back} for row in moved] if gone[-1] is moved[-1] else others
     return sorted([*others, *drawn], key=lambda row: (row["top"], row["left"]))
 
 

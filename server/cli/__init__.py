@@ -41,9 +41,17 @@ def gofer(version: Annotated[bool, typer.Option("--version", help="Print the ver
         raise typer.Exit
 
 
+def _without_trace(record: logging.LogRecord) -> bool:
+    """An error that explains itself, such as a full disk, needs no traceback."""
+    if record.exc_info and isinstance(error := record.exc_info[1], GoferError):
+        record.msg, record.args, record.exc_info = f"{record.getMessage()}: {error}", (), None
+    return True
+
+
 def main() -> None:
     os.umask(0o077)
     logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    logging.getLogger().handlers[0].addFilter(_without_trace)
     logging.getLogger("gofer").setLevel(logging.INFO)
     try:
         app(prog_name="gofer")

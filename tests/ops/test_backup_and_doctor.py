@@ -123,6 +123,8 @@ def test_the_doctor_passes_what_works_and_names_the_remedy_for_what_does_not(rig
 
 def test_the_doctor_finds_damaged_data_and_a_public_address_that_leads_elsewhere(rig, tmp_path):
     with serving(tmp_path / "home", public_url=rig.site.url, browser="/no/such/browser") as gofer:
+        secret = {"name": "bank", "site": "https://bank.example", "value": "sixteen-herons"}
+        gofer.api.post("/api/secrets", json=secret).raise_for_status()
         (tmp_path / "home/key").write_text("half a ke")
         done = gofer.command("doctor")
     assert verdicts(done)["data"] == verdicts(done)["address"] == "FAIL"

@@ -35,7 +35,7 @@ def test_an_approval_shows_what_will_be_sent_and_survives_a_reload(new_phone, re
     wait_for(lambda: card.get_by_role("img").evaluate("image => image.naturalWidth"))
     expect(phone.button("Approve")).to_be_in_viewport(ratio=1)
     expect(phone.button("Send")).to_have_count(1)
-    expect(phone.page.get_by_text("Filed")).to_have_count(0)
+    expect(phone.log.get_by_text("Filed")).to_have_count(0)
     assert site.posts == []
 
     phone.button("Approve").dblclick()

@@ -91,8 +91,9 @@ def test_steps_are_folded_into_short_lines_without_the_password(phone, replies, 
     phone.say(f"sign in at {site.url}")
     phone.sees("I could not.")
     expect(phone.log.get_by_role("listitem")).to_have_count(0)
-    phone.log.get_by_text("4 steps · 1 failed").tap()
+    phone.log.get_by_text("5 steps · 1 failed").tap()
     lines = [
+        f"Went to {site.host}",
         f"Opened {site.host}/login",
         "Filled User with “ana”",
         "Filled Password with ••••",

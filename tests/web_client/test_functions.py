@@ -143,7 +143,8 @@ def test_a_receipt_says_what_it_is_and_its_evidence(phone):
         ({"confirmed": False, "more": True, "text": "Sure?", "why": "it asks"}, "The site asks for more: “Sure?”"),
     ]
     for receipt, text in cases:
-        assert shown(phone, START, *commit("Send", **{"confirmed": True} | receipt))[-1] == text
+        offers = "Follow it upOpen the case" * text.startswith("Filed")
+        assert shown(phone, START, *commit("Send", **{"confirmed": True} | receipt))[-1] == text + offers
 
 
 def test_nothing_was_submitted_is_left_out_only_after_memory_alone(phone):

@@ -81,3 +81,11 @@ def test_overlapping_screenfuls_join_to_the_list_even_where_rows_read_the_same(t
     for start in range(0, len(rows), stride):
         kept = merged(kept, rows[start : start + 10])
     assert kept == rows
+
+
+def test_a_screenful_that_is_measured_a_row_off_replaces_no_row():
+    def screenful(numbers, off=0):
+        return [{"top": 30 * each - off, "left": 0, "height": 30, "cells": [(0, f"Row {each}")]} for each in numbers]
+
+    rows = merged(screenful(range(10)), screenful(range(10, 20), off=30))
+    assert [row["cells"][0][1] for row in rows] == [f"Row {each}" for each in range(20)]

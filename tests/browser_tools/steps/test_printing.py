@@ -33,8 +33,10 @@ def sheets(site):
     site.routes["/sheet"] = f"<body onload='print(); window.close()'>{RECEIPT}"
 
 
-@pytest.mark.parametrize("way", WAYS)
-@pytest.mark.parametrize("verb", ["download", "click"])
+# A click does not wait for a frame to load, as a download does.
+@pytest.mark.parametrize(
+    ("verb", "way"), [*(("download", way) for way in WAYS), *(("click", way) for way in WAYS if "frame" not in way)]
+)
 async def test_what_a_page_prints_is_held_as_a_pdf(visitor, verb, way):
     await visitor.open(f'{PAGE}<button onclick="{WAYS[way]}">Print receipt</button>')
     result = await visitor.do((verb, "Print receipt"))

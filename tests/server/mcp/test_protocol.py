@@ -44,7 +44,8 @@ async def test_a_client_gets_the_tools_of_the_model_and_one_that_runs_a_task(rig
     for tool in [each["function"] for each in rig.model.prompts[0].request["tools"]]:
         offered = listed.pop(tool["name"])
         assert offered.description == tool["description"]
-        assert offered.input_schema.get("properties", {}).keys() == tool["parameters"]["properties"].keys() - {"notes"}
+        own = tool["parameters"]["properties"].keys() - {"notes", "answer"}
+        assert offered.input_schema.get("properties", {}).keys() == own
     assert list(listed) == ["run_task"]
     assert phone.until("said")["via"] == "mcp"
 
