@@ -46,7 +46,8 @@ async def test_a_client_gets_the_tools_of_the_model_and_one_that_runs_a_task(rig
         assert offered.description == tool["description"]
         own = tool["parameters"]["properties"].keys() - {"notes", "answer"}
         assert offered.input_schema.get("properties", {}).keys() == own
-    assert list(listed) == ["run_task"]
+    # The model is not offered what it cannot use, but a client is.
+    assert {"run_task", "read_file", "mail_search", "mail_send"} <= set(listed)
     assert phone.until("said")["via"] == "mcp"
 
 
