@@ -18,6 +18,8 @@ from gofer.agent.llm.config import Config
 from gofer.agent.llm.configured import call_model
 from gofer.agent.llm.types import Offer, Prompt
 from gofer.agent.secrets.codes import without_secret_numbers
+from gofer.agent.secrets.detect import typed_card_details
+from gofer.agent.secrets.mask import masker
 from gofer.agent.storage.home import Home
 from gofer.agent.threads.state import State
 from gofer.agent.tool import compact_schema
@@ -203,7 +205,8 @@ def _users_words(state: State, room: int = _WORDS) -> str:
     first = words.index(request) if request in words else 0
     while first and sum(map(len, words[first - 1 :])) <= room:
         first -= 1
-    text = without_secret_numbers(_without_cards(" / ".join(words[first:])))
+    text = " / ".join(words[first:])
+    text = without_secret_numbers(_without_cards(masker(dict.fromkeys(typed_card_details(text), _DOTS))(text)))
     text = text if len(text) <= room else f"{text[: room * 2 // 3]} … {text[-room // 3 :]}"
     return f"User: {text or '(no words: a program acts for them)'}"
 

@@ -43,7 +43,7 @@ target: a ref (@7), a name or any visible text, in any frame or closed menu; "Ed
 Names work on pages not yet seen, and are waited for.
 goto value=URL. click (value: double, right, Shift, Control). \
 fill any field: text, option or choice of a group, true/false, ISO date or START/END, slider number, {{secret:NAME}}, \
-{{new-secret:NAME}} (makes a password); it opens \
+{{new-secret:NAME}} (makes a password; a reset keeps the NAME); it opens \
 lists and calendars itself, and with no target types at the focus. press value=Enter, Control+a, ArrowDown*3. \
 upload value=held file. download a link, or \
 with no target the open document: it becomes a held file and its text is shown. wait value=text. \

@@ -28,7 +28,8 @@ def _marked(item: Item) -> str:
 
 
 def _routine(item: Item, zone: ZoneInfo) -> str:
-    recipe, asked = recipe_of(item), next(iter(sentences(item.text)), "")
+    # The job is often in the second sentence, after its reason.
+    recipe, asked = recipe_of(item), " ".join(list(sentences(item.text))[:2])
     fields = {field: one_line(last, SHOWN_CHARS) for field, last in recipe.fields.items()}
     clicks = " > ".join(
         move.last for move in recipe.moves if move.step.do == "click" and not (move.field or move.optional)

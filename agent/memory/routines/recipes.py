@@ -7,6 +7,7 @@ from gofer.agent.memory.routines.done import Done, sign_ins, without_secret
 from gofer.agent.memory.routines.moves import Move, Recipe, moves_of, with_unique_names
 from gofer.agent.memory.routines.shortest import ONLY_FINDS, shortest, without_excursions
 from gofer.agent.secrets.codes import UNKEPT
+from gofer.browser_tools.commits.request import has_token
 from gofer.browser_tools.step import Step
 
 
@@ -38,7 +39,8 @@ def job_recipe(done: Sequence[Done], since: int = -1, request: str = "") -> Reci
         return None
     # The address of a goto is more stable than the one that it redirected to.
     address = done[start].step.value if start >= 0 and done[start].step.do == "goto" else done[start + 1].before
-    if not address:
+    # A link with a token, as for a reset, works once and is not for later prompts.
+    if not address or (start >= 0 and done[start].step.do == "goto" and has_token(address)):
         return None
     path = shortest(done[start + 1 :])
     return Recipe(

@@ -175,3 +175,11 @@ def test_ask_every_gives_a_card_for_a_change_that_was_asked_for(tmp_path):
         assert (card["level"], site.writes) == ("change", [])
         thread.decide(card)
         assert thread.finish()["result"] == "changed"
+
+
+def test_the_judge_is_not_shown_a_cards_code_from_the_users_words(stage):
+    stage.judge(outcome=lambda _: {"verdict": "done", "quote": ""})
+    stage.script("Noted.")
+    stage.thread().run("Pay with card 4242 4242 4242 4242, expires 08/2031, code 737.")
+    [prompt] = stage.judged("outcome")
+    assert "expires 08/2031" in prompt and "737" not in prompt and "4242" not in prompt
