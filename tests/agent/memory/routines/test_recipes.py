@@ -173,5 +173,5 @@ def test_a_remedy_is_drawn_from_a_refusal_and_not_from_silence():
 
 def test_a_job_that_starts_at_a_link_with_a_token_is_not_kept():
     link = goto(f"{AIR}/reset/MQ/dkfgrc-aabe8a5e012c8ede512899246ebfd221/", FORM)
-    assert job_recipe(steps_done([link, TICKET, SEND])) is None
-    assert spelled(job_recipe(steps_done([START, TICKET, SEND]))) == PLAIN
+    assert job_recipe(steps_done([link, TICKET, *SEND])) is None
+    assert spelled(job_recipe(steps_done([START, TICKET, *SEND]))) == PLAIN
