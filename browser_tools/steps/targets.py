@@ -1,7 +1,6 @@
 """From a step's target to one control, in whichever frame. It waits for one to come, and never guesses."""
 
 import asyncio
-import time
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -107,11 +106,11 @@ class Patience:
 
     def __init__(self, context: StepContext, idle: float = IDLE_S, busy: float = BUSY_S) -> None:
         self._context, self._idle = context, idle
-        self._active = time.monotonic()
+        self._active = context.activity.clock()  # It stands still while the judge or the user is asked.
         self._end = self._active + busy
 
     async def more(self, document: FrameDocument | None = None) -> bool:
-        context, now = self._context, time.monotonic()
+        context, now = self._context, self._context.activity.clock()
         if now > min(self._end, self._active + self._idle):
             return False
         try:
@@ -126,7 +125,7 @@ class Patience:
             or context.tab.navigating
             or any(each.open for each in context.activity.requests.since(context.guard.acted_at))
         ):
-            self._active = time.monotonic()
+            self._active = context.activity.clock()
         return True
 
 

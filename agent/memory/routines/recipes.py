@@ -39,8 +39,7 @@ def job_recipe(done: Sequence[Done], since: int = -1, request: str = "") -> Reci
         return None
     # The address of a goto is more stable than the one that it redirected to.
     address = done[start].step.value if start >= 0 and done[start].step.do == "goto" else done[start + 1].before
-    # A link with a token, as for a reset, works once and is not for later prompts.
-    if not address or (start >= 0 and done[start].step.do == "goto" and has_token(address)):
+    if not address or (start >= 0 and done[start].step.do == "goto" and _works_once(address, done[start + 1].before)):
         return None
     path = shortest(done[start + 1 :])
     return Recipe(
@@ -51,6 +50,11 @@ def job_recipe(done: Sequence[Done], since: int = -1, request: str = "") -> Reci
         final=not done[-1].is_change,
         version=2,
     )
+
+
+def _works_once(link: str, landed: str) -> bool:
+    """A link with a token, as for a reset, is not for later prompts. A record's id stays in the page's address."""
+    return has_token(link) or any(part not in landed for part in re.findall(r"(?=[\w-]*\d)[\w-]{24,}", link))
 
 
 def _fell_short(confirmed: Done, later: Sequence[Done]) -> bool:
