@@ -180,7 +180,7 @@ async def test_what_the_model_inferred_from_a_site_is_not_the_users_word_and_a_r
         'It was accepted with Ticket number = "96411" in place of "964-11".'
     ]
     assert all(part in mind.asked[0][2] for part in ('fill Ticket number "964-11"', "It took two tries."))
-    assert 'for "File my claims."' in await mind.prompt("hello", url=form)
+    assert 'for "File my claims. The ticket goes to 127.0.0.1:8123"' in await mind.prompt("hello", url=form)
 
 
 async def test_a_turn_is_dated_in_the_users_zone(mind):
