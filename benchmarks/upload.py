@@ -1,7 +1,8 @@
-"""What a large file costs on its way from the phone to a site: python -m benchmarks.upload [MB] [BROWSER] [WAY]
+"""What a large file costs on its way from the phone to a site: python -m benchmarks.upload [MB] [BROWSERS] [WAYS]
 
-BROWSER is local, playwright or cdp. WAY is how the page sends the file: form, xhr or fetch. Without them, each browser
-sends a form. The figures are how far each process's peak memory rose, on Linux.
+BROWSERS are local, playwright and cdp. WAYS are how the page sends the file: form, xhr, fetch, formdata, slice and bytes.
+Both take commas. Without them, each browser sends by form and by fetch. The figures are how far each process's peak
+memory rose, on Linux.
 """
 
 import os
@@ -20,10 +21,15 @@ from tests.support.model import ScriptedModel, act, in_order
 from tests.support.server import serving
 
 BROWSERS = {"local": nullcontext, "playwright": playwright_server, "cdp": cdp_endpoint}
+_XHR = "r = new XMLHttpRequest; r.open('POST', '/file'); r.onload = thank; r.send({}); return false"
+_FETCH = "(async () => fetch('/file', {{method: 'POST', body: {}}}).then(thank))(); return false"
 WAYS = {
     "form": "",
-    "xhr": "r = new XMLHttpRequest; r.open('POST', '/file'); r.onload = thank; r.send(proof.files[0]); return false",
-    "fetch": "fetch('/file', {method: 'POST', body: proof.files[0]}).then(thank); return false",
+    "xhr": _XHR.format("proof.files[0]"),
+    "fetch": _FETCH.format("proof.files[0]"),
+    "formdata": _FETCH.format("new FormData(this)"),
+    "slice": _XHR.format("proof.files[0].slice(0, undefined, proof.files[0].type)"),
+    "bytes": _FETCH.format("await proof.files[0].arrayBuffer()"),
 }
 PAGE = """<script>const thank = () => document.body.innerHTML = "<h1>Thank you. Claim received</h1>"</script>
     <form method=post action=/file enctype=multipart/form-data onsubmit="{}">
@@ -62,9 +68,10 @@ def measure(megabytes: int, browser: str, way: str) -> str:
     return f"{megabytes} MB, {browser} browser, {way}: arrived whole in {seconds:.1f} s; {rises}"
 
 
-def main(megabytes: str = "99", browser: str = "", way: str = "form") -> None:
-    for each in [browser] if browser else BROWSERS:
-        print(measure(int(megabytes), each, way), flush=True)
+def main(megabytes: str = "99", browsers: str = ",".join(BROWSERS), ways: str = "form,fetch") -> None:
+    for browser in browsers.split(","):
+        for way in ways.split(","):
+            print(measure(int(megabytes), browser, way), flush=True)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 // Loaded into Playwright's process before Playwright is.
 //
-// Chromium puts a file that a page sends with fetch() into each event about the paused request, and has no option
-// against that. This takes it out, as Chromium itself does for a form's file. Text stays: the guard reads it.
+// Chromium puts a body that a page holds in memory into each event about the request, and has no option against that.
+// This takes a large file out, as Chromium itself does for one on the disk. Text stays: the guard reads it.
 
 const { isUtf8 } = require("node:buffer");
 

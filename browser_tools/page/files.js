@@ -127,6 +127,7 @@ export function fileOpener(id) {
 /** @param {string | File} part Or a whole file from the browser's disk. @param {boolean} first */
 export function receivePart(part, first) {
   if (first) incoming = [];
+  if (part instanceof File) dispatchEvent(new Event(`${CHANNEL}-file`));
   incoming.push(typeof part === "string" ? Uint8Array.from(atob(part), (character) => character.charCodeAt(0)) : part);
 }
 

@@ -43,7 +43,7 @@ def _joined(entry: str) -> str:
 
 @functools.cache
 def probe_script() -> str:
-    return standalone_script("prompts.js") + standalone_script("probe.js")
+    return "".join(map(standalone_script, ["prompts.js", "probe.js", "bodies.js"]))
 
 
 @functools.cache

@@ -55,7 +55,7 @@ def test_the_functions_for_the_live_view_are_exactly_those_that_python_calls():
 
 def test_every_module_is_sent_and_none_hides_a_name_of_another():
     sent = {*modules("api.js"), *modules("live.js")}
-    assert {*sent, "probe.js", "prompts.js", "storage.js"} == {file.name for file in PAGE.glob("*.js")}
+    assert {*sent, "bodies.js", "probe.js", "prompts.js", "storage.js"} == {file.name for file in PAGE.glob("*.js")}
     declared = r"^(?:export )?(?:async function|function|const|let|class) (\w+)"
     names = Counter(name for file in sent for name in re.findall(declared, (PAGE / file).read_text(), re.M))
     assert "walk" in names and [name for name, count in names.items() if count > 1] == []
