@@ -1,8 +1,8 @@
 """What a large file costs on its way from the phone to a site: python -m benchmarks.upload [MB] [BROWSERS] [WAYS]
 
-BROWSERS are local, playwright and cdp. WAYS are how the page sends the file: form, xhr, fetch, formdata, slice and bytes.
-Both take commas. Without them, each browser sends by form and by fetch. The figures are how far each process's peak
-memory rose, on Linux.
+BROWSERS are local, playwright and cdp. WAYS are how the page sends the file: form, xhr, fetch, formdata, slice and
+bytes. Both take commas. Without them, each browser sends by form and by fetch. The figures are how far each process's
+peak memory rose, on Linux.
 """
 
 import os

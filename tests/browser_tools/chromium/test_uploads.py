@@ -36,11 +36,13 @@ window.fetch = (input, init) => own(input, init && {...init, headers: {...init.h
 const put = (path, body, more) => fetch(path, {method: "PUT", body, ...more})
 const xhr = (path, body) => new Promise(done => {
   const r = new XMLHttpRequest
-  r.open("PATCH", path), r.setRequestHeader("Content-Type", "application/offset"), r.onload = () => done(r), r.send(body)
+  r.open("PATCH", path), r.setRequestHeader("Content-Type", "application/offset")
+  r.onload = () => done(r), r.send(body)
 })
 const form = (...part) => (data => (data.append("proof", ...part), data))(new FormData)
 const sendAll = file => Promise.all([
-  put("/file", file).then(async r => [r.ok, r.status, r.headers.get("etag"), (await r.json()).id, r.url == origin + "/file"]),
+  put("/file", file)
+    .then(async r => [r.ok, r.status, r.headers.get("etag"), (await r.json()).id, r.url == origin + "/file"]),
   put("/moved", file).then(r => r.redirected),
   fetch(new Request("/request", {method: "POST", body: new Blob([file], {type: "a/b"})}).clone()).then(r => r.status),
   xhr("/slice", file.slice(0, file.size)).then(r => r.status),
