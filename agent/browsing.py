@@ -94,7 +94,7 @@ class Browsing:
         host = self.host(context)
         batch = await self._visit(context).driver.act(steps, host)
         session = self._browser.session(context.thread)
-        await asyncio.gather(session.save_logins(), self._learn(context, [*batch.passed, batch.page]))
+        await asyncio.gather(session.save_logins(), self._learn(context, host))
         passed = [_page_read(view) for view in batch.passed]
         read = self._open_page(context, batch.page)
         return Result(batch.report, read, batch.ok, batch.cause, previews=host.previews, passed=passed)
@@ -105,7 +105,7 @@ class Browsing:
         batch = await driver.act([Step(do="goto", value=address)], host)
         page = await driver.once_started(host, batch.page) if batch.ok else batch.page
         self._browser.session(context.thread).just_opened = with_scheme(address, "") if batch.ok else None
-        await self._learn(context, [page])
+        await self._learn(context, host)
         return Result(batch.report * (not batch.ok), self._open_page(context, page), batch.ok)
 
     async def page_now(self, context: Context) -> Result:
@@ -124,9 +124,10 @@ class Browsing:
     def was_worked_by_hand(self, thread: str) -> bool:
         return self._browser.session(thread).by_hand
 
-    async def _learn(self, context: Context, views: Sequence[PageView]) -> None:
+    async def _learn(self, context: Context, host: CallHost) -> None:
         spent = self._browser.session(context.thread).is_spent
-        outlines = [view.outline for view in views if view.outline and not spent(view.url)]
+        seen = self._visit(context).driver.take_outlines(host.mask)
+        outlines = [each for each in seen if not (spent(each.url) or spent(each.start))]
         await sites.keep(self._home.database, context.thread, outlines)
 
     def is_open(self, thread: str) -> bool:

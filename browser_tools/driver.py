@@ -10,10 +10,9 @@ from gofer.browser_tools.chromium.profile import DEFAULT
 from gofer.browser_tools.commits.action import Field
 from gofer.browser_tools.commits.guard import Guard
 from gofer.browser_tools.commits.screen import SOON_S
-from gofer.browser_tools.host import BatchResult, Host, PageView, StepOutcome
+from gofer.browser_tools.host import BatchResult, Host, Outline, PageView, StepOutcome
 from gofer.browser_tools.snapshot.controls import page_controls
 from gofer.browser_tools.snapshot.notation import Mask, Notation, quoted, remark
-from gofer.browser_tools.snapshot.outline import outline
 from gofer.browser_tools.snapshot.read import PageContent, read_tab
 from gofer.browser_tools.snapshot.refs import Refs
 from gofer.browser_tools.snapshot.render import gist, matching, snapshot
@@ -28,6 +27,7 @@ from gofer.browser_tools.tabs.session import Session
 from gofer.browser_tools.tabs.settle import THOROUGH_MS, settle
 from gofer.browser_tools.tabs.tab import Hung, Interrupted, Tab
 from gofer.browser_tools.trail import Trail
+from gofer.browser_tools.ways import Ways
 from gofer.errors import Cause, GoferError
 from gofer.urls import site_of
 
@@ -60,7 +60,7 @@ commit=true forces an approval: only for paying, messaging someone or deleting f
 class Driver:
     def __init__(self, session: Session) -> None:
         self._session, self._activity = session, session.activity
-        self._refs = Refs()
+        self._refs, self._ways = Refs(), Ways()
         self._guard = Guard(session)
         self.ledger = self._guard.screen.ledger
         self._lock = asyncio.Lock()
@@ -93,7 +93,8 @@ class Driver:
             earlier, steps = self._guard.last_reading, list(steps)
             outcomes: list[StepOutcome] = []
             files: list[str] = []
-            trail = Trail(earlier)
+            trail = Trail()
+            self._ways.resume(self._session.url or "", self._session.by_hand)
             if steps and steps[0].do == "goto" and "://" in (steps[0].value or ""):
                 self._session.reopen_at(None)
             # Tabs that opened since the last batch are listed, but nobody asked for them.
@@ -105,13 +106,16 @@ class Driver:
                     progress = Progress(await self._session.tab())
                     context = StepContext(step, steps[at + 1 :], self._session, host, self._refs, self._guard, progress)
                     outcomes.append(await self._run(context))
-                    trail.follow(self._guard.last_reading, outcomes[-1])
+                    self._follow(context, outcomes[-1], trail)
                     files += [name for name, _ in context.progress.files]
                     if repeat := outcomes[-1].repeat:
                         steps[at + 1 : at + 1 + repeat.replaces] = repeat.steps
                     await host.stepped(outcomes[-1])
                     if not outcomes[-1].ok:
                         break
+            except BaseException:
+                self._ways.lose()
+                raise
             finally:
                 self._activity.downloading = False
                 self._guard.end_batch(cut_short=len(outcomes) < len(steps) or not all(each.ok for each in outcomes))
@@ -120,9 +124,22 @@ class Driver:
             said = page_said(self._session, tab, earlier if ok else None, reading, files, host.mask)
             report = "\n".join([*said, *steps_done(outcomes, len(steps), host.mask)])
             text = snapshot(reading, self._refs, host.mask)
-            view = self._view(tab, reading, text, host.mask, trail.way_to(reading))
+            view = self._view(tab, reading, text, host.mask)
             passed = trail.passed(reading, self._session.profile, host.mask)
             return BatchResult(ok, report, view, None if ok else outcomes[-1].cause, passed)
+
+    def _follow(self, context: StepContext, outcome: StepOutcome, trail: Trail) -> None:
+        if (page := self._guard.last_reading) and page.read_at >= context.started:
+            trail.add(page)
+            # Any other reading may already show what the step has done, such as the menu that it opened.
+            is_plain = outcome.step.do == "press" or (outcome.step.do == "click" and outcome.control)
+            if is_plain and page.read_at <= self._guard.acted_at:
+                self._ways.see(page)
+        self._ways.step(outcome, self._session.url or "", context.progress.acted, context.host.mask)
+
+    def take_outlines(self, mask: Mask) -> list[Outline]:
+        """Of the pages and dialogs that have been seen since the last call."""
+        return self._ways.take(mask)
 
     async def _run(self, context: StepContext) -> StepOutcome:
         """A step that is stopped after it has acted is recorded as done, so that going on does not do it twice."""
@@ -199,10 +216,13 @@ class Driver:
                 continue
             else:
                 tab.title = reading.title
+                if self._session.by_hand or (tab.status or 0) >= 400:
+                    self._ways.lose()
+                self._ways.see(reading, keep=(tab.status or 0) < 400 and not self._session.by_hand)
                 return tab, reading
         raise GoferError("The browser's tab keeps closing, so the page cannot be read.", "browser")
 
-    def _view(self, tab: Tab, reading: PageContent, text: str, mask: Mask, way: str = "") -> PageView:
+    def _view(self, tab: Tab, reading: PageContent, text: str, mask: Mask) -> PageView:
         plain, session = Notation([], mask).plain, self._session
         url = mask(reading.url or tab.asked_for)
         facts = [plain(reading.title, 120), plain(url, 200), f"HTTP {tab.status}" * ((tab.status or 0) >= 400)]
@@ -218,8 +238,7 @@ class Driver:
         elif reading.media_type == "application/pdf":
             text = remark("a PDF document: download with no target holds it and shows its text")
         title, controls = mask(reading.title)[:200], page_controls(reading.lines, self._refs, mask)
-        offered = outline(reading, way, mask) if (tab.status or 0) < 400 else None
-        return PageView(url, title, "\n".join([*head, text]), gist(reading, mask), session.profile, controls, offered)
+        return PageView(url, title, "\n".join([*head, text]), gist(reading, mask), session.profile, controls)
 
     def _tab_list(self, current: Tab, mask: Mask) -> str:
         tabs = self._session.tabs

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, Protocol
+from typing import ClassVar, Literal, Protocol
 
 from pydantic import BaseModel, ConfigDict
 
@@ -40,13 +40,23 @@ class PageControl:
 class Outline:
     """What a page, or the dialog that is open on it, offers. It has nothing of what was entered there."""
 
+    FILL: ClassVar[str] = "fill in"
+    """In a way, the steps that enter values."""
+
     url: str
     title: str
-    way: str
-    """The click that led there, if it is known."""
     in_dialog: bool
     fields: tuple[str, ...]
     controls: tuple[str, ...]
+    buttons: tuple[str, ...] = ()
+    """Those of the controls that finish its form or dialog."""
+    passwords: tuple[str, ...] = ()
+    """The names of its password fields."""
+    start: str = ""
+    way: tuple[str, ...] = ()
+    """Every step that led here from what the address `start` shows. Empty if they are not known."""
+    at_address: bool = True
+    """It is what `url` showed, with no further step."""
 
 
 @dataclass(frozen=True)
@@ -59,7 +69,6 @@ class PageView:
     """The page's own words without refs, menus and buttons: what is worth keeping once the page is left."""
     profile: str
     controls: tuple[PageControl, ...] = ()
-    outline: Outline | None = None
 
 
 def without_refs(snapshot: str) -> str:

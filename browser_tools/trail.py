@@ -1,8 +1,8 @@
-"""The pages that a batch passes through, each with the click that led to it."""
+"""The pages that a batch passes through."""
 
-from gofer.browser_tools.host import PageView, StepOutcome
+from gofer.browser_tools.host import PageView
 from gofer.browser_tools.snapshot.notation import Mask
-from gofer.browser_tools.snapshot.outline import dialog_of, outline
+from gofer.browser_tools.snapshot.outline import dialog_of
 from gofer.browser_tools.snapshot.read import PageContent
 from gofer.browser_tools.snapshot.render import gist
 
@@ -10,32 +10,16 @@ _MOST_PAGES = 8
 
 
 class Trail:
-    def __init__(self, start: PageContent | None) -> None:
-        self._start, self._way = start, ""
-        self._pages: dict[tuple[str, bool], tuple[PageContent, str]] = {}
+    def __init__(self) -> None:
+        self._pages: dict[tuple[str, bool], PageContent] = {}
 
-    def follow(self, before: PageContent | None, outcome: StepOutcome) -> None:
-        """`before` is the page as it was last read, ahead of that step."""
-        if before and before is not self._start and before.url.startswith("http"):
-            self._pages[_place(before)] = before, self.way_to(before)
-        step = outcome.step
-        if step.do in ("click", "goto", "back", "press", "tab") and outcome.ticked is None:
-            self._way = step.target or "" if step.do == "click" and outcome.ok else ""
-
-    def way_to(self, page: PageContent) -> str:
-        """A click that stayed on a page did not lead to it."""
-        if _place(page) in self._pages:
-            return self._pages[_place(page)][1]
-        return "" if self._start and _place(self._start) == _place(page) else self._way
+    def add(self, page: PageContent) -> None:
+        if page.url.startswith("http"):
+            self._pages[_place(page)] = page
 
     def passed(self, end: PageContent, profile: str, mask: Mask) -> list[PageView]:
-        left = [each for place, each in self._pages.items() if place != _place(end)][-_MOST_PAGES:]
-        return [
-            PageView(
-                mask(page.url), mask(page.title)[:200], "", gist(page, mask), profile, (), outline(page, way, mask)
-            )
-            for page, way in left
-        ]
+        left = [page for place, page in self._pages.items() if place != _place(end)][-_MOST_PAGES:]
+        return [PageView(mask(page.url), mask(page.title)[:200], "", gist(page, mask), profile) for page in left]
 
 
 def _place(page: PageContent) -> tuple[str, bool]:

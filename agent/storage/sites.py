@@ -22,14 +22,16 @@ _OUTLINE = TypeAdapter(Outline)
 
 async def keep(database: Database, thread: str, outlines: Sequence[Outline]) -> None:
     """Nothing is written if nothing is new, which is the usual case and saves a round its wait for the disk."""
-    fresh = {(origin, _shape(each)): each for each in outlines if (origin := origin_of(each.url))}
-    rows = []
-    for key, page in fresh.items():
-        found = await database.rows("SELECT outline FROM site_pages WHERE origin = ? AND shape = ?", key)
-        known = _OUTLINE.validate_json(found[0][0]) if found else None
-        page = replace(page, way=page.way or (known.way if known else ""))
-        if page != known and (page.fields or page.controls):
-            rows.append((*key, thread, now(), _OUTLINE.dump_json(page).decode()))
+    stored: dict[tuple[str, str], Outline | None] = {}
+    fresh: dict[tuple[str, str], Outline] = {}
+    for page in outlines:
+        if (origin := origin_of(page.url)) and (page.fields or page.controls):
+            if (key := (origin, _shape(page))) not in stored:
+                found = await database.rows("SELECT outline FROM site_pages WHERE origin = ? AND shape = ?", key)
+                stored[key] = _OUTLINE.validate_json(found[0][0]) if found else None
+            fresh[key] = _with_better_way(page, fresh.get(key) or stored[key])
+    news = {key: page for key, page in fresh.items() if page != stored[key]}
+    rows = [(*key, thread, now(), _OUTLINE.dump_json(page).decode()) for key, page in news.items()]
 
     async def work(transaction: Transaction) -> None:
         await transaction.execute_many("INSERT OR REPLACE INTO site_pages VALUES (?, ?, ?, ?, ?)", rows)
@@ -57,8 +59,20 @@ async def pages(database: Database, origins: Collection[str], own_thread: str | 
     return [_OUTLINE.validate_json(stored) for (stored,) in rows]
 
 
+def _with_better_way(page: Outline, known: Outline | None) -> Outline:
+    """The newer way, since sites change, unless it is a detour. A way stays with the address that it led to."""
+    if not known or not known.way:
+        return page
+    is_longer = len(page.way) > len(known.way) and page.way[-len(known.way) :] == known.way
+    if page.way and not is_longer and (Outline.FILL in known.way or Outline.FILL not in page.way):
+        return page
+    return replace(page, start=known.start, way=known.way) if page.url == known.url else known
+
+
 def _shape(page: Outline) -> str:
-    """The same for one kind of page with another record on it. One address may show several forms in turn."""
+    """The same for one kind of page with another record on it. One address may show several screens in turn."""
     address = re.sub(r"[\w-]*\d[\w-]*", "", page.url.split("/", 3)[-1])
-    names = page.fields[-3:] or page.controls * page.in_dialog
-    return digest(address, *(re.sub(r"\d| \(.*", "", name) for name in names))
+    if page.at_address:
+        return digest(address, str(bool(page.passwords)))
+    names = page.fields[-3:] or (page.controls if page.in_dialog else page.way[-1:])
+    return digest(address, "", *(re.sub(r"\d| \(.*| in .*", "", name) for name in names))

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import time
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -50,6 +51,7 @@ class PageContent:
     media_type: str = "text/html"
     lines: list[Line] = field(default_factory=list)
     news: News = field(default_factory=list)
+    read_at: float = field(default_factory=time.monotonic, compare=False)
 
 
 async def read_tab(tab: Tab, horizon: int = 0) -> PageContent:

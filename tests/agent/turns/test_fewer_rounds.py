@@ -118,8 +118,8 @@ def test_a_visited_site_is_known_in_another_thread_until_its_thread_is_deleted(s
         return stage.model.prompts[-1].partition("Pages of ")[2].partition("</memory>")[0]
 
     told = known()
-    assert 'click "Permits" → /permits' in told
-    assert 'click "New permit" → /new: asks Number plate; Zone (Old town|Harbour). has Lodge' in told
+    assert 'on / click "Permits" → /permits' in told
+    assert 'on /permits click "New permit" → /new: asks Number plate; Zone (Old town|Harbour). has Lodge' in told
     assert "AB-12" not in told
     for sealed in (True, False):
         stage.gofer.api.put(f"/api/threads/{first.id}/seal", json={"sealed": sealed}).raise_for_status()
