@@ -77,6 +77,7 @@ class Browsing:
         self._home, self._config, self._browser = home, config, browser
         self._documents, self._users_own = documents, users_own
         self._visits: dict[str, _Visit] = {}
+        self._reading: set[str] = set()
 
     def tools(self) -> list[Tool[Any]]:
         look = "The current page, or only the parts that match find. picture adds a screenshot."
@@ -219,7 +220,8 @@ class Browsing:
     def _visit(self, context: Context) -> _Visit:
         thread = context.thread
         if thread not in self._visits:
-            driver, judge = Driver(self._browser.session(thread)), Judge(self._home, self._config, thread)
+            driver = Driver(self._browser.session(thread))
+            judge = Judge(self._home, self._config, thread, self._reading)
             visit = self._visits[thread] = _Visit(driver, judge, context.user.state)
             for step in _unfinished_flow(visit.state):
                 driver.resume_flow(step.page, {label: step.fields[label] for label in step.old})

@@ -1,6 +1,6 @@
 """What the browser tools need from the rest of Gofer during one tool call."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import replace
 
 from gofer.agent import errand
@@ -51,7 +51,7 @@ class CallHost(SecretHost):
             value, await self._users_own(context.thread, context.outside, value)
         )
 
-    async def stakes(self, commit: Commit, like: str, endpoints: Sequence[str]) -> Stakes | None:
+    async def stakes(self, commit: Commit, like: str, endpoints: Mapping[str, str]) -> Stakes | None:
         return await self._judge.stakes(self._state, commit, like, endpoints)
 
     async def outcome(self, commit: Commit, lines: Sequence[str]) -> Finding | None:

@@ -1,7 +1,7 @@
 """What passes between the browser tools and whoever calls them."""
 
 import re
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal, Protocol
 
@@ -17,6 +17,7 @@ Evidence = Literal["words", "created", "shown", "read_back", "gone"]
 Approver = Literal["user", "trust", "errand"]
 """Who let a commit go: the user for this one, their trust in its origin, or their words that asked for it."""
 Picture = Callable[[], Awaitable[bytes | None]]
+BOX_CHARS = 300
 
 
 @dataclass(frozen=True)
@@ -181,7 +182,7 @@ class Errand:
     hosts: frozenset[str] = frozenset()
     """Hosts that count on every port."""
     reading: frozenset[str] = frozenset()
-    """Endpoints that the user has marked as only reading."""
+    """Endpoints, and families of them, that are known to only read."""
     has_judge: bool = False
     exempt: bool = False
     """The steps are the caller's own, who already holds whatever they type."""
@@ -263,6 +264,8 @@ class Commit:
     """Set if the user may mark it as only reading."""
     together: int = 1
     """How many like commits the card lists."""
+    boxes: list[str] = field(default_factory=list)
+    """For the judge alone: all the boxes that are set alike, this one too. They take at most `BOX_CHARS`."""
     covered: bool = False
     """The last card that the user approved showed this too."""
     admits: str | None = None
@@ -351,10 +354,10 @@ class Host(Protocol):
     async def is_users_own(self, value: str) -> bool:
         """Whether it is in the user's words or their own memories."""
 
-    async def stakes(self, commit: Commit, like: str, endpoints: Sequence[str]) -> Stakes | None:
+    async def stakes(self, commit: Commit, like: str, endpoints: Mapping[str, str]) -> Stakes | None:
         """None if there is no verdict. One serves every commit with the same `like`.
 
-        If the judge finds that `endpoints` always only read, the errand lists them so from then on.
+        If the judge finds that `endpoints` always only read, the errand lists them and their families from then on.
         """
 
     async def outcome(self, commit: Commit, lines: Sequence[str]) -> Finding | None:

@@ -110,7 +110,7 @@ class State:
         return [message.said.text for message in (*request, *self.messages) if message.said.via != "schedule"]
 
     def apply(self, event: e.Event) -> None:
-        self.seq = event.seq
+        before, self.seq = self.seq, event.seq
         match event:
             case e.Said():
                 self.unread.append(event)
@@ -145,6 +145,9 @@ class State:
                 self._keep_read(event.read, event.text, event.seq)
             case e.Stepped():
                 self._step(event)
+                # The writes of the step that sent a commit are recorded after its receipt.
+                if (sent := self.sent[-1] if self.sent else None) and sent.receipt and sent.receipt.seq == before:
+                    self._sent_after_all(sent)
             case e.ToolResult():
                 self._finish(event)
             case e.FileHeld():
@@ -203,8 +206,7 @@ class State:
             case e.Receipt() if self.sent:
                 self.sent[-1].receipt = event
                 self.entered = self.sent[-1].entered if event.undone else {}
-                if event.confirmed and (approval := self.sent[-1].approval):
-                    self._sent_after_all(approval)
+                self._sent_after_all(self.sent[-1])
 
     def _wrote(self, writes: list[Write]) -> None:
         for write in (each for each in writes if each.by_hand):
@@ -216,8 +218,10 @@ class State:
             elif write.level == "none" and self.unjudged.get(write.key) == write.model_copy(update={"level": None}):
                 del self.unjudged[write.key]
 
-    def _sent_after_all(self, approval: e.Approval) -> None:
+    def _sent_after_all(self, sent: Sent) -> None:
         """A draft or an upload needs no word of its own once the form that it belongs to is confirmed."""
+        if not (sent.confirmed and (approval := sent.approval)):
+            return
         shown = {*approval.files, *(one_line(f"{label}: {value}", 120) for label, value in approval.fields.items())}
         self.unjudged = {key: w for key, w in self.unjudged.items() if not (w.values and set(w.values) <= shown)}
 

@@ -22,6 +22,7 @@ from gofer.browser_tools.commits.receipt import (
 from gofer.browser_tools.commits.request import Outgoing
 from gofer.browser_tools.commits.response import NetworkAnswer, answer_to, carriers, holds_what_was_put
 from gofer.browser_tools.commits.screen import Sending
+from gofer.browser_tools.commits.unread import plain_verdict, says_only
 from gofer.browser_tools.host import Finding, Host
 from gofer.browser_tools.snapshot.notation import key_of
 from gofer.browser_tools.snapshot.read import PageContent, Region, read_tab
@@ -67,7 +68,7 @@ async def _weigh(seen: Seen, sending: Sending, host: Host, quotes: dict[str, str
     if verdict := without_reading(page, answer):
         return verdict, False
     finding: Finding | None = None
-    if (quote := quotes.get(sending.like)) and list(page.news) == [quote]:
+    if (quote := quotes.get(sending.like)) and _says_again(page, quote):
         finding = Finding("done", quote)
     elif page.said:
         finding = await host.outcome(sending.commit, [host.mask(text) for text in page.said])
@@ -77,14 +78,28 @@ async def _weigh(seen: Seen, sending: Sending, host: Host, quotes: dict[str, str
     return verdict, finding is not None
 
 
+def _says_again(page: Aftermath, quote: str) -> bool:
+    return list(page.news) == [quote] or (not page.news and page.said[:1] == [quote] and says_only(page, quote))
+
+
 async def weigh(
     seen: Seen, sending: Sending, session: Session, tab: Tab, host: Host, quotes: dict[str, str]
 ) -> Verdict:
     """Where the site gave no sign, the change is read back. By then the page may have spoken after all."""
+    page, answer = seen.page, seen.answer
+    plain = without_reading(page, answer) or plain_verdict(page, answer, sending.commit)
+    if plain and not plain.silent:
+        return plain
+
+    async def read_back() -> Verdict | None:
+        return await _fetch_back(sending, tab) or await _read_back(sending, page.after, session, tab)
+
+    if plain and (shown := await read_back()):
+        return shown
     verdict, was_read = await _weigh(seen, sending, host, quotes)
-    if not verdict.silent or not is_quiet(seen.page, was_read):
+    if not verdict.silent or not is_quiet(page, was_read):
         return verdict
-    if shown := await _fetch_back(sending, tab) or await _read_back(sending, seen.page.after, session, tab):
+    if not plain and (shown := await read_back()):
         return shown
     with contextlib.suppress(Gone, Interrupted):
         later = replace(seen.page, after=await read_tab(tab))

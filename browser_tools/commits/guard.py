@@ -39,6 +39,8 @@ class Guard:
         self.last_reading: PageContent | None = None
         self.likes: Sequence[Action] = ()
         """The later steps of the batch that do the same as this one to other rows."""
+        self.boxes: Sequence[str] = ()
+        """The names of the boxes that this step and the next ones set alike."""
         self._session = session
         self._host: Host
         self._deciding = asyncio.Lock()
@@ -79,7 +81,7 @@ class Guard:
         self._session.guarded_until = time.monotonic() + _AFTERMATH_S if cut_short and not self.sending else 0.0
         if self.sending:
             self._forget_action(self.sending)
-        screen.in_batch, screen.sending, self._together = False, None, set()
+        screen.in_batch, screen.sending, self._together, self.boxes = False, None, set(), ()
         screen.sort_again(can_ask=False)
 
     async def attend(self, work: Coroutine[Any, Any, T]) -> T:
@@ -169,7 +171,7 @@ class Guard:
         await self.clear(tab, action, again)
 
     async def _weigh(self, facts: Facts, held: Sequence[Held], covered_by: Commit | None = None) -> Commit | None:
-        commit = await weighing.weigh(self.screen, self._host, facts, held, self._page_before(), covered_by)
+        commit = await weighing.weigh(self.screen, self._host, facts, held, self._page_before(), covered_by, self.boxes)
         commit = commit and covering.with_rows_clicked(commit, self._rows, self._host.mask)
         return replace(commit, covered=True) if commit and self._identity in self._together else commit
 

@@ -79,6 +79,9 @@ def _rule_on_write(facts: Facts, write: Outgoing, unprompted: bool) -> Ruling:
         return "none"
     if _is_known_to_read(facts, write):
         return "none"
+    # The judge has seen this site read under that verb. It still gets this one, but the user need not wait for that.
+    if write.family in facts.errand.reading and not (carried or write.navigates or _is_suspect(facts)):
+        return "record"
     # With nobody to judge, the user's own `upload` or `download` is not asked about a second time.
     if not facts.errand.has_judge and action.verb == "download" and not _has_entries(action):
         return "none"

@@ -20,7 +20,7 @@ _LONGEST_QUOTE = 160
 
 _SHOWS_ERROR = "the page shows an error"
 _MIXED = "the signs are of both success and failure; check on the site before sending it again"
-_FURTHER_STEP = "the site asks for a further step"
+FURTHER_STEP = "the site asks for a further step"
 
 
 @dataclass(frozen=True)
@@ -98,6 +98,11 @@ class Aftermath:
     def form_is_back(self) -> bool:
         labels = set(self.sent.labels)
         return bool(labels) and len({each["name"] for each in self._fields} & labels) >= 0.7 * len(labels)
+
+    @property
+    def has_new_fields(self) -> bool:
+        known = {each["name"] for each in _controls(self.sent.before)}
+        return bool(self.sent.before) and any(each["name"] not in known for each in self._fields)
 
     @property
     def is_handed_back(self) -> bool:
@@ -214,9 +219,9 @@ def verdict_on(page: Aftermath, answer: NetworkAnswer, finding: Finding | None) 
     # What the judge has read and found to say nothing is not worth quoting.
     text = " ".join(list(page.news)[:2]) if reading in ("unclear", "more") else _gist(page)
     if reading == "more":
-        return Verdict(quote or text, _FURTHER_STEP, more=True)
+        return Verdict(quote or text, FURTHER_STEP, more=True)
     if not reading and not success and (asks := _asks_for_more(page, answer)):
-        return Verdict(asks, _FURTHER_STEP, more=True)
+        return Verdict(asks, FURTHER_STEP, more=True)
     if not answer.busy:
         return Verdict(text, "the page sent no request that Gofer could see", stayed=True)
     told = success and (words.success_in([success]) or any(key_of(success) in key_of(each) for each in page.news))
@@ -301,8 +306,11 @@ def _by_structure(page: Aftermath, answer: NetworkAnswer, was_read: bool) -> Ver
 
 def is_quiet(page: Aftermath, was_read: bool) -> bool:
     """Whether the page says nothing that, for all Gofer knows, could be a refusal."""
-    own = (page.own(text) for text in page.opening)
-    return was_read or not any(re.search(r"[^\W\d]{2}[.!。！]$", text) for text in own)
+    return was_read or not any(ends_a_sentence(page.own(text)) for text in page.opening)
+
+
+def ends_a_sentence(text: str) -> bool:
+    return bool(re.search(r"[^\W\d]{2}[.!。！]$", text))
 
 
 def values_shown(sent: Submission, page: PageContent) -> str:

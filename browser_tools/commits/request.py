@@ -90,6 +90,17 @@ class Outgoing:
         return f"{self.method} {origin_of(self.url)}{shape} {self.operation}".strip()
 
     @property
+    def family(self) -> str:
+        """The same for the procedures at one address that are named with one verb for reading. Else empty."""
+        method, address = self.endpoint.split(" ")[:2]
+        if self.operation:
+            name = re.split(r"[ .]", self.operation)[-1]
+        else:
+            address, _, name = address.rstrip("/").rpartition("/")
+        verb = words.reading_verb(name)
+        return f"{method} {address} *{verb}*" if verb and not self.is_suspect else ""
+
+    @property
     def overwrites(self) -> bool:
         """By its method, also one that is named in a parameter, or as a GraphQL mutation."""
         methods = {self.method, *self.operation.upper().split()}

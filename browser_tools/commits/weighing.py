@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from urllib.parse import parse_qsl, unquote, urlsplit
 
 from gofer.browser_tools.commits import card
 from gofer.browser_tools.commits.action import Action, Field
 from gofer.browser_tools.commits.policy import Facts, is_plain, leaves_errand, level_of, rule
+from gofer.browser_tools.commits.request import Outgoing
 from gofer.browser_tools.commits.screen import Held, Screen
 from gofer.browser_tools.host import Commit, Host
 from gofer.browser_tools.snapshot.read import PageContent
+from gofer.text import digest
 
 
 async def enter(screen: Screen, host: Host, action: Action, site: str) -> None:
@@ -16,6 +19,9 @@ async def enter(screen: Screen, host: Host, action: Action, site: str) -> None:
     ledger = screen.ledger
     if action.verb == "go to":
         ledger.forget(site, [each for each in ledger.entered(site) if each.sent])
+    # What stands in the page's address, such as the words of a search, has been sent already.
+    in_address, own = {value for _, value in parse_qsl(urlsplit(action.page).query)}, {f.place for f in action.form}
+    ledger.mark_sent(site, [each for each in ledger.entered(site) if each.text in in_address and each.place not in own])
     if is_plain(screen.facts(action, site)):
         ledger.forget(site, action.form if action.is_press else [])
         return
@@ -45,7 +51,13 @@ async def is_errands(screen: Screen, host: Host, url: str) -> bool:
 
 
 async def weigh(
-    screen: Screen, host: Host, facts: Facts, held: Sequence[Held], page: PageContent | None, covered_by: Commit | None
+    screen: Screen,
+    host: Host,
+    facts: Facts,
+    held: Sequence[Held],
+    page: PageContent | None,
+    covered_by: Commit | None,
+    boxes: Sequence[str],
 ) -> Commit | None:
     """The commit that an action, or the writes that it set off, amount to. None if nothing is at stake."""
     if not held and (outside := leaves_errand(facts)) and await is_errands(screen, host, outside):
@@ -61,8 +73,13 @@ async def weigh(
     if covered_by:
         commit = card.at_level(commit, facts, covered_by.level, None, page, host.mask)
         return replace(commit, covered=True)
-    markable = [each.endpoint for each in writes if each.is_write and not each.is_suspect]
-    verdict = None if "final" in rulings else await host.stakes(commit, card.likeness(facts, writes), markable)
+    markable = {each.endpoint: each.family for each in writes if each.is_write and not each.is_suspect}
+    verdict, like_boxes = None, _likeness_of_boxes(facts, writes, boxes)
+    if "final" not in rulings and like_boxes:
+        verdict = await host.stakes(replace(commit, boxes=[host.mask(name) for name in boxes]), like_boxes, {})
+    # Unless all the boxes are changes that were asked for, each gets a verdict of its own.
+    if "final" not in rulings and (not like_boxes or (verdict and not (verdict.level == "change" and verdict.asked))):
+        verdict = await host.stakes(commit, card.likeness(facts, writes), markable)
     level = level_of("final" if "final" in rulings else "judge", verdict)
     if level == "none":
         screen.errand = await host.errand()
@@ -73,4 +90,13 @@ async def weigh(
     asked = level == "change" and verdict is not None and verdict.asked
     asked = asked and await is_errands(screen, host, commit.page) and await is_errands(screen, host, commit.url)
     unsure = level is None and len(markable) == len(writes) == 1 and not commit.harm
-    return replace(commit, asked=asked, endpoint=markable[0] if unsure else None)
+    return replace(commit, asked=asked, endpoint=writes[0].endpoint if unsure else None)
+
+
+def _likeness_of_boxes(facts: Facts, writes: Sequence[Outgoing], boxes: Sequence[str]) -> str | None:
+    """The same for each of `boxes`, if each saves itself with the same kind of request."""
+    name, changed = facts.action.name, [each for each in facts.unsent if each.is_changed]
+    if [(each.kind, each.label) for each in changed] != [("checkbox", name)] or name not in boxes or len(boxes) < 2:
+        return None
+    routes = sorted({unquote(each.endpoint).replace(f"/{name}", "/#") for each in writes})
+    return digest(*routes, changed[0].value, *boxes) if routes else None

@@ -70,6 +70,10 @@ _READS = _pattern(
     r"logs?|track|collect|analytics|metrics|events?|beacon|telemetry|rum|ping|heartbeat|keep-?alive|consent|"
     r"draft|autosave|log[_-]?(in|out)|sign[_-]?(in|out)"
 )
+_FETCHES = ("get", "list", "read", "search", "find", "query", "fetch", "count")
+_ONWARD = _pattern(
+    r"(next|continue)( step| page)?|weiter|suivant|continuer|siguiente|continuar|avanti|volgende|다음|次へ|下一步"
+)
 
 _DONE = (
     r"saved|sent|submitted|received|created|updated|deleted|removed|added|posted|filed|confirmed|completed?|booked|paid|"
@@ -156,8 +160,20 @@ def is_decline(name: str) -> bool:
     return bool(name and _DECLINES.fullmatch(_whole(name).strip("x")))
 
 
+def is_onward(name: str) -> bool:
+    return bool(_ONWARD.fullmatch(_whole(name)))
+
+
 def is_reading(segment: str) -> bool:
     return bool(_READS.fullmatch(segment))
+
+
+def reading_verb(name: str) -> str:
+    """The verb of a remote procedure such as `getUser`, `search_count` or `user.get`, if it has no other."""
+    parts = re.findall(r"[^\W_]+", spaced(name).lower())
+    if not parts or may_save(" ".join(parts)) or {"and", "or"} & set(parts):
+        return ""
+    return parts[0] if parts[0] in _FETCHES else "get" * (parts[-1] == "get")
 
 
 def speaks_of_sign_in(text: str) -> bool:
@@ -196,6 +212,10 @@ def success_in(lines: Iterable[str]) -> str | None:
             if plain and _STATES_SUCCESS.search(sentence):
                 return line
     return None
+
+
+def tells_of_removal(text: str) -> bool:
+    return bool(re.search(r"\b(delet(ed|ion)|removed)\b", text, re.IGNORECASE))
 
 
 def hedges(text: str) -> bool:

@@ -52,19 +52,23 @@ async def _likes(context: StepContext, target: Target) -> list[Action]:
     later = [each.target for each in context.rest if each.do == "click" and each.target]
     found: dict[str, Action] = {}
     for name in [each for each in later if each.split()[:1] == first or ref_in(each) is not None][:_MOST_LIKES]:
-        if ref_in(name) is None:
-            fitting, count = await search(context, "find", name, "click", thorough=False)
-            if count != 1:
-                continue
-        try:
-            like = await locate(context, name, "click") if ref_in(name) is not None else fitting[0]
-        except GoferError:
-            continue  # Its own step will say so.
+        if not (like := await foreseen(context, name, "click")):
+            continue
         same = like.name == target.name and like.document is target.document and like.id != target.id
         intent = await like.call("intentOfControl") if same else None
         if intent and (action := Action.of("click", intent)).row and not any(each.value for each in action.form):
             found[action.row] = action
     return list(found.values())
+
+
+async def foreseen(context: StepContext, name: str, verb: str) -> Target | None:
+    """The target of a later step, if it is on the page already and has no twin."""
+    if ref_in(name) is None:
+        fitting, count = await search(context, "find", name, verb, thorough=False)
+        return fitting[0] if count == 1 else None
+    with contextlib.suppress(GoferError):  # Its own step will say so.
+        return await locate(context, name, verb)
+    return None
 
 
 async def revealed(context: StepContext, target: Target) -> Target:

@@ -1,12 +1,15 @@
 """Boxes, switches and groups of radio buttons."""
 
+import json
 from dataclasses import replace
+from itertools import takewhile
 
+from gofer.browser_tools.host import BOX_CHARS
 from gofer.browser_tools.page import field_replies, replies
 from gofer.browser_tools.snapshot.notation import key_of
 from gofer.browser_tools.steps import widgets
 from gofer.browser_tools.steps.context import Done, StepContext
-from gofer.browser_tools.steps.pointer import press_on
+from gofer.browser_tools.steps.pointer import foreseen, press_on
 from gofer.browser_tools.steps.targets import Patience, Target
 from gofer.browser_tools.values import truth_of
 from gofer.errors import GoferError
@@ -33,10 +36,23 @@ async def toggle(context: StepContext, target: Target, field: replies.FieldFacts
     elif truth is None:
         others = f", or one of {context.listed(group['offered'])}" if len(group["offered"]) > 1 else ""
         raise GoferError(f"{context.quote(target.name)} takes true or false{others}.")
+    if chosen == [target] and target.kind != "radio" and target.name not in context.guard.boxes:
+        context.guard.boxes = await _run_of_boxes(context, target, truth)
     changed = [each for each in chosen if await _set(context, each, truth)]
     if not changed:
         return Done("it was so already", still=True)
     return Done("ok" if chosen == [target] else f"chose {context.listed([each.name for each in chosen])}")
+
+
+async def _run_of_boxes(context: StepContext, target: Target, truth: bool) -> list[str]:
+    """Its name and those of the boxes that the next steps set alike, so that the judge can be asked of all at once."""
+    names = [target.name]
+    for step in takewhile(lambda each: each.do == "fill" and truth_of(each.value or "") is truth, context.rest):
+        box = await foreseen(context, step.target, "fill") if step.target else None
+        if not box or box.kind != target.kind or len(json.dumps([*names, box.name], ensure_ascii=False)) > BOX_CHARS:
+            break
+        names.append(box.name)
+    return names
 
 
 async def choose_side(context: StepContext, target: Target, sides: list[str], value: str) -> Done:
