@@ -15,6 +15,10 @@ _FIGURE = re.compile(
 _MONEY = re.compile(
     rf"(?<![\w.,])-?(?:{_UNIT} ?-?\d+(?:[.,]\d+)*|\d+(?:[.,]\d{{3}})*[.,]\d\d(?![.,]?\d)(?: ?{_UNIT})?)"
 )
+_DAY_OR_HOUR = re.compile(
+    r"(?i)\d\d? ?(janv?|ene|f[eé][bv]r?|m[aä]r[sz]?|march|a[pbv]r(il)?|ma[iy]o?|ju[nl][eiy]?|juin|juil|aug|ago|août"
+    r"|sept?|o[ck]t|nov|d[eéi][cz]|[ap]m|st|nd|rd|th)"
+)
 _STRUCK = re.compile(r"~~.*?~~")
 _DASHES = str.maketrans(dict.fromkeys("\N{MINUS SIGN}\N{EN DASH}\N{EM DASH}", "-"))
 
@@ -32,6 +36,8 @@ def _bare(cell: str) -> str:
 def amount_of(cell: str, point: str = ".") -> Amount | None:
     """`point` is the decimal sign. None for a date, a code, and a figure that is written with the other sign."""
     if not (match := _FIGURE.fullmatch(_bare(cell))) or bool(match["open"]) != (match["close"] == ")"):
+        return None
+    if _DAY_OR_HOUR.fullmatch(match[0]):
         return None
     whole, _, fraction = match["digits"].partition(point)
     if not re.fullmatch(r"0|[1-9]\d*|[1-9]\d{0,2}(\D\d{2,3})*\D\d{3}", whole) or not re.fullmatch(r"\d*", fraction):

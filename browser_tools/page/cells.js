@@ -2,7 +2,7 @@
 
 import { isChecked, isField, isSecret, TOGGLES, valueOf } from "./controls.js";
 import { boxOf, childrenOf, elementsIn, holds, is, isTag, parentOf, queryAll } from "./dom.js";
-import { GRIDS, isHeadingRow, paneOf, shownIn } from "./rows.js";
+import { GRIDS, isHeadingRow, paneOf, rowLists, showing, shownIn } from "./rows.js";
 import { seen } from "./seen.js";
 import { hasWords, struckOut, tidy } from "./text.js";
 import { least } from "./util.js";
@@ -97,6 +97,27 @@ export function columnsOf({ el, rows }) {
     return { heads: standsOver(before, rows) ? cellsOfRow(before) : [], rows };
   }
   return { heads: [], rows };
+}
+
+/**
+ * One or two rows of plain boxes are a list only by the headings that stand over their cells.
+ * @returns {RowList[]}
+ */
+export function shortTables() {
+  /** @param {El} row */
+  const isRow = (row) => {
+    const { width, height } = boxOf(row);
+    const boxes = width > 300 && height < 90 && shownIn(row).length > 2 ? shownIn(row).map(boxOf) : [];
+    return boxes.length > 0 && boxes.every((box) => box.top < boxes[0].bottom);
+  };
+  /** @param {El} el @returns {boolean} */
+  const wrapsRow = (el) => (shownIn(el).length === 1 ? wrapsRow(shownIn(el)[0]) : isRow(el));
+  const listed = rowLists().filter((list) => is(list.el, `table,${GRIDS}`) || list.rows.every(wrapsRow));
+  const found = [...showing()]
+    .filter(([el, rows]) => rows.length && rows.length < 3 && !listed.some((list) => holds(list.el, el)))
+    .map(([el, rows]) => ({ el, rows }))
+    .filter((list) => list.rows.every(wrapsRow) && columnsOf(list).heads.length > 2);
+  return found.filter((list) => !found.some((outer) => outer !== list && holds(outer.el, list.el)));
 }
 
 /**

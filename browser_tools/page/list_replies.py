@@ -11,6 +11,8 @@ class ListOnPage(TypedDict):
     title: str
     weight: float
     """Greater for a list that the page is more likely about."""
+    menu: bool
+    """It is a menu or a sidebar."""
 
 
 class Lists(FrameState):
@@ -26,6 +28,12 @@ class Ways(TypedDict):
     """It keeps room for rows that it has not drawn."""
     scrolls: bool
     scrolled: float
+    above: int
+    """For about how many rows it keeps room above those that are drawn."""
+    count: int
+    """The rows that are drawn."""
+    loading: bool
+    """It shows that rows are on their way."""
     total: int
     """The rows that it says it has. Like `page` and `pages`, 0 if unknown."""
     page: int

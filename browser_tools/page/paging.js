@@ -2,6 +2,7 @@
 
 import { watchers } from "./changes.js";
 import { isDisabled, PRESSED } from "./controls.js";
+import { countBeside, drawnCount, rangeIn, stepsThroughRecords } from "./counts.js";
 import { attr, boxOf, holds, idAndClass, is, nearest, parentOf } from "./dom.js";
 import { pagePane, paneOf, rowLists, statedCount, undrawnOf, weightOf } from "./rows.js";
 import { piecesOf, seen, textOf } from "./seen.js";
@@ -14,11 +15,9 @@ const PREVIOUS =
   /^(go to )?(prev|previous|newer|precedente?|page precedente|zuruck|vorherige|anterior|pagina anterior|vorige|foregaende|前へ|上一页|이전)( (page|seite|pagina|posts|entries|results|\d+))?$/;
 const MORE =
   /^((load|show|view|see)( \d+)? (more|older|earlier)( \w+){0,2}|more results|mehr (laden|anzeigen)|(voir|afficher|charger) plus|(cargar|ver|mostrar|carregar) mai?s|(carica|mostra) altri|meer laden|もっと見る|加载更多|더 ?보기)$/;
-const COUNT = "(\\d{1,3}(?:[,. ]\\d{3})+|\\d+)";
-/** As in "1–25 of 120" and "(1-25/120)", in any language. */
-const RANGE = new RegExp(`${COUNT} ?(?:[-–—]|\\p{L}{1,3}) ?${COUNT} ?(?:/|\\p{L}{1,5}) ?${COUNT}`, "u");
 /** As in "Page 2 of 5". */
 const PLACE = /(?<![\d/.-])(\d{1,4}) ?(?:\/|\p{L}{2,4}) ?(\d{1,5})(?![\d/.-]\d)/u;
+const PAGE_WORD = /\b(p[aá]g|p\.|seite|sid[ae]|stron)|стр|页|頁|ページ|페이지/i;
 
 /** @param {string} name */
 const wordsOfName = (name) => tidy(fold(name).replace(/[^\p{L}\p{N}]+/gu, " "));
@@ -36,6 +35,10 @@ const leads = (control, words, signs, rel) =>
   [control.name, ...control.aliases].some(
     (name) => name.length < 30 && (words.test(wordsOfName(name)) || signs.test(name)),
   );
+
+/** An arrow that has no name but that of its icon. @param {Control} control @param {string} way */
+const pointsTo = ({ coded, name }, way) =>
+  Boolean(coded) && new RegExp(`\\b(${way})\\b`, "i").test(name) && !/double|angles|chevrons|first|last/i.test(name);
 
 /**
  * A pager's own words, and the page that it is on. That is the number which is marked, or which is no link.
@@ -60,10 +63,7 @@ function placeIn(pager, numbered) {
   const plain = numbered.length
     ? piecesOf(pager).find((piece) => !piece.control && /^\s*\d{1,5}\s*$/.test(piece.text))
     : null;
-  const range = RANGE.exec(tidy(text))
-    ?.slice(1)
-    .map((count) => Number(count.replace(/\D/g, "")));
-  const counted = range && range[0] <= range[1] && range[1] <= range[2] ? range : null;
+  const counted = rangeIn(text);
   const [, at, of] = (!counted && PLACE.exec(tidy(text))?.map(Number)) || [];
   const page = (marked ? pageNumberOf(marked) : at <= of ? at : Number(plain?.text)) || 0;
   return { page, pages: Math.max(at <= of ? of : 0, ...numbered.map(pageNumberOf), page), total: counted?.[2] ?? 0 };
@@ -121,11 +121,13 @@ function pagers() {
   const pressed = seen.controls.filter((control) => PRESSED.has(control.kind) && control.name.length < 30);
   const onward = pressed.filter((control) => leads(control, NEXT, /^[›>→»]$/, "next"));
   const back = pressed.filter((control) => leads(control, PREVIOUS, /^[‹<←«]$/, "prev"));
+  const arrows = ["right|next", "left|before|prev"].map((way) => pressed.filter((control) => pointsTo(control, way)));
   const numbers = pressed.filter(
     (control) => pageNumberOf(control) >= 1 && /^\d+$/.test(tidy(control.caption ?? "")) && !isDay(control),
   );
   const done = new Set();
-  for (const { el } of [...onward, ...back, ...numbers.filter((control) => pageNumberOf(control) <= 2)].slice(0, 20)) {
+  const firsts = numbers.filter((control) => pageNumberOf(control) <= 2);
+  for (const { el } of [...[...onward, ...back, ...firsts].slice(0, 20), ...arrows[1].slice(-3)]) {
     const pager = pagerAround(el);
     if (done.has(pager)) continue;
     done.add(pager);
@@ -137,7 +139,9 @@ function pagers() {
     const toPage = (page) => (place.page ? numbered.find((control) => pageNumberOf(control) === page) : undefined);
     // Of "›" and "»", the second leads to the end.
     const [next, previous] = [within(onward), within(back)].map(
-      (controls) => least(controls, (control) => Number(/^[»«]$/.test(control.name)))[0],
+      (controls, way) =>
+        least(controls, (control) => Number(/^[»«]$/.test(control.name)))[0] ??
+        (place.total || place.page ? within(arrows[way]).at(way ? -1 : 0) : undefined),
     );
     const named = [next, previous].some(
       (control) => control && (is(control.el, "[rel~=next],[rel~=prev]") || /page/i.test(control.name)),
@@ -145,13 +149,12 @@ function pagers() {
     // A bare "Next" also leads through forms, so it counts only as a link, or with a count or a mark beside it.
     const linked = [next, previous].some((control) => control?.kind === "link" && /\d/.test(attr(control.el, "href")));
     const marked = nearest(el, (each) => /pag(er|in)/i.test(`${idAndClass(each)} ${each.ariaLabel}`), 4);
-    const paged =
+    const plainly =
       place.total ||
-      (place.page && (numbered.length || /\bp/i.test(textOf(pager)))) ||
-      named ||
-      linked ||
-      marked ||
-      (next && previous && !next.el.form);
+      (place.page && (numbered.length > 1 || PAGE_WORD.test(textOf(pager)))) ||
+      [next, previous].some((control) => control && (PAGE_WORD.test(control.name) || /\bpage\b/.test(attr(control.el, "href"))));
+    const paged =
+      plainly || (place.page && numbered.length) || named || linked || marked || (next && previous && !next.el.form);
     const list = paged && listBeside(pager);
     if (!list || found.has(list.el)) continue;
     /** @param {Control | undefined} control */
@@ -160,6 +163,7 @@ function pagers() {
       next: toPage(place.page + 1) ?? (place.page && place.page >= place.pages && !next ? undefined : usable(next)),
       back: place.page === 1 ? undefined : (toPage(1) ?? usable(previous)),
     };
+    if (!plainly && stepsThroughRecords(pager, list, place, Boolean(ways.next))) continue;
     if (ways.next || ways.back) found.set(list.el, { ...place, ...ways });
   }
   for (const more of pressed
@@ -178,6 +182,12 @@ function pagers() {
 
 /** @param {RowList} list */
 export const pagerOf = (list) => pagers().get(list.el);
+
+/**
+ * How many rows the page says that the list has; 0 if it does not.
+ * @param {RowList} list
+ */
+export const totalOf = (list) => pagerOf(list)?.total || statedCount(list) || countBeside(list);
 
 /**
  * Whether the page watches for the list's end to come into view. Only scrolling there tells if more will come.
@@ -228,11 +238,12 @@ export function extentOf(list) {
   }
   if (pager?.more) facts.push("more rows can be loaded");
   else if (pager) {
-    const total = pager.total || (statedCount(list) > list.rows.length && statedCount(list));
+    const total = pager.total || (totalOf(list) > list.rows.length && totalOf(list));
     facts.push(
       pager.page ? `page ${pager.page}${pager.pages > pager.page ? ` of ${pager.pages}` : ""}` : "it has more pages",
     );
     if (total) facts.push(`${total} rows in all`);
   } else if (!undrawn && mayLoadMore(list)) facts.push("more rows may load on scrolling");
+  else if (!undrawn && countBeside(list)) return `list: ${drawnCount(list)} of ${countBeside(list)} rows are shown`;
   return facts.length ? `list: ${facts.join(", ")}; read gets all` : "";
 }

@@ -352,6 +352,7 @@ declare namespace Reply {
     key: string;
     title: string;
     weight: number;
+    menu: boolean;
   }
   interface Lists {
     unsearched: boolean;
@@ -364,6 +365,9 @@ declare namespace Reply {
     hollow: boolean;
     scrolls: boolean;
     scrolled: number;
+    above: number;
+    count: number;
+    loading: boolean;
     total: number;
     page: number;
     pages: number;

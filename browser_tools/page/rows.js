@@ -12,7 +12,7 @@ const FEWEST_ROWS = 3;
 let followed = null;
 
 /** For each element, those of its children that show text or a control. */
-function showing() {
+export function showing() {
   if (seen.showing) return seen.showing;
   /** @type {Map<El, El[]>} */
   const children = new Map();
@@ -115,15 +115,34 @@ export function listByKey(key) {
 export const titleOf = ({ el }) =>
   tidy(attr(el, "aria-label") || textOf(el.querySelector(":scope > caption") ?? new Image()) || headingBefore(el));
 
+const ASIDES = "nav,aside,footer,header,[role=navigation],[role=menu],[role=tree],[role=complementary]";
+
+/**
+ * Short entries in a landmark for such, or in a narrow column at the window's edge with the page beside it.
+ * @param {RowList} list
+ */
+export function isMenu({ el, rows }) {
+  const some = rows.slice(0, 30);
+  if (some.reduce((sum, row) => sum + tidy(textOf(row)).length, 0) > 40 * some.length) return false;
+  if (nearest(el, ASIDES)) return true;
+  /** @param {El} each */
+  const isSidebar = (each) => {
+    const { left, right, width, height } = boxOf(each);
+    const beside = shownIn(parentOf(each) ?? each).some((other) => boxOf(other).width > 2 * width);
+    return beside && width < innerWidth / 4 && height > innerHeight / 2 && (left < 80 || right > innerWidth - 80);
+  };
+  return Boolean(nearest(el, isSidebar));
+}
+
 /**
  * How likely it is to be the list that the page is about.
  * @param {RowList} list
  */
 export function weightOf({ el, rows }) {
   const text = rows.slice(0, 60).reduce((sum, row) => sum + Math.min(tidy(textOf(row)).length, 120), 0);
-  const aside = nearest(el, "nav,aside,footer,header,[role=navigation],[role=menu],[role=tree],[role=complementary]");
+  const place = isMenu({ el, rows }) ? 0.001 : nearest(el, ASIDES) ? 0.05 : 1;
   const modal = openModal();
-  return text * (is(el, `table,${GRIDS}`) ? 2 : 1) * (aside ? 0.05 : 1) * (modal && !holds(modal, el) ? 0.001 : 1);
+  return text * (is(el, `table,${GRIDS}`) ? 2 : 1) * place * (modal && !holds(modal, el) ? 0.0001 : 1);
 }
 
 export const pagePane = () => /** @type {El} */ (document.scrollingElement ?? document.documentElement);

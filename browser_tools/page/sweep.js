@@ -1,22 +1,24 @@
 // Going through a list that is not all drawn at once, and finding a row in it.
 
 import { askProbe, nextFrame, pause } from "./changes.js";
-import { columnsOf, contentOf, tableOf } from "./cells.js";
+import { columnsOf, contentOf, shortTables, tableOf } from "./cells.js";
 import { isField } from "./controls.js";
+import { drawnCount } from "./counts.js";
 import { boxOf, holds, isNative, nearest, parentOf } from "./dom.js";
 import { bestNow } from "./find.js";
 import { isInRow, leadsTo, summary } from "./ids.js";
+import { isLoading } from "./loading.js";
 import { candidates } from "./match.js";
-import { goesOn, pagerOf } from "./paging.js";
+import { goesOn, pagerOf, totalOf } from "./paging.js";
 import { frameState } from "./read.js";
 import {
+  isMenu,
   keyOfList,
   listByKey,
   paneOf,
   portOf,
   rowLists,
   runOf,
-  statedCount,
   titleOf,
   undrawnOf,
   weightOf,
@@ -32,11 +34,11 @@ const MOST_SCREENS_ACROSS = 12;
 /** @returns {Reply.Lists} */
 export function listsOnPage() {
   walk();
-  const lists = rowLists()
+  const lists = [...rowLists(), ...shortTables()]
     .map((list) => ({ list, weight: weightOf(list) * (goesOn(list) ? 10 : 1) }))
     .sort((one, other) => other.weight - one.weight)
     .slice(0, 12)
-    .map(({ list, weight }) => ({ key: keyOfList(list), title: titleOf(list), weight }));
+    .map(({ list, weight }) => ({ key: keyOfList(list), title: titleOf(list), weight, menu: isMenu(list) }));
   return { lists, ...frameState() };
 }
 
@@ -62,7 +64,10 @@ function waysOf(list) {
     hollow,
     scrolls: hollow || (!pager && pane.scrollHeight > pane.clientHeight + 2),
     scrolled: pane.scrollTop,
-    total: pager?.total || statedCount(list),
+    above: undrawnOf(list)?.above ?? 0,
+    count: drawnCount(list),
+    total: totalOf(list),
+    loading: isLoading(list),
     page: pager?.page ?? 0,
     pages: pager?.pages ?? 0,
     grows: Boolean(pager?.more),
@@ -117,10 +122,10 @@ export async function drawnRows(key) {
 }
 
 /**
- * Scrolls to a place, or with null on to the last row that is drawn. True if that moved the list.
- * @param {string} key @param {number | null} place
+ * Scrolls to a place, or with null on by `pace` of the way to the last row that is drawn. True if that moved the list.
+ * @param {string} key @param {number | null} place @param {number} pace
  */
-export async function scrollRows(key, place) {
+export async function scrollRows(key, place, pace) {
   walk();
   const list = listByKey(key);
   if (!list) return false;
@@ -132,7 +137,7 @@ export async function scrollRows(key, place) {
     ? Math.max(Math.min(end.top - port.top, height * 2) - Math.min(height / 3, 2 * end.height + 30), height / 3)
     : Math.max(end.bottom - port.top - height / 2, height);
   askProbe("input");
-  pane.scrollTo({ top: place ?? before + stride, behavior: "instant" });
+  pane.scrollTo({ top: place ?? before + stride * pace, behavior: "instant" });
   const moved = pane.scrollTop !== before;
   await nextFrame().then(nextFrame);
   for (let tries = 0; moved && tries < 40 && !isDrawnInView(key, pane); tries++) await pause(50);

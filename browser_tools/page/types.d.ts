@@ -141,6 +141,7 @@ interface Seen {
   showing?: Map<El, El[]>;
   lists?: RowList[];
   pagers?: Map<El, Pager>;
+  counting?: { el: El; text: string }[];
   layers?: { modal?: El; onTop: Map<El, boolean> };
   painted?: boolean;
   /** A target that was looked for just now, and what fitted it. */

@@ -85,6 +85,9 @@ async def _search(context: StepContext, document: FrameDocument, place: RowSearc
         return ""
     pages = sweep.pages
     await sweep.go_back()
+    # Another list may have come meanwhile, or the page that was still loading.
+    if (await _place_of(context, target, verb))[1]["fit"] != "none":
+        return ""
     if sweep.cut_short:
         return f"Only part of the list was searched for it, since {sweep.cut_short}."
     return f"The whole list was searched for it{' on every page' if pages > 1 else ''}."

@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 
 from gofer.browser_tools.lists.choosing import chosen, conditions_in, words_of
+from gofer.browser_tools.lists.coverage import Screenful, gap_in
 from gofer.browser_tools.lists.table import Table, as_csv, merged, table_from, totals
 from gofer.browser_tools.page.list_replies import ListOnPage, Lists, Row, Rows
 from gofer.browser_tools.snapshot.notation import Notation, remark
@@ -75,10 +76,14 @@ async def read_list(context: StepContext, target: str) -> ListRead:
     document, listed = (titled or lists)[0]
     conditions = [each for each in conditions if not titled or words_of(each) != words_of(listed["title"])]
     sweep = Sweep(context, document, listed["key"])
-    table, stated = await _swept(context, sweep)
-    cut_short = sweep.cut_short or f"the page counts {stated}" * (stated > len(table.rows))
+    table, gap = await _swept(context, sweep)
+    if gap and not sweep.cut_short and sweep.pages == 1:
+        sweep.pace /= 2
+        table, gap = await _swept(context, sweep)
+    cut_short = sweep.cut_short or gap
     choice = chosen(table, conditions, date_in)
     notes = [Notation([], context.host.mask).plain(note) for note in choice.notes]
+    notes += ["it is a menu or a sidebar, and the page shows no other list"] * (listed["menu"] and not titled)
     notes += [f"read from {sweep.pages} pages, and the last of them is open"] * (sweep.pages > 1)
     others = [each for _, each in lists if each is not listed and each["weight"] * 4 > listed["weight"]]
     titles = [title for title in dict.fromkeys(each["title"] for each in others) if title and title != listed["title"]]
@@ -95,16 +100,21 @@ async def _lists(context: StepContext) -> list[tuple[FrameDocument, ListOnPage]]
     patience = Patience(context)
     while True:
         found: list[tuple[FrameDocument, Lists]] = await answers(context, "listsOnPage")
-        if lists := [(document, each) for document, answer in found for each in answer["lists"]]:
-            return sorted(lists, key=lambda each: -each[1]["weight"])
-        if not await patience.more():
+        lists = [(document, each) for document, answer in found for each in answer["lists"]]
+        # The menus are drawn before the list that the page is about.
+        early = all(each["menu"] for _, each in lists) or context.activity.requests.slow(context.guard.acted_at)
+        if early and await patience.more():
+            continue
+        if not lists:
             raise GoferError("The page shows no table and no list of three rows or more.")
+        return sorted(lists, key=lambda each: -each[1]["weight"])
 
 
-async def _swept(context: StepContext, sweep: Sweep) -> tuple[Table, int]:
-    """Its rows, and how many the page says that there are."""
+async def _swept(context: StepContext, sweep: Sweep) -> tuple[Table, str]:
+    """Its rows, and what shows that there are more."""
     headings: dict[int, str] = {}
     pages: dict[int, list[Row]] = {}
+    screens: dict[int, list[Screenful]] = {}
     stated = 0
     await sweep.rewind()
     async with contextlib.aclosing(sweep.onward("drawnRows")) as stops:
@@ -113,10 +123,14 @@ async def _swept(context: StepContext, sweep: Sweep) -> tuple[Table, int]:
             assert drawn["ways"]
             headings, stated = dict(drawn["headings"]) | headings, drawn["ways"]["total"]
             earlier = pages.get(sweep.pages, []) if drawn["ways"]["hollow"] or drawn["ways"]["scrolls"] else []
+            screen = Screenful(drawn["rows"], drawn["ways"]["above"] if drawn["ways"]["hollow"] else None)
+            if drawn["ways"]["loading"] and earlier:
+                continue
             if drawn["ways"]["hollow"] or len(drawn["rows"]) < len(earlier):
                 pages[sweep.pages] = merged(earlier, drawn["rows"])
+                screens.setdefault(sweep.pages, []).append(screen)
             else:
-                pages[sweep.pages] = drawn["rows"]
+                pages[sweep.pages], screens[sweep.pages] = drawn["rows"], [screen]
             count = sum(map(len, pages.values()))
             context.progress.so_far = f"{counted(count, 'row')} had been read"
             if count > MOST_ROWS:
@@ -124,4 +138,6 @@ async def _swept(context: StepContext, sweep: Sweep) -> tuple[Table, int]:
                 break
     await sweep.scroll_back()
     rows = [row for page in pages.values() for row in page][:MOST_ROWS]
-    return table_from(headings, rows, context.host.mask), stated
+    gaps = (gap_in(screens[page], len(pages[page])) for page in pages)
+    gap = f"the page counts {stated}" * (stated > len(rows)) if stated else next(filter(None, gaps), "")
+    return table_from(headings, rows, context.host.mask), gap

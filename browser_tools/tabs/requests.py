@@ -11,6 +11,8 @@ _KINDS = {"document", "xhr", "fetch", "script"}
 _KEPT = 400
 # A body that keeps coming for longer than this is a stream.
 _BODY_S = 1.0
+POLL_S = 8.0
+"""A request that is held open for longer is taken for a long poll, even where rows may depend on it."""
 
 
 @dataclass
@@ -41,6 +43,7 @@ class RequestLog:
         self._notify = notify
         self._tracked: dict[Request, TrackedRequest] = {}
         self._endless: set[str] = set()
+        self._polls: set[str] = set()
 
     def follow(self, page: Page) -> None:
         page.on("request", self._began)
@@ -53,6 +56,12 @@ class RequestLog:
 
     def pending(self, moment: float) -> list[TrackedRequest]:
         return [each for each in self.since(moment) if each.open and each.shape not in self._endless]
+
+    def slow(self, moment: float) -> list[TrackedRequest]:
+        """As `pending`, with those that were given up on too soon to be sure that they are long polls."""
+        unanswered = [each for each in self.since(moment) if each.open and each.shape not in self._polls]
+        self._polls.update(each.shape for each in unanswered if time.monotonic() - each.started > POLL_S)
+        return unanswered
 
     def give_up(self, moment: float) -> None:
         """What is still pending is taken for a long poll, and its like is not waited for again."""

@@ -10,6 +10,8 @@ import re
 import pytest
 
 from gofer.browser_tools.step import Step
+from gofer.browser_tools.tabs.settle import settle
+from tests.support.browser import Reply
 
 
 def recycling(count=120, name="`Payment ${at + 1}`"):
@@ -212,3 +214,76 @@ async def test_a_calendar_is_no_pager(visitor):
     month = "".join("<tr>" + "".join(day.format(each, str(each == 2).lower()) for each in week) for week in weeks)
     rows = "".join(f"<li>Payment to shop {number}" for number in range(5))
     assert "[[list" not in await visitor.open(f"<div><ul>{rows}</ul><table>{month}</table></div>")
+
+
+def bills(count, first=1):
+    return "".join(f"<tr><td>Bill {n}<td>{n}.50" for n in range(first, first + count))
+
+
+SPINNER = "<style>@keyframes turn{to{rotate:360deg}}</style><div id=sign style='width:20px;height:20px;border:2px solid;animation:turn 1s infinite'></div>"
+
+
+@pytest.mark.parametrize("sign", [SPINNER, "<p id=sign>Chargement…", "<progress id=sign></progress>"])
+async def test_a_list_that_is_still_loading_is_not_whole(visitor, monkeypatch, sign):
+    monkeypatch.setattr("gofer.browser_tools.steps.sweep._LOADING_S", 0.2)
+    await visitor.open(f"<table id=list>{bills(3)}<tr><td>Bill 4<td>Processing…</table>{sign}")
+    assert "NOT the whole list: 4 rows, since it was still loading" in (await visitor.do(("read",))).report
+    await visitor.js("sign.remove()")
+    assert ": the whole list, 4 rows" in (await visitor.do(("read",))).report
+
+
+async def test_rows_are_waited_for_after_their_request_was_given_up_on(visitor, monkeypatch):
+    monkeypatch.setattr(settle, "__defaults__", (None, 0.1))
+    visitor.site.routes["/rest"] = Reply(bills(4, 4), delay=1.5)
+    await visitor.open(f"""<button onclick="fetch('/rest').then(got => got.text()).then(rows => list.innerHTML += rows)">Include paid</button>
+        <table><tbody id=list>{bills(3)}</table>""")
+    assert ": the whole list, 7 rows" in (await visitor.do(("click", "Include paid"), ("read",))).report
+
+
+@pytest.mark.parametrize("count", ["Showing 1 to 10 of 120 entries", "10 von 120", "1–10 / 120"])
+async def test_a_count_beside_a_list_is_believed_without_a_pager(visitor, count):
+    assert "[[list: 10 of 120 rows are shown]]" in await visitor.open(f"<table>{bills(10)}</table><p>{count}")
+    assert "NOT the whole list: 10 rows, since the page counts 120" in (await visitor.do(("read",))).report
+
+
+async def test_a_pager_of_bare_icons_is_followed(visitor):
+    arrow = "<button onclick='draw(%d)'><i class='pi pi-angle-%s' style='display:block;width:9px;height:9px'></i></button>"
+    await visitor.open(f"""<table id=list></table><div><span id=place></span>{arrow % (0, "left")}{arrow % (1, "right")}</div><script>
+        (draw = at => {{ list.innerHTML = at ? '{bills(2, 4)}' : '{bills(3)}'; place.textContent = at ? '4-5 of 5' : '1-3 of 5' }})(0)</script>""")
+    assert ": the whole list, 5 rows" in (await visitor.do(("read",))).report
+
+
+async def test_a_virtual_list_that_never_draws_its_last_row_is_not_whole(visitor, monkeypatch):
+    monkeypatch.setattr("gofer.browser_tools.steps.sweep._LOADING_S", 0.2)
+    await visitor.open(recycling(16).replace("at < 16", "at < 15"))
+    assert "NOT the whole list" in (await visitor.do(("read",))).report
+    assert "Only part of the list was searched" in await visitor.fails(("click", "Pin in Payment 16"))
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        "<h2>Old router</h2><table>" + bills(4) + "</table>",
+        "<div>" + "".join(f"<div class=fact><b>{name}:</b> not set yet</div>" for name in ("Status", "Owner", "Due")) + "</div>",
+        "<div>" + "".join(f"<div class=field><label>Line {name} <input></label></div>" for name in "ABC") + "</div>",
+    ],
+    ids=["heading", "facts", "fields"],
+)  # fmt: skip
+async def test_a_counter_of_records_is_no_pager(visitor, record):
+    counter = "<p class=pagination><a href=/issues/7>« Previous</a> | 2 of 9 | <a href=/issues/9>Next »</a></p>"
+    assert "[[list" not in await visitor.open(counter + record)
+
+
+async def test_a_bare_count_under_rows_is_a_pager(visitor):
+    counter = "<p><a href=/7>« Previous</a> | 2 of 9 | <a href=/9>Next »</a></p>"
+    assert "[[list: page 2 of 9" in await visitor.open(f"<table>{bills(4)}</table>{counter}")
+
+
+async def test_a_sidebar_is_not_read_in_place_of_a_short_list(visitor):
+    row = "<div style=display:flex><div style=width:200px>%s</div><div style=width:200px>%s</div><div>%s</div></div>"
+    menu = "".join(f"<div class=entry><a href=/{n}>Account number {n}</a></div>" for n in range(9))
+    await visitor.open(f"""<div style=display:flex;height:95vh><div style=width:200px>{menu}</div><div style=flex:1><h1>Savings</h1>
+        {row % ("Date", "Notes", "Amount")}<div id=rows>{row % ("1 May", "Gift", "50.00")}{row % ("2 May", "Cinema", "12.00")}</div></div></div>""")
+    assert "the whole list, 2 rows; sum of Amount: 62.00" in (await visitor.do(("read",))).report
+    await visitor.js("rows.remove()")
+    assert "it is a menu or a sidebar" in (await visitor.do(("read",))).report
