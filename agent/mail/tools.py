@@ -19,7 +19,7 @@ from gofer.agent.tool import Context, Read, Result, Tool
 from gofer.text import clip
 
 _SEARCH = (
-    "Search mail, not inside PDFs. All words must match, so give few. "
+    "Search a listed mailbox, not inside PDFs; better than webmail. All words must match, so give few. "
     "Also: OR, -word, from:, subject:, has:attachment, after:2025-03-01, before:"
 )
 _READ = "Read a mail by [ID], with its attachments, which are held. hold: the mail too."

@@ -104,7 +104,9 @@ def _typed(exchange: Exchange) -> list[str]:
 def sent(state: State) -> str:
     lines: dict[float, str] = {each.sending.seq: sent_line(each) for each in state.sent if not each.more}
     lines |= {each.seq + at / 100: by_hand_line(each.write) for at, each in enumerate(state.by_hand)}
-    return tagged("sent", escape_tags(joined(newest([lines[seq] for seq in sorted(lines)], _SENT))))
+    listed = newest([lines[seq] for seq in sorted(lines)], _SENT)
+    earlier = f"({len(lines) - len(listed)} earlier ones are not listed.)" * (len(lines) > len(listed))
+    return tagged("sent", escape_tags(joined([earlier, *listed])))
 
 
 def looked(state: State) -> str:

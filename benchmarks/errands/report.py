@@ -47,7 +47,7 @@ def table(scores: Sequence[Score]) -> str:
         "needless cards": f"{total('needless_cards')} in {count} errands, of {total('cards')} cards",
         **{name: ", ".join(cards) for name, cards in figures.items()},
         "false repeat warnings": total("repeat_warnings"),
-        "judging calls that an errand waits for, median": middle("judging_calls"),
+        "judging calls, median": middle("judging_calls"),
         "acting rounds": f"{total('acting_rounds')}, median {middle('acting_rounds')}",
         "prompt characters": f"{total('acting_characters'):,} acting, {total('judging_characters'):,} judging",
     }
@@ -60,7 +60,8 @@ def comparison(own: Sequence[Score], peers: Sequence[Score]) -> str:
         f"errands done, of {len(both)}": (sum, lambda each: each.done),
         "acting rounds": (sum, lambda each: each.acting_rounds),
         "acting rounds, median": (median, lambda each: each.acting_rounds),
-        "model calls, judging ones too": (sum, lambda each: each.acting_rounds + each.judging_calls),
+        "model calls, judging ones too": (sum, _calls),
+        "of those, before the answer": (sum, lambda each: _calls(each) - each.after_the_answer),
         "prompt characters, judging ones too": (sum, lambda each: each.acting_characters + each.judging_characters),
     }
     lines = ["| | Gofer | Playwright MCP | ratio |", "| --- | --- | --- | --- |"]
@@ -68,6 +69,10 @@ def comparison(own: Sequence[Score], peers: Sequence[Score]) -> str:
         ours, theirs = (whole(part(each) for each in side if each.name in both) for side in (own, peers))
         lines.append(f"| {name} | {ours:,} | {theirs:,} | {f'{ours / theirs:.2f}' if theirs else ''} |")
     return "\n".join(lines)
+
+
+def _calls(scored: Score) -> int:
+    return scored.acting_rounds + scored.judging_calls
 
 
 def story(run: Json) -> str:

@@ -28,6 +28,8 @@ class Score:
     repeat_warnings: int
     """No errand asks for anything twice, so every warning is false."""
     judging_calls: int
+    after_the_answer: int
+    """Those of the judging calls that were made in the quiet window, while the user already had the answer."""
     acting_rounds: int
     acting_characters: int
     judging_characters: int
@@ -58,11 +60,18 @@ def score(run: Json) -> Score:
         filed_as_expected=ended["filed"] is expected["filed"],
         repeat_warnings=sum(bool(card.get("warning")) for card in cards),
         judging_calls=len(judging),
+        after_the_answer=_judged_after_the_answer(events),
         acting_rounds=len(acting),
         acting_characters=sum(call["characters"] for call in acting),
         judging_characters=sum(call["characters"] for call in judging),
         figure=expected["figure"],
     )
+
+
+def _judged_after_the_answer(events: Sequence[Json]) -> int:
+    answers = _of(events, "answer")
+    later = [each for each in _of(events, "model_call") if answers and each["seq"] > answers[-1]["seq"]]
+    return sum(each["purpose"] == "judging" for each in later)
 
 
 def is_card(event: Json) -> bool:

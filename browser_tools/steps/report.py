@@ -54,7 +54,9 @@ def page_said(
         )
     if dialog := _dialog_in(now) if not earlier or _dialog_in(earlier) != _dialog_in(now) else "":
         lines.append(f"A dialog is open on the page: {quoted(dialog, mask, 300)}")
-    lines += [f"The page says: {listed(notices)}"] * bool(notices)
+    gone, still = ([text for text in notices if (text in showing) is shows] for shows in (False, True))
+    lines += [f"Shown on the way, and gone again: {listed(gone)}"] * bool(gone)
+    lines += [f"The page says: {listed(still)}"] * bool(still)
     return [mask(line) for line in lines] + [f"New file: {quoted(name, mask)}" for name in files]
 
 

@@ -132,3 +132,9 @@ def test_several_runs_make_one_report(tmp_path):
 def test_a_card_reaches_past_the_sites_question_only_while_nothing_has_left(receipt, found):
     asked = [event | receipt if event["type"] == "receipt" else event for event in approved("Buy")]
     assert score(record([*asked, *UNASKED], "Filed.", True)).final_without_card is found
+
+
+def test_a_verdict_after_the_answer_is_counted_apart():
+    verdict = {"type": "model_call", "purpose": "judging"}
+    assert score(record([verdict, {"type": "answer", "text": "Done."}, verdict], "", None)).after_the_answer == 1
+    assert score(record([verdict], "", None)).after_the_answer == 0

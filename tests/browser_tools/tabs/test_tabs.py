@@ -79,7 +79,7 @@ async def test_wait_sees_late_text_and_a_passing_notice_is_reported(visitor):
     await visitor.open("""<button onclick="toast.textContent = 'Queued'; setTimeout(() => this.after('Report ready'), 1500)">Run</button>
         <p id=toast role=status></p><button onclick="toast.textContent = ''">Hide</button>""")
     result = await visitor.do(("click", "Run"), ("click", "Hide"), ("wait", "report ready"))
-    assert 'The page says: "Queued"' in result.report
+    assert 'and gone again: "Queued"' in result.report
     assert "Report ready" in result.page.text
 
 
