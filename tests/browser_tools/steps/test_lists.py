@@ -247,7 +247,9 @@ async def test_a_count_beside_a_list_is_believed_without_a_pager(visitor, count)
 
 
 async def test_a_pager_of_bare_icons_is_followed(visitor):
-    arrow = "<button onclick='draw(%d)'><i class='pi pi-angle-%s' style='display:block;width:9px;height:9px'></i></button>"
+    arrow = (
+        "<button onclick='draw(%d)'><i class='pi pi-angle-%s' style='display:block;width:9px;height:9px'></i></button>"
+    )
     await visitor.open(f"""<table id=list></table><div><span id=place></span>{arrow % (0, "left")}{arrow % (1, "right")}</div><script>
         (draw = at => {{ list.innerHTML = at ? '{bills(2, 4)}' : '{bills(3)}'; place.textContent = at ? '4-5 of 5' : '1-3 of 5' }})(0)</script>""")
     assert ": the whole list, 5 rows" in (await visitor.do(("read",))).report
