@@ -1,13 +1,19 @@
 import os
+import sys
 
 import pytest
 
 from gofer.agent.storage.home import open_home
+from tests.support import server
+from tests.support.outside import CACHE
 from tests.support.packages import from_npm
 
 for name in [name for name in os.environ if name.startswith("GOFER_") and name != "GOFER_BROWSER"]:
     del os.environ[name]
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # The tests start Gofer many times.
+os.environ.setdefault("NODE_COMPILE_CACHE", str(CACHE / "node"))  # And Playwright.
+if sys.platform == "linux":  # The libraries of macOS do not survive a fork.
+    server.forked_command = server.GOFER
 
 
 @pytest.hookimpl(trylast=True)

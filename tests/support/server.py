@@ -6,6 +6,7 @@ import secrets
 import signal
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -14,9 +15,12 @@ import httpx2
 from websockets.sync.client import connect
 
 from gofer.server.address import read_contact
+from tests.support.forker import Forked
 
 GOFER = [sys.executable, "-m", "gofer.server"]
 PATIENCE_S = 120
+forked_command = None
+"""pytest sets it, and this command is then forked. A benchmark, which measures the process, starts it afresh."""
 
 
 def wait_for(condition, what="the condition"):
@@ -34,15 +38,23 @@ def environment(home, model=None, **settings):
     return os.environ | {f"GOFER_{name.upper()}": str(value) for name, value in values.items() if value is not None}
 
 
+def _start(arguments, env, stdin, stdout, stderr):
+    if forked_command == GOFER:
+        return Forked(arguments, env, stdin, stdout, stderr)
+    return subprocess.Popen([*GOFER, *arguments], env=env, stdin=stdin, stdout=stdout, stderr=stderr)
+
+
 def command(home, *arguments, stdin="", model=None, **settings):
-    return subprocess.run(
-        [*GOFER, *map(str, arguments)],
-        env=environment(home, model, **settings),
-        input=stdin,
-        capture_output=True,
-        text=True,
-        timeout=PATIENCE_S,
-    )
+    with ExitStack() as stack:
+        given, *outputs = (stack.enter_context(tempfile.TemporaryFile("w+")) for _ in range(3))
+        given.write(stdin)
+        given.seek(0)
+        process = _start(list(map(str, arguments)), environment(home, model, **settings), given, *outputs)
+        stack.callback(process.kill)
+        status = process.wait(PATIENCE_S)
+        for output in outputs:
+            output.seek(0)
+        return subprocess.CompletedProcess(process.args, status, *(output.read() for output in outputs))
 
 
 class Gofer:
@@ -61,13 +73,9 @@ class Gofer:
         self._settings |= settings
         earlier = read_contact(self.home)
         self.home.parent.mkdir(parents=True, exist_ok=True)
-        with self._log.open("a") as log:
-            self.process = subprocess.Popen(
-                [*GOFER, self._verb, "--host", "127.0.0.1", "--port", str(self.port)],
-                env=environment(self.home, **self._settings),
-                stdout=log,
-                stderr=log,
-            )
+        arguments = [self._verb, "--host", "127.0.0.1", "--port", str(self.port)]
+        with Path(os.devnull).open() as nothing, self._log.open("a") as log:
+            self.process = _start(arguments, environment(self.home, **self._settings), nothing, log, log)
         wait_for(lambda: read_contact(self.home) not in (earlier, None) or self.process.poll() is not None, "a start")
         assert self.process.poll() is None, self.output
         self.url = read_contact(self.home).url
