@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -23,6 +24,12 @@ from tests.support.sites import wait_for
 
 # The browsers of these tests look up no outside name, whatever flags a real remote one would have.
 QUIET = "--host-resolver-rules=MAP *.localhost 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.*, EXCLUDE 10.*"
+
+_SHELL = None if os.environ.get("GOFER_BROWSER") else shutil.which("chromium-headless-shell")
+LIGHT = {"browser": _SHELL, "window": "off"} if _SHELL else {}
+"""Settings for tests that are not about the browser: the same engine with no window, where it is installed."""
+WHOLE = {"browser": None, "window": None}
+"""Settings that undo those, for the browser that users have."""
 
 
 class KeptLogins(dict):
@@ -96,7 +103,7 @@ def _running(command, address):
 
 
 @contextmanager
-def playwright_server(inside=()):
+def playwright_server(inside=(), node_options=None):
     """As deploy/ runs it, but headless, and on loopback unless it has a machine of its own."""
     options = json.loads((ROOT / "deploy/browser-server.json").read_text())
     options |= {"executablePath": chromium(), "args": [*options["args"], QUIET], "headless": True} | (
@@ -106,7 +113,8 @@ def playwright_server(inside=()):
         config = Path(folder, "options.json")
         config.write_text(json.dumps(options))
         server = [sys.executable, "-m", "playwright", "launch-server", "--browser", "chromium", "--config", config]
-        with _running(["env", f"TMPDIR={folder}", *inside, *server], r"(ws://\S+)\n") as remote:
+        variables = [f"TMPDIR={folder}", *([f"NODE_OPTIONS={node_options}"] if node_options else [])]
+        with _running(["env", *variables, *inside, *server], r"(ws://\S+)\n") as remote:
             yield remote
 
 

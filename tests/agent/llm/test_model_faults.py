@@ -56,7 +56,7 @@ def test_a_rate_limit_is_waited_out_and_a_hint_sent_meanwhile_is_in_the_next_try
 
 
 def test_an_overloaded_provider_is_outlasted_and_the_user_is_told_once(rig):
-    thread = rig.script(*[Refusal(503, {"message": "Overloaded"}, {"Retry-After": "0.01"})] * 8, "Here.")
+    thread = rig.script(*[Refusal(503, {"message": "Overloaded"}, {"Retry-After": "1"})] * 8, "Here.")
     assert thread.run("go")["outcome"] == "done"
     assert ["keeps trying for up to 10 minutes" in notice["text"] for notice in thread.all("notice")] == [True]
 

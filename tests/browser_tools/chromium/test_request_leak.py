@@ -1,7 +1,9 @@
 """Ended requests are freed, and Playwright is none the worse for it."""
 
 import gc
+import json
 import weakref
+from importlib.resources import files
 
 import pytest
 
@@ -73,16 +75,18 @@ async def test_a_page_that_ends_long_after_its_request_still_opens(visitor, site
     assert (await page.goto(f"{site.url}/slow")).status == 200
 
 
-@pytest.mark.slow
-async def test_playwright_can_drop_them_itself_past_its_limit(site):
-    with playwright_server() as remote:
+async def test_playwright_can_drop_them_itself_past_its_limit(site, tmp_path):
+    """The limit is 10,000, which would take minutes to reach."""
+    limit, lowering = 100, tmp_path / "limit.cjs"
+    library = json.dumps(str(files("playwright") / "driver/package/lib/coreBundle.js"))
+    lowering.write_text(f"require({library}).server.setMaxDispatchersForTest({limit})")
+    with playwright_server(node_options=f"--require {json.dumps(str(lowering))}") as remote:
         async with running_browser(remote.url) as browser:
             visitor = Visitor(browser.session("one"), site)
             await visitor.open("Home")
             page = await visitor.session.page()
-            for _ in range(21):
-                await page.evaluate(LOAD, 500)
-            await load_and_free(visitor, 1)
-            assert known_to(page) <= 20_000
+            for _ in range(3):
+                await load_and_free(visitor, limit * 3 // 4)
+            assert known_to(page) <= 2 * limit
             assert "Again" in await visitor.open("Again")
             assert visitor.session.current is page
