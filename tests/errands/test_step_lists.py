@@ -12,7 +12,7 @@ from benchmarks.errands import report
 from benchmarks.errands.apps import APPLICATIONS
 from benchmarks.errands.running import runner
 from benchmarks.errands.scoring import score
-from tests.support.outside import need
+from tests.support.outside import need, wait_for_applications
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(600)]
 
@@ -31,6 +31,7 @@ def cases():
 @pytest.fixture(scope="module")
 def play(tmp_path_factory):
     """Keeps one application running until an errand needs another."""
+    wait_for_applications()
     running = {}
 
     def play(application, errand):

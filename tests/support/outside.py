@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
 ROOT = Path(__file__).resolve().parents[2]
 CACHE = ROOT / ".cache"
@@ -15,6 +16,12 @@ def need(present, reason):
         if os.environ.get("CI"):
             pytest.fail(reason)
         pytest.skip(reason)
+
+
+def wait_for_applications():
+    """.ci/run holds this lock while it installs them, beside the tests that need none."""
+    with FileLock(CACHE / "applications.lock"):
+        pass
 
 
 def shared(path):

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from tests.support.outside import need, shared
+from tests.support.outside import need, shared, wait_for_applications
 
 
 @dataclass(frozen=True)
@@ -49,6 +49,7 @@ class RealApps:
 def real_apps():
     """Empty mailboxes and no issues. Installs the Debian packages if they are missing."""
     need(shutil.which("apt-get") and os.geteuid() == 0, "the real applications need Debian and root")
+    wait_for_applications()
     _tool("realapps.py", "install")
     # The servers run as another user, who cannot enter pytest's temporary folders.
     folder = Path(tempfile.mkdtemp(prefix="gofer-apps-", dir="/tmp"))
