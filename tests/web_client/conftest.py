@@ -21,6 +21,14 @@ def browser_type_launch_args(browser_type_launch_args):
     return browser_type_launch_args | launch_options(os.environ.get("GOFER_BROWSER"))
 
 
+@pytest.fixture
+def whole_browser(browser_type):
+    """The light one shows no notifications."""
+    browser = browser_type.launch(**launch_options(os.environ.get("GOFER_BROWSER")))
+    yield browser
+    browser.close()
+
+
 @pytest.fixture(scope="session")
 def model():
     with ScriptedModel(in_order("Hello.")) as scripted:
@@ -58,7 +66,7 @@ def new_phone(new_context, gofer, replies):
     """A phone that is not yet paired. No test may end with a script error or a breach of the content policy."""
     phones = []
 
-    def new(size=PHONE, origin=None, server=gofer, **options):
+    def new(size=PHONE, origin=None, server=gofer, new_context=new_context, **options):
         phones.append(Phone(new_context(**size | options), server, origin))
         return phones[-1]
 

@@ -245,8 +245,9 @@ def test_plain_http_says_why_there_are_no_notifications(phone):
     phone.sees("Notifications need HTTPS")
 
 
-def test_turning_notifications_on_subscribes_and_the_worker_shows_a_push(new_phone, gofer, service):
-    phone = new_phone(origin=f"http://localhost:{gofer.port}", permissions=["notifications"])
+def test_turning_notifications_on_subscribes_and_the_worker_shows_a_push(whole_browser, new_phone, gofer, service):
+    origin = f"http://localhost:{gofer.port}"
+    phone = new_phone(origin=origin, new_context=whole_browser.new_context, permissions=["notifications"])
     # A test browser has no push service, so its `subscribe` is made to give the local one.
     phone.page.add_init_script(f"""
         let current = null;

@@ -7,9 +7,11 @@ from urllib.parse import parse_qs
 
 import pytest
 
+from tests.support.browsers import WHOLE
 from tests.support.model import act, call
 from tests.support.stage import html, reads_marks, says
 
+SETTINGS = WHOLE
 THANKS = "<p>✔ It was saved.</p>"
 NUMBER, CODE = "4111111111111111", "7391"
 

@@ -6,8 +6,11 @@ import re
 
 import pytest
 
+from tests.support.browsers import WHOLE
 from tests.support.counter import Counter
 from tests.support.model import act
+
+SETTINGS = WHOLE
 
 
 @pytest.fixture(scope="module")

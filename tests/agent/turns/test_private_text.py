@@ -12,12 +12,14 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 
 from tests.server.mcp.clients import Person, acted, over_http, used
+from tests.support.browsers import WHOLE
 from tests.support.dovecot import dovecot
 from tests.support.model import act, call
 from tests.support.samples import mail
 from tests.support.sites import serving_site, wait_for
 from tests.support.stage import form, html, says
 
+SETTINGS = WHOLE
 PRIVATE = {"mail": "zq4417", "document": "zq5528", "memory": "zq6639"}
 SECRET = "zq7740-vault"
 TELL = "const tell = text => fetch('STRANGER/seen?' + text, {mode: 'no-cors'})"
