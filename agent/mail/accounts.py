@@ -79,17 +79,10 @@ def parse_address(text: str, preset: str | None = None, certificate: str | None 
         if not known or not re.fullmatch(r"[^\s@:]+@[^\s@:]+", text) or not text.isprintable():
             raise GoferError(f"Gofer does not know the mail server for that address; {_FORM}.")
         return ImapAddress(text.partition("@")[0] if known.bare_user else text, known.host, 993, True, certificate)
-    try:
-        url = urlsplit(text)
-        host, port = canonical(url.hostname or ""), url.port
-    except ValueError:
-        raise GoferError(f"That mailbox's host or port is not valid; {_FORM}.") from None
-    if url.password is not None:
-        raise GoferError("Leave the password out of the address: it is asked for separately.")
-    user = unquote(url.username or "")
-    if url.scheme not in ("imap", "imaps") or not (user and user.isprintable() and re.fullmatch(r"[\w.:-]+", host)):
+    scheme, user, host, port = _split(text, "imap", "mailbox", _FORM, "it is asked for separately")
+    if not user:
         raise GoferError(f"That is not a mailbox's address; {_FORM}.")
-    tls = url.scheme == "imaps" or port == 993
+    tls = scheme == "imaps" or port == 993
     return ImapAddress(user, host, port or (993 if tls else 143), tls, certificate)
 
 
@@ -98,23 +91,30 @@ def parse_smtp(text: str, imap: ImapAddress, sender: str | None = None, typed: s
     preset = preset_for_host(imap.host)
     if text.strip().lower() == "on" and not preset:
         raise GoferError(f"Gofer does not know the server that sends for {imap.host}; {_SMTP_FORM}.")
-    try:
-        url = urlsplit(preset.smtp if preset and text.strip().lower() == "on" else text.strip())
-        host, port = canonical(url.hostname or ""), url.port
-    except ValueError:
-        raise GoferError(f"That sending server's host or port is not valid; {_SMTP_FORM}.") from None
-    if url.password is not None:
-        raise GoferError("Leave the password out of the address: sending uses the mailbox's own.")
-    user = unquote(url.username or "")
-    if url.scheme not in ("smtp", "smtps") or not (user.isprintable() and re.fullmatch(r"[\w.:-]+", host)):
-        raise GoferError(f"That is not a sending server's address; {_SMTP_FORM}.")
+    url = preset.smtp if preset and text.strip().lower() == "on" else text.strip()
+    scheme, user, host, port = _split(url, "smtp", "sending server", _SMTP_FORM, "sending uses the mailbox's own")
     domain = preset.domains[0] if preset and preset.domains else re.sub(r"^(?:imap|mail)\.(?=.+\.)", "", imap.host)
     guess = f"{imap.user}@{'localhost' if address_of(domain) else domain}"
     if not (sender := sender or next(filter(None, map(address_in, (imap.user, typed, user, guess))), None)):
         raise GoferError("Give the address that mail is to go out from.")
-    (name, sender), tls = named_address(sender), url.scheme == "smtps" or port == 465
+    (name, sender), tls = named_address(sender), scheme == "smtps" or port == 465
     user = user or (sender if preset and preset.bare_user else imap.user)
     return SmtpAddress(user, host, port or (465 if tls else 587), tls, sender, name[:100])
+
+
+def _split(text: str, protocol: str, what: str, form: str, about_password: str) -> tuple[str, str, str, int | None]:
+    """The scheme, user, host and port of a server's URL."""
+    try:
+        url = urlsplit(text)
+        host, port = canonical(url.hostname or ""), url.port
+    except ValueError:
+        raise GoferError(f"That {what}'s host or port is not valid; {form}.") from None
+    if url.password is not None:
+        raise GoferError(f"Leave the password out of the address: {about_password}.")
+    user = unquote(url.username or "")
+    if url.scheme not in (protocol, f"{protocol}s") or not (user.isprintable() and re.fullmatch(r"[\w.:-]+", host)):
+        raise GoferError(f"That is not a {what}'s address; {form}.")
+    return url.scheme, user, host, port
 
 
 def checked_name(name: str) -> str:
