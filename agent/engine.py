@@ -3,7 +3,7 @@
 import asyncio
 import sys
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from typing import Literal
 from urllib.parse import urlsplit
 from weakref import WeakValueDictionary
@@ -22,6 +22,7 @@ from gofer.agent.turns import consent
 from gofer.agent.turns.jobs import Jobs
 from gofer.agent.turns.passing import PassingFrames
 from gofer.agent.turns.services import TurnServices
+from gofer.errors import GoferError
 
 
 class Engine:
@@ -44,6 +45,7 @@ class Engine:
     ) -> None:
         """`check` may refuse the message by raising. No other message and no deletion comes between it and storing."""
         async with self._deletion_lock(thread):
+            await self.services.home.record.finish_deleting(thread)  # Else the message would go with the rest.
             if check:
                 await check()
             await self._jobs.say(thread, Said(id=id, text=text, via=via, approve_all=approve_all))
@@ -149,4 +151,6 @@ async def open_engine(settings: Settings) -> AsyncIterator[Engine]:
     with locked(settings.home):
         async with open_home(settings.home) as home:
             await home.record.big_files.tidy_at_start()
+            with suppress(GoferError):  # With no room even for that, it is tried again later.
+                await home.record.finish_deleting()
             yield Engine(build_services(home, settings))

@@ -54,6 +54,7 @@ async def tend_disk(home: Home) -> None:
     while True:
         try:
             home.database.reserve.refill()
+            await home.record.finish_deleting()
             if not swept:
                 await drop_unused_blobs(home.database, home.record.big_files)
                 swept = True

@@ -61,6 +61,7 @@ def measure(megabytes: int, browser: str, way: str) -> str:
         (thread := gofer.thread()).run(f"open {site.url}")
         before, began = peaks(gofer.process.pid), time.monotonic()
         gofer.api.post(f"/api/threads/{thread.id}/files?name=film.mov", content=data).raise_for_status()
+        thread.patience_s = 400
         thread.run("send the film")
         seconds, after = time.monotonic() - began, peaks(gofer.process.pid)
         assert [data in sent.body for sent in site.writes] == [True], thread.all("tool_result")[-1]["text"]

@@ -105,7 +105,8 @@ class Memory:
         async with self.background.paused_for(thread):
             await self._routines.before_deleting(thread)
             await self.store.before_deleting(thread)
-            await self.home.record.delete(thread)
+            await self.home.record.begin_deleting(thread)
+        await self.home.record.finish_deleting(thread)
         self._seals.drop_cache()
         await self.search.purge()
         await rewrite_soon(self.home.database)

@@ -29,8 +29,8 @@ from gofer.agent.secrets.detect import card_details_in
 from gofer.agent.secrets.mask import UNNAMED, Mask, masked_event, masker
 from gofer.agent.storage.big_files import BESIDE, BigFiles
 from gofer.agent.storage.database import Database, Transaction
-from gofer.agent.storage.erasing import drop_unused_blobs
-from gofer.agent.storage.threads import advance, delete_thread
+from gofer.agent.storage.erasing import drop_thread, drop_unused_blobs
+from gofer.agent.storage.threads import advance, begin_deleting, being_deleted
 from gofer.agent.storage.vault import Vault
 
 AGED_OUT = "[aged out]"
@@ -174,12 +174,19 @@ class Record:
         data = await self.blob(digest)
         return AGED_OUT if data is None else data.decode()
 
-    async def delete(self, thread: str) -> None:
-        """Remove a thread, all that was derived from it, and the blobs that nothing else uses."""
-        await self.database.transact(lambda transaction: delete_thread(transaction, thread))
+    async def begin_deleting(self, thread: str) -> None:
+        """Quick, and holds through a kill."""
+        await self.database.transact(lambda transaction: begin_deleting(transaction, thread))
         self.database.reserve.release(thread)
-        await drop_unused_blobs(self.database, self.big_files)
-        await self.database.scrub()
+
+    async def finish_deleting(self, only: str | None = None) -> None:
+        """Remove the threads, all that was derived from them, and the blobs that nothing else uses."""
+        for thread in await being_deleted(self.database):
+            if only in (None, thread):
+                with self.database.reserve.opened():
+                    await drop_thread(self.database, thread)
+                    await drop_unused_blobs(self.database, self.big_files)
+                    await self.database.scrub()
 
 
 async def _append(transaction: Transaction, thread: str, events: Sequence[Event], blobs: Sequence[Blob]) -> list[Event]:

@@ -1,5 +1,6 @@
 """The `threads` table. No other module writes it. Titles and passages are masked on their way in and out."""
 
+import asyncio
 import json
 import sqlite3
 from collections.abc import Callable, Sequence
@@ -12,6 +13,10 @@ from gofer.text import fold, one_line, storable
 _SEARCH_HITS = 50
 _INFO = "id, title, sealed, last_turn, turn_open, usd, updated_at"
 _POSITIONS = "SELECT id, last_seq, last_turn, turn_open, usd FROM threads WHERE id IN (SELECT value FROM json_each(?))"
+# A deletion that has begun has a row in `preferences`, named by this and the thread's id.
+_MARK = "deleting "
+_SHOWN = f"last_seq AND '{_MARK}' || id NOT IN (SELECT name FROM preferences)"
+BEING_DELETED = f"EXISTS (SELECT 1 FROM preferences WHERE name = '{_MARK}' || ?1)"
 # Reminders, what a watch has to say of itself, and scheduled tasks that did not get done.
 _UNSEEN = """
     SELECT thread, seq,
@@ -69,7 +74,7 @@ class Threads:
 
     async def all(self) -> list[ThreadInfo]:
         """Those that have an event, the latest first."""
-        return await self._select("last_seq ORDER BY updated_at DESC")
+        return await self._select(f"{_SHOWN} ORDER BY updated_at DESC")
 
     async def position(self, thread: str) -> Position | None:
         rows = await self._database.rows(_POSITIONS, [json.dumps([thread])])
@@ -116,7 +121,7 @@ class Threads:
                         FROM events INDEXED BY events_by_type
                         WHERE type IN ('said', 'answer', 'receipt', 'reminder') AND thread = threads.id
                     ) LIMIT -1 OFFSET 0) WHERE {has_all} LIMIT 1
-                ) AS passage FROM threads WHERE last_seq
+                ) AS passage FROM threads WHERE {_SHOWN}
             ) WHERE passage IS NOT NULL OR ({has_all}) ORDER BY updated_at DESC LIMIT {_SEARCH_HITS}
             """,
             [fold(word) for word in words],
@@ -184,9 +189,28 @@ async def advance(
     return seq, turn
 
 
-async def delete_thread(transaction: Transaction, thread: str) -> None:
+async def begin_deleting(transaction: Transaction, thread: str) -> None:
+    """From here on it is not listed, shows nothing to other threads, and sets nothing off."""
+    statements = [
+        f"INSERT OR IGNORE INTO preferences VALUES ('{_MARK}' || ?, '')",
+        "UPDATE threads SET sealed = 1, turn_open = 0, reminder_seen = last_seq WHERE id = ?",
+        "DELETE FROM watches WHERE thread = ?",
+        "DELETE FROM memories WHERE thread = ? AND +kind != 'passage'",
+        "INSERT OR REPLACE INTO memory_progress (thread, indexed, learnt) "
+        "SELECT id, last_seq, last_seq FROM threads WHERE id = ?",
+    ]
+    await asyncio.gather(*(transaction.execute(sql, [thread]) for sql in statements))
+
+
+async def being_deleted(database: Database) -> list[str]:
+    rows = await database.rows(f"SELECT name FROM preferences WHERE name GLOB '{_MARK}*'")
+    return [name.removeprefix(_MARK) for (name,) in rows]
+
+
+async def end_deleting(transaction: Transaction, thread: str) -> None:
     """Every row that was derived from it goes too."""
-    await transaction.execute("DELETE FROM threads WHERE id = ?", [thread])
+    await transaction.execute(f"DELETE FROM threads WHERE id = ?1 AND {BEING_DELETED}", [thread])
+    await transaction.execute("DELETE FROM preferences WHERE name = ?", [_MARK + thread])
 
 
 def _info(row: sqlite3.Row, mask: Callable[[str], str]) -> ThreadInfo:

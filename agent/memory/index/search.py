@@ -6,13 +6,14 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from gofer.agent.memory.index.embedder import Embedder
 from gofer.agent.memory.index.store import Store
 from gofer.agent.memory.index.vectors import Vector, Vectors, pack, unpack
 from gofer.agent.memory.index.words import URL, terms, weight
 from gofer.agent.memory.items import Item, Shelf, Viewer
-from gofer.agent.storage.database import Transaction
+from gofer.agent.storage.database import Database, Transaction
 
 RELATED = 0.4
 """From this score on, an item is related to the query."""
@@ -21,6 +22,8 @@ PERHAPS = 0.28
 
 _QUERY_TERMS = 48
 _CANDIDATES = 60
+_PURGED_ROWS = 1000
+_MERGED_PAGES = 50
 _PASSAGE_VECTORS = 20_000
 """Every page that is read adds passages, so only the newest are searched by meaning. Words still find the rest."""
 
@@ -126,7 +129,8 @@ class ItemSearch:
         """Remove the vectors of deleted or rewritten text, and its words from the index's segments."""
 
         async def work(transaction: Transaction) -> list[tuple[int, Shelf]]:
-            erased = await transaction.execute("DELETE FROM memory_erased RETURNING id, shelf")
+            some = f"SELECT id FROM memory_erased LIMIT {_PURGED_ROWS}"
+            erased = await transaction.execute(f"DELETE FROM memory_erased WHERE id IN ({some}) RETURNING id, shelf")
             for shelf in {shelf for _, shelf in erased}:
                 await transaction.execute(f"INSERT INTO {shelf}_words ({shelf}_words) VALUES ('optimize')")
             # A rewritten item may have been embedded as it was before.
@@ -138,7 +142,25 @@ class ItemSearch:
             for item, shelf in erased:
                 self.vectors[shelf].remove(item)
 
-        if await self.store.database.rows("SELECT 1 FROM memory_erased LIMIT 1"):
+        database = self.store.database
+        while shelves := await database.rows("SELECT DISTINCT shelf FROM memory_erased"):
+            for (shelf,) in shelves:
+                await _merge_words(database, shelf)
             async with self._embedding:
-                await self.store.database.transact(work, drop)
-            await self.store.database.scrub()
+                await database.transact(work, drop)
+            await database.scrub()
+
+
+async def _merge_words(database: Database, shelf: Shelf) -> None:
+    """What 'optimize' does, in steps that other writes get between. That then finds nothing left to do."""
+
+    async def step(pages: int, transaction: Transaction) -> bool:
+        [(before,)] = await transaction.execute("SELECT total_changes()")
+        await transaction.execute(f"INSERT INTO {shelf}_words ({shelf}_words, rank) VALUES ('merge', ?)", [pages])
+        [(after,)] = await transaction.execute("SELECT total_changes()")
+        return bool(after - before > 1)
+
+    pages = -_MERGED_PAGES  # A negative number starts a merge of all segments, and a positive one carries it on.
+    while await database.transact(partial(step, pages)):
+        pages = _MERGED_PAGES
+        await database.scrub()

@@ -119,6 +119,7 @@ async def test_documents_go_with_their_thread_and_hold_no_password(caller, docum
     await home.vault.note_typed("one", "hunter2-x")
     await caller.files.hold("a.txt", "Quokka hunter2-x".encode("utf-16"), "web")
     assert await documents.text(1) == "Quokka [password]" and await names(documents, "hunter2-x") == []
-    await home.record.delete("one")
+    await home.record.begin_deleting("one")
+    await home.record.finish_deleting()
     assert await documents.kept() == [] and await names(documents, "quokka") == []
     assert b"uokka" not in b"".join(file.read_bytes() for file in home.path.glob("gofer.db*"))

@@ -50,9 +50,11 @@ async def test_a_file_goes_with_the_last_thread_that_holds_it(home):
     one, two = HeldFiles(home.record, "one"), HeldFiles(home.record, "two")
     await one.hold("a.bin", BIG, "phone")
     held, empty = await two.hold("b.bin", BIG, "phone"), await two.hold("c.bin", b"", "phone")
-    await home.record.delete("one")
+    await home.record.begin_deleting("one")
+    await home.record.finish_deleting()
     assert [await two.read(held), await two.read(empty)] == [BIG, b""]
-    await home.record.delete("two")
+    await home.record.begin_deleting("two")
+    await home.record.finish_deleting()
     assert not beside(home)
 
 
@@ -69,7 +71,8 @@ async def test_a_start_moves_out_what_an_older_version_kept_inside_and_drops_dra
 
 async def test_other_threads_write_between_the_steps_of_a_deletion(home):
     await home.record.append("old", Said(id="a", text="hi"), blobs=[Blob(os.urandom(500_000)) for _ in range(16)])
-    deleting, left = asyncio.create_task(home.record.delete("old")), set()
+    await home.record.begin_deleting("old")
+    deleting, left = asyncio.create_task(home.record.finish_deleting()), set()
     while not deleting.done():
         left.add((await home.database.execute("SELECT count(*) FROM blobs"))[0][0])
     await deleting

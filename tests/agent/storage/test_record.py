@@ -38,7 +38,8 @@ async def test_a_page_is_stored_once_and_reads_as_a_marker_when_it_has_aged_out(
 async def test_deleting_a_thread_leaves_nothing_of_it_and_all_of_the_others(home):
     await home.record.append("gone", Said(id="1", text="zebra crossing"), page("zebra " * 500), page("shared " * 500))
     await home.record.append("kept", page("shared " * 500))
-    await home.record.delete("gone")
+    await home.record.begin_deleting("gone")
+    await home.record.finish_deleting()
     assert (await home.record.events("kept"))[0].text == "shared " * 500
     assert not any(b"zebra" in file.read_bytes() for file in home.path.iterdir())
 
