@@ -137,6 +137,8 @@ class Repeat(BaseModel):
     """As many for each row."""
     replaces: int
     """How many steps of the batch they stand for."""
+    body: list[Step] = []
+    """Those steps, with their blanks."""
 
     @property
     def size(self) -> int:

@@ -210,7 +210,9 @@ class MemoryTools:
         attached = await self._attached(context)
         values = values_for(recipe, sign_in, spelled(given.values), bool(given.reuse), attached)
         secrets = self.home.vault.of_origin(sign_in.form or sign_in.moves[0].last) if sign_in else []
-        return await replay(lambda steps: self.act(context, steps), recipe, sign_in, values, secrets)
+        return await replay(
+            lambda steps: self.act(context, steps), recipe, sign_in, values, secrets, context.user.state
+        )
 
     async def _attached(self, context: Context) -> list[str]:
         """The files that the user has attached in this thread since its last job was done."""

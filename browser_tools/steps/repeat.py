@@ -33,7 +33,7 @@ async def each(context: StepContext) -> Done:
     if len(rows) > MOST_REPEATS or len(rows) * size > MOST_REPEATED_STEPS:
         raise _too_many(len(rows))
     names = [row[words_of("row")] for row in rows]
-    context.progress.repeat = Repeat(rows=names, steps=written_out(body, rows), replaces=size + ended)
+    context.progress.repeat = Repeat(rows=names, steps=written_out(body, rows), replaces=size + ended, body=list(body))
     return Done("; ".join([f"{counted(size, 'step')} for each of {counted(len(rows), 'row')}", *notes]), still=True)
 
 

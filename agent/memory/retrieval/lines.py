@@ -32,7 +32,9 @@ def _routine(item: Item, zone: ZoneInfo) -> str:
     recipe, asked = recipe_of(item), " ".join(list(sentences(item.text))[:2])
     fields = {field: one_line(last, SHOWN_CHARS) for field, last in recipe.fields.items()}
     clicks = " > ".join(
-        move.last for move in recipe.moves if move.step.do == "click" and not (move.field or move.optional)
+        move.last
+        for move in recipe.moves
+        if move.step.do == "click" and not (move.field or move.optional or move.needs_eyes)
     )
     options = "; ".join(f"{field}: {' | '.join(listed)}" for field, listed in recipe.options.items())
     untouched = "; ".join(name + f" ({' | '.join(listed)})" * bool(listed) for name, listed in recipe.untouched.items())
@@ -41,6 +43,7 @@ def _routine(item: Item, zone: ZoneInfo) -> str:
         f"opens {recipe.moves[0].last}, signs in if need be, enters its values and sends"
         + f" ({one_line(clicks, 200)})" * bool(clicks)
         + ". "
+        + "It stops at a control that has no name, for you to go on. " * any(move.needs_eyes for move in recipe.moves)
         + f"Options: {one_line(options, 600)}. " * bool(options)
         + f"Left as the form has them, unless given: {one_line(untouched, 500)}. " * bool(untouched)
         + f"Last time's values: {json.dumps(fields, ensure_ascii=False)}"

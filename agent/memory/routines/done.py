@@ -9,7 +9,7 @@ from urllib.parse import urljoin
 from gofer.agent.events import Approval, Decided, Event, Looked, Receipt, Said, Sending, Stepped
 from gofer.agent.memory.card_codes import code_places, is_card_number_step
 from gofer.agent.secrets.codes import PASSWORD_WORD, UNKEPT, is_secret_field
-from gofer.browser_tools.host import UsedControl
+from gofer.browser_tools.host import Repeat, UsedControl
 from gofer.browser_tools.step import Step
 from gofer.urls import front_address, host_of, is_mail_server
 
@@ -39,6 +39,9 @@ class Done:
     idle: bool = False
     pays: bool = False
     """It enters a payment card's number or code."""
+    repeat: Repeat | None = None
+    body: tuple[Step, ...] = ()
+    """Set if it stands for an `each` with all that it ran."""
 
     @property
     def site(self) -> str | None:
@@ -103,6 +106,7 @@ def _with_step(outcome: Done, event: Stepped, before: str) -> Done:
         control=event.control or _UNKNOWN,
         ticked=event.ticked,
         idle=event.idle,
+        repeat=event.repeat,
     )
 
 

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import takewhile
-from urllib.parse import urlsplit
 
 from gofer.agent.events import Event, Heard, Said, Stepped, ToolCall
 from gofer.agent.memory.index.store import Store
@@ -16,9 +15,11 @@ from gofer.agent.memory.routines.done import Done, remedy, sign_ins, steps_done
 from gofer.agent.memory.routines.moves import Recipe, named, recipe_of
 from gofer.agent.memory.routines.older import with_choices
 from gofer.agent.memory.routines.recipes import job_recipe, mends, same_job, sign_in_recipe
+from gofer.agent.memory.routines.repeats import folded
 from gofer.agent.memory.routines.values import by_name, spelled, with_values
 from gofer.agent.secrets.codes import UNKEPT, without_passwords, without_secret_numbers
 from gofer.agent.storage.record import Record, now
+from gofer.browser_tools.step import Step
 from gofer.errors import GoferError
 from gofer.text import one_line
 from gofer.urls import host_of
@@ -77,7 +78,7 @@ class Routines:
         if not await self._record.events(thread, after=since, before=seq, types=["step"], first=1):
             return
         events = await self._record.events(thread, before=seq, types=_JOB_EVENTS, last=900)
-        done = await asyncio.to_thread(lambda: [self._masked(thread, entry) for entry in steps_done(events)])
+        done = await asyncio.to_thread(lambda: [self._masked(thread, entry) for entry in folded(steps_done(events))])
         for stretch in sign_ins(done):
             if done[stretch[-1]].seq > since:
                 await self._keep_sign_in(_sign_in(thread, done[stretch.start : stretch.stop]))
@@ -100,8 +101,10 @@ class Routines:
                 await self._store.rewrite(replace(lesson, text=f"{lesson.text.rstrip('.')}. {addition}"))
 
     def _masked(self, thread: str, entry: Done) -> Done:
-        value = entry.step.value and self._store.mask(entry.step.value, thread)
-        return replace(entry, step=entry.step.model_copy(update={"value": value}))
+        def masked(step: Step) -> Step:
+            return step.model_copy(update={"value": step.value and self._store.mask(step.value, thread)})
+
+        return replace(entry, step=masked(entry.step), body=tuple(map(masked, entry.body)))
 
     async def _keep_job(
         self, thread: str, events: Sequence[Event], done: Sequence[Done], last: Done, since: int
@@ -215,11 +218,15 @@ def _sign_in(thread: str, stretch: Sequence[Done]) -> Item:
 
 def _routine(thread: str, recipe: Recipe, commit: Done, request: str) -> Item:
     address = recipe.moves[0].last
-    page = " ".join(re.findall(r"[^\W\d_]{3,}", urlsplit(commit.before).path)[-4:])
-    action = (commit.control.name or commit.step.target) if commit.step.do == "click" else "Send"
-    name = one_line(f"{action} ({page or host_of(address)})", 60)
     without_logins = re.sub(r" ?\([^()]*\[password\][^()]*\)", "", URL.sub(r"\1", request))
     asked = one_line(without_logins, 300)
     return Item(
-        "routine", asked, "gofer", thread, commit.seq, site=host_of(address), name=name, data=recipe.model_dump_json()
+        "routine",
+        asked,
+        "gofer",
+        thread,
+        commit.seq,
+        site=host_of(address),
+        name=recipe.called,
+        data=recipe.model_dump_json(),
     )

@@ -5,16 +5,19 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from urllib.parse import urlsplit
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from gofer.agent.formats.words import fold
 from gofer.agent.memory.index.words import all_words
 from gofer.agent.memory.items import Item
 from gofer.agent.memory.routines.done import Done, without_secret
+from gofer.browser_tools.snapshot.refs import ref_in
 from gofer.browser_tools.step import Step
 from gofer.text import one_line
 
 ITEM, CHOICE, ADDRESS = "Item to open", "Choice", "Start page"
+ROWS, FITTING, UNNAMED_FIELD = "Rows", "Rows that fit", "Field with no name"
+_POINT = re.compile(r"\(?[-+]?[\d.]+\s*,\s*[-+]?[\d.]+\)?")
 ONWARD = re.compile(
     r"\W*(?:next|continue|back|previous|proceed|start|begin|review|ok|done|close|search|save|submit|send|go|add"
     r"|check ?out|weiter|zurück|suivant|continuer|siguiente|continuar|avanti|volgende|次へ|다음|下一步)\b",
@@ -36,12 +39,26 @@ class Move(BaseModel):
     options: list[str] = []
     untouched: dict[str, list[str]] = {}
     """Fields of its form that the job left alone, with their options. A run may fill them before this step."""
+    unnamed: bool = False
+    """It was done by a ref or a position, which is not kept. A run stops before it."""
+
+    @property
+    def given_part(self) -> str:
+        """The part of its step that a value replaces."""
+        return "target" if self.step.do == "click" or (self.step.do == "each" and self.step.target) else "value"
 
     @property
     def last(self) -> str:
-        if self.choice is not None:
-            return self.choice
-        return (self.step.target if self.step.do == "click" else self.step.value) or ""
+        return self.choice if self.choice is not None else getattr(self.step, self.given_part) or ""
+
+    @property
+    def needs_eyes(self) -> bool:
+        """0.1.0 kept refs. On another page, the same number is another control."""
+        return self.unnamed or has_no_name(self.step)
+
+
+def has_no_name(step: Step) -> bool:
+    return any(ref_in(part or "") is not None for part in (step.target, step.value if step.do == "drag" else None))
 
 
 class Recipe(BaseModel):
@@ -57,6 +74,8 @@ class Recipe(BaseModel):
     """Its last step cannot be undone."""
     version: int = 1
     """In 1, which 0.1.0 stored, choices are not yet values."""
+    called: str = Field("", exclude=True)
+    """A name for it, if it has just been made."""
 
     @property
     def fields(self) -> dict[str, str]:
@@ -84,7 +103,11 @@ def moves_of(address: str, path: Sequence[Done], request: str) -> list[Move]:
     moves = [_opening(Step(do="goto", value=address))]
     for at, entry in enumerate(path):
         stays = entry.before == entry.after and not (entry.commit or entry.enters)
-        if stays and not any(each.enters for each in path[:at]) and _BANNER.search(entry.step.target or ""):
+        if entry.body:
+            moves += _for_each(entry)
+        elif has_no_name(entry.step) or _is_by_position(entry):
+            moves.append(_unnamed(entry.step))
+        elif stays and not any(each.enters for each in path[:at]) and _BANNER.search(entry.step.target or ""):
             moves.append(Move(step=entry.step, optional=True))
         elif entry.step.do == "click" and not entry.enters:
             moves.append(
@@ -93,6 +116,28 @@ def moves_of(address: str, path: Sequence[Done], request: str) -> list[Move]:
         else:
             moves.append(_entering(entry))
     return _untouched_once(with_unique_names(moves))
+
+
+def _for_each(entry: Done) -> list[Move]:
+    """The rows are a value, and so is what all of them get."""
+    moves = [Move(step=entry.step, field=FITTING if entry.step.target else ROWS)]
+    for step in map(without_secret, entry.body):
+        is_given = step.do in ("fill", "upload") and "{" not in (step.value or "")
+        label = re.sub(r"(?: in )?\{[^{}]*\}", "", step.target or "").strip() or "Value"
+        moves.append(_unnamed(step) if has_no_name(step) else Move(step=step, field=label if is_given else None))
+    return [*moves, Move(step=Step(do="end"))]
+
+
+def _is_by_position(entry: Done) -> bool:
+    """As against a figure such as "1,250", which was found as a control."""
+    is_pointed = entry.step.do in ("click", "hover", "drag") and not entry.control.kind
+    return is_pointed and bool(_POINT.fullmatch((entry.step.target or "").strip()))
+
+
+def _unnamed(step: Step) -> Move:
+    step = without_secret(step).model_copy(update={"target": None} | ({"value": None} if step.do == "drag" else {}))
+    is_given = step.do in ("fill", "upload") and "{{" not in (step.value or "")
+    return Move(step=step, field=UNNAMED_FIELD if is_given else None, unnamed=True)
 
 
 def key_of(name: str) -> str:
@@ -163,14 +208,14 @@ def _name_of_pick(path: Sequence[Done], at: int, request: str) -> str | None:
     if not control.kind or entry.card or ONWARD.match(target):
         return None
     if entry.before != entry.after or control.kind == "link":
-        return ITEM if control.in_row or _leads_to_item(entry) or _was_asked_for(target, request) else None
+        return ITEM if control.in_row or _leads_to_item(entry) or was_asked_for(target, request) else None
     if earlier and earlier.step.do == "click" and not earlier.enters and earlier.control.kind not in _PRESSED:
         return earlier.control.name or CHOICE  # An option of the list that was just opened.
     then = path[at + 1]
     if not then.step.target:  # It only sets the focus, or asks for a file.
         return None
     opens = then.control.kind == "item" or (then.step.do != "upload" and then.control.form != control.form)
-    return CHOICE if control.kind == "item" or control.in_row or _was_asked_for(target, request) or not opens else None
+    return CHOICE if control.kind == "item" or control.in_row or was_asked_for(target, request) or not opens else None
 
 
 def _leads_to_item(entry: Done) -> bool:
@@ -181,7 +226,7 @@ def _leads_to_item(entry: Done) -> bool:
     return is_named or not set(re.findall(r"\d+", there)) <= set(re.findall(r"\d+", here))
 
 
-def _was_asked_for(target: str, request: str) -> bool:
+def was_asked_for(target: str, request: str) -> bool:
     """Typed commands name every click."""
     words = set(all_words(target))
     return bool(words) and words <= set(all_words(request)) and not re.search(r"\bclick\b", request, re.IGNORECASE)

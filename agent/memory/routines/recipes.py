@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from gofer.agent.memory.routines.done import Done, sign_ins, without_secret
 from gofer.agent.memory.routines.moves import Move, Recipe, moves_of, with_unique_names
+from gofer.agent.memory.routines.names import name_for
 from gofer.agent.memory.routines.shortest import ONLY_FINDS, shortest, without_excursions
 from gofer.agent.secrets.codes import UNKEPT
 from gofer.browser_tools.commits.request import has_token
@@ -49,6 +50,7 @@ def job_recipe(done: Sequence[Done], since: int = -1, request: str = "") -> Reci
         profile=profiles[-1] if profiles else None,
         final=not done[-1].is_change,
         version=2,
+        called=name_for(path, address, request),
     )
 
 
@@ -88,7 +90,7 @@ def same_job(one: Recipe, other: Recipe) -> bool:
 
     Other answers bring other fields, so only most of them have to be the same.
     """
-    if _button(one.moves[-1].step) != _button(other.moves[-1].step) or not _share_fields(one, other):
+    if _last_button(one) != _last_button(other) or not _share_fields(one, other):
         return False
     return _way(one) == _way(other) or bool(one.fields and one.form and one.form == other.form)
 
@@ -102,6 +104,10 @@ def mends(new: Recipe, old: Recipe) -> bool:
 def _share_fields(one: Recipe, other: Recipe) -> bool:
     fewer, more = sorted((set(one.fields), set(other.fields)), key=len)
     return fewer == more or 2 * len(fewer & more) > len(more)
+
+
+def _last_button(recipe: Recipe) -> str:
+    return next(_button(move.step) for move in reversed(recipe.moves) if move.step.do != "end")
 
 
 def _button(step: Step) -> str:

@@ -6,21 +6,21 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import replace
 
 from gofer.agent.memory.routines.done import without_secret
-from gofer.agent.memory.routines.moves import Recipe, key_of
+from gofer.agent.memory.routines.moves import Move, Recipe, has_no_name, key_of
 from gofer.agent.memory.routines.values import filled, name_of
 from gofer.agent.secrets.codes import PASSWORD_WORD, is_secret_field
 from gofer.agent.storage.new_passwords import is_current
 from gofer.agent.storage.vault import PLACEHOLDER, Secret
+from gofer.agent.threads.state import State
 from gofer.agent.tool import Result
 from gofer.browser_tools.step import Step
 
 RunBatch = Callable[[list[Step]], Awaitable[Result]]
 
 _SIGN_IN = re.compile(r"(?:sign|log)[ -]?[io]n|account|anmeld|connexion|sesi[oó]n|로그인|ログイン|登录", re.IGNORECASE)
-_STOPPED = (
-    "The routine stopped here; the steps after this one did not run. If the page has changed, and nothing was sent or "
-    "withheld, go on from it with act: once the job is confirmed, the routine is saved as mended. Its steps were:"
-)
+_STOPPED = "The routine stopped here; the steps after this one did not run."
+_GO_ON = "Go on from this page with act: once the job is confirmed, the routine is saved as mended. Its steps were:"
+_UNNAMED = "Step ({}) was last done by a ref or a position, so its control has to be found on the page."
 
 
 def _stored_secrets(sign_in: Recipe, secrets: Sequence[Secret]) -> dict[str, str]:
@@ -42,7 +42,12 @@ def _stored_secrets(sign_in: Recipe, secrets: Sequence[Secret]) -> dict[str, str
 
 
 async def replay(
-    act: RunBatch, recipe: Recipe, sign_in: Recipe | None, values: Mapping[str, str], secrets: Sequence[Secret]
+    act: RunBatch,
+    recipe: Recipe,
+    sign_in: Recipe | None,
+    values: Mapping[str, str],
+    secrets: Sequence[Secret],
+    state: State,
 ) -> Result:
     """Go to where the job starts, sign in if the site asks for it, and do the rest in one batch."""
     [start] = filled(recipe.moves[:1], values) or [recipe.moves[0].step]
@@ -56,15 +61,41 @@ async def replay(
             results.append(await act([start]))
     moves = [move for move in recipe.moves[1:] if not move.optional or _shows(results[-1], move.step)]
     steps = filled(moves, values)
-    if results[-1].ok:
-        results.append(await act(steps))
-    last = results[-1]
-    told = [] if last.ok else [_STOPPED, *map(_step_line, range(1, len(steps) + 1), steps)]
+    named = filled(_while_named(moves, values), values)
+    if results[-1].ok and named:
+        results.append(await act(named))
+    last, told = results[-1], list[str]()
+    if last.ok and len(named) < len(steps):
+        last, told = replace(last, ok=False, cause="site"), [_UNNAMED.format(len(named) + 1)]
+    if not last.ok:
+        mendable = told or _can_be_mended(state)
+        told += [f"{_STOPPED} {_GO_ON}", *map(_step_line, range(1, len(steps) + 1), steps)] if mendable else [_STOPPED]
     return replace(last, text="\n".join([*(result.text for result in results), *told]))
 
 
+def _while_named(moves: Sequence[Move], values: Mapping[str, str]) -> Sequence[Move]:
+    """Up to the first step whose control is not known, or the `each` that has it."""
+    for at, move in enumerate(moves):
+        if (own := filled([move], values)) and (move.unnamed or has_no_name(own[-1])):
+            edges = [edge for edge in range(at) if moves[edge].step.do in ("each", "end")]
+            return moves[: edges[-1] if edges and moves[edges[-1]].step.do == "each" else at]
+    return moves
+
+
+def _can_be_mended(state: State) -> bool:
+    """Not if the user has spoken, or if the step that failed was withheld or may have gone through."""
+    steps = state.running.steps if state.running else []
+    began = steps[-2].seq if len(steps) > 1 else state.running.call.seq if state.running else 0
+    if state.unread:
+        return False
+    if state.sent and state.sent[-1].sending.seq > began:
+        return not state.sent[-1].unknown and not state.sent[-1].confirmed
+    return not (state.decision and state.decision.seq > began and (not state.decision.approve or state.approved))
+
+
 def _step_line(number: int, step: Step) -> str:
-    parts = [json.dumps(part, ensure_ascii=False) for part in (step.target, without_secret(step).value) if part]
+    target = None if has_no_name(step) else step.target
+    parts = [json.dumps(part, ensure_ascii=False) for part in (target, without_secret(step).value) if part]
     return f"  ({number}) {step.do} {' '.join(parts)}"
 
 

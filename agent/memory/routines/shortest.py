@@ -34,7 +34,9 @@ def _without_detours(done: Sequence[Done]) -> list[Done]:
         if left and _was_needless(path[left[0] :]):
             del path[left[0] :]
         returns = entry.step.do == "back" and bool(path) and path[-1].is_change
-        if (returns or entry.step.do not in ONLY_FINDS) and (entry.commit is not False or _led_on(done, index)):
+        if (returns or entry.body or entry.step.do not in ONLY_FINDS) and (
+            entry.commit is not False or _led_on(done, index)
+        ):
             path.append(entry)
     return path
 
@@ -43,7 +45,7 @@ def _was_needless(round_trip: Sequence[Done]) -> bool:
     """A form in several parts may lead back to its overview. That is no detour, unless it sent a whole earlier job."""
     if any(past.commit and not past.is_change for past in round_trip):
         return True
-    return not any(past.enters or (past.commit and past.is_change) for past in round_trip)
+    return not any(past.enters or past.body or (past.commit and past.is_change) for past in round_trip)
 
 
 def _led_on(done: Sequence[Done], index: int) -> bool:

@@ -59,6 +59,9 @@ def by_name(recipe: Recipe, sign_in: Recipe | None, given: Mapping[str, str]) ->
             f"The routine has no field {unknown[0][:60]!r}; nothing was done. It has: {', '.join(fields)}."
             + f" These may be given too: {', '.join(recipe.untouched)}." * bool(recipe.untouched)
         )
+    rows = {key_of(name_of(move)) for move in recipe.moves if move.step.do == "each"}
+    if any(key_of(name) in rows and not text.strip() for name, text in given.items()):
+        raise GoferError("Nothing was done: the rows cannot be left empty.")
     values = {name if name in names else by_key[key_of(name)]: text for name, text in given.items() if text != UNKEPT}
     return {name: _as_meant(moves[name], text) if name in moves else text for name, text in values.items()}
 
@@ -110,7 +113,7 @@ def filled(moves: Sequence[Move], values: Mapping[str, str]) -> list[Step]:
 def _step_with(move: Move, value: str) -> Step:
     step = move.step
     if move.choice is None:
-        return step.model_copy(update={"target" if step.do == "click" else "value": value})
+        return step.model_copy(update={move.given_part: value})
     if value == move.choice:
         return step
     # Any button of a group leads to the others, but only the question can tell what "yes" means.

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -5,7 +7,15 @@ from hypothesis import strategies as st
 from gofer.agent.events import Receipt
 from gofer.agent.memory.routines.done import remedy, sign_ins, steps_done
 from gofer.agent.memory.routines.recipes import job_recipe, sign_in_recipe
-from gofer.agent.memory.routines.values import values_for
+from gofer.agent.memory.routines.repeats import folded
+from gofer.agent.memory.routines.replay import replay
+from gofer.agent.memory.routines.values import filled, values_for
+from gofer.agent.threads.state import State
+from gofer.agent.tool import Result
+from gofer.browser_tools.host import Repeat
+from gofer.browser_tools.lists.choosing import words_of
+from gofer.browser_tools.step import Step
+from gofer.browser_tools.steps.repeat import written_out
 from gofer.errors import GoferError
 from tests.agent.memory.mind import commit, step
 
@@ -175,3 +185,58 @@ def test_a_job_that_starts_at_a_link_with_a_token_is_not_kept():
     link = goto(f"{AIR}/reset/MQ/dkfgrc-aabe8a5e012c8ede512899246ebfd221/", FORM)
     assert job_recipe(steps_done([link, TICKET, *SEND])) is None
     assert spelled(job_recipe(steps_done([START, TICKET, *SEND]))) == PLAIN
+
+
+def each(rows, *body, ran=None):
+    """An `each` over these names, and the first `ran` of its steps. A step on Save is a confirmed commit."""
+    body = [Step(do=do, target=target, value=value) for do, target, value in body]
+    steps = written_out(body, [{words_of("row"): row} for row in rows])
+    repeat = Repeat(rows=rows, steps=steps, replaces=len(body), body=body)
+    events = [step("each", None, "; ".join(rows), FORM).model_copy(update={"repeat": repeat})]
+    for one in steps[:ran]:
+        events += commit("Save", FORM) if one.target == "Save" else [step(one.do, one.target, one.value, FORM)]
+    return events
+
+
+PAYER = [("click", "Edit in {row}", None), ("fill", "Payer", "Rui"), ("click", "Save", None)]
+
+
+@pytest.mark.parametrize("broken_off", [[], each(["Fuel", "Toll", "Camp"], *PAYER, ran=4)])
+def test_the_rows_of_an_each_are_one_value(broken_off):
+    recipe = job_recipe(folded(steps_done([START, *broken_off, *each(["Toll", "Camp"], *PAYER)])))
+    assert recipe.fields == {"Rows": "Toll; Camp", "Payer": "Rui"}
+    steps = filled(recipe.moves[1:], values_for(recipe, None, {"rows": "Milk", "Payer": "Ana"}, reuse=False))
+    assert [(one.do, one.target, one.value) for one in steps] == [
+        ("each", None, "Milk"), PAYER[0], ("fill", "Payer", "Ana"), PAYER[2], ("end", None, None),
+    ]  # fmt: skip
+    with pytest.raises(GoferError, match="cannot be left empty"):
+        values_for(recipe, None, {"Rows": " "}, reuse=True)
+
+
+@pytest.mark.parametrize("blind", [fill("@38", "Haircut"), click("1087,197", FORM), step("drag", "Row", "@4", FORM)])
+async def test_a_run_stops_before_a_step_that_had_only_a_ref_or_a_position(blind):
+    recipe, ran = job_recipe(steps_done([START, TICKET, blind, *SEND])), []
+    assert not re.search(r"@|1087", recipe.model_dump_json())
+
+    async def act(steps):
+        ran.extend(one.target or one.value for one in steps)
+        return Result()
+
+    result = await replay(act, recipe, None, recipe.fields, [], State())
+    assert ran == [FORM, "Ticket"]
+    assert not result.ok and "Step (2) was last done by a ref or a position" in result.text
+
+
+@pytest.mark.parametrize(
+    ("events", "name"),
+    [
+        ([click("Compose", FORM), fill("To", "bo"), *SEND], "Compose > Send: To (claim)"),
+        ([click("Acme Tools", FORM), fill("Name", "Acme"), *commit("Save", FORM)], "Save: Name (claim)"),
+        ([click("Close this task", FORM), *commit("Yes", FORM)], "Close this task > Yes (claim)"),
+        ([fill("Amount in Gift", "7"), SEND[0], step("press", None, "Enter", FORM)], "Set Amount (claim)"),
+        ([click("Remove in Tent", FORM), SEND[0], step("dialog", None, "accept", FORM)], "Remove (claim)"),
+        (each(["Toll"], *PAYER), "Edit > Save: Payer for each row (claim)"),
+    ],
+)
+def test_a_routine_is_named_by_what_it_does(events, name):
+    assert job_recipe(folded(steps_done([START, *events])), request="Rename Acme Tools").called == name

@@ -96,6 +96,7 @@ def test_when_the_login_has_expired_it_signs_in_from_the_vault(thread, shop, gof
 def test_its_commit_still_needs_approval(thread, shop):
     assert not thread.run("run routine place order", approve=False)["filed"]
     assert (len(thread.all("approval")), shop.orders) == (1, [])
+    assert "Go on" not in thread.all("tool_result")[0]["text"]
 
 
 def test_it_stops_at_the_first_surprise_and_hands_the_page_back(thread, shop):
@@ -103,7 +104,7 @@ def test_it_stops_at_the_first_surprise_and_hands_the_page_back(thread, shop):
     thread.run("run routine place order")
     [result] = thread.all("tool_result")
     assert not result["ok"]
-    assert "The routine stopped here" in result["text"]
+    assert "The routine stopped here" in result["text"] and "Go on from this page" in result["text"]
     assert '"Colour"' in result["text"]
     assert (thread.all("approval"), shop.orders) == ([], [])
 
