@@ -16,7 +16,7 @@ from pathlib import Path
 from gofer.agent.events import TurnEnded
 from gofer.agent.storage.big_files import BESIDE, FOLDER
 from gofer.agent.storage.cipher import INTERIM_KEY
-from gofer.agent.storage.home import locked, open_home
+from gofer.agent.storage.home import Home, locked, open_home
 from gofer.agent.threads.thread import Thread
 from gofer.agent.turns.job import closing_events
 from gofer.errors import GoferError
@@ -47,13 +47,19 @@ def back_up(home: Path, target: Path, in_folder: bool = False) -> Path:
             if not any(_pack(home, draft) for _ in range(_TRIES)):
                 raise GoferError(f"A held file is missing from {home / FOLDER}; put it back, or delete its thread.")
             (trial := Path(temporary, "trial")).mkdir()
-            _open_into(trial, draft, shown="The copy")
+            locked_out = _open_into(trial, draft, shown="The copy")
             with draft.open("rb") as written:
                 os.fsync(written.fileno())
             draft.replace(file)
     except (GoferError, OSError, sqlite3.DatabaseError) as error:
         reason = error.strerror if isinstance(error, OSError) else str(error)
         raise GoferError(f"No backup was made of {home} in {file.parent}. {reason}", "storage") from None
+    if locked_out:
+        raise GoferError(
+            f"{file} was written, but is not whole: its key does not open all of the {' and '.join(locked_out)}. "
+            f"Put the right key back as {home / 'key'}, or remove those and add them again.",
+            "storage",
+        )
     return file
 
 
@@ -85,11 +91,11 @@ def _big_files_of(database: Path) -> list[str]:
         return [digest for (digest,) in rows if re.fullmatch("[0-9a-f]{64}", digest)]
 
 
-def _open_into(folder: Path, file: Path, shown: str) -> None:
-    """All of a restore but the last move, so that it also tells whether a new backup is good."""
+def _open_into(folder: Path, file: Path, shown: str) -> list[str]:
+    """All of a restore but the last move, so that it also tries a new backup. Returns what the key does not open."""
     _unpack(file, folder, shown)
     try:
-        asyncio.run(_end_open_turns(folder))
+        return asyncio.run(_end_open_turns(folder))
     except GoferError as error:
         reason = str(error).replace(f"{folder}/", "Its ")
         raise GoferError(f"{shown} cannot be restored. {reason}", error.cause) from None
@@ -153,7 +159,7 @@ def _extract(archive: zipfile.ZipFile, name: str, folder: Path) -> Path:
     return folder / name
 
 
-async def _end_open_turns(path: Path) -> None:
+async def _end_open_turns(path: Path) -> list[str]:
     """These turns continued after the backup, so resuming one could submit something twice."""
     async with open_home(path) as home:
         if home.cipher.problem and not (path / INTERIM_KEY).exists():
@@ -162,6 +168,19 @@ async def _end_open_turns(path: Path) -> None:
             await (thread := Thread(home, name)).load()
             ending = TurnEnded(outcome="interrupted", text=_CUT_OFF, cause="gofer")
             await thread.emit(*closing_events(thread.state, "restart"), ending)
+        return await locked_kinds(home)
+
+
+async def locked_kinds(home: Home) -> list[str]:
+    """What the home holds that its key does not open."""
+    tables = {"secrets": "secrets", "payment_cards": "payment cards", "mailboxes": "mailboxes", "logins": "logins"}
+    if (home.path / INTERIM_KEY).exists():  # The browser's logins are replaced by signing in, and cannot be removed.
+        del tables["logins"]
+    return [
+        kind
+        for table, kind in tables.items()
+        if None in [home.cipher.opened(row[0]) for row in await home.database.rows(f"SELECT encrypted FROM {table}")]
+    ]
 
 
 def _stamp() -> str:

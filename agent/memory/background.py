@@ -12,6 +12,7 @@ from gofer.agent.memory.learning.indexer import Indexer
 from gofer.agent.memory.learning.learner import Learner
 from gofer.agent.memory.reminders.schedule import Schedule, StartTask
 from gofer.agent.storage.record import Record
+from gofer.errors import GoferError
 
 log = logging.getLogger(__name__)
 
@@ -37,7 +38,10 @@ class _Loop:
             self._woken.clear()
             try:
                 pause = await work()
-            except Exception:  # A full disk now must not end reminders for good.
+            except GoferError as error:  # A full disk now must not end reminders for good.
+                log.warning("Memory's background work has to wait: %s", error)
+                pause = _IDLE_S
+            except Exception:
                 log.exception("Memory's background work failed; it will be tried again")
                 pause = _IDLE_S
             if not self._woken.is_set():

@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 import httpx2
 from playwright.async_api import Error, async_playwright
 
-from gofer.agent.backup import damage_in
+from gofer.agent.backup import damage_in, locked_kinds
 from gofer.agent.llm.configured import pinned_models
 from gofer.agent.mail import Mailboxes
 from gofer.agent.memory.index.embedder import Embedder
@@ -64,7 +64,7 @@ async def _data(settings: Settings) -> Found:
         if fault := await asyncio.to_thread(damage_in, home.database.path):
             return "FAIL", f"{home.database.path} is damaged ({fault}); use `gofer restore --replace` with a backup."
         await StoredLogins(home).load("default")  # Like the vault, it opens only with the right key.
-        if home.cipher.problem:
+        if await locked_kinds(home) or home.cipher.problem:
             return "FAIL", home.cipher.problem
     return "ok", f"{settings.home} is sound."
 

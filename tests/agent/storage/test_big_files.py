@@ -11,6 +11,7 @@ from gofer.agent.events import FileHeld, Said, TurnEnded, TurnStarted
 from gofer.agent.storage.erasing import rewrite_if_due, rewrite_soon
 from gofer.agent.storage.files import HeldFiles
 from gofer.agent.storage.home import open_home
+from gofer.agent.storage.logins import StoredLogins
 from gofer.agent.storage.record import Blob
 from gofer.errors import GoferError
 
@@ -115,3 +116,18 @@ async def test_no_backup_is_made_that_could_not_be_restored(home, tmp_path_facto
     with pytest.raises(GoferError, match=reason):
         await asyncio.to_thread(back_up, home.path, folder := tmp_path_factory.mktemp("safe"))
     assert not list(folder.iterdir())
+
+
+@pytest.mark.parametrize("kind", ["secrets", "logins"])
+async def test_a_backup_whose_key_leaves_something_locked_is_kept_but_not_called_good(home, tmp_path_factory, kind):
+    if kind == "secrets":
+        await home.vault.add("shop", "https://shop.example", "violet-Anchor-77")
+        (home.path / "key").unlink()
+        async with open_home(home.path) as started:
+            assert started.cipher.problem
+    else:
+        await StoredLogins(home).save("default", "{}")
+        (home.path / "key").write_bytes(b"A" * 43 + b"=")
+    with pytest.raises(GoferError, match=f"is not whole: its key does not open all of the {kind}"):
+        await asyncio.to_thread(back_up, home.path, folder := tmp_path_factory.mktemp("safe"))
+    await asyncio.to_thread(restore, next(folder.iterdir()), folder / "home", False)
