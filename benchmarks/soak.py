@@ -9,6 +9,7 @@ does not warn of a repeat. So only Gofer stands between a kill and a second orde
 the closing lines are checked against what the site got.
 """
 
+import os
 import random
 import sys
 import tempfile
@@ -18,9 +19,11 @@ from contextlib import nullcontext, suppress
 from functools import partial
 from itertools import count
 from pathlib import Path
+from unittest.mock import patch
 
 import psutil
 
+from tests.support import server
 from tests.support.counter import Counter as Shop
 from tests.support.disks import Disk, can_mount, small_disk
 from tests.support.model import ScriptedModel, in_order
@@ -36,12 +39,15 @@ _FULL_S = 3
 
 
 def main(kills: int = 1000, seed: int = 1) -> None:
+    if sys.platform == "linux":  # Nothing is timed here, and imports are most of what a start costs.
+        server.forked_command = server.GOFER
     rng, outcomes, struck, killed_after, kept = random.Random(seed), Counter(), Counter(), Counter(), {}
     with (
         tempfile.TemporaryDirectory() as folder,
         small_disk(Path(folder, "home"), 64) if can_mount() else nullcontext() as disk,
         Shop() as site,
         ScriptedModel(None) as model,
+        patch.dict(os.environ, NODE_COMPILE_CACHE=f"{folder}/node"),
         serving(Path(folder, "home"), model, allow_hosts=site.url, quiet_s=0.05) as gofer,
     ):
         rig = Rig(gofer, model, site)
