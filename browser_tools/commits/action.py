@@ -1,5 +1,6 @@
 """What the page shows of an action that is about to be taken. page/intent.js reads these facts."""
 
+import functools
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -61,7 +62,7 @@ class Field:
 
     @property
     def is_security_code(self) -> bool:
-        return bool(re.search(r"cc-csc|\b(cvv|cvc|ccv|csc)\d?\b", words.spaced(f"{self.purpose} {self.label}").lower()))
+        return _asks_for_security_code(f"{self.purpose} {self.label}")
 
     @property
     def is_card(self) -> bool:
@@ -186,6 +187,12 @@ class Action:
             fields=[*(replace(each, acted_on=False, old=None) for each in self.fields), *answer],
             flagged=self.flagged or words.is_paying_or_sending(self.name, on_a_button=True),
         )
+
+
+@functools.lru_cache(512)
+def _asks_for_security_code(names: str) -> bool:
+    """The policy asks this of every field of a form, several times in each step."""
+    return bool(re.search(r"cc-csc|\b(cvv|cvc|ccv|csc)\d?\b", words.spaced(names).lower()))
 
 
 def is_card_number(text: str) -> bool:

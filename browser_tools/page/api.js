@@ -2,7 +2,7 @@
 // script.py joins the modules by dropping `import` and `export`, so import names as they are, without `as`.
 
 import { beginRange, pickerOf, pressBeside, turnCalendar } from "./calendar.js";
-import { calm, change, rest, saysLoading } from "./changes.js";
+import { calm, change, rest, saysLoading, standsStill } from "./changes.js";
 import { checked, chooseOptions, members, sideOf, sliderState } from "./choose.js";
 import { afterDrop, beforeDrag, dropPlace } from "./drops.js";
 import { untouchedFields } from "./entries.js";
@@ -65,6 +65,7 @@ export const api = {
   change,
   rest,
   saysLoading,
+  standsStill,
 
   // Finding
   find,

@@ -60,6 +60,9 @@ export function askProbe(about = "") {
   return { timer, closedRoots, printed: printed === 1 };
 }
 
+/** Whether the document is as the last walk saw it, and has nothing planned. */
+export const standsStill = () => !seen.mutated && askProbe().timer > 5000;
+
 // Timers do not fire in a frame whose sandbox forbids scripts; the scheduler's tasks do.
 export const pause = (delay = 0) => scheduler.postTask(() => {}, { delay });
 export const nextFrame = () => Promise.race([new Promise(requestAnimationFrame), pause(50)]);

@@ -5,6 +5,7 @@ import { partnerOf } from "./calendar.js";
 import { askProbe, changes, pause } from "./changes.js";
 import { faceOf, isField, isSecret, passwords, secrets, valueOf } from "./controls.js";
 import {
+  asTag,
   attr,
   boxOf,
   elementAt,
@@ -20,7 +21,7 @@ import {
   queryAll,
   selectAll,
 } from "./dom.js";
-import { focusOn, isSearchField, noteFilled, typedInto } from "./forms.js";
+import { focusOn, groupOf, isSearchField, noteFilled, typedInto } from "./forms.js";
 import { controlOf } from "./ids.js";
 import { intentOfChange } from "./intent.js";
 import { noteSetting, wordsAround } from "./kept.js";
@@ -56,6 +57,12 @@ function codeBoxesAround(el, levels) {
   return outer ? queryAll(outer, CODE_BOX) : [];
 }
 
+/** @param {Control} control */
+function listedOptions(control) {
+  if (control.kind === "radio") return groupOf(control).map((each) => each.name);
+  return control.kind === "select" ? queryAll(control.el, "option").map((each) => tidy(asTag(each, "option").label)) : [];
+}
+
 /**
  * All that filling needs to know about a field before it starts.
  * @param {number} id @returns {Reply.FieldFacts}
@@ -87,6 +94,7 @@ export function inspect(id) {
     segmented: el.role === "group" && Boolean(control.face),
     code: kind === "editor" && (Boolean(control.face) || /mono/i.test(getComputedStyle(el).fontFamily)),
     sides: control.sides?.map((piece) => tidy(piece.text)) ?? [],
+    options: listedOptions(control),
     partner: partnerOf(control),
     boxes: boxes.length - boxes.indexOf(el),
     intent: intentOfChange(control),

@@ -207,6 +207,7 @@ declare namespace Reply {
     segmented: boolean;
     code: boolean;
     sides: Array<string>;
+    options: Array<string>;
     partner: Partner | null;
     boxes: number;
     intent: Intent;

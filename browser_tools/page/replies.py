@@ -260,6 +260,8 @@ class FieldFacts(TypedDict):
     code: bool
     sides: list[str]
     """The answers on either side of a switch."""
+    options: list[str]
+    """Those of a native list, or of a group of radio buttons."""
     partner: Partner | None
     boxes: int
     """For a code with one character to a box, the boxes from this one on."""

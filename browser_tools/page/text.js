@@ -57,12 +57,14 @@ export function grader(wanted) {
   /** @param {string} text */
   const plain = (text) => tidy(text.replace(/[\p{Extended_Pictographic}\ufe0f*:]/gu, "")) || text;
   const [exact, key] = [plain(wanted), keyOf(wanted)];
-  const [words, start] = [wordsPattern(fold(wanted), true), wordsPattern(fold(wanted), false)];
+  /** Each takes a millisecond to make, and most names are graded without. @type {RegExp[] | undefined} */
+  let patterns;
   return (name) => {
     if (!name) return Infinity;
     const own = keyOf(name);
     if (own === key) return plain(name) === exact ? 0 : fold(plain(name)) === fold(exact) ? 1 : 2;
     if (hasWords(key) && !own.includes(key)) return Infinity;
+    const [words, start] = (patterns ??= [wordsPattern(fold(wanted), true), wordsPattern(fold(wanted), false)]);
     return words.test(fold(name)) ? 3 : start.test(fold(name)) ? 4 : Infinity;
   };
 }

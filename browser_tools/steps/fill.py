@@ -15,10 +15,10 @@ from gofer.browser_tools.steps.keyboard import type_at_focus
 from gofer.browser_tools.steps.moments import Moment, moments_in, shows, spelled
 from gofer.browser_tools.steps.placeholders import PLACEHOLDER, resolved
 from gofer.browser_tools.steps.pointer import covered, revealed
-from gofer.browser_tools.steps.targets import Patience, Target, locate
+from gofer.browser_tools.steps.targets import Patience, Target, locate, next_finding
 from gofer.browser_tools.steps.toggles import toggle
 from gofer.browser_tools.tabs.document import Gone, gone_on_error
-from gofer.browser_tools.tabs.settle import THOROUGH_MS, settle
+from gofer.browser_tools.tabs.settle import QUICK_MS, THOROUGH_MS, settle, settling
 from gofer.browser_tools.tabs.tab import Interrupted
 from gofer.browser_tools.values import for_input, holds, holds_secret
 from gofer.errors import GoferError
@@ -62,7 +62,9 @@ async def _check_kept(context: StepContext, target: Target, done: Done) -> Done:
         if context.tab.navigating or context.guard.sending:
             return done
         busy = context.activity.requests.pending(context.started)
-        kept: field_replies.Kept = {"waiting": True} if busy else await target.document.call("sprungBack", False)
+        kept: field_replies.Kept = {"waiting": True}
+        if not busy:
+            kept = await target.document.call("sprungBack", False, then=[] if done.still else [settling(QUICK_MS)])
         if kept["waiting"]:
             await settle(context.tab, context.started, THOROUGH_MS, target.document)
             kept = await target.document.call("sprungBack", True)
@@ -157,7 +159,7 @@ async def choose(context: StepContext, target: Target, value: str) -> Done:
     patience = Patience(context)
     while True:
         context.progress.act()
-        answer: field_replies.Selection = await target.call("chooseOptions", value, False)
+        answer: field_replies.Selection = await target.call("chooseOptions", value, False, then=next_finding(context))
         if "chosen" in answer:
             break
         context.progress.acted = False
@@ -204,7 +206,8 @@ async def _type(context: StepContext, target: Target, field: replies.FieldFacts,
         held = await type_in_editor(context, target, text, field["code"])
     else:
         how = {"secret": secret, "boxes": field["boxes"], "leaving": not (keyed or suggests or field["search"])}
-        if not (held := await target.call("typeInto", text, how | {"wary": moment is not None})):
+        then = next_finding(context) if how["leaving"] else []
+        if not (held := await target.call("typeInto", text, how | {"wary": moment is not None}, then=then)):
             raise no_focus(context, target)
     if moment and not keyed and (outcome := await _settle_date(context, target, field, moment, held)):
         return Done(outcome)

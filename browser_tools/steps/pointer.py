@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -16,7 +17,7 @@ from gofer.browser_tools.snapshot.notation import key_of
 from gofer.browser_tools.snapshot.refs import ref_in
 from gofer.browser_tools.steps.context import Done, StepContext
 from gofer.browser_tools.steps.targets import Patience, Target, locate, mention, search
-from gofer.browser_tools.tabs.document import FrameDocument, Gone, gone_on_error
+from gofer.browser_tools.tabs.document import FrameDocument, Gone, Question, gone_on_error
 from gofer.browser_tools.tabs.tab import Interrupted
 from gofer.errors import GoferError
 
@@ -85,16 +86,24 @@ async def revealed(context: StepContext, target: Target) -> Target:
 
 
 async def press_on(
-    context: StepContext, target: Target, *, deciding: bool = True, how: str = "", choosing: bool = False
+    context: StepContext,
+    target: Target,
+    *,
+    deciding: bool = True,
+    how: str = "",
+    choosing: bool = False,
+    then: Sequence[Question] = (),
 ) -> int:
     """Click, and return how often the document had changed before.
 
     `deciding` is false on the way to a step's real action. With `choosing`, the target is an option, whose words
-    say nothing of what the click does.
+    say nothing of what the click does. `then` is as for `FrameDocument.call`.
     """
     approved = False
     for _ in range(5):
-        aim = await _aim(context, target, clicking=True)
+        # The guard reads the page before a button is pressed.
+        is_read = target.kind == "button" and not (approved or choosing or target.document.owner)
+        aim = await _aim(context, target, clicking=True, then=[("read",)] * is_read)
         if not (approved or (choosing and not aim["intent"]["submits"])):
 
             async def again() -> Action:
@@ -106,7 +115,7 @@ async def press_on(
         if deciding:
             context.progress.act(target.document)
         await _press_button(context, aim["point"], how, once=approved or aim["intent"]["asks"])
-        landed = await target.document.call("landed")
+        landed = await target.document.call("landed", then=then)
         # An approved click is repeated only if it is known to have been swallowed.
         if landed or (landed is None and (approved or not aim["routed"])):
             return int(aim["changes"])
@@ -130,10 +139,10 @@ async def point_on(context: StepContext, target: Target) -> Point:
     return point
 
 
-async def _aim(context: StepContext, target: Target, clicking: bool) -> dict[str, Any]:
+async def _aim(context: StepContext, target: Target, clicking: bool, then: Sequence[Question] = ()) -> dict[str, Any]:
     patience = Patience(context, idle=0.6, busy=4)
     while True:
-        document, aim = target.document, await target.call("aim", clicking)
+        document, aim = target.document, await target.call("aim", clicking, then=then)
         reached, routed = aim, False
         while "point" in reached and document.owner:
             parent, frame = document.owner

@@ -14,10 +14,11 @@ from gofer.browser_tools.steps.context import Done, StepContext
 from gofer.browser_tools.steps.http_login import load_again_with_login
 from gofer.browser_tools.steps.navigation import accepts
 from gofer.browser_tools.steps.pointer import undo_drag
+from gofer.browser_tools.steps.targets import next_finding
 from gofer.browser_tools.steps.time_limit import time_limit
 from gofer.browser_tools.steps.verbs import VERBS
 from gofer.browser_tools.tabs.document import HUNG_S, Gone
-from gofer.browser_tools.tabs.settle import LOADED_MS, QUICK_MS, THOROUGH_MS, Calm, settle
+from gofer.browser_tools.tabs.settle import LOADED_MS, QUICK_MS, THOROUGH_MS, Calm, settle, settling
 from gofer.browser_tools.tabs.tab import SERVER_S, Hung, Interrupted, Tab
 from gofer.errors import GoferError
 
@@ -149,7 +150,9 @@ async def _settled(context: StepContext, loads: int, still: bool) -> Calm | None
     tab, requests, guard = context.tab, context.activity.requests, context.guard
     if still and context.following and not (tab.navigating or requests.pending(guard.acted_at) or guard.sending):
         return None
-    calm = await settle(tab, guard.acted_at, QUICK_MS, context.progress.document)
+    thorough = settling(LOADED_MS if tab.loads != loads or tab.navigating else THOROUGH_MS)
+    then = next_finding(context) if context.following and not guard.sending else [thorough]
+    calm = await settle(tab, guard.acted_at, QUICK_MS, context.progress.document, then=then)
     if context.following and not guard.sending:
         return calm
     if calm.expecting:

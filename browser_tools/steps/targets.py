@@ -1,7 +1,8 @@
 """From a step's target to one control, in whichever frame. It waits for one to come, and never guesses."""
 
 import asyncio
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from gofer.browser_tools.page import replies
@@ -10,7 +11,7 @@ from gofer.browser_tools.snapshot.read import asked, frames_to_enter, in_frame
 from gofer.browser_tools.snapshot.refs import ref_in
 from gofer.browser_tools.steps.context import StepContext
 from gofer.browser_tools.steps.used import used_control
-from gofer.browser_tools.tabs.document import FrameDocument, Gone
+from gofer.browser_tools.tabs.document import FrameDocument, Gone, Question
 from gofer.browser_tools.tabs.settle import THOROUGH_MS, settle
 from gofer.errors import GoferError
 
@@ -40,14 +41,28 @@ class Target:
     field: replies.FieldFacts | None = None
     """Set if `inspect` came with the finding."""
 
-    async def call(self, name: str, *arguments: object) -> Any:
-        return await self.document.call(name, self.id, *arguments)
+    async def call(self, name: str, *arguments: object, then: Sequence[Question] = ()) -> Any:
+        return await self.document.call(name, self.id, *arguments, then=then)
+
+
+def next_finding(context: StepContext) -> list[Question]:
+    """What the next step will first ask of the page, if it fills a field by its name."""
+    step, document = context.following, context.progress.document
+    name = (step.target or "").strip() if step and step.do == "fill" else ""
+    is_plain = name and ref_in(name) is None and " in " not in name and not (document and document.owner)
+    return [("find", _bare(name), "fill")] if is_plain else []
+
+
+def _bare(target: str) -> str:
+    return target[1:-1] if target[0] + target[-1] in ("[]", '""') and len(target) > 2 else target
 
 
 async def locate(context: StepContext, target: str, verb: str) -> Target:
     """`verb` decides which controls are preferred; "point" is for the verbs that only need a place."""
     found = await _located(context, target, verb)
     if verb == context.step.do and verb in ("click", "fill") and not context.progress.control:
+        if not (found.field or found.opener or found.kind in ("frame", "shape", "link", "button", "item", "words")):
+            found = replace(found, field=await found.call("inspect"))
         await _note_control(context, found)
     return found
 
@@ -55,13 +70,12 @@ async def locate(context: StepContext, target: str, verb: str) -> Target:
 async def _note_control(context: StepContext, target: Target) -> None:
     if target.kind in ("frame", "shape") or target.opener:
         return
-    if target.field or target.kind not in ("link", "button", "item", "words"):
-        intent: replies.Intent | None = (target.field or await target.call("inspect"))["intent"]
+    intent: replies.Intent | None
+    if target.field:
+        intent, options = target.field["intent"], target.field["options"]
     else:
-        intent = await target.call("intentOfControl")
-    options = (await target.call("members", target.name))["offered"] if target.kind == "radio" else []
-    if target.kind == "select":
-        options = (await target.call("rulesOf"))["options"]
+        then = [("untouchedFields", target.id)] * (target.kind == "button")
+        intent, options = await target.call("intentOfControl", then=then), []
     if intent:
         untouched = await target.call("untouchedFields") if target.kind == "button" and intent["fields"] else []
         context.progress.control = used_control(target.kind, target.name, intent, options, untouched, context.host.mask)
@@ -70,8 +84,7 @@ async def _note_control(context: StepContext, target: Target) -> None:
 async def _located(context: StepContext, target: str, verb: str) -> Target:
     if (number := ref_in(target)) is not None:
         return await _by_ref(context, target, number, verb)
-    name = target[1:-1] if target[0] + target[-1] in ("[]", '""') and len(target) > 2 else target
-    patience, settled = Patience(context), False
+    name, patience, settled = _bare(target), Patience(context), False
     while True:
         found, count = await search(context, "find", name, verb, thorough=settled)
         sure = count == 1 and not (found[0].disabled and verb != "point")

@@ -10,7 +10,8 @@ from gofer.browser_tools.snapshot.notation import key_of
 from gofer.browser_tools.steps import widgets
 from gofer.browser_tools.steps.context import Done, StepContext
 from gofer.browser_tools.steps.pointer import foreseen, press_on
-from gofer.browser_tools.steps.targets import Patience, Target
+from gofer.browser_tools.steps.targets import Patience, Target, next_finding
+from gofer.browser_tools.tabs.settle import QUICK_MS, settling
 from gofer.browser_tools.values import truth_of
 from gofer.errors import GoferError
 
@@ -73,7 +74,8 @@ async def _set(context: StepContext, target: Target, truth: bool, side: Target |
         raise GoferError(f"{context.quote(target.name)} is cleared only by choosing another of its group.")
     if target.disabled:
         raise GoferError(f"{context.quote(target.name)} is disabled.", "site")
-    await press_on(context, side or target)
+    onward = next_finding(context)
+    await press_on(context, side or target, then=[("checked", target.id), *[settling(QUICK_MS)] * len(onward), *onward])
     # A box that is partly ticked comes to one of the two only through the other.
     if before == "mixed" and not side and await target.call("checked") is (not truth):
         await press_on(context, target)

@@ -31,6 +31,7 @@ class Activity:
         self.uploaded: set[str] = set()
         self.last_file: str | None = None
         """The line about the last download, until another page is opened."""
+        self.events = 0
         self._due = 0.0
         self._paused_at: float | None = None
         self._paused_s = 0.0
@@ -44,6 +45,7 @@ class Activity:
         return self._next_event
 
     def notify(self) -> None:
+        self.events += 1
         if waiting := self._next_event:
             self._next_event = None
             waiting.set_result(None)

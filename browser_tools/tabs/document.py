@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import contextlib
 import json
-from collections.abc import Iterator
+import time
+from collections.abc import Iterator, Sequence
 from typing import Any, Protocol
 
 from playwright.async_api import CDPSession, Error
@@ -14,7 +15,19 @@ from gofer.errors import GoferError
 
 HUNG_S = 10.0
 
-_CALL = "async function (name, ...given) { return JSON.stringify(await this[name](...given)); }"
+Question = tuple[object, ...]
+"""The name of one of the script's functions, and its arguments."""
+
+# The script is kept on the isolated world's own view of the document, so that one handle serves for both.
+_SCRIPT = "[Symbol.for('script')]"
+_CALL = """async function ([name, ...given], ...later) {
+  const answers = [await this[name](...given)];
+  try {
+    for (const [name, ...given] of later) if (this.standsStill()) answers.push(await this[name](...given)); else break;
+  } catch {}
+  return JSON.stringify(answers);
+}"""
+_FRESH_S = 0.1
 
 
 class Gone(Exception):
@@ -29,6 +42,9 @@ class Frames(Protocol):
     @property
     def closed(self) -> bool: ...
 
+    @property
+    def happenings(self) -> int: ...
+
     def check(self) -> None: ...
 
     async def send(
@@ -39,31 +55,47 @@ class Frames(Protocol):
 
 
 class FrameDocument:
-    def __init__(self, tab: Frames, wire: CDPSession, frame_id: str, context: int, library: str) -> None:
+    def __init__(self, tab: Frames, wire: CDPSession, frame_id: str, context: int, handle: str) -> None:
         self.tab, self.wire, self.frame_id = tab, wire, frame_id
         self.owner: tuple[FrameDocument, int] | None = None
         """The document that frames this one, and the frame's number there."""
         self.silent: set[int] = set()
         """Its frames that gave no answer when last asked."""
-        self._context, self._library = context, library
+        self._context, self._handle = context, handle
+        self._ahead: list[tuple[Question, Any]] = []
+        self._ahead_holds = (0, 0.0)
+        """While the tab has had just so many happenings, and until then."""
         self._frame_ids: dict[int, str] = {}
 
     @classmethod
     async def enter(cls, tab: Frames, wire: CDPSession, frame_id: str) -> FrameDocument:
         world = await tab.send(wire, "Page.createIsolatedWorld", {"frameId": frame_id, "worldName": CHANNEL})
         context = world["executionContextId"]
-        loaded = await tab.send(wire, "Runtime.evaluate", {"expression": library_script(), "contextId": context})
+        loading = f"document{_SCRIPT} ??= {library_script()}; document"
+        loaded = await tab.send(wire, "Runtime.evaluate", {"expression": loading, "contextId": context})
         return cls(tab, wire, frame_id, context, _result(loaded)["objectId"])
 
     @property
     def alive(self) -> bool:
         return self.tab.documents.get(self.frame_id) is self and not self.tab.closed
 
-    async def call(self, name: str, *arguments: object, patience: float = HUNG_S) -> Any:
-        """Run a function of the script in page/. Its answer crosses as one JSON string, which is much the quickest."""
-        given = [{"value": value} for value in (name, *arguments)]
-        answer = await self._invoke(_CALL, given, patience)
-        return json.loads(answer.get("value", "null"))
+    async def call(self, name: str, *arguments: object, patience: float = HUNG_S, then: Sequence[Question] = ()) -> Any:
+        """Run a function of the script in page/. Its answer crosses as one JSON string, which is much the quickest.
+
+        `then` has the calls that are likely to come next, which must be harmless if they do not. A page that stands
+        still answers them in the same round trip. Such an answer serves only if nothing has happened in between.
+        """
+        question, happenings = (name, *arguments), self.tab.happenings
+        ahead, self._ahead = self._ahead, []
+        count, until = self._ahead_holds
+        if ahead and ahead[0][0] == question and happenings == count and time.monotonic() < until:
+            self._ahead = ahead[1:]
+            return ahead[0][1]
+        given = [{"value": list(each)} for each in (question, *then)]
+        answer, *later = json.loads((await self._invoke(_CALL, given, patience))["value"])
+        self._ahead = list(zip(then, later, strict=False))
+        self._ahead_holds = (happenings + 1, time.monotonic() + _FRESH_S)
+        return answer
 
     async def child(self, number: int) -> FrameDocument:
         """The document in one of this one's frames."""
@@ -79,7 +111,7 @@ class FrameDocument:
 
     async def adopt_closed_roots(self, scripted: bool) -> bool:
         """Hand closed shadow roots to the script. Only the DevTools protocol sees them. True if there are any."""
-        top = {"objectId": (await self._invoke("() => document", []))["objectId"]}
+        top = {"objectId": self._handle}
         roots: list[dict[str, object]] = []
         if (
             scripted
@@ -113,7 +145,8 @@ class FrameDocument:
         return str(found["object"]["objectId"])
 
     async def _invoke(self, function: str, given: list[dict[str, Any]], patience: float = HUNG_S) -> dict[str, Any]:
-        call = {"objectId": self._library, "functionDeclaration": function, "arguments": given, "awaitPromise": True}
+        on_script = f"function (...given) {{ return ({function}).apply(this{_SCRIPT}, given); }}"
+        call = {"objectId": self._handle, "functionDeclaration": on_script, "arguments": given, "awaitPromise": True}
         try:
             return _result(await self.tab.send(self.wire, "Runtime.callFunctionOn", call, patience))
         except Gone:

@@ -76,6 +76,7 @@ class Tab:
         self._asked: dict[str, float] = {}
         self._fetching: set[str] = set()
         self._main_id = ""
+        self._commands = 0
 
     @property
     def closed(self) -> bool:
@@ -84,6 +85,11 @@ class Tab:
     @property
     def navigating(self) -> bool:
         return self._main_id in self._fetching or any(time.monotonic() < end for end in self._asked.values())
+
+    @property
+    def happenings(self) -> int:
+        """Grows with each command to the page, and with each event in the thread's tabs."""
+        return self._commands + self.activity.events
 
     @property
     def is_turned_away(self) -> bool:
@@ -101,6 +107,7 @@ class Tab:
     async def wait(self, work: Awaitable[T], patience: float = HUNG_S) -> T:
         """Everything that needs the page's answer goes through here, so that nothing waits for ever."""
         activity = self.activity
+        self._commands += 1
         task = asyncio.ensure_future(_unless_paused(activity, work))
         started = heard = activity.clock()
         try:

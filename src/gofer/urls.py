@@ -46,6 +46,7 @@ def bracketed(host: str) -> str:
     return f"[{host}]" if ":" in host else host
 
 
+@functools.lru_cache(256)
 def address_of(host: str) -> IPAddress | None:
     """The address that `host` is, in any spelling that a browser takes: 0x7f.1, 2130706433, ::ffff:7f00:1."""
     try:
@@ -57,6 +58,7 @@ def address_of(host: str) -> IPAddress | None:
     return address.ipv4_mapped or address
 
 
+@functools.lru_cache(256)
 def canonical(host: str) -> str:
     """One spelling for each host."""
     host = host.lower() if ":" in host else unquote(host).lower()

@@ -154,3 +154,34 @@ async def test_no_click_fires_after_stop(browser, site):
     await visitor.do(("wait", "Late"), ("click", "First"))
     assert batch.cancelled()
     assert [each.path for each in site.received if each.path in ("/first", "/late")] == ["/first", "/first"]
+
+
+async def test_an_answer_given_ahead_serves_only_while_nothing_has_happened(visitor, monkeypatch):
+    monkeypatch.setattr("gofer.browser_tools.tabs.document._FRESH_S", 600)
+    await visitor.open("<p id=word>one</p>")
+    tab = await visitor.session.tab()
+    top = await tab.top()
+
+    async def word_read(before="", between=None):
+        await visitor.js("word.textContent = 'one'")
+        await top.call("walk")
+        await visitor.js(before)
+        happenings = None
+        while happenings != tab.happenings:
+            happenings = tab.happenings + 1
+            await top.call("mediaType", then=[("read",)])
+        await visitor.js("word.textContent = 'two'")
+        if between:
+            await between()
+        return (await top.call("read"))["lines"][0][1]
+
+    async def request():
+        endings = tab.activity.requests.endings
+        await visitor.js("fetch('/').then((answer) => answer.text())")
+        await visitor.until(lambda: tab.activity.requests.endings > endings)
+
+    assert await word_read() == "one"
+    assert await word_read(between=lambda: tab.wait(tab.page.mouse.click(5, 5))) == "two"
+    assert await word_read(between=request) == "two"
+    assert await word_read(before="word.title = 'changed'") == "two"
+    assert await word_read(before="void setTimeout(() => {}, 5000)") == "two"
