@@ -4,7 +4,7 @@ import asyncio
 import mimetypes
 import re
 import unicodedata
-from collections.abc import AsyncIterable, AsyncIterator
+from collections.abc import AsyncIterable, AsyncIterator, Callable
 from contextlib import suppress
 from pathlib import PurePosixPath
 
@@ -18,6 +18,9 @@ from gofer.text import numbered_names
 from gofer.urls import origin_of
 
 _NAME_CHARS = 150
+
+Check = Callable[[], None] | None
+"""May refuse a file at the last moment, by raising."""
 
 
 def plain_name(name: str) -> str:
@@ -51,10 +54,14 @@ class HeldFiles:
 
     async def receive(self, name: str, parts: AsyncIterator[bytes], origin: str, announced: int = 0) -> FileHeld:
         """Like `hold`, for the user's own file as it arrives. At most 1 MB of it is in memory."""
-        name, start = plain_name(name), bytearray()
+        name, start, deletions = plain_name(name), bytearray(), self._record.deletions[self._thread]
         check_file_size(name, announced)
         if announced > INLINE_BYTES:
             self._record.big_files.check_room(name, announced)
+
+        def check_thread() -> None:
+            if self._record.deletions[self._thread] != deletions:
+                raise GoferError(f"{name} was not kept: its thread was deleted.")
 
         async def whole() -> AsyncIterator[bytes]:
             size = len(start)
@@ -66,21 +73,31 @@ class HeldFiles:
         async for part in parts:
             start += part
             if len(start) > INLINE_BYTES:
-                return await self._hold_big(name, whole(), origin, None)
+                return await self._hold_big(name, whole(), origin, None, check_thread)
         if not start:
             raise GoferError(f"{name} is empty; if it lives in a cloud folder, download it to the phone first.")
-        return await self.hold(name, bytes(start), origin)
+        return await self._store(name, Blob(bytes(start), lasting=True), len(start), origin, None, check_thread)
 
     async def _hold_big(
-        self, name: str, parts: AsyncIterable[bytes | memoryview], origin: str, media_type: str | None
+        self,
+        name: str,
+        parts: AsyncIterable[bytes | memoryview],
+        origin: str,
+        media_type: str | None,
+        check: Check = None,
     ) -> FileHeld:
         big_files = self._record.big_files
         async with big_files.draft(name, parts) as draft, big_files.placed(name, draft):
-            return await self._store(name, Blob(b"", lasting=True, beside=draft.hash), draft.size, origin, media_type)
+            blob = Blob(b"", lasting=True, beside=draft.hash)
+            return await self._store(name, blob, draft.size, origin, media_type, check)
 
-    async def _store(self, name: str, blob: Blob, size: int, origin: str, media_type: str | None) -> FileHeld:
+    async def _store(
+        self, name: str, blob: Blob, size: int, origin: str, media_type: str | None, check: Check = None
+    ) -> FileHeld:
         async with self._naming:
             taken = {file.name.casefold(): file for file in await self.all()}
+            if check:
+                check()
             names = numbered_names(PurePosixPath(name).name)
             name = next(n for n in names if n.casefold() not in taken or taken[n.casefold()].blob == blob.hash)
             if name.casefold() in taken:

@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import sqlite3
+from collections import Counter
 from collections.abc import AsyncIterator, Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
@@ -64,6 +65,8 @@ class Record:
         self.big_files = BigFiles(database)
         self.sending = asyncio.Lock()
         """Held from the last look for a repeat until the `sending` event is stored."""
+        self.deletions: Counter[str] = Counter()
+        """By thread, since the start. What takes long can tell by it that its thread has gone meanwhile."""
         self._listeners: list[Listener] = []
 
     @contextmanager
@@ -176,6 +179,7 @@ class Record:
 
     async def begin_deleting(self, thread: str) -> None:
         """Quick, and holds through a kill."""
+        self.deletions[thread] += 1
         await self.database.transact(lambda transaction: begin_deleting(transaction, thread))
         self.database.reserve.release(thread)
 

@@ -4,10 +4,14 @@ import asyncio
 import shutil
 from contextlib import asynccontextmanager
 
+import pytest
+
 from gofer.agent.engine import open_engine
 from gofer.agent.events import Reminder, Said
 from gofer.agent.memory.items import Item, Viewer
 from gofer.agent.settings import Settings
+from gofer.agent.storage.files import HeldFiles
+from gofer.errors import GoferError
 
 EVENTS, PASSAGES = 1600, 350
 COUNTS = "SELECT (SELECT count(*) FROM events WHERE thread = 'long'), (SELECT count(*) FROM memories)"
@@ -59,3 +63,17 @@ async def test_a_deletion_that_was_cut_off_is_finished_by_a_start_and_before_a_n
         home = engine.services.home
         assert tuple((await home.database.rows(COUNTS))[0]) == (0, 0)
         assert not await home.threads.get("long") and await home.record.events("other")
+
+
+@pytest.mark.parametrize("size", [10, 2 << 20])
+async def test_a_file_that_is_on_its_way_does_not_bring_its_thread_back(home, size):
+    async def parts():
+        yield bytes(size)
+        await home.record.begin_deleting("gone")
+        await home.record.finish_deleting()
+        yield b"end"
+
+    await home.record.append("gone", Said(id="a", text="here it comes"))
+    with pytest.raises(GoferError, match="its thread was deleted"):
+        await HeldFiles(home.record, "gone").receive("a.bin", parts(), "phone")
+    assert not await home.threads.all() and not list(home.path.glob("files/*"))
