@@ -253,10 +253,10 @@ def _viewer(context: Context) -> Viewer:
 
 
 def _single_match(what: str, items: Sequence[Item], context: Context) -> Item | None:
-    """By id, by its whole text, or by words that fit one item only."""
+    """By id, else by its whole text, else by some of its words, if that fits one item only."""
     wanted = set(all_words(what))
     exact = [item for item in items if item.ref == what.strip(" []") or fold(item.text) == fold(what)]
-    fitting = exact[:1] or [
+    fitting = exact or [
         item for item in items if item.kind not in RAW and wanted and wanted <= set(all_words(item.searchable))
     ]
     if all(same_text(item.searchable, fitting[0].searchable) and not item.due for item in fitting[1:]):

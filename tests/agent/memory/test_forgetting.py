@@ -42,6 +42,17 @@ async def test_words_that_fit_only_a_look_alike_forget_nothing_and_its_message_s
     assert [text for text in await texts(mind, "passage") if "pill" in text] == [f"Remember: {after}"]
 
 
+async def test_a_text_that_two_reminders_or_two_lists_have_removes_neither(mind):
+    for hour, name in (("08", "groceries"), ("20", "camping")):
+        await mind.call("one", "remind", text="Take the pill", at=f"2099-01-01T{hour}:00")
+        await mind.call("one", "list", name=name, add=["milk"])
+    for tool, arguments in (("forget", {"what": "Take the pill"}), ("list", {"remove": ["milk"]})):
+        with pytest.raises(GoferError, match="Several items fit"):
+            await mind.call("one", tool, **arguments)
+    await mind.call("one", "list", name="camping", remove=["milk"])
+    assert await texts(mind, "reminder", "entry") == ["Take the pill", "Take the pill", "milk"]
+
+
 async def test_what_was_forgotten_is_off_the_disk_yet_comes_back_whole_after_a_restart(tmp_path):
     async with minding(tmp_path) as mind:
         for thread in "ab":
