@@ -130,9 +130,15 @@ def save_settings(home: Path, changes: dict[str, Any]) -> Settings:
     settings = with_changes(home, changes)
     make_private_folder(home)
     draft = home / "config.toml.new"
-    draft.touch(mode=0o600)
-    draft.write_text(tomli_w.dumps(_changed(home, changes)), encoding="utf-8")
-    draft.replace(home / "config.toml")
+    try:
+        draft.touch(mode=0o600)
+        with draft.open("wb") as file:
+            tomli_w.dump(_changed(home, changes), file)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(home / "config.toml")
+    except OSError as error:
+        raise GoferError(f"The settings were not saved in {home}: {error.strerror}.", "storage") from None
     return settings
 
 

@@ -73,5 +73,6 @@ def test_on_a_full_disk_gofer_starts_and_a_thread_can_be_deleted(rig, disk):
     rig.gofer.start()
     fill(disk)
     assert rig.gofer.api.post("/api/threads/t/frames", json={"type": "say", "id": "a", "text": "hi"}).status_code == 507
+    assert rig.gofer.api.put("/api/settings/ask", json={"ask": "every"}).status_code == 507
     rig.gofer.api.delete("/api/threads/old").raise_for_status()
     assert rig.script("Hello.").run("hi")["outcome"] == "done"
