@@ -80,6 +80,11 @@ class Sent:
         return self.approval is not None and self.approval.level == "change"
 
     @property
+    def is_attachment(self) -> bool:
+        """A file that the page sent ahead of its form, whose other values are still to go."""
+        return self.is_change and self.sending.action.startswith("upload ")
+
+    @property
     def more(self) -> bool:
         return bool(self.receipt and self.receipt.more)
 

@@ -198,14 +198,15 @@ class State:
             case e.Sending():
                 sent, self.approved = Sent(event, approval=self.approved), None
                 self.sent.append(sent)
-                sent.entered, self.entered = self.entered, {}
+                sent.entered, self.entered = self.entered, self.entered if sent.is_attachment else {}
                 self.sent_this_turn += [sent] * self.open
                 # A card that a hint made void comes again with the corrected values.
                 same = (event.action, event.url)
                 self.withheld = [each for each in self.withheld if (each.approval.action, each.approval.url) != same]
             case e.Receipt() if self.sent:
                 self.sent[-1].receipt = event
-                self.entered = self.sent[-1].entered if event.undone else {}
+                if not self.sent[-1].is_attachment:
+                    self.entered = self.sent[-1].entered if event.undone else {}
                 self._sent_after_all(self.sent[-1])
 
     def _wrote(self, writes: list[Write]) -> None:

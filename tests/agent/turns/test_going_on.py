@@ -6,7 +6,7 @@ import pytest
 from websockets.sync.client import connect
 
 from tests.support.gate import Gate
-from tests.support.model import act
+from tests.support.model import act, call
 from tests.support.server import wait_for
 from tests.support.stage import by_action, reads_marks, staged
 
@@ -63,14 +63,18 @@ def test_plain_commands_do_not_click_again_after_stop(plain):
 
 
 def test_values_lost_with_the_tab_are_put_in_again_and_nothing_else_is_done_twice(stage):
-    site = stage.site(CLAIM, done=DONE)
-    stage.judge(**JUDGE)
-    thread = stage.begin(site, *FILLING, then=["Shall I add a note?"])
-    thread.finish()
+    ahead = """<label>Proof <input type=file onchange="fetch('/files', {method: 'POST', body: files[0]})"></label>"""
+    site = stage.site(ahead + CLAIM, done=DONE, files="{}")
+    stage.judge(**JUDGE | {"stakes": by_action(Lodge="final", upload="change")})
+    attaching = [call("write_file", name="a.txt", text="proof"), act(("upload", "Proof", "a.txt"))]
+    thread = stage.begin(site, *FILLING, then=[*attaching, "Shall I add a note?"])
+    assert thread.finish()["changes"]
     thread = again(stage, thread)
     stage.script(act(("click", "Lodge")))
     assert thread.run("No, send it")["result"] == "filed"
-    assert site.writes == [("/done", "n=Rui&t=&a=on&c=2")]
+    # The page no longer shows the file, so that is given to it again.
+    assert [path for path, _ in site.writes] == ["/files", "/files", "/done"]
+    assert site.writes[-1][1] == "n=Rui&t=&a=on&c=2"
     assert thread.cards[0]["empty"] == ["Note"]
     assert "The tab had been closed" in stage.model.prompts[-2]
 
