@@ -1,6 +1,6 @@
 """Looking at one page outside any thread: with the saved logins and the network rules, storing nothing."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import AsyncExitStack
 
 from gofer.agent.browser_setup import browser_for
@@ -67,7 +67,7 @@ class _ReadOnlyHost:
     async def is_users_own(self, value: str) -> bool:
         return False
 
-    async def stakes(self, commit: Commit, like: str, endpoints: Sequence[str]) -> None: ...
+    async def stakes(self, commit: Commit, like: str, endpoints: Mapping[str, str]) -> None: ...
 
     async def outcome(self, commit: Commit, lines: Sequence[str]) -> None: ...
 

@@ -65,7 +65,7 @@ async def check_wish(record: Record, memory: Memory, judge: Judge, state: State,
 
 async def _is_asked(judge: Judge, state: State, watch: Watch, action: str) -> bool:
     origin = origin_of(watch.url or "") or ""
-    verdict = await judge.stakes(state, Commit(origin, action, {}, [], page=origin), action, [])
+    verdict = await judge.stakes(state, Commit(origin, action, {}, [], page=origin), action, {})
     return bool(verdict and verdict.asked)
 
 
