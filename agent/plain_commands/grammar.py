@@ -90,6 +90,8 @@ def _rules(now: datetime) -> list[tuple[str, Callable[..., Command]]]:
     writing = r",? (?:saying|with text|text) _(?:,? attaching (.+))?"
     length = rf"(\d{{1,5}}) ({'|'.join(_UNITS)})s?"
     watching = rf"(?: every {length})?(?: for {length})?(?:,? then _)?"
+    before_mail = r"(?:the )?(?=(?:this|that|first|second|third|\w+th|\d\w\w) mail\b)"
+    which_mail = rf"(?:mail (?:number )?|{before_mail})([^\s,]+)(?: mail)?"
     where = "(?: (?:where|with|of) (.+?))?"
     span = f"in {length}"
     often = "(daily|weekdays|weekly|monthly|yearly)"
@@ -138,11 +140,11 @@ def _rules(now: datetime) -> list[tuple[str, Callable[..., Command]]]:
         ),
         (rf"(send|draft)(?: a)? mail(?: from _)? to _ (?:with subject|subject|about) _{writing}", mail),
         (
-            rf"(?:(send|draft)(?: a)? )?reply to mail (\S+){writing}",
+            rf"(?:(send|draft)(?: a)? )?reply to {which_mail}{writing}",
             lambda how, id, *rest: mail(how or "send", None, None, None, *rest, reply_to=id),
         ),
-        (r"read mail (\S+)(?: part (\d+))?", lambda id, part: _call("mail_read", id=id, part=part)),
-        (r"hold mail (\S+) as (pdf|eml)", lambda id, kind: _call("mail_read", id=id, hold=kind.lower())),
+        (rf"read {which_mail}(?: part (\d+))?", lambda id, part: _call("mail_read", id=id, part=part)),
+        (rf"hold {which_mail} as (pdf|eml)", lambda id, kind: _call("mail_read", id=id, hold=kind.lower())),
         (r"read(?: file)? _(?: part (\d+))?", lambda name, part: _call("read_file", name=name, part=part)),
         (r"convert _ to (pdf|jpg|png)", lambda name, kind: _call("convert_file", name=name, to=kind.lower())),
         (r"shrink _ to (\d+) ?kb", lambda name, size: _call("convert_file", name=name, max_kb=size)),
@@ -154,7 +156,7 @@ def _rules(now: datetime) -> list[tuple[str, Callable[..., Command]]]:
         (r"remember(?: that|:)? (.+)", lambda text: _call("remember", text=text)),
         (r"recall _", lambda query: _call("recall", query=query)),
         (r"undo forget(?:ting)?(?: _)?", lambda what: _call("forget", what=what or "", undo=True)),
-        (r"forget _", lambda what: _call("forget", what=what)),
+        (r"(?:forget|cancel reminder) _", lambda what: _call("forget", what=what)),
         (
             rf"remind me {often} from {moment}(?: to|:)? _",
             lambda how, at, text: _call("remind", text=text, at=at, repeat=how),

@@ -9,19 +9,20 @@ from datetime import UTC, datetime
 from itertools import takewhile
 
 from gofer.agent.llm.types import Call, Prompt, Reply
-from gofer.agent.plain_commands import grammar
+from gofer.agent.plain_commands import grammar, positions
 from gofer.agent.plain_commands.wording import for_a_person
 from gofer.agent.threads.parts import Exchange
 from gofer.agent.threads.state import State
 from gofer.agent.threads.summary import rows_run
 from gofer.browser_tools.driver import MOST_STEPS
 from gofer.browser_tools.step import Step
+from gofer.errors import GoferError
 from gofer.text import clip, counted, one_line
 
 _CONTINUE = re.compile(r"(?:please )?(?:continue|go on|carry on|resume|retry|try again)[.!]?", re.IGNORECASE)
 _NEEDS_MODEL = (
     "This needs a model: {command!r} is not one of the plain commands, and nothing was run.\n"
-    "To set one, run `gofer setup`, open Settings, or set GOFER_MODEL. Until then, write commands such as: "
+    "Choose one under Settings, or with `gofer setup` or GOFER_MODEL. Until then, write commands such as: "
     "go to example.com; fill Search with trains; press Enter"
 )
 
@@ -52,7 +53,11 @@ class StepReader:
             commands = left + commands if went_well else commands + left
         if not commands:
             return Reply(_summary(state) if under_way else "There is nothing to continue.")
-        return Reply(calls=[_next_call(commands, now)])
+        try:
+            return Reply(calls=[positions.chosen(state, _next_call(commands, now))])
+        except GoferError as error:
+            rest = " The commands after that were not run." * (len(commands) > 1)
+            return Reply(f"{error}{rest}" + f"\n\n{_summary(state)}" * under_way, cause="input")
 
 
 def goes_elsewhere(state: State) -> bool:
@@ -123,6 +128,8 @@ def _failure(last: Exchange, state: State) -> str:
     rest = "\nThe steps after it were not run." * (len(_left_over(last, state)) > 1)
     if _was_refused(last, state):
         return f"You refused, so it was not sent.{rest}"
+    if not last.steps and last.call.name != "act":
+        return for_a_person(state, last, clip(last.report, 4000)) + rest
     failed = next((stepped.text for stepped in last.steps if not stepped.ok), last.report)
     return f"A step failed: {clip(failed, 1500)}{rows_run(last)}{rest}"
 
@@ -130,7 +137,7 @@ def _failure(last: Exchange, state: State) -> str:
 def _summary(state: State) -> str:
     own = [x for x in state.exchanges if x.call.seq > max(state.answered_at, state.started_at) and x.result]
     told = [
-        clip(for_a_person(x.result.text) if x.call.kind == "memory" else x.result.text, 4000)
+        clip(for_a_person(state, x, x.result.text), 4000)
         for x in own
         if x.result and x.call.name != "act" and x.call.by == "model"
     ]

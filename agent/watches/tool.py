@@ -179,7 +179,8 @@ class WatchTool:
 
     async def _stop(self, context: Context, words: str) -> Result:
         standing, wanted = await self._visible(context), wording(words)
-        exact = [each for each in standing if words.strip().casefold() in (each.until.casefold(), each.url)]
+        listed = [each for each in standing if words == _line(each, context).partition("\n")[0]]
+        exact = listed or [each for each in standing if words.strip().casefold() in (each.until.casefold(), each.url)]
         fitting = exact or [e for e in standing if wanted.within(wording(f"{e.until} {e.url or e.mail}")) == 1]
         fitting = [each for each in fitting if each.thread == context.thread] or fitting
         if len(fitting) != 1:

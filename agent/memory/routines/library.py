@@ -46,9 +46,9 @@ class Routines:
         found = found[:1] or [item for item in routines if wanted.within(wording(item.name)) == 1]
         if len(found) == 1:
             return found[0]
-        listed = "; ".join(f"{item.ref} {item.name}" for item in (found or routines)[:10]) or "none"
+        listed = "".join(f'\n[{item.ref}] routine "{item.name}"' for item in (found or routines)[:10]) or " none."
         raise GoferError(
-            f"{'Several routines fit' if found else 'No routine is named'} {name[:80]!r}. There are: {listed}."
+            f"{'Several routines fit' if found else 'No routine is named'} {name[:80]!r}. There are:{listed}"
         )
 
     async def sign_in(self, viewer: Viewer, site: str | None) -> list[Item]:

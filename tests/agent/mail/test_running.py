@@ -29,6 +29,9 @@ def test_a_mailbox_added_by_the_command_is_used_at_once_and_its_ticket_is_kept(g
     thread = gofer.thread()
     [found] = re.findall(r"^\[(\w+)\]", result_of(thread, "search mail for 예약"), re.MULTILINE)
     assert "Ticket 555 to Tallinn" in result_of(thread, f"read mail {found}")
+    assert f"1. [{found}]" in thread.all("answer")[0]["text"]
+    assert 'held as "Your order.eml"' in result_of(thread, "read the first mail; hold this mail as eml")
+    assert "no mail with the number 1" in thread.run("search mail for nothing-like-it; read mail 1")["text"]
     assert "Ticket 555" in result_of(gofer.thread(), "read e-ticket.pdf")
 
     [document] = gofer.api.get("/api/documents", params={"q": "tallinn"}).json()

@@ -1,3 +1,4 @@
+import re
 import socket
 from datetime import UTC, datetime
 
@@ -61,6 +62,9 @@ NOW = datetime(2027, 1, 4, 9, tzinfo=UTC)
         ("undo forget", [Call("forget", {"what": "", "undo": True})]),
         ("find my booking and file the claim", [None]),
         ("open my mail", [None]),
+        ("read the second mail part 2", [Call("mail_read", {"id": "second", "part": "2"})]),
+        ("reply to this mail, saying Yes", [Call("mail_send", {"reply_to": "this", "text": "Yes"})]),
+        ("read the mail", [Call("read_file", {"name": "the mail"})]),
     ],
 )
 def test_commands_are_read_as_people_type_them(text, commands):
@@ -143,3 +147,31 @@ def test_a_step_on_a_page_that_did_not_load_names_the_cause(rig):
         thread = rig.script()
         thread.run(f"go to http://127.0.0.1:{deaf.getsockname()[1]}/form")
         assert "cannot be reached" in thread.run("fill Part with rim")["text"]
+
+
+def test_a_person_chooses_by_position_and_a_script_by_id(rig):
+    thread = rig.script()
+
+    def answer(text):
+        thread.run(text)
+        return thread.all("answer")[-1]["text"]
+
+    def listed(text):
+        return re.findall(r"^(\d)\. .*: pill (\w+)$", answer(text), re.MULTILINE)
+
+    words = ["one", "two", "six", "ten"]
+    answer("; ".join(f"remind me to pill {word} at 209{n}-01-01" for n, word in enumerate(words)))
+    assert sorted(word for _, word in listed("forget pill")) == sorted(words)
+    assert listed("show reminders") == [("1", "one"), ("2", "two"), ("3", "six"), ("4", "ten")]
+    last = re.findall(r"^\[(m\d+)\]", thread.all("tool_result")[-1]["text"], re.MULTILINE)[-1]
+    for wrong in ("forget 5", "forget 0", "run routine 1", "read mail 1", "stop watching 1"):
+        assert "The last list in this thread has no" in answer(wrong)
+    # The numbers are those that were shown, also once an entry has gone.
+    assert listed(f"forget the first; cancel reminder #2; forget {last}; show reminders") == [("1", "six")]
+    assert "pill ten" in answer("undo forget")
+
+    answer(f"watch {rig.site.url}/form until Sold; watch {rig.site.url}/form until Sold out")
+    both = answer("show reminders; show watches")
+    assert re.search(r"^4\. watching .*“Sold out”", both, re.MULTILINE), both
+    assert answer("stop watching 4").endswith("“Sold out”.")
+    assert not re.search(r"\bm\d+\b|\bid\b", "\n".join(each["text"] for each in thread.all("answer")))
