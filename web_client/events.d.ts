@@ -27,7 +27,7 @@ type Fields = {
   nudge: { guard: string; text: string };
   notice: { text: string; kind: string };
   reminder: { text: string; source?: string };
-  answer: { text: string };
+  answer: { text: string; cause: string | null };
   turn_ended: { outcome: "done" | "stopped" | "stuck" | "failed" | "interrupted"; text: string; cause: string | null; filed: boolean | null; result: Result | null; changes: string[] };
   unreadable: {};
 };

@@ -245,7 +245,8 @@ def _explained(error: Exception, address: ImapAddress) -> str:
     server, said = address.server, server_words(error)[:200]
     if isinstance(error, ssl.SSLCertVerificationError):
         why = getattr(error, "verify_message", said).rstrip(".")
-        return f"The certificate of {server} is not trusted ({why}); if it is your own, give it with --certificate."
+        remedy = "paste it into the phone's form, or pass --certificate"
+        return f"The certificate of {server} is not trusted ({why}); if it is your own, {remedy}."
     if _timed_out(error):
         hint = "" if address.tls else " If it expects TLS at once, use imaps://."
         return f"{server} did not answer in time.{hint}"

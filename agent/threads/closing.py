@@ -177,6 +177,7 @@ def _why_not(sent: Sent) -> str:
         return f"the {_party(sent.sending.url)}'s answer was not seen, so it may have gone through."
     why, said = one_line(receipt.why, 300).rstrip("."), one_line(receipt.text, 200)
     caution = f" {_caution(sent)}" * (sent.unknown and (receipt.status or 500) >= 500)
+    said += "." * bool(caution and said[-1:].isalnum() and said not in why)
     return (f"{why}. The {_party(receipt.url)} said: {said}" if said and said not in why else f"{why}.") + caution
 
 

@@ -60,6 +60,8 @@ def at_level(
 
 def _left_empty(action: Action, mask: Mask) -> list[str]:
     empty = [each for each in action.form if not (each.value or each.old or each.search) and each.kind != "radio"]
+    # A file field has no value here; what is attached is in `files`.
+    empty = [each for each in empty if not (each.kind == "file" and action.files)]
     return list(_labelled((each for each in empty if each.label), mask))[:_MOST_DETAILS]
 
 

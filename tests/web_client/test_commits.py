@@ -32,6 +32,7 @@ def test_an_approval_shows_what_will_be_sent_and_survives_a_reload(new_phone, re
     expect(card.get_by_role("heading")).to_have_text(site.host)
     expect(card.get_by_role("term")).to_contain_text(["Member", "File"])
     expect(card.get_by_role("definition")).to_contain_text(["LK42", "ticket.txt"])
+    assert "Left empty: Flight" in card.text_content() and "Flight, Ticket" not in card.text_content()
     wait_for(lambda: card.get_by_role("img").evaluate("image => image.naturalWidth"))
     expect(phone.button("Approve")).to_be_in_viewport(ratio=1)
     expect(phone.button("Send")).to_have_count(1)

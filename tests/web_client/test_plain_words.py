@@ -50,6 +50,21 @@ def test_a_turn_shows_its_cost_and_a_late_message_is_marked_as_read(phone):
     assert phone.page.evaluate(fold, events) == [None, None, "read", "$0.006"]
 
 
+def test_ids_and_refs_are_left_out_of_plain_answers_and_a_toast_stands_above_a_sheet(phone):
+    answer = """async (event) => (await import("/thread/words.js")).answerText(event)"""
+    assert phone.page.evaluate(answer, {"text": "1 mail:\n1. [m4byutlz4r] Bills"}) == "1 mail:\n1. Bills"
+    failure = {"text": 'The nearest: [@1 text "Member"], [@4 button "Send"]', "cause": "site"}
+    assert phone.page.evaluate(answer, failure) == "The nearest: “Member”, “Send”"
+
+    phone.go("memory")
+    phone.button("Recently removed").tap()
+    expect(sheet := phone.page.get_by_role("dialog")).to_be_visible()
+    phone.page.evaluate("""async () => (await import("/app/dom.js")).toast("Not saved.")""")
+    expect(sheet.locator("#toast")).to_have_count(1)
+    phone.in_sheet("Close").tap()
+    expect(phone.page.locator("body > #toast")).to_have_count(1)
+
+
 def test_on_the_home_screen_a_file_opens_inside_the_app(new_phone, gofer):
     phone = new_phone()
     phone.page.add_init_script("navigator.standalone = true")

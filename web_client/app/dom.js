@@ -86,6 +86,9 @@ let toastTimer = 0;
 export function toast(message, action) {
   const holder = byId("toast");
   const text = sentence(message);
+  // All outside an open sheet is dimmed or covered.
+  const top = [...document.querySelectorAll("dialog[open]")].at(-1) ?? document.body;
+  if (holder.parentElement !== top) top.append(holder);
   fill(holder, h("p", {}, text, action));
   clearTimeout(toastTimer);
   toastTimer = setTimeout(() => fill(holder), (action ? 8000 : 2500) + text.length * 45);
@@ -93,6 +96,9 @@ export function toast(message, action) {
 
 /** @param {unknown} error */
 export const sentence = (error) => (error instanceof Error ? error.message : String(error));
+
+/** The server's sentences put a command between backticks. @param {string} text */
+export const withCode = (text) => text.split(/`([^`\n]+)`/).map((part, at) => (at % 2 ? h("code", {}, part) : part));
 
 /** @param {string} id */
 export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));

@@ -78,7 +78,12 @@ const caseRow = (filed) =>
   row({
     icon: iconOf(filed),
     title: dotted(filed.reference, shorten(filed.title, 80)),
-    detail: dotted(STATES[filed.state], day(filed.at), receiver(filed), shorten(filed.evidence, 90)),
+    detail: h(
+      "div",
+      {},
+      dotted(STATES[filed.state], day(filed.at), receiver(filed)),
+      h("p", "sentence", shorten(filed.evidence.replace(/^Not confirmed: /, ""), 90)),
+    ),
     to: threadLink(filed.thread, "cases", filed.seq),
   });
 

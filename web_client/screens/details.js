@@ -2,7 +2,7 @@
 
 import { api, path } from "../app/api.js";
 import { h, toast } from "../app/dom.js";
-import { count, duration, money, size } from "../app/format.js";
+import { count, duration, money, shorten, size } from "../app/format.js";
 import { threadLink, threadsChanged } from "../app/place.js";
 import { fileLink } from "../thread/cards.js";
 import { ask, bar, confirmDelete, downloadRow, field, group, loading, nothing, row, screen, toggle } from "./kit.js";
@@ -59,7 +59,7 @@ export function open({ thread, signal }) {
 function workingState(thread, { goal, facts, decisions, next }) {
   return [
     group("Working state", [
-      goal ? row({ title: goal, detail: "Goal" }) : null,
+      goal ? row({ title: shorten(goal, 200), detail: "Goal" }) : null,
       next ? row({ title: next, detail: "Next" }) : null,
     ]),
     group(
@@ -78,7 +78,7 @@ function workingState(thread, { goal, facts, decisions, next }) {
 function figures(stats) {
   const shown = {
     Rounds: stats.rounds.toLocaleString(),
-    Cost: stats.usd === null ? "Unknown" : money(stats.usd),
+    Cost: stats.usd !== null ? money(stats.usd) : stats.input_tokens ? "Unknown" : "–",
     Tokens: (stats.input_tokens + stats.output_tokens).toLocaleString(),
     "In the model": duration(stats.model_ms),
     "In tools": duration(stats.tool_ms),

@@ -66,7 +66,7 @@ export function keyboard(watch) {
     const type = focused?.kind === "password" || (box.type === "password" && box.value) ? "password" : "text";
     if (box.type !== type) box.type = type;
     box.inputMode = KEYBOARDS[focused?.kind ?? ""] ?? "text";
-    box.placeholder = focused ? "Type here" : "Tap a field, then type here";
+    box.placeholder = focused?.kind === "password" ? "Type here. Keys are not recorded." : focused ? "Type here" : "Tap a field, then type here";
     return focused;
   }
 

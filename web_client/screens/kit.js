@@ -1,7 +1,7 @@
 // The parts that the lazily loaded screens are made of.
 
 import { api } from "../app/api.js";
-import { button, fill, h, iconButton, sentence, toast } from "../app/dom.js";
+import { button, fill, h, iconButton, sentence, toast, withCode } from "../app/dom.js";
 import { icon } from "../app/icons.js";
 import { goBack } from "../app/place.js";
 
@@ -38,7 +38,7 @@ export function loading(draw) {
 }
 
 /** @param {unknown} error */
-export const problem = (error) => h("p", { className: "warning bad", role: "alert" }, icon("alert"), sentence(error));
+export const problem = (error) => h("p", { className: "warning bad", role: "alert" }, icon("alert"), h("span", {}, ...withCode(sentence(error))));
 
 /** @param {string} text */
 export const nothing = (text) => h("p", "empty-note", text);
@@ -156,6 +156,7 @@ export async function modal(className, label, content) {
   dialog.showModal();
   await new Promise((resolve) => (dialog.onclose = resolve));
   removeEventListener("hashchange", close);
+  document.body.append(...dialog.querySelectorAll("#toast"));
   dialog.remove();
   return dialog.returnValue === "done";
 }

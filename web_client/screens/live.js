@@ -29,6 +29,7 @@ class LiveView {
   #blank = nothing("Connecting…");
   #cards = h("div", "stack cards");
   #address = iconButton("write", "Address, forward and reload", () => this.#askAddress());
+  #magnify = iconButton("search", "Zoom", () => this.zoom.toggle());
   #dock = h("div", "dock");
   /** @type {import("./watch.js").Page | null} */
   #page = null;
@@ -61,7 +62,7 @@ class LiveView {
       h("div", "titles", this.#title, this.#status),
       threadLink(thread.thread),
       this.#address,
-      iconButton("search", "Zoom", () => this.zoom.toggle()),
+      this.#magnify,
     );
     this.element = h("div", "screen live", header, this.zoom.element, this.#dock);
     // The height also changes for the keyboard, which must not move the page. A turning phone settles in several steps.
@@ -121,7 +122,7 @@ class LiveView {
       this.zoom.setSize(page.width, page.height);
       URL.revokeObjectURL(old);
     }
-    image.hidden = !pictured;
+    image.hidden = this.#magnify.hidden = !pictured;
     this.#blank.hidden = pictured;
   };
 
@@ -136,7 +137,7 @@ class LiveView {
     const { doing, asking } = this.thread.view;
     const status = this.#inControl
       ? this.#url
-        ? "You are in control. Keys are not recorded."
+        ? "You are in control"
         : "No page is open"
       : asking
         ? "Waiting for you"
@@ -219,9 +220,9 @@ class LiveView {
     const send = (/** @type {object} */ given) => this.watch.send(given);
     fill(
       this.#cards,
+      notices.length > 0 && noticesCard(notices, this.thread.thread, send),
       dialog && dialogCard(dialog, send),
       wants_file && fileCard(wants_file, this.thread.thread, this.watch),
-      notices.length > 0 && noticesCard(notices, this.thread.thread, send),
     );
     this.#cards.hidden = !this.#cards.firstChild;
   }

@@ -2,13 +2,14 @@
 
 import { api, path } from "../app/api.js";
 import { h, toast } from "../app/dom.js";
+import { icon } from "../app/icons.js";
 import { save } from "../app/saved.js";
 import { bar, field, form, help, input, loading, screen } from "./kit.js";
 
 /** @typedef {Record<string, string | number | null> & {has_key: boolean, fixed: string[]}} Settings */
 
 const PROVIDERS = {
-  "": "None: plain steps only",
+  "": "None: plain commands only",
   anthropic: "Anthropic",
   openai: "OpenAI",
   google: "Google Gemini",
@@ -69,7 +70,7 @@ function models(settings, reload) {
   const others = h(
     "details",
     "fold",
-    h("summary", {}, "Other models for background work…"),
+    h("summary", {}, h("span", {}, "Other models for background work"), icon("next")),
     h(
       "div",
       "form",

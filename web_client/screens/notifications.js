@@ -12,7 +12,7 @@ const ios = "standalone" in navigator && navigator.maxTouchPoints > 0;
 
 function obstacle() {
   if (!isSecureContext)
-    return "Notifications need HTTPS, and this address is plain HTTP. Gofer's guide to remote access sets that up.";
+    return "Notifications need HTTPS or another app. This address is plain HTTP, so add a service below.";
   if (ios && !installed) return "On an iPhone or iPad, notifications work only once Gofer is on the Home Screen.";
   if (!("PushManager" in window && "Notification" in window)) return "This browser has no web push.";
   return (

@@ -1,10 +1,10 @@
 // What a browser draws outside its picture of the page, as the app's own: lists, dates, files, dialogs and the address.
 
 import { api, path, upload } from "../app/api.js";
-import { button, fill, h, toast } from "../app/dom.js";
+import { button, fill, h, iconButton, toast } from "../app/dom.js";
 import { size } from "../app/format.js";
 import { icon } from "../app/icons.js";
-import { ask, field, form, group, input, nothing, row, searchBox, sheet } from "./kit.js";
+import { field, form, group, input, nothing, row, searchBox, sheet } from "./kit.js";
 
 /** @typedef {(input: object) => Promise<unknown>} Send @typedef {import("./watch.js").Choice} Choice */
 /** @typedef {import("./watch.js").Page} Page */
@@ -27,8 +27,12 @@ export const hasPicker = ({ kind }) => kind === "select" || Object.hasOwn(PICKED
  */
 export function picker({ kind, choices, multiple }, send) {
   if (kind === "select") return listSheet(choices, multiple, send);
-  const box = h("input", { className: "input", type: kind });
-  return ask("Choose", "Set", () => send({ type: "choose", value: box.value }), field(PICKED[kind], box));
+  const box = h("input", { className: "input", type: kind, required: true });
+  // The page's value is never sent to the phone, so an untouched box must not wipe it.
+  return sheet("Choose", (done) => {
+    const set = (/** @type {string} */ value) => send({ type: "choose", value }).then(done);
+    return [form("Set", () => set(box.value), field(PICKED[kind], box)), kind !== "color" && button("button plain", () => set(""), "Leave it empty")];
+  });
 }
 
 /** @param {Choice[]} choices @param {boolean} multiple @param {Send} send */
@@ -154,13 +158,17 @@ export function fileCard({ accept, multiple }, thread, watch) {
   return h(
     "div",
     "card",
-    h("p", "eyebrow", multiple ? "The page asks for files" : "The page asks for a file"),
+    h(
+      "div",
+      "closable",
+      h("p", "eyebrow", multiple ? "The page asks for files" : "The page asks for a file"),
+      iconButton("close", "Cancel", () => (uploading.abort(), give([]))),
+    ),
     box,
     bar,
     h(
       "div",
       "keys",
-      button("button", () => (uploading.abort(), give([])), "Cancel"),
       button("button", fromThread, "From this thread"),
       button("button primary", () => box.click(), "From this phone"),
     ),

@@ -91,7 +91,7 @@ export function open({ signal }) {
         of("routine").map((item) =>
           row({ title: item.name, detail: provenance(item), to: () => routine(item, reload, of("routine")).then(reload) }),
         ),
-        "The steps of errands that worked. What a routine submits still needs your approval.",
+        "The steps of errands that worked. A routine asks for your approval as any errand does.",
       ),
       removed,
     ];

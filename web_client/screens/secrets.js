@@ -107,7 +107,7 @@ function importFile() {
 /** @param {Imported} imported */
 function importReport({ passwords, seeds, known, warning, unusable }) {
   const keys = seeds > 0 ? ` and ${count(seeds, "key")} for one-time codes` : "";
-  const rows = unusable.map(({ line, title, reason }) => row({ title: dotted(`Line ${line}`, title), detail: reason }));
+  const rows = unusable.map(({ line, title, reason }) => row({ title: dotted(`Line ${line}`, title), detail: h("p", "sentence", reason) }));
   return [
     h("p", { role: "status" }, `Imported ${count(passwords, "password")}${keys}.`, known > 0 && ` ${known} were here already.`, warning && ` ${warning}`),
     help("The file holds your passwords unencrypted: delete it now."),

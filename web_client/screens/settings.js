@@ -9,12 +9,12 @@ export function open() {
     save("me", me);
     return [
       group("What Gofer works with", [
-        row({ icon: "model", title: "Model and limits", detail: me.model ?? "None: plain steps only", to: "#/model" }),
-        row({ icon: "mail", title: "Mailboxes", detail: "Read directly, never changed", to: "#/mail" }),
-        row({ icon: "key", title: "Secrets", detail: "Passwords and one-time codes", to: "#/secrets" }),
+        row({ icon: "model", title: "Model and limits", detail: me.model ?? "None: plain commands only", to: "#/model" }),
+        row({ icon: "mail", title: "Mailboxes", detail: "To search, read and send mail", to: "#/mail" }),
+        row({ icon: "key", title: "Secrets", detail: "Passwords, codes and payment cards", to: "#/secrets" }),
       ]),
       group("Trust", [
-        row({ icon: "alert", title: "When Gofer asks", detail: "And requests that only read", to: "#/asking" }),
+        row({ icon: "alert", title: "When Gofer asks", detail: "Before what is final, or every change", to: "#/asking" }),
         row({ icon: "check", title: "Trusted sites", detail: "Where Gofer need not ask", to: "#/trusted" }),
         row({ icon: "phone", title: "Devices", detail: "Pair one, or sign one out", to: "#/devices" }),
       ]),

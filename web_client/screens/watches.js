@@ -77,7 +77,7 @@ function edit(watch, floor) {
       "Save",
       () => save().then(done),
       field("Waiting for", until),
-      field("Then do", then, "Optional. What it submits still needs your approval."),
+      field("Then do", then, "Optional. It asks for your approval as any errand does."),
       field("Check", every),
       field("Give up on", ends),
     ),

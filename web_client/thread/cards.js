@@ -57,6 +57,16 @@ export function values({ fields, files, old }, thread) {
   );
 }
 
+/** Like commits stand among the fields, and each repeats the deed. @param {Stored<"approval">} approval @param {string} deed */
+function withPlainLikes(approval, deed) {
+  const lead = `${deed} in "`;
+  const fields = Object.entries(approval.fields).map(([label, value]) => [
+    label,
+    approval.together > 1 && label.startsWith("And (") && value.startsWith(lead) ? value.slice(lead.length, -1) : value,
+  ]);
+  return { ...approval, fields: Object.fromEntries(fields) };
+}
+
 /** @param {Stored<"decided"> | undefined} decided */
 function decision(decided, corrected = false) {
   if (!decided) return "Not decided";
@@ -80,11 +90,11 @@ export function approvalCard(approval, { waits, decided, corrected }, { thread, 
   const deed = approval.action.replace(` in "${about}"`, "");
   const action = h("p", { className: "muted sentence", dir: "auto" }, dotted(deed, given > 6 && count(given, "value")));
   const body = [
-    !isMail(url) && approval.title && h("p", { className: "muted small", dir: "auto" }, approval.title),
+    !isMail(url) && approval.title && h("p", "muted small", "On the page “", h("bdi", {}, approval.title), "”"),
     about && h("b", { dir: "auto" }, about),
     !deed.includes(sentence) && sentence !== about && h("blockquote", { dir: "auto" }, sentence),
-    values(approval, thread),
-    approval.empty?.length > 0 && h("p", { className: "muted small", dir: "auto" }, `Left empty: ${approval.empty.join(", ")}`),
+    values(withPlainLikes(approval, deed), thread),
+    !admits && approval.empty?.length > 0 && h("p", { className: "muted small", dir: "auto" }, `Left empty: ${approval.empty.join(", ")}`),
     details.length > 0 && h("ul", "goods", ...details.map((line) => h("li", { dir: "auto" }, line))),
     leaves && h("p", "warning", icon("alert"), `Goes to another site: ${originOf(url)}`),
     warning && h("p", "warning", icon("alert"), warning),
@@ -125,7 +135,7 @@ export function approvalCard(approval, { waits, decided, corrected }, { thread, 
       button("button", () => decide(id, false), "Refuse"),
       approve,
     ),
-    approval.endpoint && reads,
+    approval.endpoint && !approval.files.length && reads,
   );
 }
 

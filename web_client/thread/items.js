@@ -1,6 +1,6 @@
 // How each item of the timeline looks.
 
-import { button, h } from "../app/dom.js";
+import { button, h, withCode } from "../app/dom.js";
 import { count, dotted, hostOf, money } from "../app/format.js";
 import { icon } from "../app/icons.js";
 import { threadLink } from "../app/place.js";
@@ -8,6 +8,7 @@ import { bubble, HAND_BACK } from "./bubble.js";
 import { approvalCard, fileCard, fileLink, passwordOffer, questionCard } from "./cards.js";
 import { markdown } from "./markdown.js";
 import { changeList, closingLine, receiptCard } from "./receipts.js";
+import { answerText } from "./words.js";
 
 const HINTS = { queued: "Queued", read: "Read", kept: "Queued for next time" };
 const ENDINGS = { done: "Done", stuck: "Stuck", failed: "Failed", interrupted: "Interrupted" };
@@ -37,7 +38,7 @@ export function render(item, actions) {
       return bubble(event.text, mark || { schedule: "Scheduled", mcp: "From an MCP client" }[event.via]);
     }
     case "answer":
-      return h("div", "answer", markdown(event.text), ...lastLines(item));
+      return h("div", "answer", markdown(answerText(event)), needsModel(event) && modelLink("Choose a model"), ...lastLines(item));
     case "approval":
       return approvalCard(event, item, actions);
     case "receipt":
@@ -64,6 +65,12 @@ export function render(item, actions) {
       return h("p", "note", icon("alert"), "This part of the record is damaged.");
   }
 }
+
+/** @param {Stored<"answer">} answer */
+const needsModel = ({ cause, text }) => cause === "input" && text.startsWith("This needs a model");
+
+/** @param {string} label */
+const modelLink = (label) => h("a", { className: "button", href: "#/model" }, label);
 
 /** @param {Item} item */
 const lastLines = ({ closing, usd }) => [closingLine(closing), usd ? h("p", "note cost", `This turn cost ${money(usd)}`) : null];
@@ -109,15 +116,18 @@ function ending({ outcome, cause, seq }, item, { thread, say }) {
   if (outcome === "stopped") {
     const words = item.paused ? "Paused" : "Stopped (conversation context kept)";
     const line = h("div", "note offer", icon("stop"), h("span", {}, words), resume);
-    return h("div", "answer", line, ...lastLines(item));
+    // It would stand right above what the user then sent by hand.
+    const closing = item.paused && item.closing?.result === "nothing" ? undefined : item.closing;
+    return h("div", "answer", line, ...lastLines({ ...item, closing }));
   }
   const record = h("a", { className: "button", href: threadLink(thread, "record", seq) }, "See why");
   return h(
     "section",
     "card ending",
     h("p", "eyebrow", icon("alert"), dotted(ENDINGS[outcome], cause && CAUSES[cause])),
-    h("p", { className: "text sentence", dir: "auto" }, text.replace(`${ENDINGS[outcome]}: `, "").replace(STEP_LOG, "")),
+    h("p", { className: "text sentence", dir: "auto" }, ...withCode(text.replace(`${ENDINGS[outcome]}: `, "").replace(STEP_LOG, ""))),
     ...lastLines(item),
     resume && h("div", "pair", record, resume),
+    resume && outcome === "failed" && cause === "model" && modelLink("Check the model's settings"),
   );
 }

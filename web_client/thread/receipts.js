@@ -29,12 +29,13 @@ export function receiptCard({ confirmed, more, why, text, evidence, url, status,
   /** @param {string} label @param {(string | number)[]} rest */
   const caseLink = (label, ...rest) => h("a", { className: "button", href: threadLink(thread, "cases", ...rest) }, label);
   const done = !approval ? "Confirmed" : approval.level === "change" ? "Changed" : "Filed";
+  const deleted = done === "Filed" && approval?.harm === "destroys" && "Deleted";
   const mailed = done === "Changed" ? "Saved as a draft" : "Sent";
   const title = h(
     "div",
     {},
-    h("h2", {}, icon(confirmed ? "check" : "alert"), confirmed ? (isMail(url) && mailed) || done : "Not confirmed"),
-    h("p", "muted", dotted(hostOf(url), status && !why.includes(`HTTP ${status}`) && `HTTP ${status}`)),
+    h("h2", {}, icon(confirmed ? "check" : "alert"), confirmed ? (isMail(url) && mailed) || deleted || done : "Not confirmed"),
+    h("p", "muted", dotted(hostOf(url), !confirmed && status && status >= 400 && !why.includes(`HTTP ${status}`) && `HTTP ${status}`)),
     words("muted", shorten(approval?.about ?? "", 120)),
   );
   return h(
@@ -43,7 +44,7 @@ export function receiptCard({ confirmed, more, why, text, evidence, url, status,
     h("header", {}, title, picture(thread, digest, "The site's reply")),
     words("sentence", !confirmed ? why : isMail(url) ? "The mail server said:" : evidence && EVIDENCE[evidence]),
     text && quotation(text),
-    done === "Filed" && confirmed && h("div", "pair", caseLink("Follow it up", seq, "follow"), caseLink("Open the case", seq)),
+    done === "Filed" && confirmed && !deleted && h("div", "pair", caseLink("Follow it up", seq, "follow"), caseLink("Open the case", seq)),
   );
 }
 

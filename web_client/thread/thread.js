@@ -167,9 +167,11 @@ export class Thread {
       rows.push({ key: "welcome", version: JSON.stringify(me), draw: () => welcome(me, this.say) });
     this.timeline.show(rows);
 
-    const asked = asking?.event.type === "approval" ? "Or type a correction" : "Type your answer";
+    // A password typed here would reach the model.
+    const hasOwnWay = asking?.event.type === "question" && (asking.event.sign_in || asking.event.take_over);
+    const asked = asking?.event.type === "approval" ? "Or type a correction" : hasOwnWay ? "Or say what to do instead" : "Type your answer";
     this.composer.show(asking ? asked : doing ? "Add a hint" : "What needs doing?", doing !== "");
-    const banner = reachable ? "" : "No connection. What you write is kept and goes out later.";
+    const banner = reachable ? "" : "No connection. What you write goes out later.";
     if (this.#banner.textContent !== banner) fill(this.#banner, banner);
     this.#announce();
     this.changes.dispatchEvent(new Event("change"));
@@ -252,7 +254,7 @@ function welcome(me, say) {
     h("h2", {}, "What can I take off your hands?"),
     h("p", "muted", "I work in a real browser, and ask before I pay, send or delete in your name."),
     demo,
-    me && !me.model && h("p", "muted small", "With no model, I follow plain steps such as “go to example.com; look”."),
+    me && !me.model && h("p", "muted small", "With no model, I follow plain commands such as “go to example.com; look”."),
     me && !me.model && h("a", { className: "button plain", href: "#/model" }, "Choose a model"),
   );
 }

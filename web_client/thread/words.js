@@ -16,7 +16,7 @@ const filledWith = (value) => (/\{\{\s*secret:/.test(value ?? "") ? "a stored se
  * @param {Step} step @returns {[string, string, string]}
  */
 function partsOf({ do: verb, target, value }) {
-  const name = shorten(target ?? "", 50);
+  const name = /^@\d+$/.test(target ?? "") ? "a part of the page" : shorten(target ?? "", 50);
   switch (verb) {
     case "goto":
       return ["open", "Opened", placeOf(value ?? name)];
@@ -53,6 +53,17 @@ function partsOf({ do: verb, target, value }) {
   }
 }
 
+/** A failure is worded for the model, which chooses by ref or id. @param {string} text */
+export const withoutRefs = (text) =>
+  text
+    .replace(/\[@\d+ [\w-]+ "(.*?)"\]/g, "“$1”")
+    .replace(/^@\d+ is not on the page any more;.*/, "It is not on the page any more.")
+    .replace(/\[m\w+\] | Give the id of one:/g, "");
+
+/** What plain commands answer keeps a mail's id for scripts, and names near controls by ref. @param {Stored<"answer">} answer */
+export const answerText = ({ text, cause }) =>
+  text.replace(/^(\d+\. )\[m[a-z2-7]{9}\] /gm, "$1").replace(/The nearest: .*/, (near) => (cause ? withoutRefs(near) : near));
+
 /** @param {Stored<"step">} event */
 export function stepLine({ step, ok }) {
   const [plain, done, rest] = partsOf(step);
@@ -82,6 +93,10 @@ export function callLines({ name, arguments: given }) {
     mail_read: ["Reading", "Read", "a mail"],
     recall: ["Searching", "Searched", `memory for ${quoted(given.query)}`],
     remember: ["Remembering", "Remembered", quoted(given.text)],
+    forget: ["Looking", "Looked", `for what to ${given.undo ? "bring back" : "forget"}`],
+    list: given.add || given.remove ? ["Changing", "Changed", "a list"] : ["Reading", "Read", "a list"],
+    routine: ["Running", "Ran", "a routine"],
+    convert_file: ["Converting", "Converted", shorten(String(given.name), 50)],
     watch: given.stop
       ? ["Stopping", "Stopped", "a watch"]
       : given.until
