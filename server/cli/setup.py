@@ -8,7 +8,6 @@ from typing import Annotated
 import typer
 
 from gofer.agent.llm.configured import names_provider, route
-from gofer.agent.model_trial import try_models
 from gofer.agent.settings import load_settings, save_settings, with_changes
 from gofer.server.cli.common import read_secret
 
@@ -28,6 +27,8 @@ def setup(
     ] = None,
 ) -> None:
     """Choose a model. It is tried first, and pinned only if it passes."""
+    from gofer.agent.model_trial import try_models
+
     home = load_settings().home
     if not model:
         print(_CHOICES)
