@@ -1,21 +1,25 @@
 import pytest
 
 from gofer.agent.documents import Documents, file_tools
+from tests.support.browsers import LIGHT
 from tests.support.rig import rigged
 from tests.support.samples import Caller
 from tests.support.stage import staged
 
 
+def settings_of(module):
+    return LIGHT | getattr(module, "SETTINGS", {})
+
+
 @pytest.fixture(scope="module")
 def rig(request, tmp_path_factory):
-    """A module gives its own settings in SETTINGS."""
-    with rigged(tmp_path_factory.mktemp("rig"), **getattr(request.module, "SETTINGS", {})) as started:
+    with rigged(tmp_path_factory.mktemp("rig"), **settings_of(request.module)) as started:
         yield started
 
 
 @pytest.fixture(scope="module")
 def shared_stage(request, tmp_path_factory):
-    with staged(tmp_path_factory.mktemp("stage"), **getattr(request.module, "SETTINGS", {})) as started:
+    with staged(tmp_path_factory.mktemp("stage"), **settings_of(request.module)) as started:
         yield started
 
 

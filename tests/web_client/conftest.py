@@ -3,6 +3,7 @@ import re
 
 import pytest
 
+from tests.support.browsers import LIGHT
 from tests.support.model import ScriptedModel, in_order
 from tests.support.server import serving
 from tests.web_client.network import Network
@@ -18,7 +19,7 @@ def read_the_reply(prompt):
 
 @pytest.fixture(scope="session")
 def browser_type_launch_args(browser_type_launch_args):
-    return browser_type_launch_args | launch_options(os.environ.get("GOFER_BROWSER"))
+    return browser_type_launch_args | launch_options(LIGHT.get("browser") or os.environ.get("GOFER_BROWSER"))
 
 
 @pytest.fixture
@@ -38,7 +39,7 @@ def model():
 @pytest.fixture(scope="session")
 def gofer(model, tmp_path_factory):
     """One server for all of these tests, since starting it takes longer than most of them."""
-    with serving(tmp_path_factory.mktemp("phone") / "home", model) as running:
+    with serving(tmp_path_factory.mktemp("phone") / "home", model, **LIGHT) as running:
         yield running
 
 
