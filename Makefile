@@ -18,12 +18,12 @@ serve: setup
 	@$(BIN)/gofer serve $(ARGS)
 
 test: setup
-	$(BIN)/pytest -n 3 --dist loadfile $(ARGS)
+	$(BIN)/pytest -n 4 --dist loadfile $(ARGS)
 
 test-all: test
 
 test-quick: setup
-	$(BIN)/pytest -n 3 --dist loadfile -m "not slow" $(ARGS)
+	$(BIN)/pytest -n 4 --dist loadfile -m "not slow" $(ARGS)
 
 lint: dependencies
 	$(BIN)/ruff check .
