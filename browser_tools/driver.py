@@ -47,13 +47,14 @@ fill any field: text, option or choice of a group, true/false, ISO date or START
 lists and calendars itself, and with no target types at the focus. press value=Enter, Control+a, ArrowDown*3. \
 upload value=held file. download a link, or \
 with no target the open document: it becomes a held file and its text is shown. wait value=text. \
-dialog value=accept, dismiss or accept:TEXT. hover. drag value=a target, +dx,+dy or points "x,y x,y"; with no value \
+dialog value=accept, dismiss or accept:TEXT answers any "Are you sure?": add it after deleting. \
+hover. drag value=a target, +dx,+dy or points "x,y x,y"; with no value \
 it selects the text. scroll value=down, up, top, bottom. back. tab value=number, new, close. \
 profile value=name: separate logins, for a second account on one site.
 Targets reach any row of a list. read: all rows, with sums; target filters ("Rent; Amount > 9"); value=X.csv holds \
 them. each repeats the steps up to end for rows that fit such a target, or value="Ana|5; Rui|7": write {row}, {2}, \
 "Edit in {row}", "COLUMN in {row}".
-click, hover and drag also take "x,y" of the screenshot as target. \
+Mouse steps also take "x,y" of the screenshot. \
 commit=true forces an approval: only for paying, messaging someone or deleting for good."""
 
 

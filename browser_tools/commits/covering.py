@@ -28,15 +28,19 @@ def adds_no_amount(commit: Commit, text: str) -> bool:
     return words.amounts(text) <= words.amounts(shown) | entered | {f"{each}00" for each in entered}
 
 
-def answers(earlier: Questioned, facts: Facts) -> bool:
-    """Whether the action is the one way to say yes to that question, and brings no new field or amount."""
-    action, sentence = facts.action, facts.action.sentence
-    warns = action.dialog == "alertdialog" or (bool(action.dialog) and words.is_grave(sentence))
-    asks = warns or words.asks(sentence)
+def says_yes(action: Action) -> bool:
+    """Whether the control stands in a question, and is the one way to agree."""
+    warns = action.dialog == "alertdialog" or (bool(action.dialog) and words.is_grave(action.sentence))
     others = [name for name in action.choices if name != action.name]
     # In a language that Gofer does not know, the one other button is taken to say no.
     only_way = len(others) <= 1 or all(map(words.is_decline, others))
-    in_words = asks and only_way and sentence != earlier.facts.action.sentence
+    return (warns or words.asks(action.sentence)) and only_way and not words.is_decline(action.name)
+
+
+def answers(earlier: Questioned, facts: Facts) -> bool:
+    """Whether the action is the one way to say yes to that question, and brings no new field or amount."""
+    action, sentence = facts.action, facts.action.sentence
+    in_words = says_yes(action) and sentence != earlier.facts.action.sentence
     in_place = action.name == earlier.button and action.row == earlier.facts.action.row
     if not (action.is_press and (in_words or in_place)) or words.is_decline(action.name):
         return False

@@ -41,6 +41,8 @@ class Guard:
         """The later steps of the batch that do the same as this one to other rows."""
         self.boxes: Sequence[str] = ()
         """The names of the boxes that this step and the next ones set alike."""
+        self._confirmed: Action | None = None
+        """The action of this batch's last confirmed commit."""
         self._session = session
         self._host: Host
         self._deciding = asyncio.Lock()
@@ -65,6 +67,15 @@ class Guard:
     def acted_at(self) -> float:
         return self.screen.acted_at
 
+    @property
+    def has_just_confirmed(self) -> bool:
+        return self._confirmed is self._last
+
+    def is_answered_by(self, action: Action) -> bool:
+        """Whether it says yes to the question that the site put in answer to an approved commit."""
+        facts = self.screen.facts(action.after(self._last))
+        return self._questioned is not None and covering.answers(self._questioned, facts)
+
     async def begin_batch(self, host: Host) -> None:
         self._host, screen = host, self.screen
         screen.errand, screen.mask = await host.errand(), host.mask
@@ -82,6 +93,7 @@ class Guard:
         if self.sending:
             self._forget_action(self.sending)
         screen.in_batch, screen.sending, self._together, self.boxes = False, None, set(), ()
+        self._confirmed = None
         screen.sort_again(can_ask=False)
 
     async def attend(self, work: Coroutine[Any, Any, T]) -> T:
@@ -327,7 +339,7 @@ class Guard:
         sending, mask, ledger = self.sending, self._host.mask, self.screen.ledger
         assert sending
         self.screen.sending, site, commit = None, self.screen.site, sending.commit
-        unsent = verdict.more and not sending.wrote
+        unsent, self._confirmed = verdict.more and not sending.wrote, None if verdict.why else self._last
         if unsent and sending.by == "user":
             question = " | ".join(seen.page.said) if seen else verdict.text
             self._questioned = covering.Questioned(

@@ -1,4 +1,4 @@
-"""The verbs that act on a tab as a whole: `goto`, `back`, `wait`, `dialog`, `tab` and `profile`."""
+"""The verbs that act on a tab as a whole: `goto`, `back`, `wait`, `tab` and `profile`."""
 
 import re
 from typing import Any
@@ -10,7 +10,7 @@ from gofer.browser_tools.commits.action import Action
 from gofer.browser_tools.commits.sites import destinations
 from gofer.browser_tools.snapshot.notation import key_of
 from gofer.browser_tools.snapshot.read import read_tab
-from gofer.browser_tools.step import Step
+from gofer.browser_tools.steps import question
 from gofer.browser_tools.steps.context import Done, StepContext
 from gofer.browser_tools.steps.http_login import with_login
 from gofer.browser_tools.steps.targets import Patience, answers
@@ -20,7 +20,6 @@ from gofer.urls import with_scheme, without_fragment
 
 _FRONT_PAGES = (("", "", ""), ("/", "", ""))
 _WAIT_IDLE_S, _WAIT_BUSY_S = 10, 30
-_ACCEPTING, _DISMISSING = ("accept", "ok", "yes", "true", "confirm"), ("dismiss", "cancel", "no", "false")
 
 
 async def goto(context: StepContext) -> Done:
@@ -30,7 +29,7 @@ async def goto(context: StepContext) -> Done:
     if url.removesuffix("/") == session.just_opened and tab.page.url.startswith("http") and not tab.question:
         return Done()  # Some applications break if they are loaded again while they start.
     if tab.question:
-        await _answer(context, accept=False)
+        await question.answer(context, accept=False)
     composed = url != tab.page.url and not await context.host.was_mailed(url)
     for destination in destinations(url) if composed else ():
         await context.admit(destination, "open", {"Address": url})
@@ -126,42 +125,6 @@ async def _is_only_in_a_secret(context: StepContext, text: str) -> bool:
         [*(line.prose for line in lines), *(each.get("value", "") for line in lines for each in line.controls)]
     )
     return key_of(text) in key_of(shown) and key_of(text) not in key_of(context.host.mask(shown))
-
-
-def accepts(step: Step) -> bool | None:
-    """Whether a dialog step accepts or dismisses. None if it says neither."""
-    choice = (step.value or step.target or "").partition(":")[0].strip().lower()
-    return True if choice in _ACCEPTING else False if choice in _DISMISSING else None
-
-
-async def dialog(context: StepContext) -> Done:
-    typed = (context.step.value or context.step.target or "").partition(":")[2]
-    if (accept := accepts(context.step)) is None:
-        raise GoferError("dialog takes accept or dismiss; to answer a prompt, accept:TEXT.")
-    tab = context.tab
-    if not tab.question and context.activity.alerts:
-        return Done("the alert was accepted already")
-    if not await tab.until(lambda: tab.question, 1.5):
-        raise GoferError("No confirm or prompt is open. A dialog that the page draws itself has buttons to click.")
-    await _answer(context, accept, typed.strip() or (context.step.target if context.step.value else None))
-    return Done()
-
-
-async def _answer(context: StepContext, accept: bool, typed: str | None = None) -> None:
-    question = context.tab.question
-    assert question
-    if accept:
-        answer = (typed or question.default_value) if question.type == "prompt" else None
-        # The dialog does not say which frame it is from.
-        for frame in context.tab.page.frames if answer else ():
-            await context.admit(frame.url, "type on", {question.message: answer or ""})
-        await context.guard.accept(context.tab, question.message, answer, context.step.commit)
-    context.progress.act()
-    context.tab.question = None
-    try:
-        await (question.accept(typed or question.default_value) if accept else question.dismiss())
-    except Error:
-        raise Gone from None
 
 
 async def tab(context: StepContext) -> Done:

@@ -12,8 +12,8 @@ from gofer.browser_tools.steps import download
 from gofer.browser_tools.steps.arrival import check_arrival
 from gofer.browser_tools.steps.context import Done, StepContext
 from gofer.browser_tools.steps.http_login import load_again_with_login
-from gofer.browser_tools.steps.navigation import accepts
 from gofer.browser_tools.steps.pointer import undo_drag
+from gofer.browser_tools.steps.question import accepts
 from gofer.browser_tools.steps.targets import next_finding
 from gofer.browser_tools.steps.time_limit import time_limit
 from gofer.browser_tools.steps.verbs import VERBS

@@ -3,7 +3,19 @@
 from collections.abc import Awaitable, Callable
 
 from gofer.browser_tools.step import Verb
-from gofer.browser_tools.steps import download, drag, fill, keyboard, navigation, pointer, repeat, rows, scroll, upload
+from gofer.browser_tools.steps import (
+    download,
+    drag,
+    fill,
+    keyboard,
+    navigation,
+    pointer,
+    question,
+    repeat,
+    rows,
+    scroll,
+    upload,
+)
 from gofer.browser_tools.steps.context import Done, StepContext
 from gofer.browser_tools.steps.reach import reaching
 
@@ -11,7 +23,7 @@ VERBS: dict[Verb, Callable[[StepContext], Awaitable[Done]]] = {
     "goto": navigation.goto,
     "back": navigation.back,
     "wait": navigation.wait,
-    "dialog": navigation.dialog,
+    "dialog": question.dialog,
     "tab": navigation.tab,
     "profile": navigation.profile,
     "click": reaching(pointer.click, "click"),
