@@ -50,6 +50,7 @@ class LiveView {
     if (isStuck) history.replaceState(history.state, "", threadLink(thread.thread, "live"));
     if (isStuck) [this.#tookOver, this.#resumption] = [true, "Continue"];
     this.thread = thread;
+    this.signal = signal;
     this.zoom = new Zoom({ tap: this.#tap, overscroll: this.#overscroll, drag: this.#drag });
     this.zoom.image.alt = "The page that Gofer has open";
     this.zoom.image.hidden = true;
@@ -233,6 +234,7 @@ class LiveView {
     const [words, advice] = this.#handingBack();
     if (words) this.thread.say(words, HAND_BACK + newId());
     if (advice) toast(advice);
+    if (this.signal.aborted) return; // The user has left meanwhile.
     // The thread's Stop is about to stand where this button does.
     const shield = document.body.appendChild(h("div", "shield"));
     setTimeout(() => shield.remove(), SECOND_TAP_MS);
