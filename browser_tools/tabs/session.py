@@ -20,14 +20,13 @@ from gofer.browser_tools.page.script import probe_script
 from gofer.browser_tools.tabs.activity import Activity
 from gofer.browser_tools.tabs.load_failures import LoadFailures
 from gofer.browser_tools.tabs.prompts import declined_prompt
-from gofer.browser_tools.tabs.tab import Tab
+from gofer.browser_tools.tabs.tab import CLOSE_S, Tab, close_page
 from gofer.browser_tools.tabs.take_over import Notice, TakeOver
 from gofer.errors import GoferError
 from gofer.urls import without_fragment
 
 MOST_TABS = 12
 _MOST_NOTES = 5
-_CLOSE_S = 2
 _REOPEN_MS = 20_000
 
 
@@ -104,7 +103,7 @@ class Session:
         try:
             yield spare
         finally:
-            await _close(page)
+            await close_page(page)
             self._spares.remove(spare)
             self.activity.later(beside.page.bring_to_front())
 
@@ -134,7 +133,7 @@ class Session:
     async def page(self) -> Page:
         self.used_at = time.monotonic()
         if self._tasks:
-            await asyncio.wait(self._tasks, timeout=_CLOSE_S)
+            await asyncio.wait(self._tasks, timeout=CLOSE_S)
         if (tab := self.current_tab) and not tab.instance.alive:
             await self._supervisor.check()
         async with self._opening:
@@ -172,7 +171,7 @@ class Session:
             self._drop(page)
             self.switch(None)
             self._reopen = self._loss = None
-            if not await _close(page):
+            if not await close_page(page):
                 await self._supervisor.check(ANSWER_S)
             if not tab.instance.alive:
                 self._lost.add(page)
@@ -192,7 +191,7 @@ class Session:
             await self.save_logins()
             pages = self.pages
             self.lose_tabs("The tab had been closed for being idle")
-            await asyncio.gather(*map(_close, pages))
+            await asyncio.gather(*map(close_page, pages))
             if self._listener and (instance := self._supervisor.instance):
                 instance.interceptor.listeners.discard(self._listener)
 
@@ -257,7 +256,7 @@ class Session:
         if len(self.tabs) > MOST_TABS:
             oldest = next(page for page in self.tabs if page is not self.current)
             self._drop(oldest)
-            self._start(_close(oldest))
+            self._start(close_page(oldest))
             self.note(f"A thread keeps {MOST_TABS} tabs at most, so the oldest was closed.")
         if popup.url.startswith("chrome-error:"):
             self._start(self.failures.popup_failed(popup))
@@ -286,7 +285,7 @@ class Session:
         if current:
             self.switch(None)
             self._reopen, self._loss = tab.url, "The tab crashed"
-        self._start(_close(page))
+        self._start(close_page(page))
 
     def _drop(self, page: Page) -> None:
         if self.tabs.pop(page, None) and page is self.current:
@@ -336,7 +335,7 @@ class Session:
         if tab.instance.checkpoint and (refused := await tab.instance.checkpoint.verify(response)):
             self.note(str(refused))
             self._drop(page)
-            await _close(page)
+            await close_page(page)
 
     def _start(self, work: Coroutine[Any, Any, object]) -> None:
         """Start work that `page()` waits for."""
@@ -349,13 +348,3 @@ class Session:
     def _tell_watchers(self) -> None:
         for watcher in self.watchers:
             watcher()
-
-
-async def _close(page: Page) -> bool:
-    """False if the browser did not do it in time."""
-    try:
-        with contextlib.suppress(Error):
-            await asyncio.wait_for(page.close(), _CLOSE_S)
-    except TimeoutError:
-        return False
-    return True

@@ -19,6 +19,7 @@ from gofer.errors import GoferError
 T = TypeVar("T")
 
 SERVER_S = 60
+CLOSE_S = 2
 # A navigation that was asked for and has not begun by then never will, as for a mailto: link.
 _BEGIN_S = 0.5
 _PAUSED = [{"resourceType": "Document"}, {"resourceType": "Document", "requestStage": "Response"}]
@@ -319,3 +320,13 @@ class Tab:
 async def _unless_paused(activity: Activity, work: Awaitable[T]) -> T:
     await activity.resumed()
     return await work
+
+
+async def close_page(page: Page) -> bool:
+    """False if the browser did not do it in time."""
+    try:
+        with contextlib.suppress(Error):
+            await asyncio.wait_for(page.close(), CLOSE_S)
+    except TimeoutError:
+        return False
+    return True
