@@ -4,6 +4,7 @@
 import { beginRange, pickerOf, pressBeside, turnCalendar } from "./calendar.js";
 import { calm, change, rest, saysLoading, standsStill } from "./changes.js";
 import { checked, chooseOptions, members, sideOf, sliderState } from "./choose.js";
+import { turnClock } from "./clock.js";
 import { afterDrop, beforeDrag, dropPlace } from "./drops.js";
 import { untouchedFields } from "./entries.js";
 import { begin, focus, heldNow, inspect, isRefused, leave, pasteInto, segments, shownBy, typeInto } from "./fields.js";
@@ -130,6 +131,7 @@ export const api = {
   chosenIn,
   rewindChoices,
   turnCalendar,
+  turnClock,
   pickerOf,
   pressBeside,
   beginRange,

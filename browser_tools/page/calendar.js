@@ -183,6 +183,12 @@ async function turnedFrom(before) {
   return openSheets();
 }
 
+/** @param {El} el */
+export function pressByScript(el) {
+  for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"])
+    el.dispatchEvent(new PointerEvent(type, { bubbles: true, cancelable: true, composed: true }));
+}
+
 /**
  * Turns towards a date for a few seconds. Gives the day to click once its month is showing.
  * @param {number} year @param {number} month @param {number} day @param {boolean} afresh
@@ -204,8 +210,7 @@ export async function turnCalendar(year, month, day, afresh) {
       strides.set(arrow.key, 0);
       continue;
     }
-    for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"])
-      arrow?.el.dispatchEvent(new PointerEvent(type, { bubbles: true, cancelable: true, composed: true }));
+    if (arrow) pressByScript(arrow.el);
     sheets = await turnedFrom(sheets);
     if (sheets.length) strides.set(arrow?.key ?? "year", sheets[0].month - first || last(sheets).month - final);
   }
@@ -222,15 +227,20 @@ function dayOf(piece) {
 }
 
 /**
+ * What hangs over the page with a field's calendar in it.
+ * @param {El} field @param {Sheet | undefined} sheet
+ */
+export const openLayer = (field, sheet = openSheets()[0]) =>
+  sheet && nearest(sheet.outer, (each) => !holds(each, field) && isFloating(each));
+
+/**
  * Whether a calendar hangs over the page, and the button in it that takes its date.
  * @param {number} id @returns {Reply.Picker}
  */
 export function pickerOf(id) {
   const { el } = controlOf(id);
   const [sheet] = openSheets();
-  /** @param {El} each */
-  const floats = (each) => !holds(each, el) && isFloating(each);
-  const layer = sheet && nearest(sheet.outer, floats);
+  const layer = sheet && openLayer(el, sheet);
   if (!layer) return { open: Boolean(sheet) && !shownBefore.has(sheet.days[0].node), confirm: null };
   const buttons = seen.controls.filter(
     (each) => PRESSED.has(each.kind) && holds(layer, each.el) && !isDisabled(each.el) && !submits(each.el),

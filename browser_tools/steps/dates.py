@@ -38,11 +38,19 @@ async def pick_dates(
         if ends_next or not held or held[0] < days[0]:
             return await _await_end(context, target, other)
         await _click_day(context, other, held[0], needed)
+    if len(moments) == 1 and (at := moments[0].at):
+        await _set_clock(target, at)
     await confirm(context, target)
     if partner and len(moments) == 2:
         await _check(context, other if partner["starts"] else target, moments[:1])
         return await _check(context, target if partner["starts"] else other, moments[1:])
     return await _check(context, target, moments)
+
+
+async def _set_clock(target: Target, at: time) -> None:
+    end = clock.monotonic() + _TURNING_S
+    while clock.monotonic() < end and not await target.call("turnClock", at.hour, at.minute, at.second):
+        pass
 
 
 async def _await_end(context: StepContext, start: Target, end: Target) -> str:
@@ -75,6 +83,7 @@ async def confirm(context: StepContext, target: Target) -> bool:
         await calm(context, target)
         if await _is_open(target):
             await target.call("pressBeside")
+            await calm(context, target)
     return picker["open"]
 
 

@@ -276,6 +276,8 @@ async def _settle_date(
         await target.call("typeInto", text, {"secret": False, "boxes": 0, "leaving": False})
         await settle(context.tab, context.started, THOROUGH_MS // 4, target.document)
         if not shows(now := await left(), moment):
+            if picked := await dates.pick_dates(context, target, field, [moment], needed=False):
+                return picked
             raise GoferError(
                 f"{context.quote(target.name)} took the day but not the time, and holds {context.quote(now)}.", "site"
             )

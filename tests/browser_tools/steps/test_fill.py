@@ -214,3 +214,23 @@ async def test_a_field_that_typing_swapped_for_its_twin_is_not_filled(visitor, s
     site.routes["/save"] = "Saved"
     await visitor.do(("fill", "Code", "7"), ("fill", "Name", "Noor"), ("click", "Save"))
     assert site.writes[0].values["new"] == "Noor"
+
+
+@pytest.mark.parametrize(("twelve", "stride", "held"), [(False, 1, "15:40"), (True, 5, "03:40 PM"), (False, 15, None)])
+async def test_a_calendars_clock_is_set_by_the_buttons_at_its_numbers(visitor, twelve, stride, held):
+    await visitor.open(f"""<input id=box readonly aria-label=When onclick="layer.hidden = false">
+        <div id=layer hidden style=position:absolute><b>February 2031</b><p id=days></p><div id=dials style=display:flex></div></div>
+        <script>const [twelve, stride] = [{int(twelve)}, {stride}], two = (n) => String(n).padStart(2, 0); let day, at = 22 * 60 + 45;
+        const parts = () => [two(twelve ? (at / 60 | 0) % 12 || 12 : at / 60 | 0), two(at % 60), ...(twelve ? [at < 720 ? 'AM' : 'PM'] : [])];
+        const arrow = (by, sign) => `<button style=display:block onmousedown="at = (at + 1440 + ${{by}}) % 1440; draw()">${{sign}}</button>`;
+        function draw() {{
+          dials.innerHTML = parts().map((part, n) => `<div>${{arrow([60, stride, 720][n], '▲')}}<span>${{part}}</span>${{arrow(-[60, stride, 720][n], '▼')}}</div>`).join('');
+          if (day) box.value = `2031-02-${{two(day)}} ${{parts().join(' ').replace(' ', ':')}}` }}
+        for (let n = 1; n < 29; n++) days.innerHTML += `<button onclick="day = ${{n}}; draw()">${{n}}</button>`;
+        draw()</script>""")
+    step = "fill", "When", "2031-02-03T15:40"
+    if held:
+        await visitor.do(step)
+        assert await visitor.js("box.value") == f"2031-02-03 {held}"
+    else:
+        assert "took the day but not the time" in await visitor.fails(step)
