@@ -28,6 +28,7 @@ class _Move:
     changed: bool = False
     """It changed something on the site."""
     is_goto: bool = False
+    is_link: bool = False
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,8 @@ class Ways:
         elif self._filled and words != Outline.FILL and (step.do == "press" or _is_button(outcome)):
             self._moves.append(_Move(Outline.FILL, before, before))  # It sends what the last reading showed filled.
         self._filled, changed = words == Outline.FILL, bool(levels & {"change", "final"})
-        self._moves.append(_Move(words, before, url, field, changed, step.do == "goto" and outcome.ok))
+        is_link = outcome.control is not None and outcome.control.kind == "link"
+        self._moves.append(_Move(words, before, url, field, changed, step.do == "goto" and outcome.ok, is_link))
 
     def see(self, page: PageContent, keep: bool = True) -> None:
         """`page` was read after all the steps that have been told."""
@@ -170,6 +172,8 @@ def _joined(way: Way, moves: Sequence[_Move]) -> Way:
         # Only the sending of a form leads on. Any other change is not to be made for the sake of a page.
         if way is None or move.words is None or (move.changed and Outline.FILL not in (*way[-1:], move.words)):
             return None
+        if move.is_link and Outline.FILL in way[:-1] and way[-1] != Outline.FILL:
+            return None  # The form was another job's.
         way += () if way[-1:] == (move.words,) == (Outline.FILL,) else (move.words,)
     return way if way is None or len(way) <= _MOST_STEPS else None
 

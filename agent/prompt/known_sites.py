@@ -61,7 +61,7 @@ def _worth(pages: Sequence[Outline], topic: set[str], showing: str) -> list[floa
     having = Counter(word for each in [*own, *offered] for word in each)
 
     def weight(found: set[str]) -> float:
-        return sum(len(word) / _STEM / having[word] for word in found if having[word] <= max(2, len(pages) / 2))
+        return sum(len(word) / _STEM / having[word] for word in found if having[word] <= max(3, len(pages) * 2 / 3))
 
     fit = [weight(a) + weight(b) / 3 for a, b in zip(own, offered, strict=True)]
     has_fit = any(fit)

@@ -12,10 +12,11 @@ const bills = `<h1>Bills</h1><button onclick="box.showModal()">New</button>
   <button onclick="fetch('/archive', {method: 'POST'}); show(archived)">Archive</button>`;
 const people = `<h1>People</h1><span style="cursor: pointer" onclick="show(person)">New</span>`;
 const person = `<h1>Person</h1><label>Name <input></label><button onclick="show(street)">Next</button>`;
-const street = `<h1>Address</h1><label>Street <input></label><button>Finish</button>`;
+const street = `<h1>Address</h1><label>Street <input></label><button>Finish</button> <a href="#/terms">Terms</a>`;
 const archived = `<h1>Archived</h1><button>Restore</button>`;
 const show = (html) => (main.innerHTML = html);
-onhashchange = () => show(`<h1>Reports</h1><span style="cursor: pointer" onclick="show(year)">Yearly</span>`);
+const reports = `<h1>Reports</h1><span onclick="show(year)">Yearly</span>`;
+onhashchange = () => location.hash == "#/reports" && show(reports);
 const year = `<h1>Yearly</h1><label>Year <input></label><button>Draw</button>`;
 </script><style>span { cursor: pointer }</style>"""
 
@@ -47,7 +48,8 @@ async def test_screens_at_one_address_come_with_every_step_to_them(visitor):
     assert '- on / click "Bills", click "New" → a dialog: asks Amount. has Close' in found
     found = await told(visitor, [("click", "People"), ("click", "New")], [("fill", "Name", "Rui"), ("click", "Next")])
     assert '- on / click "People", click "New": asks Name. has Next' in found
-    assert found[-1] == '- on / click "People", click "New", fill in, click "Next": asks Street. has Finish'
+    assert found[-1] == '- on / click "People", click "New", fill in, click "Next": asks Street. has Finish; Terms'
+    assert (await told(visitor, [("click", "Terms")]))[-1].startswith("- /#/terms: "), "a filled form is no way to it"
     found = await told(visitor, [("click", "Reports"), ("click", "Yearly")])
     assert found[-1] == '- on /#/reports click "Yearly": asks Year. has Draw'
 

@@ -22,6 +22,8 @@ UNRELATED = 3
 """Doubtful matches, what is merely due soon and the most defining traits share this many lines."""
 DEFINING = 0.9
 
+_LEFT_FOR_THE_SITE = 1100
+"""A second routine is given whole only if this much is left for the sign-in, lessons and pages."""
 _SURE = 0.5
 _BEHIND_THE_BEST = 0.3
 _SOON = timedelta(hours=24)
@@ -47,10 +49,11 @@ class Relevance:
         """The most needed first. What does not fit the budget is left out whole."""
         chosen = await self.items(viewer, messages, url, now)
         kept: list[str] = []
-        room = BUDGET_CHARS
+        room, routines = BUDGET_CHARS, [item for item in chosen if item.kind == "routine"]
         for item in chosen:
             text = await self._list_of(viewer, item) if item.kind == "entry" else line(item, zone)
-            if item.kind == "routine" and len(text) >= room:
+            spare = _LEFT_FOR_THE_SITE * (item not in routines[:1])
+            if item.kind == "routine" and len(text) >= room - spare:
                 text = f'[{item.ref}] routine "{item.name}": call it with no values to be told them.'
             if len(text) < room and text not in kept:
                 kept.append(text)
