@@ -49,3 +49,19 @@ def test_a_routine_keeps_the_parts_of_a_form_that_the_site_did_not_confirm_and_i
     assert thread.run(f"The same for ticket 2002 at {site.url}")["filed"]
     assert [card["fields"] for card in thread.cards] == [{"Ticket": "2002", "Seat": "3A"}]
     assert site.writes[3:] == [("/second", "Ticket=2002"), ("/third", "Seat=3A"), ("/done", "")]
+
+
+def test_a_routine_made_from_each_runs_for_other_rows(stage):
+    stage.judge(stakes=says("change"), outcome=reads_marks)
+    rows = "".join(f"<tr><td>{name}<td><a href=/edit?{name}>Edit</a>" for name in ("Fuel", "Toll", "Camp"))
+    table = f"<table><tr><th>Bill<th>Action{rows}</table>"
+    site = stage.site(table, edit=form("Save", Payer=""), done=f"<p>✔ Gemt.</p>{table}")
+    body = ("click", "Edit in {row}"), ("fill", "Payer", "Rui"), ("click", "Save")
+    stage.begin(site, ("each", None, "Fuel; Toll"), *body).finish()
+    [routine] = wait_for(lambda: kept(stage, "routine", site))
+    assert routine["fields"] == {"Rows": "Fuel; Toll", "Payer": "Rui"}
+
+    stage.script(call("routine", name=routine["name"], values={"Rows": "Camp", "Payer": "Ana"}))
+    stage.thread().run(f"Ana paid for the camp, at {site.url}")
+    assert site.writes[2:] == [("/done", "Payer=Ana")]
+    assert [each for each in site.asked if each.startswith("/edit")][2:] == ["/edit?Camp"]
