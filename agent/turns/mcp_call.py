@@ -2,10 +2,9 @@
 
 import json
 from collections.abc import Mapping
-from itertools import takewhile
 from typing import Any
 
-from gofer.agent.events import Stepped, ToolResult
+from gofer.agent.events import ToolResult
 from gofer.agent.llm.types import Call
 from gofer.agent.storage.record import Record
 from gofer.agent.threads.state import State
@@ -28,7 +27,8 @@ async def run_outside_call(
     if call.name in tools and tools[call.name].kind in _ON_THE_PAGE and state.url and not pages.is_open(thread.id):
         await pages.restore(thread.id, state)
         if not (steps and steps[0].get("do") == "goto"):
-            seen, entered = await _controls_seen(home.record, state), _entered_steps(state)
+            seen = await _controls_seen(home.record, state)
+            entered = [step.model_dump(exclude_defaults=True) for step in state.entered.values()]
             again = Call("act", {"steps": entered}) if entered else Call("look", {})
             now = await _controls(home.record, await run_call(thread, tools, context, again, by="gofer"))
             if steps and isinstance(call.arguments, dict):
@@ -39,22 +39,6 @@ async def run_outside_call(
 def _steps_of(call: Call) -> list[dict[str, Any]]:
     steps = call.arguments.get("steps") if call.name == "act" and isinstance(call.arguments, dict) else None
     return steps if isinstance(steps, list) and all(isinstance(step, dict) for step in steps) else []
-
-
-def _entered_steps(state: State) -> list[dict[str, Any]]:
-    """What was put into the page's fields since anything was last done that may have sent or cleared them."""
-
-    def keeps_fields(stepped: Stepped) -> bool:
-        harmless = stepped.step.do in ("fill", "upload", "wait", "hover", "scroll") or not stepped.ok
-        return harmless and stepped.url == state.url and stepped.seq > sent_at
-
-    sent_at = state.sent[-1].sending.seq if state.sent else 0
-    done = [stepped for exchange in state.exchanges for stepped in exchange.steps]
-    since = list(takewhile(keeps_fields, reversed(done)))
-    entries = [each.step for each in since if each.ok and each.step.do in ("fill", "upload")]
-    # The record has only the mask of a typed password. Of equal steps the last counts.
-    distinct = dict.fromkeys(step for step in entries if "[password]" not in (step.value or ""))
-    return [step.model_dump(exclude_defaults=True) for step in reversed(distinct)]
 
 
 async def _controls_seen(record: Record, state: State) -> dict[int | None, PageControl]:
