@@ -76,7 +76,7 @@ def wait_tool(mailboxes: Mailboxes, read: Callable[[Context, str], Awaitable[Res
             return Result("No such mail yet. The wait ended because the user has written.", ok=False, cause="input")
         failed = [f"COULD NOT SEARCH {box.mailbox.account.name}: {why}" for box, why in problems.items() if why]
         nothing = [f"No new mail with {arguments.query.strip() or 'any words'} came within {seconds:g} s."]
-        older = _older(max((each for box in boxes for each in box.found), default=None), context)
+        older = _older(max((each for box in boxes for each in box.found), default=None), given, context)
         return Result("\n".join(failed + nothing * (len(failed) < len(boxes)) + older), ok=False, cause="mail")
 
     return Tool("mail_wait", _WAIT, MailWait, mail_wait, usable=lambda _: mailboxes.accounts.any())
@@ -98,7 +98,8 @@ def _already_given(state: State) -> set[str]:
     return {read.key.split(":")[1] for read in reads if read}
 
 
-def _older(latest: Arrival | None, context: Context) -> list[str]:
+def _older(latest: Arrival | None, given: set[str], context: Context) -> list[str]:
     if not latest:
         return []
-    return [f"The last that matches, [{latest.ref}], came {datetime.fromtimestamp(latest.at, context.zone):%F at %T}."]
+    came = f"The last that matches, [{latest.ref}], came {datetime.fromtimestamp(latest.at, context.zone):%F at %T}."
+    return [came + " An earlier mail_wait gave it; mail_read shows it again." * (latest.ref in given)]

@@ -50,6 +50,7 @@ def test_each_wait_gives_the_next_new_mail_whenever_it_came_and_wherever_it_went
     assert "It is 333333." in thread.until("tool_result")["text"]
     last = thread.until("tool_result")
     assert not last["ok"] and "No new mail with code came within 0 s.\nThe last that matches, [m" in last["text"]
+    assert "An earlier mail_wait gave it" in last["text"]
     assert "mail_wait" in rig.model.prompts[0].tools
     thread.stop()
 
