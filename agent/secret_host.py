@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import groupby
 
 from gofer.agent import card_approval
 from gofer.agent.entering import ask_to_enter
@@ -12,6 +13,7 @@ from gofer.agent.secrets.mask import UNNAMED
 from gofer.agent.storage import new_passwords
 from gofer.agent.storage.home import Home
 from gofer.agent.storage.vault import PLACEHOLDER, Vault
+from gofer.agent.threads.state import State
 from gofer.agent.tool import Context
 from gofer.browser_tools.host import Commit, SignIn, SignInField, SiteReply, StoredCard
 from gofer.browser_tools.step import Step
@@ -102,7 +104,9 @@ class SecretHost:
         return replace(commit, covered=True) if covered else commit
 
     async def _before_sending(self, commit: Commit) -> None:
-        self._replaced = await new_passwords.promote(self._vault, commit.hidden)
+        self._replaced = await new_passwords.promote(
+            self._vault, commit.hidden, _entered_for(self._context.user.state, commit.url)
+        )
 
     async def _after_sending(self, reply: SiteReply) -> None:
         replaced, self._replaced = self._replaced, []
@@ -159,3 +163,14 @@ async def stored_login(vault: Vault, origin: str, refused: Sequence[tuple[str, s
             await vault.note_used([name])
             return user, password
     return None
+
+
+def _entered_for(state: State, url: str) -> list[str]:
+    """The other values of the form with a new password. With none, those of the form before, unless that signed in."""
+    steps = [
+        each for exchange in state.exchanges for each in exchange.steps if each.ok and site_of(each.url) == site_of(url)
+    ]
+    runs = [list(run) for fills, run in groupby(steps, lambda each: each.step.do == "fill") if fills]
+    forms = [[value for each in run if "{{new-secret:" not in (value := each.step.value or "")] for run in runs]
+    own, before = [[], [], *forms][:-3:-1]
+    return own or ([] if any("{{" in value or UNNAMED in value for value in before) else before)

@@ -4,7 +4,7 @@ import functools
 import re
 from collections.abc import Iterator, Sequence
 
-from gofer.agent.storage.new_passwords import is_current
+from gofer.agent.storage.new_passwords import is_current, made_since
 from gofer.agent.storage.vault import Secret, Vault
 from gofer.agent.threads.state import State
 from gofer.text import one_line
@@ -17,7 +17,9 @@ _LAST_MESSAGES = 5
 def secret_lines(vault: Vault, state: State) -> list[str]:
     many = len(vault.secrets) > _FEW
     named = list(dict.fromkeys(_at_hand(_index(vault, vault.version), state)))[: 2 * _FEW] if many else vault.secrets
-    lines = [_line(secret) for secret in named if not secret.locked and is_current(secret) and not secret.unsent]
+    usable = [secret for secret in named if not secret.locked and is_current(secret) and not secret.unsent]
+    made = {secret.origin for secret in usable if secret.can_be_shown}
+    lines = [_line(secret, made_since(vault, secret) if secret.origin in made else None) for secret in usable]
     lines += ["those of other sites are named once their site is open"] * many
     cards = [f"{{{{card:{name}.PART}}}} ({card.label})" for name, card in vault.cards.items()]
     return [*lines, *cards, *["PART is number, expiry, month, year, code or holder"] * bool(cards)]
@@ -29,8 +31,9 @@ def has_login(vault: Vault, url: str) -> bool:
     return any(not (secret.locked or secret.totp) for secret in stored)
 
 
-def _line(secret: Secret) -> str:
+def _line(secret: Secret, newer: Secret | None) -> str:
     user = f", user {one_line(secret.user, 100)}" * bool(secret.user)
+    user += f"; {newer.name} is newer, and replaces it if that is the same login" if newer else ""
     return f"{{{{secret:{secret.name}}}}} ({'code' if secret.totp else 'password'} for {secret.origin}{user})"
 
 

@@ -18,6 +18,7 @@ from pydantic import BaseModel
 from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_attempt, wait_exponential
 
 from gofer.agent import events as e
+from gofer.agent.secrets.codes import without_passwords
 from gofer.agent.storage.home import Home
 from gofer.agent.storage.record import now
 from gofer.errors import GoferError
@@ -208,7 +209,7 @@ class Notifier:
         answer = getattr(answers[0], "text", "") if answers else ""
         unfiled = isinstance(event, e.TurnEnded) and event.outcome == "done" and event.filed is None
         title, text = headline(event, answer, unfiled and await self._used_only_memory(thread, event.turn))
-        about, text = (home.vault.mask_all(part, thread) for part in (info.title, text))
+        about, text = (home.vault.mask_all(part, thread) for part in (without_passwords(info.title), text))
         body = f"{one_line(text, 240)}\n{one_line(about, 60)}".strip()
         return {
             "title": title,

@@ -15,13 +15,12 @@ _CARD = re.compile(r"card|visa\b|amex|karte|carte|tarjeta|cart[aã]|kaart|カー
 _SURE_NAME = r"(?<![a-z])(?:cvv2?|cvc2?|ccv|cvn|cv2)(?![a-z])|card(?:['’]s)? (?:verification|security)|cryptogramme"
 _FIELD_NAME = rf"{_SURE_NAME}|(?<![a-z])(?:csc|cvd|cav2)(?![a-z])|card code|digits on the back|prüf(?:nummer|ziffer)"
 """In other text than that about a form, these may mean something else."""
-_NAME_BESIDE_A_CARD = (
-    rf"{_FIELD_NAME}|security number|sicherheitscode|c[oó]digo de segur\w+|codice di sicurezza"
-    r"|セキュリティコード|安全码|보안 ?코드|(?<!post )(?<!postal )(?<!zip )(?<!sort )\bcode\b"
+_OWN_NAME_BESIDE_A_CARD = (
+    rf"{_FIELD_NAME}|security (?:number|code)|sicherheitscode|c[oó]digo de segur\w+|codice di sicurezza"
+    r"|セキュリティコード|安全码|보안 ?코드"
 )
+_NAME_BESIDE_A_CARD = rf"{_OWN_NAME_BESIDE_A_CARD}|(?<!post )(?<!postal )(?<!zip )(?<!sort )\bcode\b"
 _DIGITS = r"(?<![\w.,/-])\d{3,4}(?!\w|[.,/:-]\d)"
-_OTHER_NUMBER = re.compile(r"month|year|expir|valid|\bmm\b|\byy|zip|post|amount|total|house|street|flat", re.IGNORECASE)
-_DATE = re.compile(r"20\d\d|(?:0[1-9]|1[0-2])[2-4]\d")
 _NEAR = 5
 """How many fields after the card's number its code may come."""
 
@@ -32,6 +31,7 @@ def _codes_named(name: str) -> re.Pattern[str]:
 
 
 _IS_NAME = re.compile(_FIELD_NAME, re.IGNORECASE)
+_IS_NAME_BESIDE_A_CARD = re.compile(_OWN_NAME_BESIDE_A_CARD, re.IGNORECASE)
 _NAMED, _NAMED_IN_A_FORM, _NAMED_BESIDE_A_CARD = map(_codes_named, (_SURE_NAME, _FIELD_NAME, _NAME_BESIDE_A_CARD))
 _PAYMENT_CARD = re.compile(
     r"(?:credit|debit|payment|bank|visa) ?card|mastercard|amex|kreditkarte|card number\W+password"
@@ -47,16 +47,21 @@ def is_card_number_step(step: Step) -> bool:
 
 
 def code_places(steps: Sequence[Step]) -> list[int]:
-    """Which of `steps` enter a code, masked or not."""
-    places, fills = [], [(at, step) for at, step in enumerate(steps) if step.do == "fill"]
-    for count, (at, step) in enumerate(fills):
-        label, value = step.target or "", (step.value or "").strip()
-        if not (value == UNKEPT or re.fullmatch(r"\d{3,4}", value)):
-            continue
-        after_number = any(is_card_number_step(earlier) for _, earlier in fills[max(count - _NEAR, 0) : count])
-        if _IS_NAME.search(label) or (after_number and not (_OTHER_NUMBER.search(label) or _DATE.fullmatch(value))):
-            places.append(at)
-    return places
+    """Which of `steps` may enter a code, masked or not. A card has one: if it is not named, each that fits counts."""
+    fills = [(at, step) for at, step in enumerate(steps) if step.do == "fill"]
+    places = {at for at, step in fills if _may_be_code(step) and _IS_NAME.search(step.target or "")}
+    for count, (_, number) in enumerate(fills):
+        near = [(at, step) for at, step in fills[count + 1 : count + 1 + _NEAR] if is_card_number_step(number)]
+        fitting = [(at, step) for at, step in near if _may_be_code(step)]
+        named = [(at, step) for at, step in fitting if _IS_NAME_BESIDE_A_CARD.search(step.target or "")]
+        if named or not any(re.search(r"\{\{\s*card:.*\.code", step.value or "") for _, step in near):
+            codes = {step.value for _, step in named or fitting}
+            places |= {at for at, step in fitting if step.value in codes}
+    return sorted(places)
+
+
+def _may_be_code(step: Step) -> bool:
+    return step.value == UNKEPT or bool(re.fullmatch(r"\d{3,4}", (step.value or "").strip()))
 
 
 def without_named_codes(text: str, about_a_form: bool = False) -> str:

@@ -1,8 +1,9 @@
 """Passwords, PINs and card numbers, which memory keeps only when it is told to. The words that name them are here."""
 
 import re
+from collections.abc import Mapping
 
-from gofer.agent.secrets.detect import typed_passwords
+from gofer.agent.secrets.detect import doubtful_phrases, typed_passwords
 from gofer.agent.secrets.mask import masker
 
 UNKEPT = "[password]"
@@ -25,7 +26,15 @@ def is_secret_field(label: str) -> bool:
 
 
 def without_passwords(text: str) -> str:
-    return masker(dict.fromkeys(typed_passwords(text), UNKEPT))(text)
+    text = masker(dict.fromkeys(typed_passwords(text), UNKEPT))(text)
+    return without_phrases(text, doubtful_phrases(text))
+
+
+def without_phrases(text: str, phrases: Mapping[str, str]) -> str:
+    """`phrases` are from `doubtful_phrases`."""
+    for phrase in sorted(phrases, key=len, reverse=True):
+        text = text.replace(phrase, phrases[phrase] + UNKEPT)
+    return text
 
 
 def without_secret_numbers(text: str) -> str:

@@ -1,7 +1,8 @@
 """Finding passwords, card numbers and security codes in what a user typed.
 
-A value counts by its shape, or by being presented as one. A password that is missed here is still recognised when it
-goes into a password field.
+A value counts by its shape, or by being presented as one. In "my password is X", only the meaning of X tells a password
+from a remark, so memory and exports have neither. A password that is missed here is still recognised when it goes into
+a password field.
 """
 
 import re
@@ -29,7 +30,8 @@ _ADDRESS = re.compile(
 )
 _CLAUSE_END = re.compile(r"[,;.)](?:\s|$)|\n| (?:and|then|und|et|y)\b| \S+:|$")
 _AFTER_A_NAME = re.compile(r"(?:@[\w.-]+|\b(?:user(?: ?name)?|login|as):? \S+?)(?:,| and| with| /) \Z", re.IGNORECASE)
-# What is said of a password: a participle or an adjective, or a word that only joins others.
+# What is said of a password: a participle or an adjective, or a word that only joins others. Such a word is still
+# hidden where it stands, by `doubtful_phrases`, but not wherever else the thread has it.
 _SAID_OF_IT = re.compile(
     r"""\w{2,}(?:[^e]ed|ing|ly|able|ible|ée?|[ai]d[oa]|[aiu]t[oa]|ig|lich)|(?:ab|zurück|um)?ge\w{3,}(?:t|en)|ver\w+(?:t|en)
     |\w+-(?:protected|less|free)|(?:un|in)?(?:correcte?|correct[oa]|valide?|known|safe|secure)|wrong|right|weak|strong
@@ -78,6 +80,26 @@ def typed_passwords(text: str) -> list[str]:
     return [value for value in found if len(value) >= 4 and not _ADDRESS.fullmatch(value)]
 
 
+def doubtful_phrases(text: str) -> dict[str, str]:
+    """Each "password is …" that goes on with words, whichever they are, and its first part."""
+    found = {}
+    for match in _TYPED.finditer(text):
+        words = _clause(text[match.end() : match.end() + 300]) if _is_linked(match) else ""
+        if len(words) >= 4 and not (words.endswith("?") or _ADDRESS.fullmatch(words.split()[0])):
+            found[match[0] + words] = match[0]
+    return found
+
+
+def _is_linked(match: re.Match[str]) -> bool:
+    return bool(match["colon"] or match["particle"] or match["verb"])
+
+
+def _clause(rest: str) -> str:
+    end = _CLAUSE_END.search(rest)
+    words = re.match(rf"{_TOKEN.pattern}(?: {_TOKEN.pattern}){{0,7}}", rest[: end.start() if end else None])
+    return words[0] if words else ""
+
+
 def typed_card_details(text: str) -> list[str]:
     """Other numbers pass a card's check too, such as a phone's serial number, so the text has to speak of a card."""
     codes = _NAMED_CODE.findall(text)
@@ -92,8 +114,7 @@ def _value_after(match: re.Match[str], text: str) -> str:
     if quoted := _QUOTED.match(rest):
         return quoted[1]
     verb = (match["verb"] or "").lower()
-    linked = match["colon"] or match["particle"] or verb
-    if not (token := _TOKEN.match(rest)) or not (linked or match["gap"] or not match[0].isascii()):
+    if not (token := _TOKEN.match(rest)) or not (_is_linked(match) or match["gap"] or not match[0].isascii()):
         return ""
     if not _is_word(first := token[0].rstrip(".,;)"), bool(match["colon"] or verb) and verb != "to"):
         return first
@@ -104,6 +125,9 @@ def _value_after(match: re.Match[str], text: str) -> str:
         return ""
     end = _CLAUSE_END.search(rest)
     words = rest[: end.start() if end else None].split()
+    # One word alone after a colon, a user's name or "fill … with" is presented as a value, whichever word it is.
+    if len(words) == 1 and not words[0].endswith("?") and (match["colon"] or verb in ("", "with")):
+        return first
     return _phrase(words, after_colon=bool(match["colon"]))
 
 

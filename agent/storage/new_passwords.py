@@ -1,7 +1,8 @@
 """Passwords that replace others. Each stays in the vault under a name of its own, so none is ever lost.
 
 A new password is stored as NAME.unsent when it is typed, so NAME goes on meaning the one that the site knows. As it is
-sent it becomes NAME, and the old one NAME.previous. If the site turns it down, it becomes NAME.refused.
+sent it becomes NAME, and the old one NAME.previous. If the site turns it down, it becomes NAME.refused. If the old one
+was stored under another name, OLD, it becomes OLD.previous.
 """
 
 from collections.abc import Collection
@@ -17,6 +18,8 @@ class Replacement:
     name: str
     previous: str | None
     """The name that the old password has now."""
+    was: str
+    """The name that it had."""
 
 
 async def unsent(vault: Vault, name: str, origin: str) -> Secret | None:
@@ -39,26 +42,58 @@ async def keep_unsent(vault: Vault, name: str, origin: str, password: str) -> st
     return stored
 
 
-async def promote(vault: Vault, values: Collection[str]) -> list[Replacement]:
-    """Call before `values` leave. The new passwords among them take their names."""
+async def promote(vault: Vault, values: Collection[str], entered: Collection[str] = ()) -> list[Replacement]:
+    """Call before `values` leave. The new passwords among them take their names.
+
+    `entered` is what else was given for this change, which may show whose password it is.
+    """
     done = []
     for secret in [each for each in vault.secrets if each.unsent and not each.locked]:
         if vault.value_of(secret) in values:
             [(name,)] = await vault.database.rows("SELECT becomes FROM secrets WHERE name = ?", [secret.name])
-            done.append(Replacement(name, await _swap(vault, secret.name, name, "previous")))
+            old = _same_login(vault, secret, entered) if secret.name == name else None
+            previous = await _swap(vault, secret.name, name, "previous")
+            if old:
+                await vault.database.execute("UPDATE secrets SET user = ? WHERE name = ?", [old.user, name])
+                previous = await _swap(vault, "", old.name, "previous")
+            done.append(Replacement(name, previous, old.name if old else name))
     return done
+
+
+def _same_login(vault: Vault, new: Secret, entered: Collection[str]) -> Secret | None:
+    """The login whose password or user name is all that was entered. Anything else may be a new account's."""
+    given = {each.strip().casefold() for each in entered if each.strip()}
+    same = [
+        each
+        for each in _passwords(vault, new.origin)
+        if given and given <= {each.user.casefold(), f"{{{{secret:{each.name}}}}}".casefold()}
+    ]
+    return same[0] if len(same) == 1 else None
+
+
+def _passwords(vault: Vault, origin: str) -> list[Secret]:
+    """The oldest first."""
+    return [
+        each for each in vault.of_origin(origin) if is_current(each) and not (each.totp or each.locked or each.unsent)
+    ]
+
+
+def made_since(vault: Vault, secret: Secret) -> Secret | None:
+    """The latest password that Gofer has made for the same site since, unless it is known to be another user's."""
+    passwords = _passwords(vault, secret.origin)
+    later = passwords[passwords.index(secret) + 1 :] if secret in passwords else []
+    return next((each for each in reversed(later) if each.can_be_shown and each.user in ("", secret.user)), None)
 
 
 async def take_back(vault: Vault, replacement: Replacement, refused: bool) -> None:
     """The site has not taken the new password: it `refused` it, or it has not been sent after all."""
-    name = replacement.name
-    if replacement.previous:
-        moved = await _swap(vault, replacement.previous, name, "refused" if refused else "unsent")
-    else:
-        moved = name
+    name, previous = replacement.name, replacement.previous
+    moved = await _swap(vault, previous, replacement.was, "refused" if refused else "unsent") if previous else None
     if not refused:
-        await vault.database.execute("UPDATE secrets SET becomes = ? WHERE name = ?", [name, moved])
+        await vault.database.execute("UPDATE secrets SET becomes = ? WHERE name = ?", [name, moved or name])
         await vault.refresh()
+    elif not moved and (new := vault.named(name)) and len(_passwords(vault, new.origin)) > 1:
+        await _swap(vault, "", name, "refused")  # Else it would pass for the site's newest.
 
 
 def login_name(vault: Vault, origin: str, user: str) -> str:

@@ -20,13 +20,15 @@ from gofer.agent.events import (
     Looked,
     ModelCall,
     Receipt,
+    Said,
     Sending,
     ToolResult,
     TurnEnded,
     TurnStarted,
     Unreadable,
 )
-from gofer.agent.secrets.detect import card_details_in
+from gofer.agent.secrets.codes import without_phrases
+from gofer.agent.secrets.detect import card_details_in, doubtful_phrases
 from gofer.agent.secrets.mask import UNNAMED, Mask, masked_event, masker
 from gofer.agent.storage.big_files import BESIDE, BigFiles
 from gofer.agent.storage.database import Database, Transaction
@@ -142,7 +144,13 @@ class Record:
         """Hides all that is known to be secret in a thread, in the user's own words too."""
         events = await self.events(thread, types=["said", "tool_call", "step"])
         cards = masker(dict.fromkeys(card_details_in(events), UNNAMED))
-        return lambda text: cards(self.vault.mask_all(text, thread))
+
+        def known(text: str) -> str:
+            return cards(self.vault.mask_all(text, thread))
+
+        said = "\n".join(known(each.text) for each in events if isinstance(each, Said))
+        phrases = doubtful_phrases(said)
+        return lambda text: without_phrases(known(text), phrases)
 
     async def blob(self, digest: str) -> bytes | None:
         """None if it has aged out."""

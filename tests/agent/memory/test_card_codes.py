@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from gofer.agent.memory.card_codes import without_named_codes
+from gofer.agent.memory.card_codes import code_places, without_named_codes
 from gofer.agent.memory.routines.moves import recipe_of
 from tests.agent.memory.mind import commit, read
 from tests.agent.memory.routines.test_recipes import FORM, SEND, START, click, fill
@@ -13,6 +13,7 @@ NUMBER = fill("Kartennummer", "4111 1111 1111 1111")
 ENTERED = {
     "by its name": [fill("CCV number", "9871")],
     "by its place": [NUMBER, fill("Jahr", "2031"), fill("Kontrollwert", "9871")],
+    "whatever its name holds": [NUMBER, fill("Validation digits", "9871")],
     "by its field": [using(fill("Back", "9871"), "code")],
 }
 
@@ -31,6 +32,15 @@ async def test_a_code_reaches_no_part_of_memory_and_the_rest_of_the_form_stays(m
     assert "9871" not in f"{await everything(mind)} {rows}"
     [routine] = await mind.items("routine", "sign-in")
     assert (recipe_of(routine).fields["Amount"], list(recipe_of(routine).fields.values())[-1]) == ("120", "[password]")
+
+
+def test_other_numbers_of_a_cards_form_are_kept_only_if_the_code_is_known():
+    def places(*fields):
+        return code_places([each.step for each in (NUMBER, *(fill(*field) for field in fields))])
+
+    assert places(("Year", "2031"), ("Postcode", "1010"), ("Security code", "737")) == [3]
+    assert places(("Year", "2031"), ("Back", "{{card:visa.code}}")) == []
+    assert places(("Year", "2031"), ("Kod", "1227")) == [1, 2]
 
 
 async def test_codes_that_0_1_0_stored_are_hidden_and_erased_on_request(mind):

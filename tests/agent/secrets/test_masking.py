@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from gofer.agent.secrets.codes import without_passwords
 from gofer.agent.secrets.detect import typed_card_details, typed_passwords
 from gofer.agent.secrets.mask import Hidden, Masker, is_common, masker
 from gofer.agent.secrets.search import Search
@@ -28,6 +29,9 @@ SHOP, NEWS = "https://www.shop.example", "https://news.example"
         ("the password for the bank is Xy7!q", ["Xy7!q"]),
         ("my password at https://shop.example/login is Xy7!q", ["Xy7!q"]),
         ("change my password to N3w-one", ["N3w-one"]),
+        ("password: amazing", ["amazing"]),
+        ("user ana, password butterfly", ["butterfly"]),
+        ("fill Password with secure; click Login", ["secure"]),
         ("password=s3cret&x", ["s3cret&x"]),
         ("Mein Passwort lautet Sommer2024.", ["Sommer2024"]),
         ("mot de passe : tournesol", ["tournesol"]),
@@ -87,6 +91,24 @@ def test_passwords_are_found_as_people_type_them(said, found):
 )
 def test_a_sentence_about_a_password_has_none(said):
     assert typed_passwords(said) == []
+
+
+@pytest.mark.parametrize(
+    ("said", "kept"),
+    [
+        ("My password is wicked. Wicked, no?", "My password is [password]. Wicked, no?"),
+        ("My password is wrong, so the wrong page came", "My password is [password], so the wrong page came"),
+        ("the password is let me in please", "the password is [password]"),
+        ("Change my password to sunshine and sign in", "Change my password to [password] and sign in"),
+        ("パスワードはsakuraです", "パスワードは[password]です"),
+        ("Reset my password at https://shop.example", None),
+        ("Reset my password: https://shop.example/reset", None),
+        ("My password is what again?", None),
+        ("fill Password with {{secret:bank}}", None),
+    ],
+)
+def test_no_word_gets_a_possible_password_into_memory(said, kept):
+    assert without_passwords(said) == without_passwords(without_passwords(said)) == (kept or said)
 
 
 @pytest.mark.parametrize(

@@ -32,8 +32,9 @@ def stored(stage, site):
     return {each["name"]: each for each in stage.gofer.api.get("/api/secrets").json() if each["origin"] == site.url}
 
 
-def add(stage, name, site, value):
-    stage.gofer.api.post("/api/secrets", json={"name": name, "site": site.url, "value": value}).raise_for_status()
+def add(stage, name, site, value, **more):
+    given = {"name": name, "site": site.url, "value": value}
+    stage.gofer.api.post("/api/secrets", json=given | more).raise_for_status()
 
 
 def exports(stage, thread):
@@ -111,6 +112,25 @@ def test_a_new_password_fits_the_field_and_replaces_the_old_one_only_if_the_site
     assert shown == [taken["new"], "the-0ld-one"]
     assert not stage.gofer.api.post("/api/secrets/shop/show").is_success
     assert not re.search(f"{taken['new']}|{refused['new']}|the-0ld-one", everything(stage, thread))
+
+
+@pytest.mark.parametrize(
+    ("value", "answer", "names"),
+    [
+        ("{{secret:shop}}", THANKS, {"fresh", "shop.previous"}),
+        ("ana@example.test", THANKS, {"fresh", "shop.previous"}),
+        ("ana@example.test", "<p role=alert>✘ Too weak.</p>", {"fresh.refused", "shop"}),
+        ("rui@example.test", THANKS, {"fresh", "shop"}),
+    ],
+)
+def test_a_reset_under_a_new_name_sets_the_same_logins_password_aside(stage, value, answer, names):
+    first = field("First", "type=password" * ("{{" in value))
+    site = stage.site(form("Change", first, field("New", "type=password")), done=answer)
+    add(stage, "shop", site, "the-0ld-one", user="ana@example.test")
+    steps = [("fill", "First", value), ("fill", "New", "{{new-secret:fresh}}"), ("click", "Change")]
+    stage.begin(site, *steps, words=f"Do it for {value}").finish()
+    assert set(stored(stage, site)) == names
+    assert ("fresh is newer" in stage.model.prompts[-1]) == (names == {"fresh", "shop"})
 
 
 def test_a_new_password_is_final_in_any_field_and_takes_no_other_sites_name(stage):
@@ -313,8 +333,8 @@ def test_a_card_typed_in_the_chat_or_by_the_model_is_in_no_export(stage):
         form("Pay", field("Card number"), field("CCV number"), field("Spare", "maxlength=3")), done=THANKS
     )
     steps = [("fill", "Card number", NUMBER), ("fill", "CCV number", CODE), ("fill", "Spare", "864"), ("click", "Pay")]
-    thread = stage.begin(site, *steps, words=f"Card 4111 1111 1111 1111, code {CODE}. Pay")
+    thread = stage.begin(site, *steps, words=f"My password is wicked. Card 4111 1111 1111 1111, code {CODE}. Pay")
     assert thread.finish()["filed"]
     assert sent(site) == {"card": NUMBER, "ccv": CODE, "spare": "864"}
     assert CODE in stage.model.prompts[0]
-    assert not re.search(rf'4111 ?1111|(?<![\w.:]){CODE}\b|"864"', exports(stage, thread))
+    assert not re.search(rf'4111 ?1111|(?<![\w.:]){CODE}\b|"864"|wicked', exports(stage, thread))
