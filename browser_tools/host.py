@@ -8,7 +8,7 @@ from typing import ClassVar, Literal, Protocol
 from pydantic import BaseModel, ConfigDict
 
 from gofer.browser_tools.step import Step
-from gofer.errors import Cause
+from gofer.errors import Cause, GoferError
 from gofer.urls import endpoint_of, site_of
 
 Level = Literal["none", "change", "final"]
@@ -312,6 +312,13 @@ class SiteReply:
     evidence: Evidence | None = None
     stayed: bool = False
     """The page took it and was not seen to send anything."""
+
+
+class UserRefused(GoferError):
+    """From `Host.approve`, for a plain no."""
+
+    def __init__(self) -> None:
+        super().__init__("Not sent: the user refused. Do not try it again unless they ask.")
 
 
 class Host(Protocol):

@@ -11,7 +11,7 @@ from gofer.agent.threads.parts import Sent
 from gofer.agent.threads.state import State
 from gofer.agent.threads.thread import Thread
 from gofer.agent.turns.repeats import earlier_sending, fingerprint, warning, warning_of_hand
-from gofer.browser_tools.host import Approver, Commit, Picture, SiteReply
+from gofer.browser_tools.host import Approver, Commit, Picture, SiteReply, UserRefused
 from gofer.errors import GoferError
 from gofer.urls import is_mail_server, origin_of
 
@@ -19,11 +19,6 @@ _SHOWN = (
     "url", "action", "fields", "files", "harm", "page", "title", "control", "about", "sentence", "old", "details",
     "empty", "request", "together", "endpoint", "admits", "card_use",
 )  # fmt: skip
-
-
-class UserRefused(GoferError):
-    def __init__(self) -> None:
-        super().__init__("Not sent: the user refused. Do not try it again unless they ask.")
 
 
 class UnreadMessage(GoferError):

@@ -6,6 +6,7 @@ from playwright.async_api import Error
 
 from gofer.browser_tools.commits import covering, words
 from gofer.browser_tools.commits.action import Action
+from gofer.browser_tools.host import UserRefused
 from gofer.browser_tools.snapshot.read import Region, read_tab
 from gofer.browser_tools.step import Step
 from gofer.browser_tools.steps.context import Done, StepContext
@@ -41,7 +42,14 @@ async def dialog(context: StepContext) -> Done:
             if len(fitting) == 1 or not await patience.more():
                 break
     if tab.question:
-        await answer(context, accept, typed)
+        try:
+            await answer(context, accept, typed)
+        except UserRefused:
+            # Their no answers the page's question too, which would else go on blocking the page.
+            if tab.question:
+                await answer(context, accept=False)
+                context.session.note("The page's dialog was dismissed.")
+            raise
         return Done()
     if len(fitting) != 1:
         listed = ", ".join(mention(context, each) for each in buttons)

@@ -4,7 +4,8 @@ import asyncio
 
 import pytest
 
-from gofer.browser_tools.host import Stakes
+from gofer.browser_tools.host import Stakes, UserRefused
+from gofer.errors import GoferError
 from tests.support.browser import Reply, Step
 
 CLAIM = """<form method=post action=/file><label>Ticket <input name=ticket></label>
@@ -387,12 +388,20 @@ async def test_accepting_a_confirm_is_a_commit_and_is_asked_about_once(visitor, 
     assert [reply.confirmed for reply in visitor.host.receipts] == [True]
 
 
-async def test_a_confirm_that_the_user_refuses_sends_nothing(visitor, site):
+async def test_a_confirm_that_the_user_refuses_is_dismissed_and_sends_nothing(visitor, site):
+    async def unanswered(_):
+        raise GoferError("No answer came.")
+
+    async def refused(_):
+        raise UserRefused
+
     await visitor.open("<button onclick=\"confirm('Wipe it all?') && fetch('/x', {method: 'POST'})\">Tidy</button>")
     assert "Wipe it all?" in (await visitor.do(("click", "Tidy"))).report
-    visitor.host.refuse()
-    await visitor.fails(("dialog", "accept"))
-    await visitor.do(("dialog", "dismiss"))
+    visitor.host.on_approve = unanswered
+    assert "dialog is open" in await visitor.fails(("dialog", "accept"))
+    visitor.host.on_approve = refused
+    result = await visitor.act(("dialog", "accept"))
+    assert not result.ok and "dialog was dismissed" in result.report and "button Tidy" in result.page.text
     assert "Wipe it all?" in visitor.host.approvals[0].action
     assert site.writes == []
 
