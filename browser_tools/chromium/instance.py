@@ -84,15 +84,21 @@ class Instance:
         self._cleanup = contextlib.AsyncExitStack()
 
     async def start(self) -> None:
+        source, region = self._source, await self._source.region()
         self._cleanup.push_async_callback(self._process.stop)
-        await self._process.start()
-        playwright, region = self._process.playwright, await self._source.region()
         self._cleanup.push_async_callback(self._gate.close)
-        if self._source.url:
-            self.browser = await connect(playwright, self._source.url)
-        else:
-            self.launched = await launch(playwright, self._source.path, self._source.window, region, self._cleanup)
-            self.browser = self.launched.browser
+        starting = asyncio.create_task(self._process.start())
+        try:
+            if source.url:
+                self.browser = await connect(await starting, source.url)
+            else:
+                self.launched = await launch(starting, source.path, source.window, region, self._cleanup)
+                self.browser = self.launched.browser
+        except Exception:
+            await starting  # It cannot be stopped half started, and its own failure would be the cause.
+            raise
+        finally:
+            starting.cancel()
         self._cleanup.push_async_callback(self._end_browser)
         self.cdp = await self.browser.new_browser_cdp_session()
         await self.downloads.follow(self.cdp)

@@ -1,5 +1,6 @@
 """Finding a browser on this machine and starting it, or connecting to one elsewhere."""
 
+import asyncio
 import contextlib
 import logging
 import os
@@ -111,9 +112,16 @@ def _playwright_folder() -> Path:
 
 
 async def launch(
-    playwright: Playwright, setting: str | None, window: Window, region: Region, cleanup: contextlib.AsyncExitStack
+    playwright: Playwright | asyncio.Task[Playwright],
+    setting: str | None,
+    window: Window,
+    region: Region,
+    cleanup: contextlib.AsyncExitStack,
 ) -> Launched:
-    """Start a browser, with a window if that is wanted and can be had. `cleanup` is given the ending of its display."""
+    """Start a browser, with a window if that is wanted and can be had. `cleanup` is given the ending of its display.
+
+    Playwright may still be starting. The display then starts beside it.
+    """
     path, why_headless = find_browser(setting), "GOFER_WINDOW is off"
     if window != "off":
         try:
@@ -138,7 +146,10 @@ async def launch(
     return replace(launched, why_headless=why_headless)
 
 
-async def _start(playwright: Playwright, path: str, region: Region, display: Display | None) -> Launched:
+async def _start(
+    playwright: Playwright | asyncio.Task[Playwright], path: str, region: Region, display: Display | None
+) -> Launched:
+    playwright = await playwright if isinstance(playwright, asyncio.Task) else playwright
     flags = [*FLAGS, *([f"--accept-lang={','.join(region.languages)}"] if region.languages else [])]
     env = {**os.environ, **({"TZ": region.zone} if region.zone else {})}
     if display:

@@ -20,11 +20,12 @@ class PlaywrightProcess:
         self.froze = False
         self._manager = async_playwright()
 
-    async def start(self) -> None:
+    async def start(self) -> Playwright:
         # Playwright takes no options for its process, but passes the environment on.
         if _PRELOAD not in (options := os.environ.get("NODE_OPTIONS", "")):
             os.environ["NODE_OPTIONS"] = f"{options} {_PRELOAD}".strip()
         self.playwright = await self._manager.start()
+        return self.playwright
 
     @property
     def has_ended(self) -> bool:
