@@ -20,6 +20,7 @@ _TYPED = re.compile(
     (?:(?P<colon>(?:\ {IS})?\ {{0,3}}[:=：])|\ {{1,3}}(?P<verb>{IS}|with|to)\b(?:\ now\b)?)?(?P<gap>\s{{0,9}})""",
     re.IGNORECASE | re.VERBOSE,
 )
+_MOST_NESTED = 2
 _QUOTED = re.compile(r"""["“„«'`「]([^"“”»'`」\n]{4,200})["“”»'`」]""")
 # These scripts put no space between a password and the next word.
 _TOKEN = re.compile(r"[^\s\u3000-\u9fff\uac00-\ud7af\uff00-\uffef]{1,200}")
@@ -76,8 +77,16 @@ def card_details_in(events: Iterable[Event]) -> Iterator[str]:
 
 
 def typed_passwords(text: str) -> list[str]:
-    found = (_value_after(match, text) for match in _TYPED.finditer(text))
-    return [value for value in found if len(value) >= 4 and not _ADDRESS.fullmatch(value)]
+    found: list[str] = []
+    ends: list[int] = []
+    for match in _TYPED.finditer(text):
+        # A label may stand inside a value. Endless nesting would give thousands of values, all of them slow to hide.
+        if len(ends := [end for end in ends if end > match.end()]) < _MOST_NESTED:
+            value = _value_after(match, text)
+            if len(value) >= 4 and not _ADDRESS.fullmatch(value):
+                found.append(value)
+                ends.append(match.end() + len(value))
+    return found
 
 
 def doubtful_phrases(text: str) -> dict[str, str]:

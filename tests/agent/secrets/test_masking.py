@@ -93,6 +93,11 @@ def test_a_sentence_about_a_password_has_none(said):
     assert typed_passwords(said) == []
 
 
+def test_a_label_inside_a_value_counts_but_not_without_end():
+    assert typed_passwords("password:ab12;password:cd34") == ["ab12;password:cd34", "cd34"]
+    assert len(set(typed_passwords("пароль:" * 1000))) <= 3
+
+
 @pytest.mark.parametrize(
     ("said", "kept"),
     [
