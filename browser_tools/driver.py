@@ -32,7 +32,7 @@ from gofer.errors import Cause, GoferError
 from gofer.urls import site_of
 
 MOST_STEPS = 200
-_START_S = 10
+_START_S, _SYNCED_S = 10, 1
 _NOT_TWICE = ("click", "press", "back", "drag", "dialog")
 
 STEP_HELP = """\
@@ -169,13 +169,19 @@ class Driver:
         return await self.look(host)
 
     async def once_started(self, host: Host, view: PageView) -> PageView:
-        """An application's loading screen offers nothing, and would cost the model a round."""
-        requests, deadline = self._activity.requests, time.monotonic() + _START_S
-        while not view.controls and time.monotonic() < deadline and (tab := self._session.current_tab):
-            if not (tab.has_workers or any(each.open for each in requests.since(self._guard.acted_at))):
+        """A loading screen, or figures from before an application has synced, would cost the model a round."""
+        screen, start, before = self._guard.screen, time.monotonic(), ""
+        while tab := self._session.current_tab:
+            asking = any(each.open for each in self._activity.requests.since(self._guard.acted_at))
+            loading = bool(self._guard.last_reading and self._guard.last_reading.loading)
+            # What a worker does with an answer cannot be seen, so the page has to stand still after one.
+            syncing = screen.is_waiting or time.monotonic() < screen.wrote_at + _SYNCED_S or view.text != before
+            unready = not view.controls or loading or (tab.has_workers and syncing)
+            late = time.monotonic() > start + (_START_S / 2 if view.controls else _START_S)
+            if late or not (unready and (tab.has_workers or asking)):
                 break
             await asyncio.sleep(_START_S / 40)
-            view = await self.catch_up(host)
+            before, view = view.text, await self.catch_up(host)
         return view
 
     async def look(self, host: Host, find: str | None = None, part: int = 1, whole: bool = False) -> PageView:

@@ -1,9 +1,9 @@
 // A list's rows as a table: the cells of each row, under the headings of their columns.
 
 import { isChecked, isField, isSecret, TOGGLES, valueOf } from "./controls.js";
-import { boxOf, childrenOf, elementsIn, holds, is, isTag, parentOf, queryAll } from "./dom.js";
+import { boxOf, childrenOf, elementsIn, FIELDS, holds, is, isTag, nearest, parentOf, queryAll } from "./dom.js";
 import { GRIDS, isHeadingRow, paneOf, rowLists, showing, shownIn } from "./rows.js";
-import { seen } from "./seen.js";
+import { isBold, piecesOf, seen } from "./seen.js";
 import { hasWords, struckOut, tidy } from "./text.js";
 import { least } from "./util.js";
 
@@ -79,6 +79,8 @@ export function columnsOf({ el, rows }) {
     const lowest = Math.max(...all.filter((cell) => hasWords(contentOf(cell))).map((cell) => boxOf(cell).bottom));
     return { heads: all.filter((cell) => Math.abs(boxOf(cell).bottom - lowest) < 4), rows };
   }
+  const gridded = gridHeads(el);
+  if (gridded.length) return { heads: gridded, rows: shownIn(el).slice(gridded.length) };
   const own =
     isTag(el, "table") &&
     [...el.rows]
@@ -94,9 +96,44 @@ export function columnsOf({ el, rows }) {
   for (let inner = first, outer, levels = 0; levels < 9 && (outer = parentOf(inner)); inner = outer, levels++) {
     const before = shownIn(outer)[shownIn(outer).indexOf(inner) - 1];
     if (!before || rows.some((row) => holds(before, row))) continue;
-    return { heads: standsOver(before, rows) ? cellsOfRow(before) : [], rows };
+    // A row for a new entry may stand between the headings and the list.
+    const others = [shownIn(before)[0], shownIn(outer)[shownIn(outer).indexOf(before) - 1]].filter(
+      (each) => each && before.querySelector(FIELDS) && !each.querySelector(FIELDS),
+    );
+    const heading = [...others, before].find((each) => standsOver(each, rows));
+    return { heads: heading ? cellsOfRow(heading) : [], rows };
   }
   return { heads: [], rows };
+}
+
+/**
+ * The heading of the column that `el` stands in, in a list or in a lone row, as one for a new entry is.
+ * @param {El} el
+ */
+export function headingOver(el) {
+  /** @param {El} each */
+  const isRow = (each) => each.childElementCount > 2 && each.clientWidth > 300 && each.clientHeight < 90;
+  const row = nearest(parentOf(el), isRow, 5);
+  const holder = row && parentOf(row);
+  if (!row || !holder) return "";
+  const list = rowLists().find(({ rows }) => rows.some((each) => holds(each, row) && each.clientHeight < 90));
+  const { heads } = list ? (list.columns ??= columnsOf(list)) : columnsOf({ el: holder, rows: [row] });
+  const { left, right } = boxOf(el);
+  const head = heads.find((each) => boxOf(each).left < (left + right) / 2 && (left + right) / 2 < boxOf(each).right);
+  const text = head && !holds(head, el) ? tidy(contentOf(head)) : "";
+  return hasWords(text) && (list || !heads.some((each) => /\d/.test(contentOf(each)))) ? text : "";
+}
+
+/**
+ * In a grid of style rules, each child is a cell. The bold ones of its first line head the others.
+ * @param {El} el
+ */
+export function gridHeads(el) {
+  const cells = getComputedStyle(el).display === "grid" ? shownIn(el) : [];
+  const line = cells.slice(0, 30).filter((cell) => boxOf(cell).top < boxOf(cells[0]).bottom - 2);
+  /** @param {El} cell */
+  const isHead = (cell) => boxOf(cell).height < 70 && piecesOf(cell).length > 0 && piecesOf(cell).every(isBold);
+  return line.length > 1 && cells[line.length] && line.every(isHead) && !cells.every(isHead) ? line : [];
 }
 
 /**
@@ -147,9 +184,12 @@ export function tableOf(list) {
   const origin = (pane === document.scrollingElement ? 0 : boxOf(pane).top) - pane.scrollTop;
   /** @type {Map<unknown, Reply.Row>} */
   const found = new Map();
+  const byLine = gridHeads(list.el).length > 0;
+  let line = -Infinity;
   for (const el of rows) {
     const box = boxOf(getComputedStyle(el).display === "contents" ? (shownIn(el)[0] ?? el) : el);
-    const key = el.ariaRowIndex ?? el;
+    if (byLine && box.top > line - 2) line = box.bottom;
+    const key = byLine ? line : (el.ariaRowIndex ?? el);
     const row = found.get(key) ?? {
       top: Math.round(box.top - origin),
       height: Math.round(box.height),

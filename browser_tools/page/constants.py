@@ -19,6 +19,12 @@ class Region(IntEnum):
     """Under an open dialog."""
     NOTE = 512
     """Gofer's own words."""
+    WAITING = 1024
+    """The note that the page is still loading."""
+    BOLD = 2048
+    SELECTED = 4096
+    HIGHLIGHTED = 8192
+    """How a row differs from the others. That is kept out of its text, which receipts compare."""
 
 
 class Match(IntEnum):

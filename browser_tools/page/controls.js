@@ -141,7 +141,11 @@ function statesOf(control) {
   const { el, kind } = control;
   const field = isField(control);
   /** @param {El} each */
-  const chosen = (each) => each.ariaSelected === "true" || each.ariaPressed === "true";
+  const chosen = (each) =>
+    [each.ariaSelected, each.ariaPressed].includes("true") || /^(on|active|checked)$/.test(attr(each, "data-state"));
+  const selected =
+    !field && (chosen(el) || (kind === "item" && /(^|[\s_-])(selected|active|checked)\b/.test(attr(el, "class"))));
+  const current = !field && !selected && !/^(false|)$/.test(el.ariaCurrent ?? "");
   /** @type {Record<string, unknown>} */
   const states = {
     checked: TOGGLES.has(kind) && isChecked(el),
@@ -149,9 +153,11 @@ function statesOf(control) {
       kind === "checkbox" && ((isTag(el, "input") && el.indeterminate) || el.ariaChecked === "mixed"),
     [control.look ?? ""]: control.look,
     "struck out": control.pieces?.length && control.pieces.every((piece) => piece.struck),
-    selected:
-      !field && (chosen(el) || (kind === "item" && /(^|[\s_-])(selected|active|checked)\b/.test(attr(el, "class")))),
+    selected,
+    current,
+    highlighted: control.highlighted && !selected && !current,
     open: el.ariaExpanded === "true" && !field,
+    closed: el.ariaExpanded === "false" && el.role === "treeitem",
     disabled: isDisabled(el),
     readonly: field && el.readOnly && kind !== "combobox",
     multiple: field && el.multiple,

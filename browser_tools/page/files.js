@@ -1,11 +1,11 @@
 // Files into and out of the page. They travel as base64, in parts, since the browser may be on another machine.
 
+import { nameFromCode } from "./codes.js";
 import { isDisabled, newControl, PRESSED } from "./controls.js";
 import { attr, boxOf, fire, holds, is, nearest, queryAll } from "./dom.js";
 import { formOf, handedOver, submits } from "./forms.js";
 import { controlOf, remember, summary } from "./ids.js";
 import { byText } from "./match.js";
-import { nameFromCode } from "./names.js";
 import { frameState } from "./read.js";
 import { seen, textOf } from "./seen.js";
 import { tidy } from "./text.js";

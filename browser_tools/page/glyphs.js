@@ -91,6 +91,8 @@ export function shapeOf(points) {
     const gaps = [...steps].filter((step) => !steps.has(step + 1)).length - 1;
     return gaps === 2 ? "dots" : !gaps && axis === 0 ? "minus" : "";
   }
+  const [width, height] = [0, 1].map((axis) => 1 / (2 * Math.min(...ink.map((point) => point[axis]))));
+  if (points.length > 0.92 * width * height) return "square";
   /** @param {{lines: number[][][]}} shape */
   const error = ({ lines }) =>
     Math.max(
@@ -163,7 +165,9 @@ function drawnGlyph(svg) {
       return topmost && (topmost.inside || topmost.outline) === (parts[0].inside || parts[0].outline);
     });
   });
-  return { shape, colour: parts[0].inside || parts[0].outline };
+  // A line has the black filling of any path, and shows none of it.
+  const { inside, outline } = parts[0];
+  return { shape, colour: (inside === "black" && outline) || inside || outline };
 }
 
 /** @param {string} letter @param {CSSStyleDeclaration} style @returns {Glyph} */

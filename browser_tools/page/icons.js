@@ -1,53 +1,41 @@
 // What controls without words are called, and how one differs from the others of its name.
 
-import { columnsOf, contentOf } from "./cells.js";
+import { headingOver } from "./cells.js";
+import { iconName, swapsIcons } from "./codes.js";
 import { PRESSED } from "./controls.js";
-import { boxOf, holds } from "./dom.js";
 import { glyphOf } from "./glyphs.js";
-import { rowLists } from "./rows.js";
 import { seen } from "./seen.js";
-import { hasWords, tidy } from "./text.js";
+import { isColourful } from "./signs.js";
+import { hasWords, spaced, tidy } from "./text.js";
 
 const MOST_ICONS = 400;
 
-/** @param {string} colour */
-const isColourful = (colour) => !/^(|black|white|grey)$/.test(colour);
+/** What a control without words shows: its sign, the word that its icon font draws, or its icon's name. */
+const faceName = (/** @type {Control} */ { el, caption, ligature }) =>
+  tidy(caption ?? "") || (ligature ? spaced(el.textContent) : iconName(el));
 
-/** A star that is yellow in one row and grey in the next shows a state. */
+/** A star that is yellow in one row and grey in the next shows a state. So does another icon under the same name. */
 function tellApart(/** @type {Control[]} */ twins) {
-  const glyphs = twins.map(({ el }) => glyphOf(el));
-  /** @param {keyof Glyph} part */
-  const differs = (part) => new Set(glyphs.map((glyph) => glyph?.[part]).filter(Boolean)).size > 1;
-  const colours = differs("colour") && glyphs.some((glyph) => glyph && isColourful(glyph.colour));
+  const [glyphs, faces] = [twins.map(({ el }) => glyphOf(el)), twins.map(faceName)];
+  /** @param {(string | undefined)[]} values */
+  const differ = (values) => new Set(values.filter(Boolean)).size > 1;
+  const [shapes, colours] = [glyphs.map((glyph) => glyph?.shape ?? ""), glyphs.map((glyph) => glyph?.colour ?? "")];
+  const [byShape, byFace, byColour] = [differ(shapes), differ(faces), differ(colours) && colours.some(isColourful)];
   twins.forEach((control, at) => {
-    const { shape = "", colour = "" } = glyphs[at] ?? {};
+    const [shape, colour, face] = [shapes[at], colours[at], faces[at]];
     const stateful = /^(filled|empty) |^tick/.test(shape);
-    const coloured = colours || (control.coded && stateful && isColourful(colour));
-    const look = tidy(`${coloured ? colour : ""} ${stateful && (control.coded || differs("shape")) ? shape : ""}`);
+    const alone = control.nameless || (control.coded && /star|heart/.test(shape));
+    const drawing = stateful && (alone || byShape) ? shape : "";
+    const swapped = byFace || swapsIcons(control.el) || /^[★☆♥♡]$/.test(face);
+    const shown = swapped && face && face !== control.name ? `shows ${face}` : drawing;
+    const look = tidy(`${byColour || (alone && stateful && isColourful(colour)) ? colour : ""} ${shown}`);
     if (look) control.look = look;
   });
 }
 
-/** An empty cell that can be clicked is called by the heading of its column. */
-function nameByColumns(/** @type {Control[]} */ nameless) {
-  for (const list of rowLists()) {
-    const cells = nameless.filter((control) => !control.name && holds(list.el, control.el));
-    const heads = cells.length
-      ? columnsOf(list).heads.map((head) => ({ box: boxOf(head), text: tidy(contentOf(head)) }))
-      : [];
-    for (const control of cells) {
-      const { left, right } = boxOf(control.el);
-      const head = heads.find(
-        ({ box, text }) => hasWords(text) && box.left < (left + right) / 2 && (left + right) / 2 < box.right,
-      );
-      if (head) Object.assign(control, { name: head.text, look: "empty", placed: false });
-    }
-  }
-}
-
 export function nameIcons() {
   const mute = seen.controls
-    .filter((control) => PRESSED.has(control.kind) && !tidy(control.caption ?? control.el.value ?? ""))
+    .filter((control) => PRESSED.has(control.kind) && !hasWords(control.caption ?? control.el.value ?? ""))
     .slice(0, MOST_ICONS);
   const blank = [];
   for (const control of mute.filter((each) => each.nameless)) {
@@ -60,7 +48,10 @@ export function nameIcons() {
         placed: false,
       });
   }
-  if (blank.length > 1) nameByColumns(blank);
+  for (const control of blank.filter((each) => !each.name && each.kind === "item")) {
+    const name = headingOver(control.el);
+    if (name) Object.assign(control, { name, look: "empty", placed: false });
+  }
   for (const twins of Map.groupBy(mute, (control) => control.name).values())
-    if (twins.length > 1 || twins[0].coded) tellApart(twins);
+    if (twins.length > 1 || twins[0].coded || twins[0].caption || swapsIcons(twins[0].el)) tellApart(twins);
 }

@@ -1,8 +1,10 @@
 // The names of fields, from their labels or the text beside them.
 
+import { headingOver } from "./cells.js";
+import { nameFromCode } from "./codes.js";
 import { newControl, PRESSED, TOGGLES } from "./controls.js";
 import { attr, holds, isNative, isTag, linked, nearest, parentOf } from "./dom.js";
-import { nameFromCode, setNames, spokenName, tooltipOf, unseenTextOf } from "./names.js";
+import { nameOfHost, setNames, spokenName, tooltipOf, unseenTextOf } from "./names.js";
 import { BREAK, joined, piecesOf, register, seen, textOf } from "./seen.js";
 import { hasWords, tidy } from "./text.js";
 
@@ -33,6 +35,7 @@ export function textBeside(at, way, pastButtons = false) {
   ) {
     if (pastButtons && token.kind && !hasWords(joined(pieces)) && (PRESSED.has(token.kind) || token.face)) continue;
     if (token.kind || token.labels) break;
+    if (token.sign) continue;
     if (token.node) pieces.push(token);
     else if (hasWords(joined(pieces))) break;
     else if (token === BREAK) sameLine = false;
@@ -124,11 +127,12 @@ function offerAsLink(pieces, box) {
 /** @param {Control} control @param {number} at */
 export function nameField(control, at) {
   const { el } = control;
-  const own = [el.placeholder ?? el.dataset?.placeholder ?? el.ariaPlaceholder ?? "", attr(el, "title")].map((text) =>
+  const own = [el.placeholder ?? el.dataset?.placeholder ?? el.ariaPlaceholder ?? "", attr(el, "title") || nameOfHost(el)].map((text) =>
     withoutMark(control, tidy(text)),
   );
   let guess = hasWords(control.name) ? null : guessLabel(control, at);
-  const column = !hasWords(control.name) && !TOGGLES.has(control.kind) && columnOf(el);
+  const unnamed = !hasWords(control.name) && !TOGGLES.has(control.kind);
+  const column = unnamed && (columnOf(el) || (!guess?.sameLine && !own.some(hasWords) && headingOver(el)));
   // In two columns, the first holds the labels.
   if (column && !(guess?.sameLine && el.closest("tr")?.cells.length === 2)) {
     control.name = withoutMark(control, column);

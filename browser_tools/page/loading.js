@@ -1,4 +1,4 @@
-// Signs that a list is still waiting for rows.
+// Signs that a page or a list is still waiting for what it is to show.
 
 import { attr, boxOf, holds, is, nearest, parentOf, queryAll } from "./dom.js";
 import { pagePane, paneOf, portOf, runOf, shownIn } from "./rows.js";
@@ -10,7 +10,7 @@ import { drawn } from "./visibility.js";
 const REACH = 120;
 /** "Processing" alone is as often the state of an order, so most words need their dots. */
 const WAITING =
-  /^(loading( more)?( \p{L}+)?|please wait)\W*$|^(load|fetch|search|process|charge|carg|carreg|caric|lade|ladd|wird gel|загруз|加载|読み込|로딩).{0,30}(…|\.\.\.)$/iu;
+  /^(loading( more)?( \p{L}+)?|please wait)\W*$|^(loading|fetching|connecting|syncing|initiali[sz]ing|searching|processing|chargement|cargando|carregando|caricamento|laden|lädt|laddar|wird gel|загрузка|加载|読み込|로딩).{0,50}(…|\.\.\.)$/iu;
 
 /**
  * What turns or shimmers for ever, and bars that give no value.
@@ -27,6 +27,12 @@ function spinnersAround(el) {
   const bars = roots.flatMap((root) => queryAll(root, "[role=progressbar]:not([aria-valuenow]),progress:not([value])"));
   return [...turning, ...bars].filter((each) => !hasWords(textOf(each)));
 }
+
+/** A control with such words offers to do that. */
+const waitingWords = () =>
+  [...seen.pieces.values()]
+    .filter(({ text, control, labels }) => text.length < 80 && WAITING.test(text.trim()) && !control && !labels)
+    .map(({ node }) => parentOf(node));
 
 /**
  * Whether the box that a script has sized for all the rows has room in view, under the last that is drawn.
@@ -59,6 +65,29 @@ export function isLoading(list) {
     const said = tidy(textOf(list.rows.find((row) => holds(row, sign)) ?? sign));
     return drawn(sign) && (!hasWords(said) || WAITING.test(said));
   };
-  const words = [...seen.pieces.values()].filter(({ text }) => text.length < 80 && WAITING.test(text.trim()));
-  return [...spinnersAround(list.el), ...words.map(({ node }) => parentOf(node))].some(counts) || hasEmptyRoom(list);
+  return [...spinnersAround(list.el), ...waitingWords()].some(counts) || hasEmptyRoom(list);
+}
+
+/** For a whole page, where much moves only for its looks: something that turns, or several blanks that shimmer. */
+export function showsWaiting() {
+  if (!document.body) return false;
+  /** @param {El | null} el */
+  const counts = (el) => {
+    if (!el || !drawn(el) || boxOf(el).top > innerHeight || boxOf(el).bottom < 0) return false;
+    const said = tidy(textOf(nearest(el, "tr,li,[role=row]", 4) ?? el));
+    return !hasWords(said) || WAITING.test(said);
+  };
+  const moving = spinnersAround(document.body).slice(0, 30).filter(counts);
+  /** @param {El} el */
+  const turns = (el) =>
+    is(el, "progress,[role=progressbar]") ||
+    el
+      .getAnimations({ subtree: true })
+      .some((each) => /rotate/.test(JSON.stringify(/** @type {KeyframeEffect} */ (each.effect).getKeyframes())));
+  const blanks = moving.filter((el) => boxOf(el).width > 60 && boxOf(el).height < 300);
+  return (
+    blanks.length > 2 ||
+    moving.some((el) => turns(el) && boxOf(el).height < 130) ||
+    [...waitingWords(), ...queryAll(document, "[aria-busy=true]:empty")].some(counts)
+  );
 }

@@ -1,12 +1,13 @@
 // Items of closed menus. Something out of sight counts as a menu only if a control in sight opens it.
 
 import { listeners } from "./changes.js";
+import { nameFromCode } from "./codes.js";
 import { isDisabled, kindOf, newControl, PRESSED } from "./controls.js";
 import { attr, DIALOGS, FIELDS, idAndClass, is, isNative, linked } from "./dom.js";
 import { hoverHostOf } from "./hover.js";
 import { remember } from "./ids.js";
 import { REQUIRED_MARK } from "./labels.js";
-import { nameFromCode, unseenTextOf } from "./names.js";
+import { unseenTextOf } from "./names.js";
 import { joined, piecesOf, register, seen } from "./seen.js";
 import { hasWords, tidy } from "./text.js";
 import { must } from "./util.js";

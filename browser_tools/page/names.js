@@ -1,10 +1,10 @@
 // The names that a person would use for controls, from what the controls themselves show.
 
+import { nameFromCode } from "./codes.js";
 import { colourName } from "./colours.js";
 import { attr, childrenOf, isElement, isNative, isTag, isText, linked } from "./dom.js";
 import { textOf } from "./seen.js";
-import { hasWords, keyOf, spaced, tidy } from "./text.js";
-import { last } from "./util.js";
+import { hasWords, keyOf, tidy } from "./text.js";
 
 /**
  * All text within `el`, in sight or not. Past a label's length it is not a label.
@@ -15,49 +15,13 @@ export function unseenTextOf(el) {
   const gather = (node) => {
     if (isText(node)) return node.data;
     if (!isElement(node) || isNative(node) || /^(script|style|desc)$/.test(node.localName)) return "";
-    return node.alt || childrenOf(node).map(gather).join("");
+    // Two elements with nothing between them are a name and its hint or shortcut.
+    /** @param {Node} child */
+    const part = (child) => (child.previousSibling && isElement(child.previousSibling) && isElement(child) ? " " : "");
+    return node.alt || childrenOf(node).reduce((text, child) => text + part(child) + gather(child), "");
   };
   const text = tidy(gather(el));
   return text.length <= 80 ? text : "";
-}
-
-const VAGUE =
-  /^(fa[srlb]?|bi|mdi|icon|icons|ico|glyphicon|btn|button|ui|js|svg|img|image|material|symbols|outlined|only|fw|sm|md|lg|xs|\w?|\d+)$/i;
-
-/** Tools that make up names mix digits or capitals into them, as in "css-1p1oehi" and "sc-bdVaJa". */
-const MADE_UP =
-  /[a-z]\d+[a-z]|\d[a-z]+\d|\d{3}|[:[/]|(^|[-_])(?=[a-z]*\d)(?![a-z]{3,}\d{1,2}$)\w{5,}$|[A-Z][a-z]?[A-Z][a-z]?[A-Z]|^(css|sc|jsx)-/;
-
-/** A library gives all its icons and buttons the same classes for their base, size and colour. */
-const STYLING = /-(root$|(font)?size|colou?r)/i;
-
-/** @param {string} identifiers */
-function meaningfulWords(identifiers) {
-  // What stands before the first hyphen and is this short marks a library, and says nothing of the control.
-  const chosen = identifiers.split(/\s+/).filter((each) => !MADE_UP.test(each) && !STYLING.test(each));
-  return [...new Set(spaced(chosen.map((each) => each.replace(/^[a-z]{1,2}-/, "")).join(" ")).split(" "))]
-    .filter((word) => !VAGUE.test(word))
-    .slice(0, 4)
-    .join(" ");
-}
-
-/**
- * For a control with no words at all: what its author called it or its picture.
- * @param {El} el
- */
-export function nameFromCode(el) {
-  const inner = el.querySelector("img,use,i,svg,[class*=icon]");
-  const picture = attr(inner ?? el, "src") || attr(el.querySelector("use") ?? el, "href");
-  const file = picture.startsWith("data:") ? "" : last(picture.split("?")[0].split(/[/#]/)).replace(/\.\w+$/, "");
-  const address = el.localName === "a" ? (attr(el, "href").split(/[?#]/)[0].split("/").findLast(Boolean) ?? "") : "";
-  const id = attr(el, "id");
-  if (id && id.length < 40 && !MADE_UP.test(id)) return id;
-  // Many classes on one element are there for its looks.
-  const classes = [inner, el].map((each) =>
-    each && each.classList.length <= (each === el ? 4 : 6) ? attr(each, "class") : "",
-  );
-  const labelled = inner ? attr(inner, "data-icon") || attr(inner, "data-testid") : "";
-  return [attr(el, "name"), labelled, classes[0], file, classes[1], address].map(meaningfulWords).find(Boolean) ?? "";
 }
 
 /** @param {Control} control @param {string} visible @param {string} spoken @param {string[]} others */
@@ -91,9 +55,19 @@ export function tooltipOf(el) {
   return tidy(
     given.find(
       ({ name, value }) =>
-        /^(data-.*)?(title|tooltip|tip)(-content)?$/.test(name) && /^[^<]{2,80}$/.test(value) && value !== "true",
+        /^(data-.*)?(title|[\w-]*tooltip|tip)(-content)?$/.test(name) && /^[^<]{2,80}$/.test(value) && value !== "true",
     )?.value ?? "",
   );
+}
+
+/**
+ * A component that wraps one control is given that control's name.
+ * @param {El} el
+ */
+export function nameOfHost(el) {
+  const root = el.getRootNode();
+  if (!(root instanceof ShadowRoot) || root.querySelectorAll("button,a,input,select,textarea").length > 1) return "";
+  return tidy(attr(root.host, "aria-label") || attr(root.host, "label") || tooltipOf(root.host)).slice(0, 80);
 }
 
 /**
@@ -106,7 +80,7 @@ export function namePressed(control) {
     ? el.alt || el.value || { submit: "Submit", reset: "Reset" }[el.type] || ""
     : control.caption;
   const visible = tidy(caption ?? "");
-  const title = tidy(attr(el, "title")) || (hasWords(visible) ? "" : tooltipOf(el));
+  const title = tidy(attr(el, "title")) || (hasWords(visible) ? "" : tooltipOf(el) || nameOfHost(el));
   if (control.kind === "shape") return nameShape(control, visible);
   if (hasWords(visible)) return setNames(control, visible, spokenName(el), [title]);
   const inner = el.querySelector("[alt]:not([alt='']),[title],[aria-label]");
@@ -123,7 +97,7 @@ export function namePressed(control) {
     control.kind === "item" && !visible && (!coded || Math.min(el.offsetWidth ?? 0, el.offsetHeight ?? 0) > 60);
   control.name = /^[ -~×‹›«»←→]+$/.test(visible) ? visible : coded || visible || colour;
   if (control.kind === "item" && colour && control.name !== colour) control.also = colour;
-  control.aliases.push(coded, control.name, control.kind === "item" ? colour : "");
+  control.aliases.push(coded, coded && attr(el, "id"), control.name, control.kind === "item" ? colour : "");
 }
 
 /** @param {Control} control @param {string} text */

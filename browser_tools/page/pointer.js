@@ -1,6 +1,7 @@
 // Where to put the pointer for a control, and making sure that it lands there.
 
 import { changes, listeners, nextFrame, runsBriefly, transitionOf } from "./changes.js";
+import { nameFromCode } from "./codes.js";
 import { faceOf, isSecret, newControl, PRESSED } from "./controls.js";
 import {
   asTag,
@@ -19,7 +20,6 @@ import {
 } from "./dom.js";
 import { controlOf, summary } from "./ids.js";
 import { exposedAt, intentOfClick } from "./intent.js";
-import { nameFromCode } from "./names.js";
 import { piecesOf, seen, textOf } from "./seen.js";
 import { keyOf, tidy, wordsPattern } from "./text.js";
 import { must } from "./util.js";

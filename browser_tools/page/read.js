@@ -4,8 +4,10 @@ import { askProbe } from "./changes.js";
 import { describe, isField, isSecret, TOGGLES, valueOf } from "./controls.js";
 import { closedRoots, isElement, parentOf } from "./dom.js";
 import { isBehindDialog } from "./layers.js";
+import { showsWaiting } from "./loading.js";
+import { markLooks } from "./marks.js";
 import { notesOnPage } from "./notes.js";
-import { BREAK, CELL, joined, seen } from "./seen.js";
+import { BLANK, BREAK, CELL, joined, seen } from "./seen.js";
 import { grader, hasWords, keyOf, struckOut, tidy } from "./text.js";
 import { last } from "./util.js";
 import { walk } from "./walk.js";
@@ -41,17 +43,19 @@ function tokenLines() {
 function lineOf(tokens) {
   /** @type {Reply.Line} */
   const line = [0];
-  let [text, cell] = ["", false];
+  let [text, cell, blanks] = ["", false, 0];
   const flush = () => {
     if ((text = tidy(text))) line.push(text);
     text = "";
   };
   for (const token of tokens) {
     if (token === CELL) cell = line.length > 1 || /\S/.test(text);
-    if (token === CELL || token.labels) continue;
+    if (token === BLANK) blanks++;
+    if (token === CELL || token === BLANK || token.labels) continue;
     line[0] |= token.zone;
-    if (cell && !(token.kind && !text && typeof last(line) === "object")) text += " | ";
-    cell = false;
+    if (cell && (blanks || !(token.kind && !text && typeof last(line) === "object"))) text += " | ";
+    text += "| ".repeat(blanks);
+    [cell, blanks] = [false, 0];
     if (token.kind) {
       flush();
       line.push(describe(token));
@@ -126,7 +130,9 @@ function news() {
 /** @returns {Reply.DocumentLines} */
 export function read() {
   walk();
+  markLooks();
   const lines = withNotes(tokenLines()).filter((line) => line.length > 1);
+  if (showsWaiting()) lines.push([Region.NOTE | Region.WAITING, "the page shows that it is still loading"]);
   return {
     url: location.href,
     title: tidy(document.title),

@@ -11,6 +11,10 @@ declare const Region: {
   readonly RED: number;
   readonly BEHIND: number;
   readonly NOTE: number;
+  readonly WAITING: number;
+  readonly BOLD: number;
+  readonly SELECTED: number;
+  readonly HIGHLIGHTED: number;
 };
 declare const Match: {
   readonly NAME: number;

@@ -24,6 +24,10 @@ export function showing() {
     note(parent);
     if (parent) must(children.get(parent)).push(el);
   };
+  // The tokens give the page's order. They lack what is inside controls.
+  for (const token of seen.tokens)
+    if (token.kind) note(token.face ?? token.el);
+    else if (token.node && seen.pieces.has(token.node)) note(parentOf(token.node));
   for (const node of seen.pieces.keys()) note(parentOf(node));
   for (const control of seen.controls) note(control.face ?? control.el);
   return (seen.showing = children);

@@ -1,6 +1,6 @@
 // What the last walk of the document found: a flat list of tokens, which are pieces of text, controls and gaps.
 
-import { childrenOf, isElement, isNative } from "./dom.js";
+import { childrenOf, isElement, isNative, parentOf } from "./dom.js";
 import { tidy } from "./text.js";
 import { must } from "./util.js";
 
@@ -8,6 +8,8 @@ import { must } from "./util.js";
 export const BREAK = { zone: 0 };
 /** @type {Gap} */
 export const CELL = { zone: 0 };
+/** An empty cell. @type {Gap} */
+export const BLANK = { zone: 0, text: "" };
 
 /** @returns {Seen} */
 const nothingSeen = () => ({
@@ -21,6 +23,7 @@ const nothingSeen = () => ({
   standIns: new Map(),
   backdrops: new Map(),
   tallRows: [],
+  emptyCells: 0,
 });
 
 export let seen = nothingSeen();
@@ -64,6 +67,9 @@ export function piecesOf(el, found = []) {
  */
 export const joined = (pieces) =>
   pieces.map((piece, at) => (at && piece.block !== pieces[at - 1].block ? " " : "") + piece.text).join("");
+
+/** @param {Piece} piece */
+export const isBold = (piece) => Number(getComputedStyle(parentOf(piece.node) ?? piece.block).fontWeight) >= 600;
 
 /** @param {El} el */
 export const textOf = (el) => joined(piecesOf(el));

@@ -64,6 +64,8 @@ interface Control {
   nameless?: boolean;
   coded?: boolean;
   look?: string;
+  /** Its colour sets it, or its row, apart from those beside it. */
+  highlighted?: boolean;
   /** The pointer brings it up, over `opener`. */
   onHover?: boolean;
   /** Its `name` and `id` attributes. */
@@ -85,6 +87,7 @@ interface Control {
   text?: undefined;
   labels?: undefined;
   becomes?: undefined;
+  sign?: undefined;
 }
 
 /** Visible text from one node. */
@@ -94,6 +97,8 @@ interface Piece {
   zone: number;
   block: El;
   struck?: boolean;
+  /** It tells what a picture or a style rule shows. */
+  sign?: boolean;
   /** The control that it is inside. */
   control?: Control;
   /** The control that it names. */
@@ -113,6 +118,7 @@ interface Gap {
   node?: undefined;
   labels?: undefined;
   becomes?: undefined;
+  sign?: undefined;
 }
 
 type Token = Control | Piece | Gap;
@@ -137,6 +143,7 @@ interface Seen {
   backdrops: Map<El, Colour | null>;
   /** Rows that lay out larger things side by side. */
   tallRows: El[];
+  emptyCells: number;
   /** Worked out from the above when first needed. */
   showing?: Map<El, El[]>;
   lists?: RowList[];
@@ -159,6 +166,8 @@ interface WalkContext {
   /** It has the pointing cursor; it is a list that has it, so each entry may be a control. */
   pointer?: boolean;
   list?: boolean;
+  /** Its children stand side by side. */
+  row?: boolean;
   /** Whether the walk is inside one of these. */
   control?: boolean;
   label?: boolean;
@@ -174,6 +183,7 @@ interface RowList {
   el: El;
   rows: El[];
   pane?: El;
+  columns?: { heads: El[]; rows: El[] };
   undrawn?: { above: number; below: number; drawn: number } | null;
 }
 

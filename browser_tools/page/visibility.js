@@ -1,7 +1,9 @@
 // Whether a person could see an element or its text.
 
 import { alike, isRed, over, rgba } from "./colours.js";
-import { boxOf, DIALOGS, elementAt, elementsIn, is, isFloating, nearest, parentOf } from "./dom.js";
+import { boxOf, DIALOGS, elementAt, elementsIn, is, isFloating, nearest, parentOf, queryAll } from "./dom.js";
+
+export const ICON_FONT = /material (icons|symbols)|icomoon|glyphicon/i;
 
 /** @param {El} el */
 export const shows = (el) => el.checkVisibility({ visibilityProperty: true, opacityProperty: true });
@@ -152,7 +154,7 @@ export function appearanceOf(el, style, backdrops) {
     return "absent";
   const box = boxOf(el);
   if (offPage(box) && !scrolledBy(el)) return "absent";
-  if (/material (icons|symbols)|icomoon|glyphicon/i.test(style.fontFamily)) return "icon";
+  if (ICON_FONT.test(style.fontFamily)) return "icon";
   const ink = rgba(el instanceof SVGElement && style.fill.startsWith("rgb") ? style.fill : style.webkitTextFillColor);
   if (ink[3] < 0.06)
     return nearest(el, (each) => getComputedStyle(each).backgroundClip === "text", 3) ? "plain" : "camouflaged";
@@ -162,10 +164,34 @@ export function appearanceOf(el, style, backdrops) {
   return isRed(ink) ? "red" : "plain";
 }
 
+/**
+ * A panel that has no role, over a veil that darkens the whole window.
+ * @param {El} veil
+ */
+function panelOver(veil) {
+  const { backgroundColor, opacity } = getComputedStyle(veil);
+  const shade = rgba(backgroundColor)[3] * Number(opacity);
+  if (shade < 0.1 || shade > 0.9 || boxOf(veil).height < innerHeight - 20) return undefined;
+  const points = [
+    [innerWidth / 2, innerHeight / 2],
+    [innerWidth - 30, innerHeight / 2],
+    [innerWidth / 2, innerHeight / 5],
+    [innerWidth / 2, innerHeight - 10],
+  ];
+  return points
+    .map(([x, y]) => nearest(elementAt(x, y), (el) => getComputedStyle(el).position === "fixed"))
+    .filter((el) => el !== null)
+    .find((el) => el.querySelector("button,input,a[href],[role=button]"));
+}
+
+/** @returns {El | undefined} */
 export function openModal() {
-  const modals = [...document.querySelectorAll(`${DIALOGS},.modal`)].filter(drawn);
   const corner = elementAt(2, innerHeight / 2);
+  // A component keeps its dialog in a shadow root, beside the veil.
+  const roots = new Set([document, /** @type {Root} */ (corner?.getRootNode() ?? document)]);
+  const modals = [...roots].flatMap((root) => queryAll(root, `${DIALOGS},.modal`)).filter(drawn);
   const veiled =
     corner && nearest(corner, (el) => getComputedStyle(el).position === "fixed" && boxOf(el).width >= innerWidth - 20);
-  return modals.findLast((el) => veiled || is(el, ":modal,[aria-modal=true]"));
+  const marked = modals.findLast((el) => veiled || is(el, ":modal,[aria-modal=true]"));
+  return marked ?? (veiled ? panelOver(veiled) : undefined);
 }

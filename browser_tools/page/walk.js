@@ -2,7 +2,7 @@
 
 import { builtKind, frameAround, isHiddenList, noteBuiltFields, readBuiltFields } from "./built.js";
 import { askProbe, listeners, watchRoot } from "./changes.js";
-import { rgba } from "./colours.js";
+import { hasRoom, isFigure, isList, isOneThing } from "./clickable.js";
 import { isField, kindOf, newControl, PRESSED, standInFor, TOGGLES } from "./controls.js";
 import {
   asTag,
@@ -12,12 +12,9 @@ import {
   childrenOf,
   elementsIn,
   FIELDS,
-  idAndClass,
-  is,
   isElement,
   isTag,
   isText,
-  nearest,
   rootOf,
 } from "./dom.js";
 import { noteHoverRules } from "./hover.js";
@@ -25,13 +22,15 @@ import { nameIcons } from "./icons.js";
 import { numberControls } from "./ids.js";
 import { labelField, nameField } from "./labels.js";
 import { describesPainting } from "./layers.js";
+import { joinGrid, joinRow, noteEmptyCell } from "./layout.js";
 import { findMenus } from "./menus.js";
 import { namePressed } from "./names.js";
 import { zoneOf } from "./regions.js";
 import { BREAK, CELL, forgetSeen, isControl, isPiece, register, seen } from "./seen.js";
+import { generatedText } from "./signs.js";
 import { positionOf } from "./switches.js";
 import { hasWords } from "./text.js";
-import { appearanceOf, drawn, isTransparent, offPage, outOfSight, scrolledBy } from "./visibility.js";
+import { appearanceOf, drawn, isTransparent, offPage, outOfSight } from "./visibility.js";
 
 const UNREAD = new Set([
   "script",
@@ -48,7 +47,6 @@ const UNREAD = new Set([
   "symbol",
 ]);
 const LEAVES = new Set(["input", "select", "textarea", "iframe", "frame", "canvas", "video", "audio", "img"]);
-const SHAPES = new Set(["circle", "ellipse", "rect", "polygon", "polyline", "path", "line", "text"]);
 
 /** @param {Root} root */
 function noteRoot(root) {
@@ -119,43 +117,19 @@ function visitChildren(el, style, context) {
       ? { ...context, zone: context.zone | Region.BULK }
       : context;
   let at = 0;
+  /** @type {Parameters<typeof joinGrid>[0] | null} */
+  const cells = count > 3 && style.display === "grid" ? [] : null;
   for (const node of childrenOf(el)) {
     if (isText(node)) {
       if (!closed) visitText(node, el, style, context);
     } else if (isElement(node)) {
+      const start = seen.tokens.length;
       if (closed && node.localName !== "summary") seen.unseen.push(node);
       else visit(node, ++at > 10 && at < count - 1 && node.localName === repeated ? later : context);
+      cells?.push({ el: node, start, end: seen.tokens.length });
     }
   }
-}
-
-/** @param {El} el */
-function isList(el) {
-  if (/^(ul|ol|table|tbody|svg|g)$/.test(el.localName)) return true;
-  const [first, second] = elementsIn(el);
-  return (
-    Boolean(second) && first.localName === "div" && second.localName === "div" && first.className === second.className
-  );
-}
-
-/**
- * Puts the parts of a row on one line. False if it only lays out larger things.
- * @param {number} start @param {number} cells
- */
-function joinRow(start, cells) {
-  const { tokens } = seen;
-  if (tokens.length - start > 160) return false;
-  let [lines, length, broken] = [0, 0, true];
-  for (let at = start; at < tokens.length; at++) {
-    const gap = tokens[at] === BREAK || tokens[at] === CELL;
-    if (!gap && broken) lines++;
-    if (!gap) length += tokens[at].text?.length ?? 10;
-    if (tokens[at].zone & (Region.HEADING | Region.ERROR | Region.NOTICE) && lines > 1) return false;
-    broken = gap;
-  }
-  if (lines > cells + 2 || length > 600) return false;
-  for (let at = start; at < tokens.length; at++) if (tokens[at] === BREAK) tokens[at] = CELL;
-  return true;
+  if (cells) joinGrid(cells);
 }
 
 /**
@@ -184,32 +158,6 @@ function enclose(control, start) {
   if (!isField(control) || TOGGLES.has(control.kind))
     Object.assign(control, { caption: plain && control.kind === "checkbox" ? "" : caption, pieces });
   seen.tokens.push(register(control), ...nested);
-}
-
-/**
- * Whether an element that only a script or the cursor marks as clickable is one thing to click.
- * @param {El} el @param {number} start @param {boolean} pointer
- */
-function isOneThing(el, start, pointer) {
-  let [length, blocks] = [0, new Set()];
-  for (let at = start; at < seen.tokens.length; at++) {
-    const token = seen.tokens[at];
-    if (token.kind || (length += token.text?.length ?? 0) > 300) return false;
-    if (token.node) blocks.add(token.block);
-  }
-  const { width, height } = boxOf(el);
-  if (length) return pointer || blocks.size === 1 || (height < 100 && !isList(el));
-  const { backgroundColor, backgroundImage } = getComputedStyle(el);
-  const blank = !el.querySelector("svg,img,i") && !rgba(backgroundColor)[3] && backgroundImage === "none";
-  // Rows keep a blank strip for the scroll bar.
-  if (blank && width < 12 && height > 2 * width) return false;
-  return (
-    width > 3 &&
-    height > 3 &&
-    width * height < 90000 &&
-    !/spacer|resizer|splitter|divider|separator|scrollbar/i.test(idAndClass(el)) &&
-    !(getComputedStyle(el).cursor.endsWith("resize") && nearest(el, "th,[role=columnheader]", 4))
-  );
 }
 
 function addSpace() {
@@ -252,6 +200,7 @@ function visit(el, outer) {
     label: outer.label || tag === "label",
     editing: outer.editing || kind === "editor",
     standIn: outer.standIn || Boolean(standsFor),
+    row: display === "table-row" || role === "row" || (/flex$/.test(display) && style.flexDirection === "row"),
     drawing: outer.drawing || (tag === "svg" && !outer.control && el.clientWidth > 40 && el.clientHeight > 40),
   };
   const gap = cell ? CELL : block ? BREAK : null;
@@ -304,38 +253,24 @@ function visit(el, outer) {
     !/logo|photo|avatar|image|picture|icon/i.test(el.alt)
   ) {
     tokens.push({ text: ` ${el.alt} `, node: el, zone: context.zone, block: context.block });
-  } else if (display === "table-row" || role === "row" || (display === "flex" && style.flexDirection === "row")) {
-    if (!joinRow(start, el.childElementCount) || el.clientHeight > 130) seen.tallRows.push(el);
+  } else if (context.row && tokens.length > start) {
+    if (!joinRow(start, el.childElementCount + 2) || el.clientHeight > 130) seen.tallRows.push(el);
   } else if (display === "grid") seen.tallRows.push(el);
   else if (seen.painted && tokens.length === start && el.ariaLabel) {
     tokens.push({ text: ` ${el.ariaLabel} `, node: el, zone: context.zone, block: context.block });
   }
+  if (!context.control && !kind && !context.standIn && style.visibility === "visible") noteWordless(el, start, outer);
   if (block) tokens.push(BREAK);
   else if (apart) addSpace();
 }
 
-/**
- * Of a drawing, the parts that are worked, and the plain shapes of a simple one.
- * @param {El} el @param {string} tag @param {boolean | undefined} worked
- */
-function isFigure(el, tag, worked) {
-  if (tag !== "svg" && !SHAPES.has(tag)) return false;
-  const { width, height } = boxOf(el);
-  const top = el.ownerSVGElement ?? el;
-  const simple =
-    !is(top, "[aria-hidden=true],[role=img]") &&
-    top.getElementsByTagName("*").length <= 60 &&
-    !top.querySelector("path");
-  return width + height > 4 && (worked || simple);
-}
-
-/** @param {El} el @param {Kind} kind @param {number} start */
-function hasRoom(el, kind, start) {
-  if (seen.tokens.length > start) return true;
-  const box = boxOf(el);
-  const smallest = kind === "frame" ? 9 : 1;
-  if (box.width > smallest && box.height > smallest) return !offPage(box) || Boolean(scrolledBy(el));
-  return PRESSED.has(kind) && Array.prototype.some.call(elementsIn(el), drawn);
+/** @param {El} el @param {number} start @param {WalkContext} outer */
+function noteWordless(el, start, outer) {
+  const { tokens } = seen;
+  for (let at = start; at < tokens.length; at++) if (tokens[at].node || tokens[at].kind) return;
+  const text = !el.firstChild && /^(span|div)$/.test(el.localName) && attr(el, "class") ? generatedText(el) : "";
+  if (text) tokens.push({ text: ` ${text} `, node: el, zone: outer.zone, block: outer.block, sign: true });
+  else if (outer.row) noteEmptyCell(el, outer);
 }
 
 export function walk() {

@@ -31,6 +31,7 @@ _ALL_OPTIONS = 14
 _SOME_OPTIONS = 6
 _MENU_ITEMS = 16
 _LINE_CHARS = 3000
+_LOOKS = (Region.BOLD, Region.SELECTED, Region.HIGHLIGHTED)
 
 
 def quoted(text: str, mask: Mask, size: int = _LABEL_CHARS) -> str:
@@ -91,7 +92,8 @@ class Notation:
                 text += piece if not text or text[-1] in " (" or piece[0] in ",.;:)" else f" {piece}"
             if not isinstance(part, str) and REF in pieces[0]:
                 refs.append((line.document, part["id"]))
-        return [*written, Written(line, text, refs)]
+        looks = " ".join(look.name.lower() for look in _LOOKS if line.zone & look)
+        return [*written, Written(line, f"{text} ({looks})" if looks else text, refs)]
 
     def _control(self, control: Control) -> str:
         kind, name = control["kind"], control["name"]

@@ -51,6 +51,11 @@ class PageContent:
     media_type: str = "text/html"
     lines: list[Line] = field(default_factory=list)
     news: News = field(default_factory=list)
+
+    @property
+    def loading(self) -> bool:
+        return any(line.zone & Region.WAITING for line in self.lines)
+
     read_at: float = field(default_factory=time.monotonic, compare=False)
 
 
