@@ -47,6 +47,7 @@ def test_a_backup_beside_a_busy_server_restores_whole_and_resumes_no_commit(rig,
     waiting.say("order a valve")
     approval = waiting.until("approval")
     busy, enough, writing = rig.gofer.thread(), threading.Event(), threading.Thread(target=chatter)
+    busy.run("first")
     writing.start()
     file = Path(rig.gofer.command("backup", tmp_path).stdout.strip())
     enough.set()
