@@ -4,7 +4,7 @@ resources: [gofer.yaml, browsers.yaml]
 images:
   - name: gofer
     newName: gofer # Where you pushed the image of deploy/Dockerfile.
-    newTag: "0.1.0"
+    newTag: "0.2.0"
 configMapGenerator:
   - name: gofer-settings
     literals:

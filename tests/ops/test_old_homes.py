@@ -8,10 +8,12 @@ import httpx2
 import pytest
 
 from gofer import __version__
+from gofer.agent.mail.accounts import Accounts
+from gofer.agent.storage import sites
 from gofer.agent.storage.home import open_home
 from gofer.agent.turns.repeats import earlier_sending
 from gofer.browser_tools.host import Commit
-from tests.ops.old_home import HOMES, SECRET, TICKET, TYPED, shown
+from tests.ops.old_home import CARD, FILM, HOMES, SECRET, TICKET, TYPED, shown
 from tests.support.counter import Counter
 from tests.support.server import serving
 from tests.support.stage import form, says, staged
@@ -47,6 +49,8 @@ def test_an_old_folder_opens_whole(backup, tmp_path):
         thread = gofer.thread("errand", after=events["turn_ended"]["seq"])
         thread.run(f"go to {site.url}/who; recall bicycle frame; recall Tromsø appointment; show reminders")
         results = " ".join(result["text"] for result in thread.all("tool_result"))
+        if backup.stem != "0.1.0":
+            check_what_came_with_0_2_0(gofer, facts)
     assert [word in results for word in ("member=ana", "KX-4471", "passport", "clinic")] == [True, True, True, False]
     assert "Traceback" not in gofer.output
 
@@ -58,6 +62,27 @@ def test_an_old_folder_opens_whole(backup, tmp_path):
             assert home.vault.mask_all(TYPED) == "[password]"
 
     asyncio.run(hidden())
+
+
+def check_what_came_with_0_2_0(gofer, facts):
+    api, then = gofer.api, facts["shown"]
+    assert [watch["state"] for watch in then["watches"]["watches"]] == ["paused"]
+    assert [(case["recipients"], case["state"] == "closed") for case in then["cases"]["cases"]] == [
+        (["desk@example.test"], False),
+        ([], True),
+    ]
+    assert then["reading-endpoints"] and [device["name"] for device in then["devices"]] == ["Ana's phone"]
+    assert api.get("/api/threads/errand/files/film.mov").content == FILM
+    assert "ochre" not in api.get("/api/memory/export").text
+
+    async def stored():
+        async with open_home(gofer.home) as home:
+            [account] = await Accounts(home).all()
+            [(card,)] = await home.database.rows("SELECT encrypted FROM payment_cards")
+            assert account.smtp.sender == account.address.user and CARD in home.cipher.decrypt(card)
+            assert any("Part" in str(page.fields) for page in await sites.pages(home.database, [facts["site"]], None))
+
+    asyncio.run(stored())
 
 
 def first_home(folder):
