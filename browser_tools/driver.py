@@ -132,10 +132,10 @@ class Driver:
     def _follow(self, context: StepContext, outcome: StepOutcome, trail: Trail) -> None:
         if (page := self._guard.last_reading) and page.read_at >= context.started:
             trail.add(page)
-            # Any other reading may already show what the step has done, such as the menu that it opened.
-            is_plain = outcome.step.do == "press" or (outcome.step.do == "click" and outcome.control)
-            if is_plain and page.read_at <= self._guard.acted_at:
-                self._ways.see(page)
+        # Any other reading may already show what the step has done, such as the menu that it opened.
+        is_plain = outcome.step.do == "press" or (outcome.step.do == "click" and outcome.control)
+        if is_plain and (before := self._guard.read_before) and before.read_at >= context.started:
+            self._ways.see(before)
         self._ways.step(outcome, self._session.url or "", context.progress.acted, context.host.mask)
 
     def take_outlines(self, mask: Mask) -> list[Outline]:

@@ -37,6 +37,8 @@ class Guard:
     def __init__(self, session: Session) -> None:
         self.screen = Screen(session)
         self.last_reading: PageContent | None = None
+        self.read_before: PageContent | None = None
+        """The last reading that was made just before an action."""
         self.likes: Sequence[Action] = ()
         """The later steps of the batch that do the same as this one to other rows."""
         self.boxes: Sequence[str] = ()
@@ -139,6 +141,7 @@ class Guard:
                 presses = action.is_press and (action.kind != "link" or unread)
                 if presses or covered or rule(facts) in ("judge", "final"):
                     self.last_reading, self._read_for = await read_tab(tab), action
+                    self.read_before = self.last_reading
             with self._asking():
                 commit = await self._weigh(facts, [], earlier.commit if earlier and covered else None)
                 await self._decide_on_held()
