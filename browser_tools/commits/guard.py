@@ -31,6 +31,7 @@ _REPLY_CHARS = 600
 _AFTERMATH_S = 1.5
 _GLANCE_S = 1.0
 _MOST_ROWS = 50
+_OVERTAKEN = Verdict("", "a further step followed at once", more=True)
 
 
 class Guard:
@@ -48,7 +49,7 @@ class Guard:
         self._session = session
         self._host: Host
         self._deciding = asyncio.Lock()
-        self._last = self.screen.action
+        self._last = self._before_step = self.screen.action
         self._rows: list[str] = []
         """Those that were clicked on this page since the last commit."""
         self._read_for: Action | None = None
@@ -87,6 +88,7 @@ class Guard:
         self.likes = self.likes if tab.question else ()
         if time.monotonic() > self.acted_at + SOON_S and not tab.question and not self.sending:
             self.screen.follow(Action(verb, tab.page.url), _site(tab))
+        self._before_step = self.screen.action
 
     def end_batch(self, cut_short: bool) -> None:
         """After a batch that was cut short, what its last action still tries to send is dropped."""
@@ -122,7 +124,7 @@ class Guard:
     async def clear(self, tab: Tab, action: Action, again: Again | None = None) -> bool:
         """Call before an action. True if it is a commit that was approved; `again` has then read the page afresh."""
         async with self._deciding:
-            await self._decide_on_held()
+            await self._decide_before(tab, action)
             screen, site, bare = self.screen, _site(tab), action
             self._rows = self._rows[-_MOST_ROWS:] * (action.page == self._last.page) + [action.row] * bool(action.row)
             action = self._last = action.after(self._last)
@@ -144,7 +146,7 @@ class Guard:
                     self.read_before = self.last_reading
             with self._asking():
                 commit = await self._weigh(facts, [], earlier.commit if earlier and covered else None)
-                await self._decide_on_held()
+                await self._decide_before(tab, action)
                 by = await self._approve(tab, commit) if commit else None
             if not commit or not by:
                 harmless = rule(facts) in ("none", "judge")
@@ -195,7 +197,7 @@ class Guard:
             return self._picture if tab.question else await screenshot_of(tab)
 
         if self.sending:
-            await self.close(tab, Verdict("", "a further step followed at once", more=True))
+            await self.close(tab, _OVERTAKEN)
         self._check_goods(tab, commit)
         likes = () if commit.covered or commit.asked else self.likes
         by = await self._host.approve(covering.with_likes(commit, likes, self._host.mask) if likes else commit, picture)
@@ -231,6 +233,13 @@ class Guard:
             if now.identity == action.identity and list(now.files) == list(action.files) and same_prices:
                 return
         raise GoferError("Nothing was sent: the page changed while the approval waited, so it is void.", "site")
+
+    async def _decide_before(self, tab: Tab, action: Action) -> None:
+        """An earlier step's late write, such as a draft, must not take this press into its approval and receipt."""
+        await self._decide_on_held()
+        is_late = self.sending is not None and self.sending.facts.action is self._before_step
+        if is_late and action.verb != "accept" and (action.is_press or "Enter" in action.verb):
+            await self.close(tab, _OVERTAKEN)
 
     async def _decide_on_held(self) -> None:
         """The step stands still meanwhile. The writes stay as they are, so nothing has to be read again."""

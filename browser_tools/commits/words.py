@@ -170,7 +170,7 @@ def is_reading(segment: str) -> bool:
 
 def reading_verb(name: str) -> str:
     """The verb of a remote procedure such as `getUser`, `search_count` or `user.get`, if it has no other."""
-    parts = re.findall(r"[^\W_]+", spaced(name).lower())
+    parts: list[str] = re.findall(r"[^\W_]+", spaced(name).lower())
     if not parts or may_save(" ".join(parts)) or {"and", "or"} & set(parts):
         return ""
     return parts[0] if parts[0] in _FETCHES else "get" * (parts[-1] == "get")

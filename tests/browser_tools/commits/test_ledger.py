@@ -146,3 +146,16 @@ async def test_a_refused_write_stays_unsent_when_the_page_tries_again_later(visi
     visitor.session.guarded_until = 0
     assert await visitor.js("send().then(() => 'left', () => 'dropped')") == "dropped"
     assert site.writes == []
+
+
+async def test_the_approval_of_a_late_draft_does_not_reach_to_the_next_click(visitor, site):
+    async def save_draft_between_steps(outcome):
+        if outcome.step.do == "fill":
+            await visitor.js("void send('/keep').then(() => go.disabled = false)")
+
+    site.routes |= {"/keep": "", "/order": ""}
+    await visitor.open("""<label>Note <input id=note></label><button id=go disabled onclick="send('/order')">Go</button>
+        <script>var send = path => fetch(path, {method: 'POST', body: note.value})</script>""")
+    visitor.host.stepped = save_draft_between_steps
+    await visitor.do(("fill", "Note", "window seat"), ("click", "Go"))
+    assert [each.request for each in visitor.host.approvals] == ["POST /keep", "POST /order"]
