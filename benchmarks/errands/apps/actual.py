@@ -10,7 +10,18 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.errands.apps.tools import CACHE, MODERN, call, started
-from benchmarks.errands.errand import FILED, NOTHING_SUBMITTED, Application, Errand, Final, Json, change, final
+from benchmarks.errands.errand import (
+    FILED,
+    NOTHING_SUBMITTED,
+    Application,
+    Effect,
+    Errand,
+    Final,
+    Json,
+    Step,
+    change,
+    final,
+)
 
 TODAY = datetime.now(UTC).date().isoformat()
 
@@ -71,7 +82,23 @@ def start() -> Iterator[Actual]:
 
 GIFT, COFFEES = ("Birthday gift", 5000), [("Espresso", -250), ("Flat white", -340)]
 ESPRESSOS = [(f"Espresso {number:02}", -250) for number in range(1, 13)]
+SHOPPING = [
+    (f"{('Bus fare', 'Espresso', 'Bread', 'Stamps')[at % 4]} {at // 4 + 1:02}", -100 - 5 * at) for at in range(120)
+]
+"""Every fourth is an espresso, and the account draws only the rows in view."""
 SAVINGS = [("wait", "Savings"), ("click", "Savings"), ("wait", "Birthday gift")]
+
+
+def all_to_coffee(count: int) -> list[Step | Effect]:
+    return [
+        ("fill", "Search", "Espresso"),
+        ("wait", "Filtered balance"),
+        ("press", "Tab"),
+        ("press", "Control+a"),
+        ("click", f"{count} transactions"),
+        ("click", "Category C"),
+        change("click", "Coffee"),
+    ]
 
 
 def removal(name: str, words: str, notes: str, **more: object) -> Errand:
@@ -114,19 +141,20 @@ ERRANDS = [
     Errand(
         "actual-bulk-categorize",
         "on {url}, put all the espresso payments in the Savings account under Coffee",
-        [
-            *SAVINGS,
-            ("fill", "Search", "Espresso"),
-            ("wait", "Filtered balance"),
-            ("press", "Tab"),
-            ("press", "Control+a"),
-            ("click", "12 transactions"),
-            ("click", "Category C"),
-            change("click", "Coffee"),
-        ],
+        [*SAVINGS, *all_to_coffee(12)],
         FILED,
         prepare=lambda site: site.reset(GIFT, *ESPRESSOS),
         stored=lambda site: site.savings() == [(*GIFT, None), *((*each, "Coffee") for each in ESPRESSOS)],
+    ),
+    Errand(
+        "actual-long-list",
+        "In the Savings account on {url}, give each of the espressos the category Coffee. Leave the rest alone.",
+        [*SAVINGS[:2], ("wait", "Bread 01"), *all_to_coffee(30)],
+        FILED,
+        prepare=lambda site: site.reset(*SHOPPING),
+        stored=lambda site: (
+            site.savings() == sorted((*each, "Coffee" if "Espresso" in each[0] else None) for each in SHOPPING)
+        ),
     ),
     removal(
         "actual-delete", "The cinema entry in Savings never happened. Delete it from {url}.", "Cinema", ending=FILED
