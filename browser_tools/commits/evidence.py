@@ -148,6 +148,7 @@ async def _read_back(sending: Sending, after: PageContent, session: Session, tab
     if risky or not url.startswith("http") or not (sent.changed or sent.removes or sent.control):
         return None
     with contextlib.suppress(TimeoutError, Error, Gone, Hung, Interrupted, GoferError):
+        place = await _place_in_list(tab)
         async with session.spare_tab(tab) as spare, asyncio.timeout(_READ_BACK_S):
             if tab.sockets:
                 await spare.page.route_web_socket("**", lambda _: None)
@@ -156,6 +157,8 @@ async def _read_back(sending: Sending, after: PageContent, session: Session, tab
             # What a worker is still doing cannot be seen, so such a page gets longer to come to rest.
             while time.monotonic() < changed_at + (_WORKER_REST_S if tab.has_workers else _REST_S):
                 calm = await settle(spare, 0, LOADED_MS)
+                if place:
+                    await (await spare.top()).call("scrollRows", *place, 1)
                 page = await read_tab(spare)
                 if sent.changed and not sent.removes and (verdict := _shown_again(sending, page)):
                     return verdict
@@ -168,6 +171,16 @@ async def _read_back(sending: Sending, after: PageContent, session: Session, tab
             if sending.commit.level == "change" and not sent.removes:
                 page = await read_tab(spare)
                 return lasting_values(sent, page) if sent.changed else lasting_effect(sent, after, page)
+    return None
+
+
+async def _place_in_list(tab: Tab) -> tuple[str, float] | None:
+    """A list that draws only the rows in view shows the changed one only if it is scrolled as far again."""
+    top = await tab.top()
+    for listed in (await top.call("listsOnPage"))["lists"][:1]:
+        ways = (await top.call("listState", listed["key"]))["ways"]
+        if ways and ways["hollow"] and ways["scrolled"]:
+            return listed["key"], ways["scrolled"]
     return None
 
 

@@ -9,6 +9,7 @@ import re
 
 import pytest
 
+from gofer.browser_tools.host import Finding, Stakes
 from gofer.browser_tools.step import Step
 from gofer.browser_tools.tabs.settle import settle
 from tests.support.browser import Reply
@@ -289,3 +290,19 @@ async def test_a_sidebar_is_not_read_in_place_of_a_short_list(visitor):
     assert "the whole list, 2 rows; sum of Amount: 62.00" in (await visitor.do(("read",))).report
     await visitor.js("rows.remove()")
     assert "it is a menu or a sidebar" in (await visitor.do(("read",))).report
+
+
+async def test_a_change_far_down_a_virtual_list_is_read_back(visitor):
+    saving = """<script>rows.onclick = ({target}) => { const name = target.parentNode.firstChild.textContent
+        fetch('/pin', {method: 'POST', body: name}).then(() => { kept.push(name); pane.onscroll() }) }</script>"""
+    listed = recycling(60).replace(
+        "at % 4 ? 'Not due' : 'Due'", "kept.includes(`Payment ${at + 1}`) ? 'Pinned' : 'Due'"
+    )
+    visitor.site.routes["/pin"] = Reply()
+    visitor.host.judge = lambda commit: Stakes("change", True)
+    visitor.host.reader = lambda lines: Finding("unclear", "")
+    await visitor.open(
+        lambda _: f"<script>kept = {[each.body.decode() for each in visitor.site.writes]}</script>{listed}{saving}"
+    )
+    report = (await visitor.do(("click", "Pin in Payment 40"))).report
+    assert [(each.confirmed, each.evidence) for each in visitor.host.receipts] == [(True, "read_back")], report
