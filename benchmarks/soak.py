@@ -11,6 +11,7 @@ the closing lines are checked against what the site got.
 
 import os
 import random
+import re
 import sys
 import tempfile
 import time
@@ -36,6 +37,7 @@ _MOST_TRIES = 6
 _KEPT_EVERY = 20
 _SILENT_S = 0.2
 _FULL_S = 3
+_TRACEBACK = re.compile(r"^Traceback.*\n(?: .*\n)+.*", re.MULTILINE)
 
 
 def main(kills: int = 1000, seed: int = 1) -> None:
@@ -81,6 +83,7 @@ def main(kills: int = 1000, seed: int = 1) -> None:
         twice = [part for part, times in Counter(order["part"] for order in rig.site.orders).items() if times > 1]
         assert not twice, f"{twice} reached the site again after their round"
         logged = Counter(line.partition(" ERROR ")[2][:90] for line in gofer.output.splitlines() if " ERROR " in line)
+        print(*dict.fromkeys(_TRACEBACK.findall(gofer.output)), sep="\n", file=sys.stderr)
     print(f"{kills} kills, seed {seed}: nothing acknowledged lost, nothing filed twice, no false closing line")
     print(f"struck: {dict(struck)}{'' if disk else '; no disk was filled, which needs root'}")
     print(f"outcomes: {dict(outcomes)}\nlast event seen before the strike: {dict(killed_after)}")
