@@ -4,6 +4,7 @@ import functools
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Literal
 
 from gofer.browser_tools.commits import words
@@ -64,7 +65,7 @@ class Field:
     def is_security_code(self) -> bool:
         return _asks_for_security_code(f"{self.purpose} {self.label}")
 
-    @property
+    @cached_property
     def is_card(self) -> bool:
         return bool(self.value) and (self.is_card_number or self.is_security_code)
 
@@ -126,7 +127,7 @@ class Action:
         becomes = facts.pop("becomes", None)
         return cls(verb, **facts) if becomes is None else cls(verb, **facts).with_value(becomes)
 
-    @property
+    @cached_property
     def form(self) -> list[Field]:
         return [each for each in self.fields if each.own]
 

@@ -6,6 +6,7 @@ lifts it is a whole name, and what confirms is an outright statement.
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 _CURRENCY = r"[$€£¥₩₹₽₺₪฿₫₱]|\b(?:USD|EUR|GBP|CHF|CAD|AUD|NZD|JPY|KRW|CNY|INR|SEK|NOK|DKK|PLN|CZK|BRL|MXN|kr|zł|Kč)\b"
 _NUMBER = r"\d(?:[\d.,'’ \u00a0\u202f]*\d)?"
@@ -111,6 +112,7 @@ _GOES_ON = _pattern(
 )
 
 
+@lru_cache(maxsize=256)
 def spaced(identifier: str) -> str:
     """`deleteAddress` and `delete_address` as words."""
     return re.sub(r"([a-z])([A-Z])", r"\1 \2", identifier).replace("_", " ")
@@ -188,6 +190,7 @@ def asks_for_user(label: str) -> bool:
     return bool(_USER.search(spaced(label)))
 
 
+@lru_cache(maxsize=256)
 def asks_for_code(label: str) -> bool:
     return bool(_CODE.search(spaced(label)))
 

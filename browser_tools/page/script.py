@@ -21,7 +21,7 @@ def _source(name: str) -> str:
 
 
 def _compact(source: str) -> str:
-    """Each new document is sent the whole script. Without comments and in ASCII, that takes half the time."""
+    """Each new document gets the whole script. Without comments and in ASCII, that takes half the time."""
     bare = re.sub(r"\n\s+", "\n", _NOT_SENT.sub("", _IMPORT.sub("", source)))
     return re.sub(r"[^\0-\x7f]+", lambda run: json.dumps(run[0])[1:-1], bare)
 

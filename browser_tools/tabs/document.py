@@ -71,9 +71,14 @@ class FrameDocument:
     async def enter(cls, tab: Frames, wire: CDPSession, frame_id: str) -> FrameDocument:
         world = await tab.send(wire, "Page.createIsolatedWorld", {"frameId": frame_id, "worldName": CHANNEL})
         context = world["executionContextId"]
-        loading = f"document{_SCRIPT} ??= {library_script()}; document"
-        loaded = await tab.send(wire, "Runtime.evaluate", {"expression": loading, "contextId": context})
-        return cls(tab, wire, frame_id, context, _result(loaded)["objectId"])
+
+        async def load(script: str) -> str | None:
+            loading = {"expression": f"(document{_SCRIPT} ??= {script}) && document", "contextId": context}
+            return _result(await tab.send(wire, "Runtime.evaluate", loading)).get("objectId")
+
+        handle = await load(f"globalThis{_SCRIPT}?.()") or await load(library_script())
+        assert handle
+        return cls(tab, wire, frame_id, context, handle)
 
     @property
     def alive(self) -> bool:
@@ -156,6 +161,11 @@ class FrameDocument:
 
     async def _send(self, method: str, arguments: dict[str, Any]) -> dict[str, Any]:
         return await self.tab.send(self.wire, method, arguments)
+
+
+def sent_ahead() -> dict[str, str]:
+    """For `Page.addScriptToEvaluateOnNewDocument`. Later documents then need not be sent the script one by one."""
+    return {"source": f"globalThis{_SCRIPT} = () => {library_script()}", "worldName": CHANNEL}
 
 
 _WITH_ROOTS = {"includeShadowDOM": True}

@@ -13,7 +13,7 @@ from gofer.browser_tools.chromium.instance import Instance
 from gofer.browser_tools.chromium.profile import Profile
 from gofer.browser_tools.tabs.activity import Activity
 from gofer.browser_tools.tabs.challenges import Challenges
-from gofer.browser_tools.tabs.document import HUNG_S, FrameDocument, Gone, gone_on_error
+from gofer.browser_tools.tabs.document import HUNG_S, FrameDocument, Gone, gone_on_error, sent_ahead
 from gofer.errors import GoferError
 
 T = TypeVar("T")
@@ -215,6 +215,7 @@ class Tab:
             wire.on("close", lambda _: self._unwired(target))
         # These are answered by the page's process, which may be stuck. Later commands queue behind them anyway.
         self.activity.later(wire.send("Page.enable"))
+        self.activity.later(wire.send("Page.addScriptToEvaluateOnNewDocument", sent_ahead()))
         self.activity.later(wire.send("Page.setInterceptFileChooserDialog", {"enabled": True}))
         answers = await asyncio.gather(
             wire.send("Target.getTargetInfo"),

@@ -71,6 +71,7 @@ def canonical(host: str) -> str:
     return str(address_of(host) or host)
 
 
+@functools.lru_cache(16)
 def endpoint_of(url: str) -> Endpoint | None:
     """Where a web address leads; None for any other scheme. Unlike urllib, a browser ends the host at a backslash."""
     match = _URL.match(re.sub(r"[\t\r\n]", "", url.strip()))
