@@ -21,9 +21,7 @@ async def enter(screen: Screen, host: Host, action: Action, site: str) -> None:
         ledger.forget(site, [each for each in ledger.entered(site) if each.sent])
     # What stands in the page's address, such as the words of a search, has been sent already.
     in_url, here = {value for _, value in parse_qsl(urlsplit(action.page).query)}, {f.place for f in action.form}
-    ledger.mark_sent(
-        site, [each for each in ledger.entered(site) if each.text in in_url and each.place not in here]
-    )
+    ledger.mark_sent(site, [each for each in ledger.entered(site) if each.text in in_url and each.place not in here])
     if is_plain(screen.facts(action, site)):
         ledger.forget(site, action.form if action.is_press else [])
         return
