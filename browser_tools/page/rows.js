@@ -69,7 +69,33 @@ function rowsIn(el) {
     return [];
   const [name, parts] = [firstClass(byClass[0]), shownIn(byParts[0]).length];
   const classed = byClass.length >= tagged.length * 0.4 || !name;
-  return tagged.filter((row) => firstClass(row) === name || (!classed && shownIn(row).length === parts));
+  const plain = tagged.filter((row) => firstClass(row) === name || (!classed && shownIn(row).length === parts));
+  return plain.length === tagged.length || !plain.length ? plain : withRestyled(plain, tagged);
+}
+
+/** @param {El} row @returns {El[]} */
+const cellsOf = (row) => (shownIn(row).length === 1 ? cellsOf(shownIn(row)[0]) : shownIn(row));
+
+/**
+ * A row that is selected, unread or under the pointer may have another class. It still has the cells of the others.
+ * A heading or a total at either end has them too, but not with numbers in the same ones.
+ * @param {El[]} plain @param {El[]} all
+ */
+function withRestyled(plain, all) {
+  /** @param {El} row */
+  const numbersOf = (row) => cellsOf(row).map((cell) => Number(/\d/.test(textOf(cell))));
+  const some = plain.slice(0, 30).map(numbersOf);
+  const [sizes, patterns] = [new Set(some.map((each) => each.length)), new Set(some.map(String))];
+  const [known, first, end] = [new Set(plain), all.indexOf(plain[0]), all.indexOf(last(plain))];
+  return all.filter((row, at) => {
+    if (known.has(row)) return true;
+    const numbers = numbersOf(row);
+    if (numbers.length < 2) return false;
+    if (at > first && at < end) return sizes.has(numbers.length);
+    const shares = [...row.classList].some((each) => plain[0].classList.contains(each));
+    const isPlaced = getComputedStyle(row).position === "absolute";
+    return patterns.has(String(numbers)) && (numbers.includes(1) || shares || isPlaced);
+  });
 }
 
 /** @returns {RowList[]} */

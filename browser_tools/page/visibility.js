@@ -192,6 +192,12 @@ export function openModal() {
   const modals = [...roots].flatMap((root) => queryAll(root, `${DIALOGS},.modal`)).filter(drawn);
   const veiled =
     corner && nearest(corner, (el) => getComputedStyle(el).position === "fixed" && boxOf(el).width >= innerWidth - 20);
-  const marked = modals.findLast((el) => veiled || is(el, ":modal,[aria-modal=true]"));
+  /** A popover may need no veil, as it makes the page inert. @param {El} dialog */
+  const stillsPage = (dialog) =>
+    !dialog.closest("[inert]") &&
+    corner &&
+    is(corner, "html,body") &&
+    queryAll(document, "body > [inert]").some((page) => drawn(page) && boxOf(page).width >= innerWidth - 20);
+  const marked = modals.findLast((el) => veiled || is(el, ":modal,[aria-modal=true]") || stillsPage(el));
   return marked ?? (veiled ? panelOver(veiled) : undefined);
 }

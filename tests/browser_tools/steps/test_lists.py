@@ -45,8 +45,9 @@ def growing(how):
 
 
 async def test_a_virtual_list_says_how_far_it_goes_and_is_read_whole(visitor):
-    assert "[[list: rows 1-12 of about 120 are shown, more on scrolling; read gets all]]" in await visitor.open(
-        recycling()
+    assert (
+        "[[list: rows 1-12 of about 120 are shown, more on scrolling; read gets all rows, each changes many]]"
+        in await visitor.open(recycling())
     )
     report = (await visitor.do(("read",))).report
     assert "the whole list, 120 rows; sum of Amount: 71430.00" in report
@@ -130,7 +131,7 @@ async def test_a_paged_list_is_read_from_its_first_page_in_any_language(visitor)
     visitor.site.routes["/order"] = visitor.site.routes["/copy"] = lambda request: (
         f"<h1>{request.path} {request.query['n']}</h1>"
     )
-    assert "[[list: page 1 of 3; read gets all]]" in await visitor.open(paged)
+    assert "[[list: page 1 of 3; read gets all rows, each changes many]]" in await visitor.open(paged)
     report = (await visitor.do(("click", "2"), ("read",))).report
     assert "the whole list, 11 rows; sum of Betrag: 71.50 €" in report
     assert "/copy 2" in (await visitor.do(("click", "Copy in Order 2"))).page.text
@@ -306,3 +307,15 @@ async def test_a_change_far_down_a_virtual_list_is_read_back(visitor):
     )
     report = (await visitor.do(("click", "Pin in Payment 40"))).report
     assert [(each.confirmed, each.evidence) for each in visitor.host.receipts] == [(True, "read_back")], report
+
+
+@pytest.mark.parametrize("restyled", [[0], [9], [1, 4, 7], [0, 1, 2, 3, 4, 5]])
+async def test_rows_in_another_style_are_read_and_a_heading_or_total_is_not(visitor, restyled):
+    def row(style, *cells):
+        return f"<div class={style}><div style=display:flex>{''.join(f'<div style=width:150px>{cell}</div>' for cell in cells)}</div></div>"
+
+    rows = [row("css-9x" if at in restyled else "css-1a", f"{at + 1} May", "Coffee", "2.50") for at in range(10)]
+    await visitor.open(
+        f"<div>{row('a', 'Day', 'Payee', 'Amount')}{''.join(rows)}{row('b', 'All', 'days', '25.00')}</div>"
+    )
+    assert "the whole list, 10 rows; sum of Amount: 25.00" in (await visitor.do(("read",))).report

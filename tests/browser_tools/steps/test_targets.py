@@ -193,3 +193,10 @@ async def test_a_chip_may_show_only_the_start_of_its_option(visitor):
         <script>c.oninput = () => (l.innerHTML = '<li role=option>Rui &lt;rui@example.test>')
         l.onclick = () => { u.innerHTML = '<li>Rui,'; c.value = l.innerHTML = '' }</script>""")
     assert 'it shows "Rui' in (await visitor.do(("fill", "To", "rui@example.test"))).report
+
+
+async def test_a_popover_that_makes_the_page_inert_is_searched_first(visitor):
+    await visitor.open("""<div inert style="height:100vh;margin:-8px"><button>Category</button></div>
+        <div role=dialog style="position:absolute;top:90px;left:400px">
+        <button onclick="this.after('Chosen')">Category <kbd>C</kbd></button></div>""")
+    assert "Chosen" in (await visitor.do(("click", "Category"))).page.text
