@@ -232,6 +232,7 @@ def _described(commit: Commit) -> list[str]:
         f"Action: {_quoted(commit.action, 200)}",
         *([f"The same for each of: {json.dumps(commit.boxes, ensure_ascii=False)}"] if commit.boxes else []),
         *([f"Request: {_quoted(commit.request, 200)}"] if commit.request else []),
+        *([f"It may come late, from: {_quoted('; '.join(commit.earlier), 200)}"] if commit.earlier else []),
         *([f"It stands in: {_quoted(commit.sentence, 220)}"] if commit.sentence else []),
         *([f"Files: {_quoted(', '.join(commit.files), 80)}"] if commit.files else []),
         *_values(commit, 600),

@@ -268,6 +268,8 @@ class Commit:
     """How many like commits the card lists."""
     boxes: list[str] = field(default_factory=list)
     """For the judge alone: all the boxes that are set alike, this one too. They take at most `BOX_CHARS`."""
+    earlier: list[str] = field(default_factory=list)
+    """For the judge alone: actions just before this one, which the request may really come from."""
     covered: bool = False
     """The last card that the user approved showed this too."""
     admits: str | None = None

@@ -80,6 +80,7 @@ class Screen:
         self.holding = asyncio.Event()
         self._session = session
         self._changed_through: set[str] = set()
+        self._presses: deque[tuple[float, Action]] = deque(maxlen=3)
         self._polls = Counter[str]()
         session.listen(self)
 
@@ -94,8 +95,16 @@ class Screen:
         now = self._session.activity.clock()
         return any(not request.ended and now < at + SOON_S for at, request in self._left)
 
+    @property
+    def overtaken(self) -> list[Action]:
+        """The presses just before the last action, of which a page's workers may only now be sending word."""
+        tab, since = self._session.current_tab, max(self.wrote_at, self.acted_at - 2 * SOON_S)
+        return [action for at, action in self._presses if at > since] if tab and tab.has_workers else []
+
     def follow(self, action: Action, site: str) -> None:
         """From now on, writes are taken to follow from this action."""
+        if self.action.is_press or "Enter" in self.action.verb:
+            self._presses.append((self.acted_at, self.action))
         self.action, self.site, self.acted_at = action, site, time.monotonic()
         self.harmless, self.approved, self._changed_through = None, False, set()
 

@@ -79,7 +79,10 @@ async def weigh(
         verdict = await host.stakes(replace(commit, boxes=[host.mask(name) for name in boxes]), like_boxes, {})
     # Unless all the boxes are changes that were asked for, each gets a verdict of its own.
     if "final" not in rulings and (not like_boxes or (verdict and not (verdict.level == "change" and verdict.asked))):
-        verdict = await host.stakes(commit, card.likeness(facts, writes), markable)
+        earlier = screen.overtaken if held and not any(each.navigates for each in writes) else []
+        like = digest(card.likeness(facts, writes), *(each.name for each in earlier))
+        told = replace(commit, earlier=[card.wording(each, host.mask) for each in earlier])
+        verdict = await host.stakes(told, like, markable)
     level = level_of("final" if "final" in rulings else "judge", verdict)
     if level == "none":
         screen.errand = await host.errand()

@@ -126,7 +126,7 @@ async def _swept(context: StepContext, sweep: Sweep) -> tuple[Table, str]:
             screen = Screenful(drawn["rows"], drawn["ways"]["above"] if drawn["ways"]["hollow"] else None)
             if drawn["ways"]["loading"] and earlier:
                 continue
-            if drawn["ways"]["hollow"] or len(drawn["rows"]) < len(earlier):
+            if drawn["ways"]["hollow"] or _has_dropped_rows(earlier, drawn["rows"]):
                 pages[sweep.pages] = merged(earlier, drawn["rows"])
                 screens.setdefault(sweep.pages, []).append(screen)
             else:
@@ -141,3 +141,8 @@ async def _swept(context: StepContext, sweep: Sweep) -> tuple[Table, str]:
     gaps = (gap_in(screens[page], len(pages[page])) for page in pages)
     gap = f"the page counts {stated}" * (stated > len(rows)) if stated else next(filter(None, gaps), "")
     return table_from(headings, rows, context.host.mask), gap
+
+
+def _has_dropped_rows(earlier: list[Row], now: list[Row]) -> bool:
+    """A list that is hardly longer than what it draws keeps too little room to be known by that."""
+    return len(now) < len(earlier) or (bool(earlier) and now[0]["top"] > earlier[0]["top"] + 1 and now[0] in earlier)

@@ -159,3 +159,11 @@ async def test_the_approval_of_a_late_draft_does_not_reach_to_the_next_click(vis
     visitor.host.stepped = save_draft_between_steps
     await visitor.do(("fill", "Note", "window seat"), ("click", "Go"))
     assert [each.request for each in visitor.host.approvals] == ["POST /keep", "POST /order"]
+
+
+async def test_the_judge_is_told_of_the_click_that_a_workers_late_write_may_come_from(visitor, site):
+    site.routes |= {"/sync": "", "/w.js": Reply(headers={"Content-Type": "text/javascript"})}
+    await visitor.open("""<button>Star</button><button onclick="fetch('/sync', {method: 'POST'})">Inbox</button>
+        <script>worker = new Worker('/w.js')</script>""")
+    await visitor.do(("click", "Star"), ("click", "Inbox"))
+    assert [each.earlier for each in visitor.host.judged] == [['click "Star"']]

@@ -319,3 +319,9 @@ async def test_rows_in_another_style_are_read_and_a_heading_or_total_is_not(visi
         f"<div>{row('a', 'Day', 'Payee', 'Amount')}{''.join(rows)}{row('b', 'All', 'days', '25.00')}</div>"
     )
     assert "the whole list, 10 rows; sum of Amount: 25.00" in (await visitor.do(("read",))).report
+
+
+async def test_a_virtual_list_with_one_row_more_than_it_draws_keeps_its_first(visitor):
+    page = recycling(13).replace("(pane.scrollTop / 30 | 0)", "Math.min(pane.scrollTop / 30 | 0, 1)")
+    await visitor.open(page)
+    assert "the whole list, 13 rows" in (await visitor.do(("read",))).report
