@@ -29,7 +29,7 @@ from tests.support.counter import Counter as Shop
 from tests.support.disks import Disk, can_mount, small_disk
 from tests.support.model import ScriptedModel, in_order
 from tests.support.rig import Rig
-from tests.support.server import PATIENCE_S, Client, serving
+from tests.support.server import PATIENCE_S, Client, serving, wait_for
 
 _EVENTS_OF_A_TURN = 20
 _VICTIMS = ("server", "Chromium", "Playwright")
@@ -128,6 +128,14 @@ def process_of(rig: Rig, victim: str) -> psutil.Process | None:
     return None
 
 
+def has_killed(rig: Rig, victim: str) -> bool:
+    with suppress(psutil.NoSuchProcess):
+        if process := process_of(rig, victim):
+            process.kill()
+            return True
+    return False
+
+
 def strike(rig: Rig, thread: Client, victim: str | None, disk: Disk | None) -> None:
     if disk:
         disk.fill(disk.path / "gofer.db")
@@ -135,9 +143,8 @@ def strike(rig: Rig, thread: Client, victim: str | None, disk: Disk | None) -> N
         rig.gofer.kill()
         rig.gofer.start()
     elif victim:
-        process = process_of(rig, victim)
-        assert process, f"there was no {victim} to kill"
-        process.kill()
+        # The one that an earlier kill left behind may have just gone, and the next not yet come.
+        wait_for(lambda: has_killed(rig, victim), f"a {victim} to kill")
     if disk:
         if victim != "server":
             see_out(rig, thread, _FULL_S)

@@ -103,7 +103,7 @@ class Screen:
 
     def follow(self, action: Action, site: str) -> None:
         """From now on, writes are taken to follow from this action."""
-        if self.action.is_press or "Enter" in self.action.verb:
+        if self.action.kind == "button" or self.action.submits or "Enter" in self.action.verb:
             self._presses.append((self.acted_at, self.action))
         self.action, self.site, self.acted_at = action, site, time.monotonic()
         self.harmless, self.approved, self._changed_through = None, False, set()
