@@ -24,7 +24,10 @@ class PlaywrightProcess:
         # Playwright takes no options for its process, but passes the environment on.
         if _PRELOAD not in (options := os.environ.get("NODE_OPTIONS", "")):
             os.environ["NODE_OPTIONS"] = f"{options} {_PRELOAD}".strip()
-        self.playwright = await self._manager.start()
+        try:
+            self.playwright = await self._manager.start()
+        except Exception as error:  # If its process dies meanwhile, Playwright raises no error of its own kind.
+            raise Error(f"Playwright did not start: {error}") from error
         return self.playwright
 
     @property

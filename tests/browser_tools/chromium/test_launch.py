@@ -6,6 +6,7 @@ from gofer.browser_tools.browser import Browser
 from gofer.browser_tools.chromium import launch
 from gofer.browser_tools.network.fence import Fence
 from gofer.errors import GoferError
+from tests.support.browser import running_browser
 from tests.support.browsers import KeptLogins, chromium, open_browser
 from tests.support.outside import ROOT
 from tests.support.sites import serving_site
@@ -68,3 +69,11 @@ async def test_the_sandbox_is_tried_first_and_given_up_only_where_it_cannot_run(
 
 def test_the_containers_browsers_have_the_features_of_a_local_one():
     assert launch.FLAGS[0] in json.loads((ROOT / "deploy/browser-server.json").read_text())["args"]
+
+
+async def test_playwright_dying_as_it_starts_is_blamed_on_the_browser(monkeypatch):
+    monkeypatch.setenv("NODE_OPTIONS", "--require /nowhere.js")
+    async with running_browser() as browser:
+        with pytest.raises(GoferError, match="Playwright did not start") as failure:
+            await browser.session("early").page()
+    assert failure.value.cause == "browser"
