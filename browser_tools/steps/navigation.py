@@ -103,7 +103,7 @@ async def wait(context: StepContext) -> Done:
             lambda: False, min(float(seconds[1]) / (1000 if seconds[2] == "ms" else 1), _WAIT_BUSY_S)
         )
         return Done()
-    patience, end = Patience(context, _WAIT_IDLE_S, _WAIT_BUSY_S), context.activity.clock() + _WAIT_BUSY_S
+    patience = Patience(context, _WAIT_IDLE_S, _WAIT_BUSY_S, loading=_WAIT_BUSY_S)
     while True:
         try:
             present = any(answer["present"] for _, answer in await answers(context, "hasText", text))
@@ -114,12 +114,8 @@ async def wait(context: StepContext) -> Done:
         said = [*context.activity.notices, *(message for _, message in context.activity.alerts)]
         if present or any(key_of(text) and key_of(text) in key_of(context.host.mask(each)) for each in said):
             return Done()
-        if await patience.more():
-            continue
-        # A worker's work shows only in the page's spinner.
-        if (left := end - context.activity.clock()) <= 0 or not (await read_tab(context.tab)).loading:
+        if not await patience.more():
             raise GoferError(f"{context.quote(text)} did not appear.", "site")
-        patience = Patience(context, _WAIT_IDLE_S, left)
 
 
 async def _is_only_in_a_secret(context: StepContext, text: str) -> bool:

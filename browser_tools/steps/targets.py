@@ -7,7 +7,7 @@ from typing import Any
 
 from gofer.browser_tools.page import replies
 from gofer.browser_tools.page.constants import WHOLE_NAME
-from gofer.browser_tools.snapshot.read import asked, frames_to_enter, in_frame
+from gofer.browser_tools.snapshot.read import asked, frames_to_enter, in_frame, read_tab
 from gofer.browser_tools.snapshot.refs import ref_in
 from gofer.browser_tools.steps.context import StepContext
 from gofer.browser_tools.steps.used import used_control
@@ -19,6 +19,7 @@ IDLE_S = 1.2
 """How long a page that shows no sign of work is watched for something to come."""
 BUSY_S = 8.0
 
+_LOADING_S = 20.0
 _LISTED = 12
 
 
@@ -84,7 +85,7 @@ async def _note_control(context: StepContext, target: Target) -> None:
 async def _located(context: StepContext, target: str, verb: str) -> Target:
     if (number := ref_in(target)) is not None:
         return await _by_ref(context, target, number, verb)
-    name, patience, settled = _bare(target), Patience(context), False
+    name, patience, settled = _bare(target), Patience(context, loading=_LOADING_S), False
     while True:
         found, count = await search(context, "find", name, verb, thorough=settled)
         sure = count == 1 and not (found[0].disabled and verb != "point")
@@ -117,15 +118,18 @@ async def _only_taker(found: list[Target], value: str | None) -> Target | None:
 class Patience:
     """Goes on for a moment while the page is idle, and for longer while it is at work."""
 
-    def __init__(self, context: StepContext, idle: float = IDLE_S, busy: float = BUSY_S) -> None:
+    def __init__(self, context: StepContext, idle: float = IDLE_S, busy: float = BUSY_S, loading: float = 0) -> None:
+        """`loading` is how long it goes on while the page shows a spinner, the only sign of a worker's work."""
         self._context, self._idle = context, idle
         self._active = context.activity.clock()  # It stands still while the judge or the user is asked.
-        self._end = self._active + busy
+        self._end, self._loading_end = self._active + busy, self._active + loading
 
     async def more(self, document: FrameDocument | None = None) -> bool:
         context, now = self._context, self._context.activity.clock()
         if now > min(self._end, self._active + self._idle):
-            return False
+            if now >= self._loading_end or not (await read_tab(context.tab)).loading:
+                return False
+            self._active, self._end = now, self._loading_end
         try:
             change: replies.Change = await (document or await context.tab.top()).call("change", 150)
         except Gone:

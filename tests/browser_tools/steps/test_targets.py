@@ -200,3 +200,11 @@ async def test_a_popover_that_makes_the_page_inert_is_searched_first(visitor):
         <div role=dialog style="position:absolute;top:90px;left:400px">
         <button onclick="this.after('Chosen')">Category <kbd>C</kbd></button></div>""")
     assert "Chosen" in (await visitor.do(("click", "Category"))).page.text
+
+
+async def test_a_target_is_waited_for_while_the_page_says_that_it_is_loading(visitor):
+    await visitor.open("""<button onclick="start()">Open</button><script>function start() {
+        document.body.innerHTML = '<p>Loading…</p>'
+        const worker = new Worker(URL.createObjectURL(new Blob(['setTimeout(() => postMessage(0), 3500)'])))
+        worker.onmessage = () => document.body.innerHTML = '<button>Savings</button>' }</script>""")
+    await visitor.do(("click", "Open"), ("click", "Savings"))
