@@ -196,6 +196,9 @@ async def take_suggestion(context: StepContext, target: Target, text: str, expec
         await key(context, "ArrowDown")
         await calm(context, target)
         state = await target.call("choices", text)
+    patience = Patience(context, idle=0.6, busy=4)  # On a busy machine the list may come after the page seems calm.
+    while not state["offered"] and expected and await patience.more(target.document):
+        state = await target.call("choices", text)
     if not state["fitting"] and expected and await _offers_parts(context, target, text):
         return await pick(context, target, text, readonly=False, tried=True)
     if not state["fitting"] or not (expected or state["listed"]):

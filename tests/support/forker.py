@@ -13,7 +13,9 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
 import time
+import weakref
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -34,7 +36,8 @@ class Forked:
             socket.send_fds(_forker()[1], [b"."], [each.fileno() for each in (theirs, stdin, stdout, stderr)])
             ours.sendall(json.dumps([arguments, env, str(Path.cwd())]).encode() + b"\n")
             self._news = ours.makefile("rb", buffering=0)
-        self.pid = self._next_number()
+        weakref.finalize(self, self._news.close)
+        self.pid, self._reading = self._next_number(), threading.Lock()
 
     def _next_number(self):
         line = self._news.readline()
@@ -43,8 +46,8 @@ class Forked:
 
     def poll(self, timeout=0):
         if self.returncode is None and _is_readable(self._news, timeout):
-            with self._news:
-                self.returncode = self._next_number()
+            with self._reading:  # Several threads may wait for it.
+                self.returncode = self._next_number() if self.returncode is None else self.returncode
         return self.returncode
 
     def wait(self, timeout=None):

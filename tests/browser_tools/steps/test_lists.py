@@ -235,7 +235,7 @@ async def test_a_list_that_is_still_loading_is_not_whole(visitor, monkeypatch, s
 
 
 async def test_rows_are_waited_for_after_their_request_was_given_up_on(visitor, monkeypatch):
-    monkeypatch.setattr(settle, "__defaults__", (None, 0.1))
+    monkeypatch.setattr(settle, "__defaults__", (None, 0.1, ()))
     visitor.site.routes["/rest"] = Reply(bills(4, 4), delay=1.5)
     await visitor.open(f"""<button onclick="fetch('/rest').then(got => got.text()).then(rows => list.innerHTML += rows)">Include paid</button>
         <table><tbody id=list>{bills(3)}</table>""")
