@@ -146,6 +146,7 @@ async def test_no_argument_and_no_earlier_yes_approves_a_commit_and_the_wait_has
         told = await acted(client, *steps, click, approve=True, approve_all=True, yes=True, ok=False)
         assert "did not answer in time" in told
         assert "Not sent" in told
+        set_wait(rig, 120)
         told = await used(client, "run_task", text="hello again", approve_all=True)
     assert phone.until("decided")["by"] == "void"
     assert not phone.until("said", via="mcp")["approve_all"]
