@@ -179,6 +179,9 @@ class Screen:
         ruling = rule(self.facts(), held.write, held.unprompted)
         if held.write.endpoint in self.refused and ruling != "final":
             return "judge"
+        goes_on_saving = held.write.endpoint in self._changed_through and not (self.sending or held.write.is_suspect)
+        if ruling == "judge" and goes_on_saving and not held.write.navigates:
+            return "record"
         return "none" if ruling == "judge" and held.write.endpoint == self.harmless else ruling
 
     @property

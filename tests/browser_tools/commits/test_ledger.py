@@ -167,3 +167,19 @@ async def test_the_judge_is_told_of_the_click_that_a_workers_late_write_may_come
         <script>worker = new Worker('/w.js')</script>""")
     await visitor.do(("click", "Star"), ("click", "Inbox"))
     assert [each.earlier for each in visitor.host.judged] == [['click "Star"']]
+
+
+async def test_a_second_sync_of_a_change_is_no_second_change(visitor, site):
+    async def sync_again(commit, reply):
+        receipts.append(reply)
+        if len(receipts) == 1:
+            await visitor.js("void sync().then(() => document.body.append('Again'))")
+
+    receipts = []
+    site.routes["/sync"] = ""
+    visitor.host.judge = lambda _: Stakes("change", True)
+    await visitor.open("""<button onclick="sync().then(() => this.after('Saved'))">Star</button>
+        <script>var sync = () => fetch('/sync', {method: 'POST'})</script>""")
+    visitor.host.sent = sync_again
+    await visitor.do(("click", "Star"), ("wait", "Again"))
+    assert (len(site.writes), len(receipts)) == (2, 1)
