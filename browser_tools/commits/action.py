@@ -1,10 +1,9 @@
 """What the page shows of an action that is about to be taken. page/intent.js reads these facts."""
 
-import functools
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Literal
 
 from gofer.browser_tools.commits import words
@@ -190,7 +189,7 @@ class Action:
         )
 
 
-@functools.lru_cache(512)
+@lru_cache(512)
 def _asks_for_security_code(names: str) -> bool:
     """The policy asks this of every field of a form, several times in each step."""
     return bool(re.search(r"cc-csc|\b(cvv|cvc|ccv|csc)\d?\b", words.spaced(names).lower()))

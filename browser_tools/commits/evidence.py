@@ -65,8 +65,6 @@ async def _weigh(seen: Seen, sending: Sending, host: Host, quotes: dict[str, str
     `quotes` has the words with which the site confirmed like commits. The judge need not read those again.
     """
     page, answer = seen.page, seen.answer
-    if verdict := without_reading(page, answer):
-        return verdict, False
     finding: Finding | None = None
     if (quote := quotes.get(sending.like)) and _says_again(page, quote):
         finding = Finding("done", quote)
@@ -104,7 +102,7 @@ async def weigh(
     with contextlib.suppress(Gone, Interrupted):
         later = replace(seen.page, after=await read_tab(tab))
         if later.news.keys() - seen.page.news.keys():
-            return (await _weigh(replace(seen, page=later), sending, host, quotes))[0]
+            return without_reading(later, answer) or (await _weigh(replace(seen, page=later), sending, host, quotes))[0]
     return verdict
 
 

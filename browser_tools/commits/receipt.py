@@ -91,6 +91,11 @@ class Aftermath:
         return list(dict.fromkeys([*self.news, *(line.prose for line in lines)]))
 
     @cached_property
+    def old_names(self) -> set[str]:
+        """Of the controls that were there before."""
+        return {each["name"] for each in _controls(self.sent.before)}
+
+    @cached_property
     def _fields(self) -> list[Control]:
         return [control for line in self.after.lines for control in line.controls if "limits" in control]
 
@@ -101,8 +106,7 @@ class Aftermath:
 
     @property
     def has_new_fields(self) -> bool:
-        known = {each["name"] for each in _controls(self.sent.before)}
-        return bool(self.sent.before) and any(each["name"] not in known for each in self._fields)
+        return bool(self.sent.before) and any(each["name"] not in self.old_names for each in self._fields)
 
     @property
     def is_handed_back(self) -> bool:
@@ -131,11 +135,10 @@ class Aftermath:
     @property
     def question(self) -> str | None:
         """What the page now asks, with a button to answer."""
-        known = {control["name"] for control in _controls(self.sent.before)}
         buttons = [each for each in _controls(self.after) if each["kind"] in ("button", "link")]
         if self.reloaded and not any(line.zone & Region.FORM for line in self.after.lines):
             return None
-        if not any(each["name"] not in known for each in buttons) and not self.dialog:
+        if not any(each["name"] not in self.old_names for each in buttons) and not self.dialog:
             return None
         asks = [text for text in self.opening if words.asks(text)]
         return next(iter(asks), self.dialog or None)
@@ -143,8 +146,7 @@ class Aftermath:
     @property
     def new_button(self) -> str | None:
         """The one way on that has appeared on a page that is otherwise as it was: the control itself asks."""
-        known = {control["name"] for control in _controls(self.sent.before)}
-        names = {each["name"] for each in _controls(self.after) if each["kind"] == "button"} - known
+        names = {each["name"] for each in _controls(self.after) if each["kind"] == "button"} - self.old_names
         onward = [name for name in names if not words.is_decline(name)]
         return onward[0] if self.sent.before and len(onward) == 1 and not self.said and not self.reloaded else None
 
@@ -297,9 +299,8 @@ def _by_structure(page: Aftermath, answer: NetworkAnswer, was_read: bool) -> Ver
     if page.sent.removes:
         return Verdict("", evidence="gone") if rows_are_gone(page.sent, page.after) else None
     # A page of review shows the values too, above a button that sends them.
-    known = {each["name"] for each in _controls(page.sent.before)}
     in_forms = (each for line in page.after.lines if line.zone & Region.FORM for each in line.controls)
-    onward = any(each["kind"] == "button" and each["name"] not in known for each in in_forms)
+    onward = any(each["kind"] == "button" and each["name"] not in page.old_names for each in in_forms)
     shown = values_shown(page.sent, page.after)
     return Verdict(shown, evidence="shown") if shown and (was_read or not onward) else None
 
