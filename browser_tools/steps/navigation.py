@@ -15,6 +15,7 @@ from gofer.browser_tools.steps.context import Done, StepContext
 from gofer.browser_tools.steps.http_login import with_login
 from gofer.browser_tools.steps.targets import Patience, answers
 from gofer.browser_tools.tabs.document import Gone
+from gofer.browser_tools.tabs.settle import QUICK_MS, settle
 from gofer.errors import GoferError
 from gofer.urls import with_scheme, without_fragment
 
@@ -75,6 +76,8 @@ def _address(context: StepContext) -> str:
 
 async def back(context: StepContext) -> Done:
     tab = context.tab
+    if tab.navigating:  # A page that a stopped step asked for is not in the history until it has come.
+        await settle(tab, context.guard.acted_at, QUICK_MS)
     history = await tab.send(await tab.wire(), "Page.getNavigationHistory", {})
     earlier = history["entries"][: history["currentIndex"]]
     if not earlier or earlier[-1]["url"] == "about:blank":

@@ -54,9 +54,11 @@ def test_plain_commands_read_rows_and_go_on_after_a_stop_with_those_that_are_lef
     gate.reached()
     thread.stop()
     thread.until("turn_ended", outcome="stopped")
-    gate.open()
     said = thread.all("tool_result")[-1]["text"]
     assert '1 of 3 rows run through. It stopped in "Rui". Not begun: "Eva".' in said
-    assert thread.run("continue")["outcome"] == "done", thread.all("answer")[-1]
+    thread.say("continue")
+    thread.until("tool_call")  # The row's page has still not come when the step back begins.
+    gate.open()
+    assert thread.until("turn_ended")["outcome"] == "done", thread.all("answer")[-1]["text"]
     assert [path for path in site.asked if path[1:] in guests] == ["/Ana", "/Rui", "/Eva"]
     assert [each["name"] for each in thread.all("file")] == ["guests.csv"]
