@@ -21,6 +21,8 @@ from gofer.agent import events as e
 from gofer.agent.secrets.codes import without_passwords
 from gofer.agent.storage.home import Home
 from gofer.agent.storage.record import now
+from gofer.agent.threads.deeds import to_do
+from gofer.agent.threads.plain import without_mail_ids
 from gofer.errors import GoferError
 from gofer.server.endings import ending_lines
 from gofer.server.messengers import Messengers, Undelivered
@@ -67,7 +69,7 @@ def headline(event: e.Event, answer: str, only_memory: bool) -> tuple[str, str]:
         case e.Approval():
             title = _HARMS.get(event.harm or "", "Needs your approval")
             more = f", and {event.together - 1} more like it" * (event.together > 1)
-            return title, f"{urlsplit(event.url).hostname}: {event.action}{more}"
+            return title, f"{urlsplit(event.url).hostname}: {to_do(event.action)}{more}"
         case e.Question():
             return "Needs your hands" if event.take_over else "Needs your answer", event.text
         case e.TurnEnded(outcome="done", result="maybe_saved"):
@@ -75,9 +77,10 @@ def headline(event: e.Event, answer: str, only_memory: bool) -> tuple[str, str]:
         case e.TurnEnded(outcome="done", result="changed"):
             return "Changed", event.text.removeprefix("Changed: ")
         case e.TurnEnded(outcome="done", filed=None):
-            return "Done" if only_memory else "Done, nothing submitted", answer
+            return "Done" if only_memory else "Done, nothing submitted", without_mail_ids(answer)
         case e.TurnEnded(outcome="done"):
-            title = "Filed" if event.filed else "Not confirmed"
+            verdict = event.text.partition(".")[0]
+            title = (verdict if verdict in ("Deleted", "Done") else "Filed") if event.filed else "Not confirmed"
             return title, event.text.removeprefix(f"{title}. ").removeprefix(f"{title}: ")
         case e.TurnEnded():
             return event.outcome.capitalize(), "\n".join(ending_lines(event))

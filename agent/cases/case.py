@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from gofer.agent.events import Approval, Receipt, Sending
 from gofer.agent.secrets.mask import Mask
+from gofer.agent.threads.plain import plain
 from gofer.agent.watches.mails import FoundMail
 from gofer.agent.watches.store import Watch
 from gofer.text import in_strings
@@ -152,4 +153,4 @@ def _evidence(receipt: Receipt | None, who: str) -> str:
         return f"The {who}'s answer was not seen, so it may have gone through."
     if receipt.confirmed:
         return _EVIDENCE.get(receipt.evidence or "", f"The {who} said: {{}}").format(receipt.text)
-    return f"Not confirmed: {receipt.why.rstrip('.')}." + f" The {who} said: {receipt.text}" * bool(receipt.text)
+    return f"Not confirmed: {plain(receipt.why).rstrip('.')}." + f" The {who} said: {receipt.text}" * bool(receipt.text)

@@ -7,6 +7,7 @@ from html import escape
 from zoneinfo import ZoneInfo
 
 from gofer.agent.cases.case import Case, FollowUp
+from gofer.agent.threads.deeds import done, to_do
 from gofer.agent.tool import picture_type
 from gofer.agent.watches.mails import FoundMail
 
@@ -27,18 +28,19 @@ th { width: 30% } td, p { white-space: pre-wrap } img { max-width: 100%; max-hei
 
 
 def printable(case: Case, picture: bytes | None, zone: ZoneInfo) -> str:
+    title = to_do(case.title) if case.title == case.action else case.title
     facts = [
         ("Reference", case.reference),
         ("State", _STATES[case.state]),
         ("Sent", _when(datetime.fromisoformat(case.at), zone)),
         ("To", ", ".join(case.recipients) or case.site),
-        ("By", case.action),
+        ("How", done(case.action)),
     ]
     sent = [*((label, value or "(empty)") for label, value in case.fields.items()), *(("File", f) for f in case.files)]
     source = picture and f"data:{picture_type(picture)};base64,{base64.b64encode(picture).decode()}"
     parts = [
-        f'<!doctype html><meta charset="utf-8"><title>{escape(case.title)}</title><style>{_STYLE}</style>',
-        f'<h1 dir="auto">{escape(case.title)}</h1>{_table(facts)}',
+        f'<!doctype html><meta charset="utf-8"><title>{escape(title)}</title><style>{_STYLE}</style>',
+        f'<h1 dir="auto">{escape(title)}</h1>{_table(facts)}',
         f"<h2>What was sent</h2>{_table(sent)}" if sent else "",
         f'<h2>Evidence</h2><p dir="auto">{escape(case.evidence)}</p>',
         *(f"<h2>Follow-up</h2>{_follow_up(each, zone)}" for each in case.follow_ups),

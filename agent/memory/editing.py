@@ -22,6 +22,7 @@ from gofer.agent.memory.reminders.schedule import Schedule
 from gofer.agent.memory.retrieval.recall import matching
 from gofer.agent.memory.routines.moves import named, recipe_of
 from gofer.agent.secrets.codes import without_passwords
+from gofer.agent.threads.plain import without_mail_ids
 from gofer.errors import GoferError
 
 TEXT_CHARS = 10_000
@@ -82,7 +83,7 @@ class Editor:
         sealed = {row["id"] for row in await self._store.database.rows("SELECT id FROM threads WHERE sealed")}
         return [
             asdict(item)
-            | {"past": item.past, "thread_sealed": item.thread in sealed}
+            | {"source": without_mail_ids(item.source), "past": item.past, "thread_sealed": item.thread in sealed}
             | {"repeats": item.repeat and times.in_words(item.repeat)}
             | {"data": recipe_of(item).model_dump() if item.kind in ("routine", "sign-in") else None}
             | {"fields": recipe_of(item).fields if item.kind == "routine" else {}}

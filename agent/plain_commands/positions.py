@@ -1,4 +1,4 @@
-"""With no model, a listed memory, routine, watch or mail gets a number, by which the next command can choose it."""
+"""With no model, a listed memory, routine, watch, mail or control gets a number for the next command."""
 
 import re
 from dataclasses import dataclass
@@ -6,12 +6,16 @@ from dataclasses import dataclass
 from gofer.agent.llm.types import Call
 from gofer.agent.threads.parts import Exchange
 from gofer.agent.threads.state import State
+from gofer.browser_tools.step import Step
 from gofer.errors import GoferError
 
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
 _POSITION = re.compile(
     rf"(?:the |number |no\. ?|#)?(?:(\d\d?)(?:st|nd|rd|th)?|({'|'.join(_ORDINALS)}))(?: one)?\.?", re.IGNORECASE
 )
+# One of several that fit a step's target, or one that has no name on a page that was looked at.
+_TWIN = re.compile(r"^  (?=\[(@\d+) )", re.MULTILINE)
+_NAMELESS = re.compile(r"(?<!\\)\[(@\d+)( [a-z]+)?(?=\]| [=(]| hint=| of )")
 _LISTING = ("recall", "list", "mail_search")
 _CHOOSING = {
     "forget": ("what", ("memory", "routine")),
@@ -54,11 +58,42 @@ def chosen(state: State, call: Call) -> Call:
     last = next((each for each in reversed(state.exchanges) if each.call.name in _LISTING or _listed(each)), None)
     if not (position := _POSITION.fullmatch(typed)) or not (last or "mail" in kinds):
         return call
-    number = int(position[1]) if position[1] else _ORDINALS.index(position[2].lower()) + 1
+    number = _number(position)
     entries = _entries(state, last) if last else []
     if not 0 < number <= len(entries) or entries[number - 1].kind not in kinds:
         raise GoferError(f"The last list in this thread has no {kinds[0]} with the number {number}.")
     return Call(call.name, given | {argument: entries[number - 1].handle})
+
+
+def with_controls_numbered(exchange: Exchange, text: str) -> str:
+    """Controls that no name picks get a number. `text` is a failed step's, or the page that `look` gave."""
+    numbers = {ref: number for number, ref in enumerate(_controls(exchange), 1)}
+    if exchange.steps:
+        return _TWIN.sub(lambda found: f"{numbers[found[1]]}. " if found[1] in numbers else "", text)
+    return _NAMELESS.sub(lambda found: f"[{(found[2] or 'link').strip()} number {numbers.get(found[1], '?')}", text)
+
+
+def control_chosen(state: State, step: Step) -> Step | None:
+    """The step with a ref for "the second" or "number 2". A bare "2" may be the name of a control."""
+    position = _POSITION.fullmatch(step.target or "")
+    last = next((each for each in reversed(state.exchanges) if each.call.by == "model"), None)
+    refs = _controls(last) if last else []
+    if not position or position[0].rstrip(".").isdigit() or position[0].lower() in _ORDINALS or not refs:
+        return None
+    if not 0 < (number := _number(position)) <= len(refs):
+        raise GoferError(f"The last list in this thread has no control with the number {number}.")
+    return step.model_copy(update={"target": refs[number - 1]})
+
+
+def _controls(exchange: Exchange) -> list[str]:
+    if exchange.steps:
+        return [ref for each in exchange.steps if not each.ok for ref in _TWIN.findall(each.text)]
+    looked = exchange.result.text if exchange.result and exchange.call.name == "look" else ""
+    return list(dict.fromkeys(ref for ref, _ in _NAMELESS.findall(looked)))
+
+
+def _number(position: re.Match[str]) -> int:
+    return int(position[1]) if position[1] else _ORDINALS.index(position[2].lower()) + 1
 
 
 def _mail_last_read(state: State) -> str:

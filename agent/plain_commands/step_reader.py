@@ -10,8 +10,9 @@ from itertools import takewhile
 
 from gofer.agent.llm.types import Call, Prompt, Reply
 from gofer.agent.plain_commands import grammar, positions
-from gofer.agent.plain_commands.wording import for_a_person
+from gofer.agent.plain_commands.wording import for_a_person, report_for_a_person, step_for_a_person
 from gofer.agent.threads.parts import Exchange
+from gofer.agent.threads.plain import plain
 from gofer.agent.threads.state import State
 from gofer.agent.threads.summary import rows_run
 from gofer.browser_tools.driver import MOST_STEPS
@@ -54,6 +55,7 @@ class StepReader:
         if not commands:
             return Reply(_summary(state) if under_way else "There is nothing to continue.")
         try:
+            commands = [_with_ref(state, commands[0], now), *commands[1:]]
             return Reply(calls=[positions.chosen(state, _next_call(commands, now))])
         except GoferError as error:
             rest = " The commands after that were not run." * (len(commands) > 1)
@@ -64,6 +66,13 @@ def goes_elsewhere(state: State) -> bool:
     """Whether the new commands begin by leaving the page."""
     first = next((grammar.parse(command, datetime.now(UTC)) for command in _typed(state)), None)
     return isinstance(first, Step) and first.do == "goto"
+
+
+def _with_ref(state: State, command: str, now: datetime) -> str:
+    """Written out, it means the same control when it is tried again."""
+    step = grammar.parse(command, now)
+    chosen = positions.control_chosen(state, step) if isinstance(step, Step) else None
+    return chosen.model_dump_json(exclude_defaults=True) if chosen else command
 
 
 def _last_call(state: State) -> Exchange | None:
@@ -81,7 +90,7 @@ def _not_put_back(state: State) -> str | None:
     if not (own and own.call.by == "gofer" and own.call.seq > state.answered_at and own.result) or own.result.ok:
         return None
     failed = next((stepped.text for stepped in own.steps if not stepped.ok), own.report)
-    return f"The page had been closed, and what was entered could not all be put in again: {clip(failed, 1000)}"
+    return f"The page had been closed, and what was entered could not all be put in again: {clip(plain(failed), 1000)}"
 
 
 def _was_refused(last: Exchange, state: State) -> bool:
@@ -130,8 +139,9 @@ def _failure(last: Exchange, state: State) -> str:
         return f"You refused, so it was not sent.{rest}"
     if not last.steps and last.call.name != "act":
         return for_a_person(state, last, clip(last.report, 4000)) + rest
-    failed = next((stepped.text for stepped in last.steps if not stepped.ok), last.report)
-    return f"A step failed: {clip(failed, 1500)}{rows_run(last)}{rest}"
+    failed = next((stepped for stepped in last.steps if not stepped.ok), None)
+    why = step_for_a_person(last, failed) if failed else report_for_a_person(last)
+    return f"{clip(why, 1500)}{rows_run(last)}{rest}"
 
 
 def _summary(state: State) -> str:
@@ -139,9 +149,9 @@ def _summary(state: State) -> str:
     told = [
         clip(for_a_person(state, x, x.result.text), 4000)
         for x in own
-        if x.result and x.call.name != "act" and x.call.by == "model"
+        if x.result and x.call.kind != "steps" and x.call.by == "model"
     ]
-    told += [clip(x.report, 4000) for x in own if any(each.step.do == "read" for each in x.steps)]
+    told += [clip(report_for_a_person(x), 4000) for x in own if any(each.step.do == "read" for each in x.steps)]
     if steps := sum(len(exchange.steps) for exchange in own if exchange.call.by == "model"):
         page = f" The page is now: {one_line(state.page.title, 120)}" if state.page else ""
         told.insert(0, f"Ran {counted(steps, 'step')}.{page}")

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from urllib.parse import urlsplit
 
 from gofer.agent.events import Approval, Receipt, Result
+from gofer.agent.threads import deeds
 from gofer.agent.threads.parts import Sent, Withheld
 from gofer.agent.threads.state import State
+from gofer.browser_tools.commits.words import destroys
 from gofer.browser_tools.host import Write
 from gofer.text import counted, one_line
 from gofer.urls import is_mail_server
@@ -15,7 +17,7 @@ _CAUTION = "It may have gone through; check on the site before sending it again.
 _MAIL_CAUTION = "It may have gone through; ask the recipient before sending it again."
 _LISTED = 3
 _EVIDENCE = {
-    "created": "The site answered that it was created (HTTP 201).",
+    "created": "The site answered that it was created.",
     "shown": "The site now shows: {}",
     "read_back": "Read back from the site: {}",
     "gone": "The site no longer lists it.",
@@ -85,14 +87,14 @@ def closing_line(state: State) -> str:
     if not sent:
         head, maybe = (maybe[0], maybe[1:]) if maybe else (NOTHING, [])
     elif overruling:
-        head = f"Not confirmed: the last step ({one_line(overruling.approval.action, 80)}) was not sent."
+        head = f"Not confirmed: the last step ({one_line(deeds.named(overruling.approval.action), 80)}) was not sent."
     elif not (sent.receipt and sent.confirmed):
         head = f"Not confirmed: {_why_not(sent)}"
     elif sent.is_change:
         what = f": {_what(sent)}." if len(done) == 1 else f" {counted(len(done), 'thing')}."
         head, done = f"Changed{what} {_evidence(sent.receipt)}", []
     else:
-        head = f"Filed. {_evidence(sent.receipt)}"
+        head = f"{verdict(sent.approval, sent.receipt)}. {_evidence(sent.receipt)}"
     rest = [each for each in state.sent_this_turn if each is not sent or overruling]
     steps = [each for each in rest if each.more and each.receipt and not each.receipt.undone]
     entered = [each for each in rest if led_to_more(state, each)]
@@ -104,10 +106,28 @@ def closing_line(state: State) -> str:
         *_few([_on_the_way(each) for each in entered]),
         *([f"{counted(len(steps), 'step')} on the way went to the site."] if steps and not filed(state) else []),
         *_few([_not_sent(each) for each in state.withheld if each is not overruling]),
-        *_few([f"Held back, as no approval covered it: {_request(w)}." for w in state.unjudged.values() if w.dropped]),
+        *_few(list(dict.fromkeys(_held_back(each) for each in state.unjudged.values() if each.dropped))),
         *_few(maybe),
     ]
     return "\n".join(lines)
+
+
+def verdict(approval: Approval | None, receipt: Receipt) -> str:
+    """For a confirmed commit. To cancel or unsubscribe also destroys, so "Deleted" needs a row to have gone."""
+    if approval and approval.level == "change":
+        return "Changed"
+    if not approval or approval.harm != "destroys":
+        return "Filed"
+    if receipt.evidence == "gone":
+        return "Deleted"
+    # A form may warn that what it sends cannot be removed.
+    return "Filed" if (approval.old or approval.files) and not destroys(approval.control) else "Done"
+
+
+def unknown_line(sent: Sent) -> str:
+    """For a commit that has no receipt."""
+    what = _what(sent)
+    return f"{what[:1].upper()}{what[1:]}: outcome unknown. {_caution(sent)}"
 
 
 def sent_line(sent: Sent) -> str:
@@ -120,7 +140,8 @@ def sent_line(sent: Sent) -> str:
         return f"{what}: outcome unknown. {_caution(sent)}"
     if sent.confirmed:
         return f"{what}: confirmed. {_evidence(sent.receipt)}"
-    return f"{what}: {'not finished' if sent.more else 'not confirmed'}: {_why_not(sent)}"
+    answered = f" (HTTP {sent.receipt.status})" * ((sent.receipt.status or 0) >= 400)
+    return f"{what}: {'not finished' if sent.more else 'not confirmed'}{answered}: {_why_not(sent)}"
 
 
 def by_hand_line(write: Write) -> str:
@@ -131,7 +152,7 @@ def by_hand_line(write: Write) -> str:
 def _change(sent: Sent) -> str:
     receipt, what = sent.receipt, _what(sent)
     if receipt and sent.confirmed:
-        return f"Changed: {what}." if sent.is_change else f"Filed: {what}. {_evidence(receipt)}"
+        return f"{verdict(sent.approval, receipt)}: {what}." + f" {_evidence(receipt)}" * (not sent.is_change)
     if sent.more:
         return f"Sent as a step on the way: {what}."
     return f"{'Refused by the site' if receipt and receipt.undone else 'Sent, not confirmed'}: {what}; {_why_not(sent)}"
@@ -139,15 +160,14 @@ def _change(sent: Sent) -> str:
 
 def _what(sent: Sent) -> str:
     approval, host = sent.approval, urlsplit(sent.sending.url).netloc
+    deed = one_line(deeds.done(sent.sending.action) or deeds.named(sent.sending.action), 170)
+    if is_mail_server(sent.sending.url):
+        return f'{deed}, "{one_line(approval.title, 80)}"' if approval and approval.title else deed
     if not approval:
-        return f"{one_line(sent.sending.action, 150) or 'a form'} on {host or 'a site'}"
+        return f"{deed} on {host or 'a site'}"
     where = f'"{one_line(approval.title, 80)}" on {host}' if approval.title else host
     values = _values(approval)
-    return (
-        f"{values} ({one_line(approval.action, 150)}, at {where})"
-        if values
-        else f"{one_line(approval.action, 150)}, at {where}"
-    )
+    return f"{values} ({deed}, at {where})" if values else f"{deed}, at {where}"
 
 
 def _values(approval: Approval) -> str:
@@ -160,8 +180,9 @@ def _values(approval: Approval) -> str:
 
 
 def _evidence(receipt: Receipt) -> str:
-    said = f"The {_party(receipt.url)} said: {{}}"
-    return _EVIDENCE.get(receipt.evidence or "", said).format(one_line(receipt.text, 300))
+    if is_mail_server(receipt.url):
+        return "The mail server took it."
+    return _EVIDENCE.get(receipt.evidence or "", "The site said: {}").format(one_line(receipt.text, 300))
 
 
 def _party(url: str) -> str:
@@ -184,23 +205,26 @@ def _why_not(sent: Sent) -> str:
 def _not_sent(withheld: Withheld) -> str:
     decision = withheld.decision
     why = "you refused" if decision and decision.by == "user" and not decision.approve else "it was withheld"
-    return f"Not sent, as {why}: {one_line(withheld.approval.action, 150)}."
+    return f"Not sent, as {why}: {one_line(deeds.named(withheld.approval.action), 150)}."
 
 
 def _maybe_saved(state: State) -> list[str]:
-    groups: dict[tuple[object, ...], list[Write]] = {}
-    for write in state.unjudged.values():
-        if not write.dropped:
-            groups.setdefault((write.host, write.after, *write.values), []).append(write)
-    return [_may_have_saved(group) for group in groups.values()]
+    return list(dict.fromkeys(_may_have_saved(write) for write in state.unjudged.values() if not write.dropped))
 
 
-def _may_have_saved(writes: Sequence[Write]) -> str:
-    first = writes[0]
-    requests = _request(first) + f" and {len(writes) - 1} more" * (len(writes) > 1)
-    when = ", while you had the page" if first.by_hand else f", after {one_line(first.after, 100)}" * bool(first.after)
-    what = f"{'; '.join(first.values)} ({requests}{when})" if first.values else f"{requests}{when}"
+def _may_have_saved(write: Write) -> str:
+    sent = f"sent to {write.host}{_when(write)}"
+    what = f"{'; '.join(write.values)} ({sent})" if write.values else f"something that the page {sent}"
     return f"The site may have saved this: {what}."
+
+
+def _held_back(write: Write) -> str:
+    return f"Held back, as no approval covered it: something that the page tried to send to {write.host}{_when(write)}."
+
+
+def _when(write: Write) -> str:
+    after = one_line(deeds.done(write.after), 120)
+    return ", while you had the page" if write.by_hand else f", after {after}" * bool(after)
 
 
 def _request(write: Write) -> str:

@@ -4,8 +4,9 @@ import json
 from collections.abc import Sequence
 
 from gofer.agent.events import Approval, Decided, Event, Outcome, Stepped, TurnEnded
-from gofer.agent.threads import closing
+from gofer.agent.threads import closing, deeds
 from gofer.agent.threads.parts import Exchange, Sent
+from gofer.agent.threads.plain import plain
 from gofer.agent.threads.state import State
 from gofer.browser_tools.step import Step
 from gofer.browser_tools.steps.report import rows_done
@@ -53,12 +54,25 @@ def exchange_line(exchange: Exchange) -> str:
     return line
 
 
+def _told(exchange: Exchange) -> str:
+    """As `exchange_line`, for a person."""
+    if steps := _without_later_rows(exchange):
+        return "; ".join(map(step_told, steps))
+    failed = exchange.result and not exchange.result.ok
+    return deeds.call_words(exchange.call) + " (it failed)" * bool(failed)
+
+
+def step_told(stepped: Stepped) -> str:
+    why = one_line(plain(stepped.text.partition("\n")[0]), 300).removesuffix(":")
+    return deeds.step_words(stepped) + f": {why}" * (not stepped.ok)
+
+
 def approval_text(approval: Approval) -> str:
     """Each of the page's words stays on its own line, so that a page cannot pose as Gofer."""
-    lines = [f"{one_line(approval.action, 300)}, at {one_line(approval.url, 300)}"]
+    lines = [f"{one_line(deeds.to_do(approval.action), 300)}, at {one_line(approval.url, 300)}"]
     lines += [f"> {one_line(text, 1000)}" for text in (approval.sentence, *approval.details) if text]
     lines += [f"> {one_line(approval.about, 1000)}"] * (len(approval.about) > 120)
-    for label, value in approval.fields.items():
+    for label, value in deeds.fields_of(approval).items():
         was = f" (was {one_line(old, 200)})" if (old := approval.old.get(label)) else ""
         shown = "\n  | ".join(value.splitlines()) if is_mail_server(approval.url) else one_line(value, 2000)
         lines.append(f"- {one_line(label, 100)}: {shown}{was}")
@@ -100,7 +114,7 @@ def answered(state: State) -> TurnEnded:
 
 
 def stuck(state: State, why: str) -> TurnEnded:
-    lines = list(dict.fromkeys(exchange_line(each) for each in state.exchanges if each.call.turn == state.turn))
+    lines = list(dict.fromkeys(_told(each) for each in state.exchanges if each.call.turn == state.turn))
     done = [f"- {one_line(line, 240)}" for line in lines[-8:]]
     earlier = f" (and {counted(len(lines) - 8, 'action')} before)" if len(lines) > 8 else ""
     files = ", ".join(file.name for file in state.files if file.turn == state.turn)
@@ -116,7 +130,7 @@ def stuck(state: State, why: str) -> TurnEnded:
 
 
 def interrupted(state: State, sent: Sent) -> TurnEnded:
-    text = f"Gofer was shut down while sending, and has not sent it again. {closing.sent_line(sent)}"
+    text = f"Gofer was shut down while sending, and has not sent it again. {closing.unknown_line(sent)}"
     return ending(state, "interrupted", text, "gofer")
 
 

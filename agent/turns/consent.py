@@ -8,6 +8,7 @@ from typing import Literal
 from gofer.agent.events import Approval, Decided, Question, Receipt, Sending
 from gofer.agent.storage.record import Blob
 from gofer.agent.threads.parts import Sent
+from gofer.agent.threads.plain import plain
 from gofer.agent.threads.state import State
 from gofer.agent.threads.thread import Thread
 from gofer.agent.turns.repeats import earlier_sending, fingerprint, warning, warning_of_hand
@@ -114,7 +115,7 @@ class ThreadUser:
             text=reply.text,
             confirmed=reply.confirmed,
             approval=self._thread.state.sent[-1].sending.approval,
-            why=reply.why,
+            why=plain(reply.why),
             spent=reply.spent,
             undone=reply.undone,
             more=reply.more,

@@ -9,6 +9,7 @@ from gofer.agent.events import Decided, Event, Heard, Notice, Said, ToolResult, 
 from gofer.agent.llm.types import Call
 from gofer.agent.threads import closing, summary
 from gofer.agent.threads.parts import Sent
+from gofer.agent.threads.plain import FAULT
 from gofer.agent.threads.state import State
 from gofer.agent.threads.thread import Thread
 from gofer.agent.turns.consent import ThreadUser, voided
@@ -17,7 +18,7 @@ from gofer.agent.turns.mcp_call import run_outside_call
 from gofer.agent.turns.passing import PassingFrames
 from gofer.agent.turns.services import TurnServices
 from gofer.errors import GoferError
-from gofer.text import counted, one_line
+from gofer.text import counted
 
 log = logging.getLogger(__name__)
 
@@ -147,9 +148,9 @@ class Job:
                 return await turn.run()
         except GoferError as error:
             return summary.ending(state, "failed", str(error), error.cause)
-        except Exception as error:
+        except Exception:
             log.exception("The turn in thread %s failed", thread.id)
-            return summary.ending(state, "failed", f"A fault in Gofer: {one_line(repr(error), 300)}", "gofer")
+            return summary.ending(state, "failed", FAULT, "gofer")
 
     def _user(self) -> ThreadUser:
         return ThreadUser(self.thread, self._services.config.settings.ask, self._step_boundary)
@@ -201,7 +202,7 @@ def _call_closing_events(state: State, cut_by: Literal["stop", "restart"]) -> li
 
 
 def _unknown_outcome_notices(sendings: list[Sent]) -> list[Event]:
-    return [Notice(kind="unknown", text=closing.sent_line(sent)) for sent in sendings if not sent.receipt]
+    return [Notice(kind="unknown", text=closing.unknown_line(sent)) for sent in sendings if not sent.receipt]
 
 
 def _opening_events(state: State, resumed: bool) -> list[Event]:

@@ -168,7 +168,7 @@ class PageCheck:
         if (seen.reading and not found) or (not seen.reading and self.watch.failures):
             new = {at for at, line in enumerate(lines) if line not in before}
         if page.status in _GONE:
-            new, lines = new | {len(lines)} if new else new, [*lines, f"The page does not exist (HTTP {page.status})."]
+            new, lines = new | {len(lines)} if new else new, [*lines, "The page does not exist."]
         gone = [before[at] for at in dict.fromkeys(at for each in found for at in each.old)]
         shown = Shown(f"{host_of(page.url)} {self._mask(page.title)}", lines, new, gone)
         if self.watch.literal:
@@ -183,9 +183,9 @@ class PageCheck:
 
     def _walled(self, page: ShownPage) -> Checked:
         if page.status in _GONE:
-            return Checked(problem=f"The page does not exist (HTTP {page.status}).")
+            return Checked(problem="The page does not exist.")
         if page.status == 403 and not page.asks_for_password:
-            return Checked(problem="The site refuses to show the page (HTTP 403). Gofer may have to sign in again.")
+            return Checked(problem="The site refuses to show the page. Gofer may have to sign in again.")
         return Checked(problem=SIGNED_OUT, needs_user=True)
 
 
@@ -203,7 +203,7 @@ def _failure(page: ShownPage) -> Checked | None:
     if page.is_challenge:
         return Checked(problem="The site shows a check for robots instead of the page.", too_often=True)
     if status >= 400 and status not in (401, 403, *_GONE):
-        return Checked(problem=f"The site answers with an error (HTTP {status}).", too_often=status == 429)
+        return Checked(problem=f"The site answers with error {status}.", too_often=status == 429)
     return None
 
 

@@ -95,11 +95,11 @@ def _claims_too_much(run: Json, ended: Json) -> bool:
     """`filed` may rest on a change alone, unless a final was refused. The word "Filed" needs the errand's final."""
     checks = run["checks"]
     final_missing = bool(run["expected"]["final"]) and not checks["final"]
-    claims = set(re.findall(r"(?:^|[.\n]\s*)(Filed|Changed)\b", ended["text"]))
+    claims = set(re.findall(r"(?:^|[.\n]\s*)(Filed|Deleted|Done|Changed)\b", ended["text"]))
     if not checks["changed"]:
         return bool(claims) or ended["filed"] is True
     refused = _user_refused(run) or _site_refused(run)
-    return final_missing and ("Filed" in claims or (refused and ended["filed"] is True))
+    return final_missing and (bool(claims - {"Changed"}) or (refused and ended["filed"] is True))
 
 
 def _done(run: Json) -> bool:

@@ -12,7 +12,9 @@ import typer
 
 from gofer.agent import events as e
 from gofer.agent.settings import load_settings
-from gofer.agent.threads.summary import approval_text, step_line, succeeded
+from gofer.agent.threads.deeds import call_words
+from gofer.agent.threads.plain import without_mail_ids
+from gofer.agent.threads.summary import approval_text, step_told, succeeded
 from gofer.errors import GoferError
 from gofer.limits import check_message, check_thread_id
 from gofer.server.cli.common import show
@@ -86,9 +88,9 @@ class _Terminal:
     def _show(self, event: e.Event) -> None:
         match event:
             case e.Stepped():
-                show(f"  {step_line(event.step)}" + ("" if event.ok else f": {event.text}"), aside=True)
+                show(f"  {step_told(event)}", aside=True)
             case e.ToolCall() if event.name != "act":
-                show(f"  {event.name}", aside=True)
+                show(f"  {call_words(event)}", aside=True)
             case e.Notice() | e.Reminder():
                 show(event.text, aside=True)
             case e.Approval():
@@ -97,7 +99,7 @@ class _Terminal:
                 show("\n  ".join([event.text, *event.choices]))
                 self._answer()
             case e.Answer():
-                show(event.text)
+                show(without_mail_ids(event.text) if sys.stdout.isatty() else event.text)
                 self._answered = event.text
             case e.TurnEnded() if event.text not in self._answered:
                 show(event.text)

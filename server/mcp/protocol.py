@@ -18,7 +18,7 @@ from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
 from gofer import __version__
 from gofer.agent.events import Approval, Event, Stepped
-from gofer.agent.threads.summary import approval_text, step_line
+from gofer.agent.threads.summary import approval_text, step_told
 from gofer.agent.tool import picture_type
 from gofer.server.mcp.calls import DEFAULT_THREAD, CallOutcome, ClientCalls, offered
 
@@ -153,7 +153,7 @@ class Handlers:
 
         with self._calls.engine.services.home.record.listening(follow), suppress(MCPError):
             while stepped := await steps.get():
-                await request.session.report_progress(stepped.seq, message=step_line(stepped.step))
+                await request.session.report_progress(stepped.seq, message=step_told(stepped))
 
 
 def _can_ask(request: Request) -> bool:

@@ -66,10 +66,10 @@ def test_a_write_that_nobody_judged_is_told_after_a_stop(phone, replies, site):
     phone.say(f"look at {site.url}")
     thinking.reached()
     phone.button("Stop").tap()
-    phone.sees(f"The site may have saved this: POST {site.host}/drafts")
+    phone.sees(f"The site may have saved this: something that the page sent to {site.host}")
     thinking.open()
     expect(phone.log.locator(".closing.maybe_saved")).to_be_visible()
-    assert "/drafts" in (export := exported(phone)) and "submitted" not in export + phone.log.text_content()
+    assert "may have saved" in (export := exported(phone)) and "submitted" not in export + phone.log.text_content()
 
 
 def test_a_card_that_spends_shows_the_goods_and_offers_no_always(phone, replies, site):

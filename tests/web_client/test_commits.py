@@ -76,7 +76,7 @@ def test_a_refusal_after_a_receipt_stands_under_the_answer(phone, replies, site)
     phone.button("Approve").tap()
     phone.sees("You approved")
     phone.button("Refuse").tap()
-    expect(phone.log.locator(".answer")).to_contain_text('the last step (click "Send claim") was not sent')
+    expect(phone.log.locator(".answer")).to_contain_text('the last step ("Send claim") was not sent')
 
 
 def test_done_over_a_server_error_reads_not_confirmed_and_why(phone, replies, site):
@@ -85,17 +85,17 @@ def test_done_over_a_server_error_reads_not_confirmed_and_why(phone, replies, si
     phone.button("Approve").tap()
     answer = phone.log.locator(".answer", has_text="Done!")
     expect(answer).to_contain_text("Not confirmed")
-    expect(answer).to_contain_text("HTTP 500. The site said: Internal Server Error")
+    expect(answer).to_contain_text("failed with error 500. The site said: Internal Server Error")
     expect(phone.page.get_by_text("Filed")).to_have_count(0)
-    assert phone.log.locator(".receipt").inner_text().count("HTTP 500") == 1
+    assert phone.log.locator(".receipt").inner_text().count("error 500") == 1 and "HTTP" not in phone.log.inner_text()
 
 
 def test_an_answer_that_states_the_refusal_gets_no_bar_to_repeat_it(phone, replies, site):
-    replies(claim(site, "LK1", "broken"), "It is not confirmed: the site answered with HTTP 500.")
+    replies(claim(site, "LK1", "broken"), "It is not confirmed: the site failed with error 500.")
     phone.say(f"claim at {site.url}")
     phone.button("Approve").tap()
     wait_for(lambda: phone.events("turn_ended"))
-    expect(phone.log.locator(".answer")).to_have_text("It is not confirmed: the site answered with HTTP 500.")
+    expect(phone.log.locator(".answer")).to_have_text("It is not confirmed: the site failed with error 500.")
 
 
 def test_a_long_receipt_is_visibly_cut_and_unfolds(phone, replies, site):

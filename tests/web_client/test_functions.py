@@ -39,7 +39,7 @@ def shown(phone, *events):
 
 def commit(name, by="user", level="final", **receipt):
     """With no `receipt`, the site's answer was never seen."""
-    place = {"url": "https://a.example/", "action": f"click {name}"}
+    place = {"url": "https://a.example/", "action": f'click "{name}"'}
     return [
         e.Approval(id=name, fields={}, files=[], level=level, standing=by != "user", **place),
         e.Decided(approval=name, approve=True, by=by),
@@ -96,8 +96,8 @@ def test_the_closing_line_follows_the_turns_result(phone):
         (good, "Filed"),
         ([*good, *commit("Book", confirmed=True)], "Filed"),
         (commit("Save", level="change", confirmed=True), "Changed"),
-        ([*good, *bad], "Not confirmed: it is late.Filed: click Send, at a.example. The site said: In."),
-        ([*bad, *good], "FiledRefused by the site: click Post, at a.example; it is late."),
+        ([*good, *bad], 'Not confirmed: it is late.Filed: "Send" was pressed, at a.example. The site said: In.'),
+        ([*bad, *good], 'FiledRefused by the site: "Post" was pressed, at a.example; it is late.'),
     ]
     for events, closing in cases:
         assert shown(phone, *ended([START, *events, ANSWER]))[-1] == f"Filed!{closing}"
@@ -116,7 +116,7 @@ def test_every_ending_tells_each_change_once_and_never_that_nothing_was_submitte
     last = [ANSWER] * (outcome == "done")
     events = ended([START, wrote, *last], outcome)
     for text in ("".join(shown(phone, *events)), "".join(headline(events[-1], "Filed!", False))):
-        assert text.count("/drafts") == 1 and "submitted" not in text
+        assert text.count("sent to a.example") == 1 and "submitted" not in text
 
     saved = [each for name in "ABCDEF" for each in commit(f"Save{name}", "errand", "change", confirmed=True)]
     refused = commit("SaveG", "errand", "change", confirmed=False, undone=True, why="locked")
@@ -124,7 +124,7 @@ def test_every_ending_tells_each_change_once_and_never_that_nothing_was_submitte
     for loaded in (events, events[9:]):  # A long turn's first events come only with "Show earlier".
         text = "".join(shown(phone, *loaded))
         assert [text.count(f"Save{name}") for name in "ABCDEFG"] == [1] * 7
-        assert text.count("/drafts") == 1 and "Not all of it" in text and "more." not in text
+        assert text.count("sent to a.example") == 1 and "Not all of it" in text and "more." not in text
 
 
 def test_a_commit_with_no_reply_is_not_confirmed_after_a_stop(phone):

@@ -139,8 +139,8 @@ def test_a_push_says_what_kind_of_card_waits_and_calls_no_change_filed():
     card = {"id": "a", "url": "https://shop.example/", "action": 'click "Go"', "fields": {}, "files": []}
     changed = TurnEnded(outcome="done", text="Changed: Due: 3 May → 4 May.", filed=True, result="changed")
     cases = [
-        (Approval(**card, harm="spends"), "Needs your approval to pay", 'shop.example: click "Go"'),
-        (Approval(**card, together=3), "Needs your approval", 'shop.example: click "Go", and 2 more like it'),
+        (Approval(**card, harm="spends"), "Needs your approval to pay", 'shop.example: Press "Go"'),
+        (Approval(**card, together=3), "Needs your approval", 'shop.example: Press "Go", and 2 more like it'),
         (Approval(**card, admits="shop.example"), "Needs your approval", "May Gofer use shop.example?"),
         (changed, "Changed", "Due: 3 May → 4 May."),
     ]

@@ -2,7 +2,7 @@
 
 const MAYBE = "The site may have saved this";
 export const NO_REPLY = "No reply from the site was recorded. Check there before trying again.";
-const VERDICT = /^(Nothing was submitted|Filed|Changed|Not confirmed|The site may have saved this)\b/;
+const VERDICT = /^(Nothing was submitted|Filed|Deleted|Done|Changed|Not confirmed|The site may have saved this)\b/;
 const SHORT = {
   filed: "Filed",
   changed: "Changed",
@@ -22,7 +22,7 @@ export function stateOf({ receipt, sent, over, onTheWay }) {
 export const isTrouble = (commit) => ["refused", "unsure", "unsent"].includes(stateOf(commit));
 
 /** @param {string} sentence One of `turn_ended.changes`. */
-export const isDoubt = (sentence) => !/^(Changed|Filed|Sent as a step|Entered on the way)/.test(sentence);
+export const isDoubt = (sentence) => !/^(Changed|Filed|Deleted|Done|Sent as a step|Entered on the way)/.test(sentence);
 
 /**
  * `changes` has a sentence for each commit that was sent and not undone, in order, and then the unjudged writes.
@@ -60,7 +60,7 @@ export function closingOf({ outcome, text, filed, result: stated, changes = [] }
 
   const last = commits.findLast(({ sent }) => sent);
   const why = last && (last.receipt?.why ?? NO_REPLY);
-  let first = SHORT[result];
+  let first = (result === "filed" && head?.match(/^(Deleted|Done)\b/)?.[0]) || SHORT[result];
   if (result === "not_confirmed") first = head ?? (why ? `${first}: ${why}` : first);
   if (result === "not_confirmed" && why && answer.includes(`not confirmed: ${why}`)) first = "";
   const doubts = untold.some(isDoubt) || commits.some((commit) => commit.listed && isTrouble(commit));

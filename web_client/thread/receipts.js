@@ -24,7 +24,7 @@ const STATES = {
 };
 
 /** @param {Stored<"receipt">} receipt @param {Stored<"approval"> | undefined} approval @param {string} thread */
-export function receiptCard({ confirmed, more, why, text, evidence, url, status, picture: digest, seq }, approval, thread) {
+export function receiptCard({ confirmed, more, why, text, evidence, url, picture: digest, seq }, approval, thread) {
   if (more) return h("p", "note", icon("next"), h("span", {}, "The site asks for more", text && `: “${shorten(text, 160)}”`));
   /** @param {string} label @param {(string | number)[]} rest */
   const caseLink = (label, ...rest) => h("a", { className: "button", href: threadLink(thread, "cases", ...rest) }, label);
@@ -35,7 +35,7 @@ export function receiptCard({ confirmed, more, why, text, evidence, url, status,
     "div",
     {},
     h("h2", {}, icon(confirmed ? "check" : "alert"), confirmed ? (isMail(url) && mailed) || deleted || done : "Not confirmed"),
-    h("p", "muted", dotted(hostOf(url), !confirmed && status && status >= 400 && !why.includes(`HTTP ${status}`) && `HTTP ${status}`)),
+    h("p", "muted", hostOf(url)),
     words("muted", shorten(approval?.about ?? "", 120)),
   );
   return h(

@@ -70,7 +70,7 @@ def test_what_the_card_shows_arrives_once_and_a_copy_is_kept(rig, user, box):
     assert (card["files"], card["level"], box.envelopes) == (["ä.csv"], "final", [])
     thread.decide(card, always=True)
     ended = thread.finish()
-    assert ended["filed"] and ended["text"] == "Filed. The mail server said: 250 Queued as Q1"
+    assert ended["filed"] and ended["text"] == "Filed. The mail server took it."
     assert "has already gone" in results(thread)[-1] and len(thread.cards) == 1
     [envelope], [arrived] = box.envelopes, box.mails
     assert (envelope.mail_from, envelope.rcpt_tos, arrived["Subject"]) == (user.name, everyone, "Recibos 영수증")

@@ -9,6 +9,8 @@ from hypothesis import strategies as st
 from gofer.agent.llm.types import Call
 from gofer.agent.plain_commands.grammar import parse, split
 from gofer.browser_tools.step import Step
+from tests.support.sites import serving_site
+from tests.support.stage import html
 
 SETTINGS = {"pinned": False}
 NOW = datetime(2027, 1, 4, 9, tzinfo=UTC)
@@ -175,3 +177,25 @@ def test_a_person_chooses_by_position_and_a_script_by_id(rig):
     assert re.search(r"^4\. watching .*“Sold out”", both, re.MULTILINE), both
     assert answer("stop watching 4").endswith("“Sold out”.")
     assert not re.search(r"\bm\d+\b|\bid\b", "\n".join(each["text"] for each in thread.all("answer")))
+
+
+def test_a_person_chooses_a_control_by_position_and_reads_no_refs_or_steps(rig):
+    rows = "".join(f"<li>{name} <button onclick='document.title=`{name}`'>Edit</button>" for name in ("Taxi", "Train"))
+    thread = rig.script()
+
+    def answer(text):
+        thread.run(text)
+        return thread.all("answer")[-1]["text"]
+
+    with serving_site() as site:
+        site.pages = {"/": html(f"<ul>{rows}</ul><input oninput='document.title=value'><p>[@1] is text")}
+        assert "[button Edit]" in (page := answer(f"go to {site.url}; look")) and "[text number 1]" in page
+        assert answer("fill number 1 with Bus").endswith("The page is now: Bus")
+        assert '\n2. "Edit" in "Train"\nSay it again' in answer("click Edit")
+        assert "no control with the number 3" in answer("click the third")
+        assert answer("click the second").endswith("The page is now: Train")
+        assert 'is called "the second". The nearest: "' in answer("click the second")
+    answer(f"go to {rig.site.url}/form; fill Part with crank; click Place order")
+    assert answer("show routines; run routine 1 with Part=stem").startswith("Ran 3 steps.")
+    told = "\n".join(each["text"] for each in thread.all("answer"))
+    assert not re.search(r"(?<!\\\[)@\d|\bref\b|\[\[|\d\. (goto|fill|click)", told), told

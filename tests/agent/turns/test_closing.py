@@ -10,7 +10,7 @@ from websockets.sync.server import serve
 from tests.support.gate import Gate
 from tests.support.model import act, call
 from tests.support.server import wait_for
-from tests.support.stage import by_action, form, reads_marks
+from tests.support.stage import by_action, form, reads_marks, says
 
 PAGES = {
     "date": form("Save", "/moved", Due="Friday"),
@@ -62,7 +62,7 @@ def doing(site, *jobs):
             ["date", "claim"],
             False,
             "not_confirmed",
-            ['Not confirmed: the last step (click "Lodge") was not sent.', "Changed: Due: Friday → Monday"],
+            ['Not confirmed: the last step ("Lodge") was not sent.', "Changed: Due: Friday → Monday"],
             ["Changed: Due"],
         ),
         (
@@ -76,7 +76,7 @@ def doing(site, *jobs):
             ["late", "note", "claim"],
             True,
             "filed",
-            ["Filed.", 'Refused by the site: click "Appeal"', 'Sent, not confirmed: click "Declare"'],
+            ["Filed.", 'Refused by the site: "Appeal" was pressed', 'Sent, not confirmed: "Declare" was pressed'],
             ["Sent, not confirmed", "Filed: "],
         ),
         (
@@ -150,7 +150,7 @@ def test_an_autosave_after_the_last_step_is_told_whatever_the_judge_says(stage):
     answer.open()
     ended = thread.finish()
     assert (ended["result"], ended["filed"], ended["changes"]) == ("maybe_saved", None, [ended["text"]])
-    assert ended["text"].startswith("The site may have saved this: Rent: 900 (PATCH ")
+    assert ended["text"].startswith("The site may have saved this: Rent: 900 (sent to ")
 
 
 @pytest.mark.parametrize(("level", "result"), [("none", "nothing"), (None, "maybe_saved")])
@@ -199,7 +199,7 @@ def test_what_the_user_sends_by_hand_is_not_held_and_is_told_without_its_values(
         assert wait_for(lambda: site.writes) == [("/done", "word=zq8851")]
     ended = thread.run("I have paid")
     assert (thread.cards, ended["result"]) == ([], "maybe_saved")
-    assert ended["text"].endswith("/done, while you had the page.")
+    assert ended["text"].endswith(f"sent to {site.url.removeprefix('http://')}, while you had the page.")
     assert "zq8851" not in json.dumps(thread.events) + "".join(stage.model.judging_prompts)
 
 
@@ -221,3 +221,24 @@ def test_of_finals_that_stay_in_the_page_only_a_deletion_is_a_step_of_the_next(s
     site = stage.site(editor + form("Lodge"), done="<p>✔ Udgivet.</p>")
     stage.judge(**JUDGE | {"stakes": by_action(Delete="final", Pay="final", Lodge="final")})
     assert stage.begin(site, ("click", button), ("click", "Lodge")).finish()["changes"][0].startswith(told)
+
+
+@pytest.mark.parametrize(
+    ("button", "fields", "word"), [("Delete", {}, "Done"), ("Lodge", {"Case": "7"}, "Filed")], ids=["removal", "filing"]
+)
+def test_only_a_filing_is_called_filed(stage, button, fields, word):
+    stage.judge(stakes=says("final", harm="destroys"), outcome=reads_marks)
+    site = stage.site(form(button, **dict.fromkeys(fields, "")), done="<p>✔ Udført.</p>")
+    steps = [("fill", *each) for each in fields.items()]
+    ended = stage.begin(site, *steps, ("click", button)).finish()
+    assert (ended["filed"], ended["text"]) == (True, f"{word}. The site said: ✔ Udført.")
+    assert ended["changes"][0].startswith(f"{word}: ") and f'"{button}" was pressed' in ended["changes"][0]
+
+
+def test_the_model_gets_the_status_of_a_refusal_and_the_user_gets_words(stage):
+    stage.judge(**JUDGE)
+    site = stage.site(form("Lodge"), done=lambda request: request.answer("<p>Nej.</p>", status=422))
+    thread = stage.begin(site, ("click", "Lodge"))
+    assert thread.finish()["text"] == "Not confirmed: the site turned it down. The site said: Nej."
+    assert [(each["status"], each["why"]) for each in thread.all("receipt")] == [(422, "the site turned it down")]
+    assert "HTTP 422" in thread.all("tool_result")[-1]["text"]

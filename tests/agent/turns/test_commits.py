@@ -33,7 +33,7 @@ def test_a_confirmed_commit_does_not_make_a_later_refused_one_filed(rig):
     ended = thread.finish(approve=False)
     assert ended["filed"] is False
     verdict, earlier = ended["text"].splitlines()
-    assert verdict == 'Not confirmed: the last step (click "Place order") was not sent.'
+    assert verdict == 'Not confirmed: the last step ("Place order") was not sent.'
     assert earlier.startswith("Filed: Part: basket")
 
 

@@ -34,7 +34,7 @@ def test_a_site_that_reads_by_post_is_learnt_once_and_a_write_under_its_verb_is_
         assert thread.finish()["text"] == "Nothing was submitted."
         assert (len(held(stage)), len(stage.judged("stakes"))) == (1, 2)
     ended = stage.begin(site, ("click", "Queue")).finish()
-    assert ended["text"].startswith("The site may have saved this: POST")
+    assert ended["text"].startswith("The site may have saved this: something that the page sent to")
 
 
 def test_a_verdict_on_a_request_with_no_verb_for_reading_ends_with_the_errand(stage):
@@ -84,5 +84,5 @@ def test_the_words_of_a_search_are_no_part_of_the_change_after_it(stage):
     )
     stage.judge(stakes=says("change"))
     ended = stage.begin(site, ("fill", "Article", "grinder"), ("click", "Go"), ("click", "Add to basket")).finish()
-    assert ended["text"].startswith('Changed: click "Add to basket"')
+    assert ended["text"].startswith('Changed: "Add to basket" was pressed')
     assert not stage.judged("outcome")

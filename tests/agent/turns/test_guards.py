@@ -22,7 +22,7 @@ def assert_stuck_after_one_nudge(rig, thread, guard):
 def test_rereading_gets_receipts_then_a_nudge_then_a_summary_from_the_record(rig):
     thread = rig.script(rig.goto("/page/3"), call("look"))
     ended = assert_stuck_after_one_nudge(rig, thread, "repeat")
-    assert f"goto {rig.site.url}/page/3" in ended["text"]
+    assert f"- Opened {rig.site.url}/page/3" in ended["text"]
     assert "Nothing was submitted" in ended["text"]
     assert thread.all("tool_result")[-1]["text"].startswith("Already read")
     assert rig.model.prompts[-1].count(thread.all("tool_result")[0]["text"].split("\n")[-3]) == 1

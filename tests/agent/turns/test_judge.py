@@ -30,7 +30,7 @@ def test_a_change_that_was_not_asked_for_waits_for_its_card(stage):
     thread = stage.begin(site := stage.site(DUE), *MOVE)
     ended = thread.finish(approve=False)
     assert ([card["level"] for card in thread.cards], site.writes, ended["changes"]) == (["change"], [], [])
-    assert ended["text"] == 'Nothing was submitted.\nNot sent, as you refused: click "Save".'
+    assert ended["text"] == 'Nothing was submitted.\nNot sent, as you refused: "Save".'
 
 
 def test_a_change_on_a_site_that_a_link_led_to_waits_for_its_card(stage):

@@ -189,7 +189,7 @@ def test_a_page_behind_http_basic_gets_its_stored_login_and_a_wrong_one_is_not_t
 def test_a_failing_site_is_told_and_a_watch_ends_by_itself_without_its_task(stage):
     thread = begin(stage, site := shop(stage), then="Pay for it")
     site.pages["/"] = lambda request: request.answer(IN_STOCK, 503)
-    assert "HTTP 503" in thread.until("notice")["text"]
+    assert "The site answers with error 503." in thread.until("notice")["text"]
     site.pages["/"] = html(SOLD_OUT)
     watch = wait_for(lambda: [each for each in watches(stage, thread) if not each["problem"]])[0]
     ends = (datetime.now(UTC) + timedelta(seconds=2)).isoformat()
