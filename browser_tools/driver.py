@@ -13,7 +13,7 @@ from gofer.browser_tools.commits.screen import SOON_S
 from gofer.browser_tools.host import BatchResult, Host, Outline, PageView, StepOutcome
 from gofer.browser_tools.snapshot.controls import page_controls
 from gofer.browser_tools.snapshot.notation import Mask, Notation, quoted, remark
-from gofer.browser_tools.snapshot.read import PageContent, read_tab
+from gofer.browser_tools.snapshot.read import PageContent, is_fresh, read_tab
 from gofer.browser_tools.snapshot.refs import Refs
 from gofer.browser_tools.snapshot.render import gist, matching, snapshot
 from gofer.browser_tools.step import Step
@@ -120,7 +120,7 @@ class Driver:
             finally:
                 self._activity.downloading = False
                 self._guard.end_batch(cut_short=len(outcomes) < len(steps) or not all(each.ok for each in outcomes))
-            tab, reading = await self._read(THOROUGH_MS)
+            tab, reading = await self._read(THOROUGH_MS, self._guard.read_after if steps else None)
             ok = all(each.ok for each in outcomes)
             said = page_said(self._session, tab, earlier if ok else None, reading, files, host.mask)
             report = "\n".join([*said, *steps_done(outcomes, len(steps), host.mask)])
@@ -208,12 +208,12 @@ class Driver:
             raise GoferError("The page cannot be pictured just now; a dialog may be open.", "browser")
         return picture
 
-    async def _read(self, horizon: int) -> tuple[Tab, PageContent]:
+    async def _read(self, horizon: int, recent: PageContent | None = None) -> tuple[Tab, PageContent]:
         self._refs.forget_closed()
         for _ in range(3):
             tab = await self._session.tab()
             try:
-                reading = self._guard.last_reading = await read_tab(tab, horizon)
+                reading = recent if recent and is_fresh(recent, tab) else await read_tab(tab, horizon)
             except Interrupted:
                 return tab, PageContent(tab.page.url, tab.title)
             except Hung:
@@ -222,7 +222,7 @@ class Driver:
             except Gone:
                 continue
             else:
-                tab.title = reading.title
+                tab.title, self._guard.last_reading = reading.title, reading
                 if self._session.by_hand or (tab.status or 0) >= 400:
                     self._ways.lose()
                 self._ways.see(reading, keep=(tab.status or 0) < 400 and not self._session.by_hand)

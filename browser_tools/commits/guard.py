@@ -40,6 +40,8 @@ class Guard:
         self.last_reading: PageContent | None = None
         self.read_before: PageContent | None = None
         """The last reading that was made just before an action."""
+        self.read_after: PageContent | None = None
+        """The reading for this step's receipt."""
         self.likes: Sequence[Action] = ()
         """The later steps of the batch that do the same as this one to other rows."""
         self.boxes: Sequence[str] = ()
@@ -85,7 +87,7 @@ class Guard:
         screen.in_batch, self._session.by_hand = True, False
 
     def begin_step(self, verb: str, tab: Tab) -> None:
-        self.likes = self.likes if tab.question else ()
+        self.likes, self.read_after = self.likes if tab.question else (), None
         if time.monotonic() > self.acted_at + SOON_S and not tab.question and not self.sending:
             self.screen.follow(Action(verb, tab.page.url), _site(tab))
         self._before_step = self.screen.action
@@ -132,8 +134,9 @@ class Guard:
                 self._untouched = self.last_reading
             await weighing.enter(self.screen, self._host, action, site)
             facts, earlier = screen.facts(action, site), self._questioned
+            ruling = rule(facts)
             covered = earlier is not None and covering.answers(earlier, facts)
-            if self.sending and rule(facts) in ("none", "record"):
+            if self.sending and ruling in ("none", "record"):
                 return True
             if action.kind != "other" or action.verb == "go to":
                 self._questioned = None
@@ -141,7 +144,7 @@ class Guard:
                 self._identity, self._picture = bare.identity, await screenshot_of(tab) if action.asks else None
                 unread = bool(site) and not (self.last_reading and self.last_reading.url == tab.page.url)
                 presses = action.is_press and (action.kind != "link" or unread)
-                if presses or covered or rule(facts) in ("judge", "final"):
+                if presses or covered or ruling in ("judge", "final"):
                     self.last_reading, self._read_for = await read_tab(tab), action
                     self.read_before = self.last_reading
             with self._asking():
@@ -149,7 +152,7 @@ class Guard:
                 await self._decide_before(tab, action)
                 by = await self._approve(tab, commit) if commit else None
             if not commit or not by:
-                harmless = rule(facts) in ("none", "judge")
+                harmless = ruling in ("none", "judge")
                 screen.follow(action, site)
                 screen.harmless = (action.request.endpoint if action.request else "") if harmless else None
                 return False
@@ -345,6 +348,7 @@ class Guard:
                 return None
             with self._asking():
                 verdict = await evidence.weigh(seen, sending, self._session, tab, self._host, self._quotes)
+            self.read_after = seen.page.after
             return await self.close(tab, verdict, seen)
 
     async def close(self, tab: Tab, verdict: Verdict, seen: evidence.Seen | None = None) -> Verdict:

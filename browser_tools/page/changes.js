@@ -47,10 +47,10 @@ export function probeSays(about, answer) {
     else (detail === "scroll" ? watchers.scrolled : listeners).add(el);
   };
   addEventListener(`${CHANNEL}-answer`, hear);
-  addEventListener(`${CHANNEL}-listens`, mark, true);
+  if (about) addEventListener(`${CHANNEL}-listens`, mark, true);
   dispatchEvent(new CustomEvent(`${CHANNEL}-ask`, { detail: about }));
   removeEventListener(`${CHANNEL}-answer`, hear);
-  removeEventListener(`${CHANNEL}-listens`, mark, true);
+  if (about) removeEventListener(`${CHANNEL}-listens`, mark, true);
   return answer;
 }
 

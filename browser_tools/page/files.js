@@ -170,7 +170,7 @@ export async function handOver(id, name, type) {
  */
 export function shownFiles() {
   if (!/html/.test(document.contentType))
-    return { urls: [location.href], frames: [], news: [], unsearched: false, scriptedRoots: false };
+    return { urls: [location.href], frames: [], news: [], scriptedRoots: 0, parsed: true };
   walk();
   const embedded = queryAll(document, "embed[src],object[data],iframe[src^='blob:'],iframe[src^='data:']").map(
     (el) => el.src || el.data || "",

@@ -52,12 +52,15 @@ function soughtJustNow(target, verb) {
 /** @param {string} target @param {string} verb @returns {Reply.Found} */
 export function find(target, verb) {
   const best = (verb === "fill" && fieldSeenBefore(target)) || soughtJustNow(target, verb) || bestNow(target, verb);
-  const around = best.length ? surroundings(best.map(({ control }) => control)) : [];
+  const state = frameState();
+  // Another frame may hold the twin.
+  const mayHaveTwin = best.length > 1 || (best.length && (state.frames.length || window.parent !== window));
+  const around = mayHaveTwin ? surroundings(best.map(({ control }) => control)) : [];
   /** @type {Reply.Target[]} */
-  const found = best.slice(0, 12).map(({ control, rank }, at) => ({ ...summary(control, rank), around: around[at] }));
+  const found = best.slice(0, 12).map(({ control, rank }, at) => ({ ...summary(control, rank), around: around[at] ?? "" }));
   // Saves a round trip for each field of a form.
   if (verb === "fill" && found.length === 1 && found[0].rank[0] === Match.NAME) found[0].field = inspect(found[0].id);
-  return { found, count: best.length, ...frameState() };
+  return { found, count: best.length, ...state };
 }
 
 /**

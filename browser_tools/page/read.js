@@ -113,7 +113,8 @@ function withNotes(lines) {
 function news() {
   /** @type {Reply.News} */
   const said = [];
-  if (location.protocol === "chrome-error:") return said;
+  const anyTold = seen.tokens.some((token) => (token.becomes ?? token).zone & (Region.ERROR | Region.NOTICE));
+  if (!anyTold || location.protocol === "chrome-error:") return said;
   for (const tokens of tokenLines()) {
     const told = tokens.filter(
       (token) =>
@@ -143,21 +144,15 @@ export function read() {
   };
 }
 
-let adoptedAt = -1;
-
 /**
- * Closed shadow roots are reached only from outside the page. Says whether to look for some.
+ * Closed shadow roots are reached only from outside the page. Says whether there may be new ones.
  * @returns {Reply.ShadowRoots}
  */
-function shadowState() {
-  const made = askProbe().closedRoots;
-  return { unsearched: made !== adoptedAt, scriptedRoots: made > 0 };
-}
+const shadowState = () => ({ scriptedRoots: askProbe().closedRoots, parsed: document.readyState !== "loading" });
 
 /** @param {ShadowRoot[]} roots */
 export function adoptRoots(...roots) {
   for (const root of roots) closedRoots.set(root.host, root);
-  if (document.readyState !== "loading") adoptedAt = askProbe().closedRoots;
 }
 
 /**

@@ -47,12 +47,12 @@ declare namespace Reply {
   }
   type Line = [number, ...Array<string | Control>];
   interface ShadowRoots {
-    unsearched: boolean;
-    scriptedRoots: boolean;
+    scriptedRoots: number;
+    parsed: boolean;
   }
   interface DocumentLines {
-    unsearched: boolean;
-    scriptedRoots: boolean;
+    scriptedRoots: number;
+    parsed: boolean;
     url: string;
     title: string;
     type: string;
@@ -60,8 +60,8 @@ declare namespace Reply {
     news: Array<[number, string]>;
   }
   interface FrameState {
-    unsearched: boolean;
-    scriptedRoots: boolean;
+    scriptedRoots: number;
+    parsed: boolean;
     frames: Array<number>;
     news: Array<[number, string]>;
   }
@@ -118,16 +118,16 @@ declare namespace Reply {
     field?: FieldFacts;
   }
   interface Found {
-    unsearched: boolean;
-    scriptedRoots: boolean;
+    scriptedRoots: number;
+    parsed: boolean;
     frames: Array<number>;
     news: Array<[number, string]>;
     found: Array<Target>;
     count?: number;
   }
   interface TextPresence {
-    unsearched: boolean;
-    scriptedRoots: boolean;
+    scriptedRoots: number;
+    parsed: boolean;
     frames: Array<number>;
     news: Array<[number, string]>;
     present: boolean;
@@ -334,15 +334,15 @@ declare namespace Reply {
     showing: boolean;
   }
   interface Printing {
-    unsearched: boolean;
-    scriptedRoots: boolean;
+    scriptedRoots: number;
+    parsed: boolean;
     frames: Array<number>;
     news: Array<[number, string]>;
     sheet: Sheet | null;
   }
   interface ShownFiles {
-    unsearched: boolean;
-    scriptedRoots: boolean;
+    scriptedRoots: number;
+    parsed: boolean;
     frames: Array<number>;
     news: Array<[number, string]>;
     urls: Array<string>;
@@ -360,8 +360,8 @@ declare namespace Reply {
     menu: boolean;
   }
   interface Lists {
-    unsearched: boolean;
-    scriptedRoots: boolean;
+    scriptedRoots: number;
+    parsed: boolean;
     frames: Array<number>;
     news: Array<[number, string]>;
     lists: Array<ListOnPage>;
@@ -383,8 +383,8 @@ declare namespace Reply {
     mark: string;
   }
   interface ListState {
-    unsearched: boolean;
-    scriptedRoots: boolean;
+    scriptedRoots: number;
+    parsed: boolean;
     frames: Array<number>;
     news: Array<[number, string]>;
     ways: Ways | null;
@@ -396,8 +396,8 @@ declare namespace Reply {
     cells: Array<[number, string]>;
   }
   interface Rows {
-    unsearched: boolean;
-    scriptedRoots: boolean;
+    scriptedRoots: number;
+    parsed: boolean;
     frames: Array<number>;
     news: Array<[number, string]>;
     ways: Ways | null;
@@ -405,8 +405,8 @@ declare namespace Reply {
     rows: Array<Row>;
   }
   interface RowSearch {
-    unsearched: boolean;
-    scriptedRoots: boolean;
+    scriptedRoots: number;
+    parsed: boolean;
     frames: Array<number>;
     news: Array<[number, string]>;
     ways: Ways | null;

@@ -35,10 +35,10 @@ Line = tuple[int, *tuple[str | Control, ...]]
 
 
 class ShadowRoots(TypedDict):
-    unsearched: bool
-    """There may be closed shadow roots that the script has not been given."""
-    scriptedRoots: bool
-    """The page's scripts have made one."""
+    scriptedRoots: int
+    """How many closed shadow roots the page's scripts have made."""
+    parsed: bool
+    """Its markup can declare no more of them."""
 
 
 class DocumentLines(ShadowRoots):

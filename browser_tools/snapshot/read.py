@@ -3,13 +3,13 @@
 import asyncio
 import contextlib
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from gofer.browser_tools.page.constants import Region as Region
 from gofer.browser_tools.page.replies import Control, DocumentLines, LoadState, News
-from gofer.browser_tools.tabs.document import FrameDocument, Gone
+from gofer.browser_tools.tabs.document import FRESH_S, FrameDocument, Gone, Question
 from gofer.browser_tools.tabs.tab import Hung, Interrupted, Tab
 from gofer.errors import GoferError
 
@@ -69,11 +69,18 @@ async def read_tab(tab: Tab, horizon: int = 0) -> PageContent:
     raise GoferError("The page keeps reloading, so it cannot be read.", "site")
 
 
-async def asked(document: FrameDocument, name: str, *arguments: object, thorough: bool = True) -> Any:
+def is_fresh(reading: PageContent, tab: Tab) -> bool:
+    """Whether it is of that tab a moment ago. Frames come to rest later than their page, so theirs never is."""
+    alive = bool(reading.lines) and reading.lines[0].document.alive and reading.lines[0].document.tab is tab
+    return alive and len(tab.frames) == 1 and not tab.question and time.monotonic() < reading.read_at + FRESH_S
+
+
+async def asked(
+    document: FrameDocument, name: str, *arguments: object, thorough: bool = True, then: Sequence[Question] = ()
+) -> Any:
     """Call a function that walks the document; again if closed shadow roots turn up that it did not know."""
-    answer = await document.call(name, *arguments)
-    worth_it = answer["unsearched"] and (thorough or answer["scriptedRoots"])
-    if worth_it and await document.adopt_closed_roots(answer["scriptedRoots"]):
+    answer = await document.call(name, *arguments, then=then)
+    if (thorough or answer["scriptedRoots"]) and await document.adopt_closed_roots(answer):
         return await document.call(name, *arguments)
     return answer
 

@@ -1,14 +1,14 @@
 """Bringing a step's target onto the page, when it is in a row that a list has not drawn."""
 
 import contextlib
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 
 from gofer.browser_tools.page.list_replies import RowSearch
 from gofer.browser_tools.snapshot.refs import ref_in
 from gofer.browser_tools.steps.context import Done, StepContext
 from gofer.browser_tools.steps.sweep import LIST_S, Sweep
 from gofer.browser_tools.steps.targets import answers
-from gofer.browser_tools.tabs.document import FrameDocument, Gone
+from gofer.browser_tools.tabs.document import FrameDocument, Gone, Question
 from gofer.browser_tools.tabs.settle import THOROUGH_MS, settle
 from gofer.errors import GoferError
 
@@ -52,9 +52,11 @@ async def _steady(context: StepContext, ref: int) -> None:
             await document.call("steadyRow", control)
 
 
-async def _place_of(context: StepContext, target: str, verb: str) -> tuple[FrameDocument, RowSearch]:
+async def _place_of(
+    context: StepContext, target: str, verb: str, then: Sequence[Question] = ()
+) -> tuple[FrameDocument, RowSearch]:
     found: list[tuple[FrameDocument, RowSearch]] = await answers(
-        context, "searchRows", target, verb, "", thorough=False
+        context, "searchRows", target, verb, "", thorough=False, then=then
     )
     order = ["whole", "outside", "loose", "none"]
     return min(found, key=lambda each: (order.index(each[1]["fit"]), not each[1]["expected"], not each[1]["key"]))
@@ -62,7 +64,7 @@ async def _place_of(context: StepContext, target: str, verb: str) -> tuple[Frame
 
 async def _search_first(context: StepContext, target: str, verb: str) -> str | None:
     """Where the target plainly speaks of a row, the list is searched at once. None if it was not."""
-    document, place = await _place_of(context, target, verb)
+    document, place = await _place_of(context, target, verb, then=[("find", target, verb)] * (" in " not in target))
     if place["fit"] == "none" and " in " in target:
         await settle(context.tab, context.guard.acted_at, 0 if place["expected"] else THOROUGH_MS)
         document, place = await _place_of(context, target, verb)

@@ -151,7 +151,7 @@ async def _settled(context: StepContext, loads: int, still: bool) -> Calm | None
     if still and context.following and not (tab.navigating or requests.pending(guard.acted_at) or guard.sending):
         return None
     thorough = settling(LOADED_MS if tab.loads != loads or tab.navigating else THOROUGH_MS)
-    then = next_finding(context) if context.following and not guard.sending else [thorough]
+    then = [thorough] if guard.sending else next_finding(context) if context.following else [thorough, ("read",)]
     calm = await settle(tab, guard.acted_at, QUICK_MS, context.progress.document, then=then)
     if context.following and not guard.sending:
         return calm

@@ -147,12 +147,14 @@ class Patience:
 
 
 async def answers(
-    context: StepContext, name: str, *arguments: object, thorough: bool = True
+    context: StepContext, name: str, *arguments: object, thorough: bool = True, then: Sequence[Question] = ()
 ) -> list[tuple[FrameDocument, Any]]:
-    """The answer of each visible frame to one question."""
+    """The answer of each visible frame to one question. `then` is as for `FrameDocument.call`."""
 
     async def ask(document: FrameDocument, depth: int) -> list[tuple[FrameDocument, Any]]:
-        answer: replies.FrameState = await asked(document, name, *arguments, thorough=thorough)
+        answer: replies.FrameState = await asked(
+            document, name, *arguments, thorough=thorough, then=() if depth else then
+        )
         context.activity.add_notices(answer["news"])
         frames = frames_to_enter(answer["frames"], depth)
         inner = await asyncio.gather(*(ask_frame(document, each, depth) for each in frames))

@@ -10,10 +10,13 @@ from typing import Any, Protocol
 
 from playwright.async_api import CDPSession, Error
 
+from gofer.browser_tools.page.replies import ShadowRoots
 from gofer.browser_tools.page.script import CHANNEL, library_script
 from gofer.errors import GoferError
 
 HUNG_S = 10.0
+FRESH_S = 0.1
+"""How long the answer of a page that stands still is taken to hold."""
 
 Question = tuple[object, ...]
 """The name of one of the script's functions, and its arguments."""
@@ -27,7 +30,6 @@ _CALL = """async function ([name, ...given], ...later) {
   } catch {}
   return JSON.stringify(answers);
 }"""
-_FRESH_S = 0.1
 
 
 class Gone(Exception):
@@ -66,6 +68,8 @@ class FrameDocument:
         self._ahead_holds = (0, 0.0)
         """While the tab has had just so many happenings, and until then."""
         self._frame_ids: dict[int, str] = {}
+        self._searched_at: int | None = None
+        """How many closed shadow roots its scripts had made when it was last searched for them."""
 
     @classmethod
     async def enter(cls, tab: Frames, wire: CDPSession, frame_id: str) -> FrameDocument:
@@ -99,7 +103,7 @@ class FrameDocument:
         given = [{"value": list(each)} for each in (question, *then)]
         answer, *later = json.loads((await self._invoke(_CALL, given, patience))["value"])
         self._ahead = list(zip(then, later, strict=False))
-        self._ahead_holds = (happenings + 1, time.monotonic() + _FRESH_S)
+        self._ahead_holds = (happenings + 1, time.monotonic() + FRESH_S)
         return answer
 
     async def child(self, number: int) -> FrameDocument:
@@ -114,8 +118,10 @@ class FrameDocument:
         child.owner = (self, number)
         return child
 
-    async def adopt_closed_roots(self, scripted: bool) -> bool:
-        """Hand closed shadow roots to the script. Only the DevTools protocol sees them. True if there are any."""
+    async def adopt_closed_roots(self, state: ShadowRoots) -> bool:
+        """Hand closed shadow roots to the script. Only the DevTools protocol sees them. True if any may be new."""
+        if (scripted := state["scriptedRoots"]) == self._searched_at:
+            return False
         top = {"objectId": self._handle}
         roots: list[dict[str, object]] = []
         if (
@@ -126,7 +132,9 @@ class FrameDocument:
             for node in _closed_roots(tree["node"]):
                 with contextlib.suppress(Gone):
                     roots.append({"objectId": await self._resolve(node)})
-        await self._invoke("function (...roots) { this.adoptRoots(...roots); }", roots)
+        if roots:
+            await self._invoke("function (...roots) { this.adoptRoots(...roots); }", roots)
+        self._searched_at = scripted if state["parsed"] else None
         return bool(roots)
 
     async def file_field(self, node: int) -> dict[str, Any]:
