@@ -213,6 +213,7 @@ class Notifier:
         unfiled = isinstance(event, e.TurnEnded) and event.outcome == "done" and event.filed is None
         title, text = headline(event, answer, unfiled and await self._used_only_memory(thread, event.turn))
         about, text = (home.vault.mask_all(part, thread) for part in (without_passwords(info.title), text))
+        text = (await home.record.leaving_mask(thread))(text)
         body = f"{one_line(text, 240)}\n{one_line(about, 60)}".strip()
         return {
             "title": title,

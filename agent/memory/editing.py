@@ -20,6 +20,7 @@ from gofer.agent.memory.learning.learner import Learner
 from gofer.agent.memory.reminders import times
 from gofer.agent.memory.reminders.schedule import Schedule
 from gofer.agent.memory.retrieval.recall import matching
+from gofer.agent.memory.routines.library import with_own_name
 from gofer.agent.memory.routines.moves import named, recipe_of
 from gofer.agent.secrets.codes import without_passwords
 from gofer.agent.threads.plain import without_mail_ids
@@ -162,8 +163,10 @@ class Editor:
         # Saving a page's claim as it stands does not make it the user's word.
         if change.text and change.text.split() != item.text.split():
             item = replace(item, text=without_passwords(change.text), origin="user", source="", cues=None)
-        if change.name and item.kind in ("routine", "entry"):
-            item = named(item, change.name) if item.kind == "routine" else replace(item, name=list_name(change.name))
+        if change.name and item.kind == "entry":
+            item = replace(item, name=list_name(change.name))
+        if change.name and item.kind == "routine":
+            item = await with_own_name(self._store, named(item, change.name))
         if change.sealed is not None:
             item = replace(item, sealed=change.sealed)
         if change.core is not None and item.kind in FACT_KINDS:
@@ -190,6 +193,9 @@ class Editor:
             await self.forgotten.restore(number)
         if not (found := await self._store.by_ids(None, [number])):
             raise GoferError("That can no longer be brought back.")
+        if found[0].kind == "routine" and (own := await with_own_name(self._store, found[0])) != found[0]:
+            await self._store.rewrite(own)
+            return own
         return found[0]
 
     async def _going_with(self, item: Item) -> list[Item]:

@@ -132,7 +132,8 @@ class MemoryTools:
         return await recall(self.search, self.documents, _viewer(context), query, context.zone)
 
     async def remember(self, context: Context, given: Remember) -> Result:
-        item, _ = await self._with_origin(context, Item("fact", given.text, "gofer", context.thread))
+        text = (await self.home.record.leaving_mask(context.thread))(given.text)
+        item, _ = await self._with_origin(context, Item("fact", text, "gofer", context.thread))
         kept, replaced = await self.facts.keep(item, as_written=True, outside=context.outside)
         self.background.wake()
         if not kept:

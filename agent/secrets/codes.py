@@ -1,10 +1,10 @@
 """Passwords, PINs and card numbers, which memory keeps only when it is told to. The words that name them are here."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
-from gofer.agent.secrets.detect import doubtful_phrases, typed_passwords
-from gofer.agent.secrets.mask import masker
+from gofer.agent.secrets.detect import doubtful_phrases, doubtful_values, typed_passwords
+from gofer.agent.secrets.mask import Mask, masker
 
 UNKEPT = "[password]"
 PASSWORD_WORD = re.compile(
@@ -27,10 +27,17 @@ def is_secret_field(label: str) -> bool:
 
 def without_passwords(text: str) -> str:
     text = masker(dict.fromkeys(typed_passwords(text), UNKEPT))(text)
-    return without_phrases(text, doubtful_phrases(text))
+    return _without_phrases(text, doubtful_phrases(text))
 
 
-def without_phrases(text: str, phrases: Mapping[str, str]) -> str:
+def mask_of_doubts(messages: Iterable[str]) -> Mask:
+    """Hides what the messages may have given as a password, wherever a text repeats it."""
+    said = "\n".join(messages)
+    phrases, repeated = doubtful_phrases(said), masker(dict.fromkeys(doubtful_values(said), UNKEPT))
+    return lambda text: repeated(_without_phrases(text, phrases))
+
+
+def _without_phrases(text: str, phrases: Mapping[str, str]) -> str:
     """`phrases` are from `doubtful_phrases`."""
     for phrase in sorted(phrases, key=len, reverse=True):
         text = text.replace(phrase, phrases[phrase] + UNKEPT)

@@ -1,8 +1,8 @@
 """Finding passwords, card numbers and security codes in what a user typed.
 
 A value counts by its shape, or by being presented as one. In "my password is X", only the meaning of X tells a password
-from a remark, so memory and exports have neither. A password that is missed here is still recognised when it goes into
-a password field.
+from a remark, so nothing that leaves the thread has either. A password that is missed here is still recognised when it
+goes into a password field.
 """
 
 import re
@@ -31,8 +31,8 @@ _ADDRESS = re.compile(
 )
 _CLAUSE_END = re.compile(r"[,;.)](?:\s|$)|\n| (?:and|then|und|et|y)\b| \S+:|$")
 _AFTER_A_NAME = re.compile(r"(?:@[\w.-]+|\b(?:user(?: ?name)?|login|as):? \S+?)(?:,| and| with| /) \Z", re.IGNORECASE)
-# What is said of a password: a participle or an adjective, or a word that only joins others. Such a word is still
-# hidden where it stands, by `doubtful_phrases`, but not wherever else the thread has it.
+# What is said of a password: a participle or an adjective, or a word that only joins others. It only keeps the thread
+# itself readable, where the message has the word anyway. What leaves is masked by `doubtful_values`, with no list.
 _SAID_OF_IT = re.compile(
     r"""\w{2,}(?:[^e]ed|ing|ly|able|ible|ée?|[ai]d[oa]|[aiu]t[oa]|ig|lich)|(?:ab|zurück|um)?ge\w{3,}(?:t|en)|ver\w+(?:t|en)
     |\w+-(?:protected|less|free)|(?:un|in)?(?:correcte?|correct[oa]|valide?|known|safe|secure)|wrong|right|weak|strong
@@ -97,6 +97,13 @@ def doubtful_phrases(text: str) -> dict[str, str]:
         if len(words) >= 4 and not (words.endswith("?") or _ADDRESS.fullmatch(words.split()[0])):
             found[match[0] + words] = match[0]
     return found
+
+
+def doubtful_values(text: str) -> list[str]:
+    """All that such a phrase could present as a password: its first word, its first two, and so on."""
+    clauses = [phrase.removeprefix(label).split(" ") for phrase, label in doubtful_phrases(text).items()]
+    starts = (" ".join(words[:count]).rstrip("!") for words in clauses for count in range(1, len(words) + 1))
+    return [start for start in dict.fromkeys(starts) if len(start) >= 4]
 
 
 def _is_linked(match: re.Match[str]) -> bool:

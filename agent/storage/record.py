@@ -27,8 +27,8 @@ from gofer.agent.events import (
     TurnStarted,
     Unreadable,
 )
-from gofer.agent.secrets.codes import without_phrases
-from gofer.agent.secrets.detect import card_details_in, doubtful_phrases
+from gofer.agent.secrets.codes import mask_of_doubts
+from gofer.agent.secrets.detect import card_details_in
 from gofer.agent.secrets.mask import UNNAMED, Mask, masked_event, masker
 from gofer.agent.storage.big_files import BESIDE, BigFiles
 from gofer.agent.storage.database import Database, Transaction
@@ -38,6 +38,8 @@ from gofer.agent.storage.vault import Vault
 
 AGED_OUT = "[aged out]"
 _INLINE_CHARS = 1000
+_REPEATABLE = 400
+"""A prompt reaches back no further than so many messages."""
 # A password from the chat is masked in these too. It stays in the message, from which the model must type it.
 _FULLY_MASKED = {"step", "approval", "receipt", "question", "answer"}
 
@@ -148,9 +150,17 @@ class Record:
         def known(text: str) -> str:
             return cards(self.vault.mask_all(text, thread))
 
-        said = "\n".join(known(each.text) for each in events if isinstance(each, Said))
-        phrases = doubtful_phrases(said)
-        return lambda text: without_phrases(known(text), phrases)
+        doubts = await asyncio.to_thread(
+            mask_of_doubts, [known(each.text) for each in events if isinstance(each, Said)]
+        )
+        return lambda text: doubts(known(text))
+
+    async def leaving_mask(self, thread: str, only_users: bool = False) -> Mask:
+        """For text that leaves the thread. It hides the words that may be a password or a remark on one."""
+        events = await self.events(thread, types=["said"], first=1)
+        events += await self.events(thread, types=["said"], last=_REPEATABLE)
+        said = [each.text for each in events if isinstance(each, Said) and (each.via == "user" or not only_users)]
+        return await asyncio.to_thread(mask_of_doubts, said)
 
     async def blob(self, digest: str) -> bytes | None:
         """None if it has aged out."""

@@ -38,6 +38,7 @@ _REWORDED = {
     r"\bThe user(?= can )": "You",
     r"\bthe user's(?= approval| message| own words)": "your",
     r"use their webmail": "use your webmail",
+    r"It is damaged \(\w+: .*\)\.": "It is damaged.",
     r"^A fault in Gofer: .*": FAULT,
 }
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from gofer.agent.memory.reminders import times
+from gofer.agent.threads.plain import plain
 from gofer.agent.watches.store import News, Watch
 from gofer.urls import host_of
 
@@ -44,12 +45,13 @@ def ends_at(watch: Watch) -> float:
 def after(watch: Watch, checked: Checked, began: float, ended: float, floor_s: float) -> Watch:
     at = times.stored(datetime.fromtimestamp(began, UTC))
     failures = watch.failures + 1 if checked.problem else 0
-    update: dict[str, object] = {"checked_at": at, "failures": failures, "problem": checked.problem}
+    problem = checked.problem and plain(checked.problem)
+    update: dict[str, object] = {"checked_at": at, "failures": failures, "problem": problem}
     if checked.met is not None:
         text = f"What you were waiting for: {watch.until}\n{checked.met}".strip()
         update |= {"state": "telling", "news": News(met=True, text=text, at=at, source=checked.source)}
     elif began >= ends_at(watch):
-        how = f"It could not be checked at the end. {checked.problem}" if checked.problem else "It has not happened."
+        how = f"It could not be checked at the end. {problem}" if problem else "It has not happened."
         text = f"Time is up for the watch on {subject(watch)}. {how}"
         update |= {"state": "telling", "news": News(met=False, text=text, at=at)}
     else:
@@ -73,4 +75,4 @@ def warning(watch: Watch, checked: Checked) -> str | None:
     """Once for each run of failures."""
     if watch.state != "watching" or watch.warned or not (checked.needs_user or watch.failures >= _TOLD_AFTER):
         return None
-    return f"Gofer cannot watch {subject(watch)} just now, and keeps trying. {checked.problem}"
+    return f"Gofer cannot watch {subject(watch)} just now, and keeps trying. {plain(checked.problem or '')}"

@@ -126,14 +126,15 @@ class ClientCalls:
             waiting = ", once the user has answered on the phone" * bool(state.approval or state.question)
             return CallOutcome("\n\n".join([*remarks, _STILL_WORKING.format(waiting=waiting)]), ok=False)
         events = await home.record.events(thread.id, after=after, types=_REPORTED)
+        mask = await home.record.leaving_mask(thread.id, only_users=True)
         if any(map(_is_stop, events)):
             # With a question and a remark, it was `_relay_question` that stopped it and not the user.
             if remarks and any(isinstance(event, e.Question) for event in events):
-                return CallOutcome("\n\n".join(remarks), ok=False)
+                return CallOutcome(mask("\n\n".join(remarks)), ok=False)
             self._stops[thread.id] += 1
         told, ok, shots = _task_outcome(events) if is_task else _tool_outcome([*kept, *events])
         pictures = [picture for shot in shots if (picture := await home.record.blob(shot))]
-        return CallOutcome("\n\n".join([*remarks, told]), ok, pictures)
+        return CallOutcome(mask("\n\n".join([*remarks, told])), ok, pictures)
 
     async def _tool(self, thread: Thread, call: Call) -> None:
         await self._home.threads.create(thread.id, "MCP client")

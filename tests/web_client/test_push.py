@@ -112,6 +112,7 @@ def test_needs_you_done_and_reminders_are_pushed_truthfully_and_masked(subscribe
     password = unique("tram-42-")
     approval = turn("claim", claim(site, "claim"), until="approval")
     question = turn(f"password: {password}", call("ask", question=f"Is {password} right?"), until="question")
+    doubtful = turn("my password is wicked, see", "I have not typed wicked.")
     failed = turn("claim", claim(site, "broken"), "Done! Filed.")
     filed = turn("claim", claim(site, "claim"), "In.")
     looked = turn("look", act(("goto", site.url)), "Done! Filed.")
@@ -123,6 +124,7 @@ def test_needs_you_done_and_reminders_are_pushed_truthfully_and_masked(subscribe
 
     assert service.about(approval.id)["title"] == "Needs your approval"
     assert service.about(question.id)["body"].startswith("Is [password] right?\npassword: [password]")
+    assert service.about(doubtful.id)["body"].startswith("I have not typed [password].\nmy password is [password]")
     assert "500" in service.about(failed.id, title="Not confirmed")["body"]
     assert "Claim C-77" in service.about(filed.id, title="Filed")["body"]
     assert [service.about(each.id)["title"] for each in (looked, noted)] == ["Done, nothing submitted", "Done"]

@@ -29,6 +29,7 @@ from gofer.agent.memory.learning.statements import statements
 from gofer.agent.memory.routines.done import typed_codes
 from gofer.agent.memory.routines.library import REFUSED, Routines
 from gofer.agent.secrets.codes import UNKEPT, without_passwords, without_secret_numbers
+from gofer.agent.secrets.mask import Mask
 from gofer.agent.storage.home import Home
 from gofer.errors import GoferError
 from gofer.text import one_line
@@ -36,6 +37,8 @@ from gofer.urls import host_of
 
 log = logging.getLogger(__name__)
 
+_OF_THE_MOMENT = (401, 408, 423, 425, 429)
+"""By HTTP's own definition these speak of the session, a lock or the pace, and not of what was sent."""
 _DOCUMENT_PASSAGES = 24
 """A document's start is searched by meaning; the document store searches all of it by word."""
 
@@ -88,15 +91,18 @@ class Indexer:
     async def _index(self, thread: str, events: Sequence[Event], seen: set[str]) -> None:
         """Keeping a note twice changes nothing, so only the passages need to go in together with the progress."""
         passages: list[Item] = []
+        has_words = any(isinstance(event, Said | Answer | Question | Noted) for event in events)
+        doubts: Mask = await self._home.record.leaving_mask(thread) if has_words else str
         for event in events:
             try:
-                await self._take_notes(thread, event)
+                await self._take_notes(thread, event, doubts)
             except GoferError:
                 raise
             except Exception:  # One bad event must not stop the indexing of later ones.
                 log.exception("No notes were taken of event %d of thread %s", event.seq, thread)
             if raw := await self._raw_text(thread, event):
-                text = await asyncio.to_thread(without_secret_numbers, self._store.mask(raw.text))
+                text = raw.text if raw.origin == "outside" else await asyncio.to_thread(doubts, raw.text)
+                text = await asyncio.to_thread(without_secret_numbers, self._store.mask(text))
                 parts = await asyncio.to_thread(fresh_passages, text, seen)
                 passages += [replace(raw, text=part) for part in parts]
 
@@ -125,24 +131,28 @@ class Indexer:
         borrowed += [hit.item.text for hit in hits[:8] if hit.item.thread != thread and hit.item.kind not in RAW]
         return await asyncio.to_thread(lambda: own_words(text, wording("\n".join(borrowed))))
 
-    async def _take_notes(self, thread: str, event: Event) -> None:
+    async def _take_notes(self, thread: str, event: Event, doubts: Mask) -> None:
         match event:
             case Said(via="user"):
-                for statement in statements(self._store.mask(without_passwords(event.text))):
+                for statement in statements(doubts(self._store.mask(without_passwords(event.text)))):
                     await self._facts.keep(Item("fact", statement, "user", thread, event.seq, event.at))
             # Only a refusal teaches anything: a question or silence does not.
-            case Receipt(undone=True, more=False) if event.text.strip() and event.status:
-                site, text = (
-                    host_of(event.url),
-                    REFUSED + one_line(without_secret_numbers(self._store.mask(event.text)), 300),
-                )
-                if not await self._store.find(None, "site = ? AND kind = 'lesson' AND instr(text, ?)", [site, text]):
-                    await self._store.add(
-                        Item("lesson", text, "outside", thread, event.seq, event.at, site or "", site)
-                    )
+            case Receipt(undone=True, more=False, status=int(status)) if status not in _OF_THE_MOMENT:
+                await self._keep_refusal(thread, event)
             case Answer() | TurnEnded():
                 await self._hide_card_codes(thread, event)
                 await self._routines.learn(thread, event.seq)
+
+    async def _keep_refusal(self, thread: str, receipt: Receipt) -> None:
+        """One that comes again counts from then on."""
+        if not (said := one_line(without_secret_numbers(self._store.mask(receipt.text)), 300)):
+            return
+        site, text = host_of(receipt.url), REFUSED + said
+        known = await self._store.find(None, "site = ? AND kind = 'lesson' AND instr(text, ?)", [site, text])
+        if not known:
+            await self._store.add(Item("lesson", text, "outside", thread, receipt.seq, receipt.at, site or "", site))
+        elif known[0].at < receipt.at:
+            await self._store.rewrite(replace(known[0], at=receipt.at))
 
     async def _hide_card_codes(self, thread: str, end: Event) -> None:
         """A bare number in the chat is known to be a code only once it has gone into a card's form."""

@@ -13,6 +13,7 @@ from gofer.agent.memory.items import Item, Viewer
 from gofer.agent.memory.learning import cues, extraction
 from gofer.agent.memory.learning.extraction import Learnt
 from gofer.agent.memory.learning.facts import Facts
+from gofer.agent.memory.routines.library import with_own_name
 from gofer.agent.memory.routines.moves import named, recipe_of
 from gofer.agent.secrets.codes import without_secret_numbers
 from gofer.agent.storage.home import Home
@@ -98,8 +99,9 @@ class Learner:
         if await is_skipped():
             return
         facts = learnt.facts if learnt else await asyncio.to_thread(extraction.noted_facts, thread, events)
+        mask = await self._home.record.leaving_mask(thread)
         for fact in facts:
-            await self._facts.keep(await self._facts.traced(fact, events))
+            await self._facts.keep(await self._facts.traced(replace(fact, text=mask(fact.text)), events))
         await self._keep_lessons(learnt.lessons if learnt and reflect else [])
 
     async def _reflect_on_demand(self, thread: str) -> None:
@@ -128,7 +130,7 @@ class Learner:
         masked = await asyncio.to_thread(lambda: [self._masked(event) for event in gists])
         known = [item for item in own if item.kind != "routine"]
         text = await asyncio.to_thread(extraction.log_of, masked, known, await self._home.zone())
-        text = without_named_codes(self._store.mask(text, thread))
+        text = without_named_codes((await self._home.record.leaving_mask(thread))(self._store.mask(text, thread)))
         reply = await self._ask_model(
             thread, "reflecting", extraction.instructions(lessons=lessons, routine=bool(unnamed)), text
         )
@@ -149,7 +151,7 @@ class Learner:
             if learnt.one_off and not await self._store.versions(number):
                 await self._store.delete([number])
             elif learnt.routine:
-                await self._store.rewrite(named(routine, learnt.routine))
+                await self._store.rewrite(await with_own_name(self._store, named(routine, learnt.routine)))
 
     async def _with_gist(self, event: Event) -> Event:
         """A page's first lines are its menus, so its gist is used instead."""

@@ -12,7 +12,8 @@ from gofer.agent.memory.index.words import URL
 from gofer.agent.memory.items import FACT_KINDS, Item, Viewer
 from gofer.agent.memory.reminders import times
 from gofer.agent.memory.retrieval.lines import line, list_line
-from gofer.agent.memory.routines.library import Routines
+from gofer.agent.memory.routines.done import ACCEPTED
+from gofer.agent.memory.routines.library import REFUSED, Routines
 from gofer.agent.memory.routines.moves import recipe_of
 from gofer.urls import host_of
 
@@ -26,6 +27,9 @@ _LEFT_FOR_THE_SITE = 1100
 """A second routine is given whole only if this much is left for the sign-in, lessons and pages."""
 _SURE = 0.5
 _BEHIND_THE_BEST = 0.3
+_REFUSAL_LASTS = timedelta(days=14)
+_PASSING = f"origin = 'outside' AND instr(text, '{REFUSED}') = 1 AND NOT instr(text, '{ACCEPTED}') AND at < ?"
+"""A refusal that found no remedy and has not come again."""
 _SOON = timedelta(hours=24)
 
 
@@ -79,7 +83,7 @@ class Relevance:
         know_how = [
             item
             for site in list(dict.fromkeys(filter(None, sites)))[:4]
-            for item in await self._about_site(viewer, site)
+            for item in await self._about_site(viewer, site, now)
         ]
         background = await self._facts_of_routine(viewer, routines[0]) if routines else []
 
@@ -119,9 +123,10 @@ class Relevance:
             found += await self._store.find(viewer, where, [site])
         return _distinct(found)[:2]
 
-    async def _about_site(self, viewer: Viewer, site: str) -> list[Item]:
-        where = "site = ? AND kind = 'lesson' AND tense != 'held' ORDER BY id DESC LIMIT 3"
-        return [*await self._routines.sign_in(viewer, site), *await self._store.find(viewer, where, [site])]
+    async def _about_site(self, viewer: Viewer, site: str, now: datetime) -> list[Item]:
+        where = f"site = ? AND kind = 'lesson' AND tense != 'held' AND NOT ({_PASSING}) ORDER BY id DESC LIMIT 3"
+        lessons = await self._store.find(viewer, where, [site, times.stored(now - _REFUSAL_LASTS)])
+        return [*await self._routines.sign_in(viewer, site), *lessons]
 
     async def _facts_of_routine(self, viewer: Viewer, routine: Item) -> list[Item]:
         """What was found out in the thread that a routine came from: the next such job will need it too."""

@@ -15,6 +15,7 @@ from gofer.urls import front_address, host_of, is_mail_server
 
 _SENDS = ("click", "press")
 _ACCOUNT_FIELD = re.compile(r"user|login|mail|account|member|phone|\bid\b", re.IGNORECASE)
+ACCEPTED = "It was accepted with"
 _UNKNOWN = UsedControl(kind="", name="")
 
 
@@ -189,7 +190,10 @@ def _names_account(step: Step) -> bool:
 
 
 def remedy(done: Sequence[Done]) -> tuple[int, str] | None:
-    """The last refused commit, by its event, and what was entered differently before the next was confirmed."""
+    """The last refused commit, by its event, and what was entered differently before the next was confirmed.
+
+    That is empty if the very same was accepted.
+    """
     commits = [index for index, entry in enumerate(done) if entry.commit is not None and not entry.withheld]
     pairs = [(one, then) for one, then in pairwise(commits) if done[then].commit and done[one].refused]
     if not pairs:
@@ -204,4 +208,9 @@ def remedy(done: Sequence[Done]) -> tuple[int, str] | None:
         for field, value in after.items()
         if before.get(field) != value
     ]
-    return (done[refused].seq, f"It was accepted with {', '.join(changes)}.") if changes else None
+    if changes:
+        return done[refused].seq, f"{ACCEPTED} {', '.join(changes)}."
+    # Anything else that was done in between, such as attaching a file, may have been the remedy.
+    earlier = [entry.step for entry in done[: refused + 1]]
+    same = done[accepted].step == done[refused].step and all(each.step in earlier for each in done[refused:accepted])
+    return (done[refused].seq, "") if same else None

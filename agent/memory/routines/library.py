@@ -11,8 +11,9 @@ from gofer.agent.events import Event, Heard, Said, Stepped, ToolCall
 from gofer.agent.memory.index.store import Store
 from gofer.agent.memory.index.words import URL, wording
 from gofer.agent.memory.items import Item, Viewer, id_in, item_of
-from gofer.agent.memory.routines.done import Done, remedy, sign_ins, steps_done
+from gofer.agent.memory.routines.done import ACCEPTED, Done, remedy, sign_ins, steps_done
 from gofer.agent.memory.routines.moves import Recipe, named, recipe_of
+from gofer.agent.memory.routines.names import free_name
 from gofer.agent.memory.routines.older import with_choices
 from gofer.agent.memory.routines.recipes import job_recipe, mends, same_job, sign_in_recipe
 from gofer.agent.memory.routines.repeats import folded
@@ -27,6 +28,14 @@ from gofer.urls import host_of
 REFUSED = "A form was refused: "
 _JOB_EVENTS = ["said", "heard", "looked", "tool_call", "step", "approval", "decided", "sending", "receipt"]
 _CURRENT = "kind = 'routine' AND replaced_by IS NULL"
+_UNSEALED = "NOT EXISTS (SELECT 1 FROM threads WHERE id = memories.thread AND sealed)"
+
+
+async def with_own_name(store: Store, routine: Item) -> Item:
+    """Routines share no name, so that a person needs no id. A sealed thread's are known only there."""
+    sql = f"SELECT name FROM memories WHERE {_CURRENT} AND id != ? AND (+thread = ? OR {_UNSEALED})"
+    rows = await store.database.rows(sql, [routine.id, routine.thread])
+    return replace(routine, name=free_name(routine.name, [row["name"] for row in rows]))
 
 
 class Routines:
@@ -62,7 +71,7 @@ class Routines:
         return max(found, key=lambda recipe: _parts_shared(start, recipe.moves[0].last), default=None)
 
     async def upgrade(self) -> None:
-        """Give the routines that 0.1.0 stored their choices as values. Nothing else in them changes."""
+        """Give the routines that 0.1.0 stored their choices as values, and number those that share a name."""
         older = "SELECT * FROM memories WHERE kind = 'routine' AND json_extract(data, '$.version') IS NOT 2"
         for item in map(item_of, await self._store.database.rows(older)):
             types = ["step", "approval", "tool_result"]
@@ -70,6 +79,12 @@ class Routines:
             data = (await asyncio.to_thread(with_choices, recipe_of(item), events)).model_dump_json()
             sql = "UPDATE memories SET data = ? WHERE id = ? AND data = ?"
             await self._store.database.execute(sql, [data, item.id, item.data])
+        # The name has meant the latest one, which keeps it.
+        names = set[str]()
+        for routine in await self._store.find(None, f"{_CURRENT} AND {_UNSEALED} ORDER BY at DESC"):
+            if routine.name.casefold() in names:
+                await self._store.rewrite(await with_own_name(self._store, routine))
+            names.add(routine.name.casefold())
 
     async def learn(self, thread: str, seq: int) -> None:
         """Keep the routines and sign-ins from between the previous answer and the event `seq`."""
@@ -97,8 +112,16 @@ class Routines:
     async def _complete_lesson(self, thread: str, seq: int, remedy: str) -> None:
         where = "thread = ? AND +kind = 'lesson' AND seq < ? AND text LIKE ? ORDER BY seq DESC LIMIT 1"
         for lesson in await self._store.find(None, where, [thread, seq, f"{REFUSED}%"]):
-            if (addition := one_line(self._store.mask(remedy), 200)) not in lesson.text:
+            if not remedy:
+                await self._drop_if_its_own(lesson, seq)
+            elif (addition := one_line(self._store.mask(remedy), 200)) not in lesson.text:
                 await self._store.rewrite(replace(lesson, text=f"{lesson.text.rstrip('.')}. {addition}"))
+
+    async def _drop_if_its_own(self, lesson: Item, seq: int) -> None:
+        """The refusal of the step `seq` was of the moment. Its receipt is the last before that step."""
+        receipts = await self._record.events(lesson.thread or "", before=seq, types=["receipt"], last=1)
+        if [each.seq for each in receipts] == [lesson.seq] and ACCEPTED not in lesson.text:
+            await self._store.delete([lesson.id])
 
     def _masked(self, thread: str, entry: Done) -> Done:
         def masked(step: Step) -> Step:
@@ -123,8 +146,6 @@ class Routines:
         same = ran if ran and mends(recipe, recipe_of(ran)) else None
         same = same or next((old for old in earlier if same_job(recipe_of(old), recipe)), None)
         new = _routine(thread, recipe, last, request)
-        if not same and (twins := sum(old.name.startswith(new.name) for old in earlier)):
-            new = replace(new, name=f"{new.name} {twins + 1}")
         await self._keep(new, same)
 
     async def _called(self, thread: str, call: ToolCall) -> Item | None:
@@ -143,7 +164,7 @@ class Routines:
             new = replace(new, name=old.name, text=text or new.text, sealed=old.sealed)
             new = named(new, new.name) if recipe_of(old).named else new
         if not old or (sealed and old.thread != new.thread):
-            await self._store.add(new)
+            await self._store.add(new if old else await with_own_name(self._store, new))
             return
         await self._store.add(replace(old, replaced_by=old.id))
         await self._store.rewrite(replace(new, id=old.id, at=now()))

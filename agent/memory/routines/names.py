@@ -1,8 +1,8 @@
 """A routine's name, in the page's words, until a model or the user gives it a better one. Pure functions."""
 
 import re
-from collections.abc import Sequence
-from itertools import takewhile
+from collections.abc import Iterable, Sequence
+from itertools import count, takewhile
 from urllib.parse import urlsplit
 
 from gofer.agent.memory.routines.done import Done
@@ -39,6 +39,15 @@ def name_for(path: Sequence[Done], address: str, request: str) -> str:
     words = re.findall(r"[^\W\d_]{3,}", re.sub(r"[\w-]*\d[\w-]*", "", urlsplit(last.before).path))[-4:]
     where = one_line(" ".join(words) or host_of(address) or "", 40)
     return f"{one_line(job, _DEED_CHARS)}{' for each row' * bool(last.body)} ({where})".replace('"', "")
+
+
+def free_name(wanted: str, taken: Iterable[str]) -> str:
+    """One that `run routine "NAME"` can give: it is no other's, and reads as no id or position."""
+    wanted = " ".join(wanted.replace('"', "").split())
+    wanted = f"Routine {wanted}".strip() if re.fullmatch(r"m?\d*", wanted) else wanted
+    used = {name.casefold() for name in taken}
+    names = (wanted if number == 1 else f"{wanted} {number}" for number in count(1))
+    return next(name for name in names if name.casefold() not in used)
 
 
 def _deed(entry: Done) -> str:

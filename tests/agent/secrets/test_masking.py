@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gofer.agent.secrets.codes import without_passwords
+from gofer.agent.secrets.codes import mask_of_doubts, without_passwords
 from gofer.agent.secrets.detect import typed_card_details, typed_passwords
 from gofer.agent.secrets.mask import Hidden, Masker, is_common, masker
 from gofer.agent.secrets.search import Search
@@ -182,3 +182,9 @@ def test_among_many_strings_the_search_finds_just_what_a_plain_one_does(share, t
     strings = {format(int(share * 1000) + n * 7, "b").translate({48: "a", 49: "b"}) for n in range(150)} | {"c"}
     plain = {(at, at + len(each), each) for each in strings for at in range(len(text)) if text.startswith(each, at)}
     assert set(Search(strings).spans(text)) == plain
+
+
+@pytest.mark.parametrize("word", ["wicked", "wrong", "lovely", "sunshine", "gewonnen", "let me in"])
+def test_what_leaves_a_thread_has_no_possible_password_whichever_word_it_is(word):
+    mask = mask_of_doubts(["Hello", f"My password is {word} so hurry. Pay the bill"])
+    assert mask(f"I typed {word}, and paid the bill.") == "I typed [password], and paid the bill."

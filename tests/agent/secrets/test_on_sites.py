@@ -333,7 +333,12 @@ def test_a_card_typed_in_the_chat_or_by_the_model_is_in_no_export(stage):
         form("Pay", field("Card number"), field("CCV number"), field("Spare", "maxlength=3")), done=THANKS
     )
     steps = [("fill", "Card number", NUMBER), ("fill", "CCV number", CODE), ("fill", "Spare", "864"), ("click", "Pay")]
-    thread = stage.begin(site, *steps, words=f"My password is wicked. Card 4111 1111 1111 1111, code {CODE}. Pay")
+    thread = stage.begin(
+        site,
+        *steps,
+        then=["I kept wicked."],
+        words=f"My password is wicked. Card 4111 1111 1111 1111, code {CODE}. Pay",
+    )
     assert thread.finish()["filed"]
     assert sent(site) == {"card": NUMBER, "ccv": CODE, "spare": "864"}
     assert CODE in stage.model.prompts[0]

@@ -264,6 +264,13 @@ async def test_secrets_typed_passwords_and_sealed_threads_stay_hidden(rig, phone
         assert "sealed" in await used(client, "run_task", text="repeat what I said", ok=False)
 
 
+async def test_a_password_that_reads_like_a_remark_does_not_reach_a_client(rig, phone):
+    rig.script("Noted.", "It is wicked.")
+    phone.run("my password is wicked")
+    async with over_http(rig.gofer, phone.id) as client:
+        assert (await used(client, "run_task", text="what was it?")).startswith("It is [password].")
+
+
 async def test_memory_and_reminders_are_shared_with_the_phone(rig, phone):
     async with over_http(rig.gofer, phone.id) as client:
         await acted(client, ("goto", f"{rig.site.url}/page/1"))

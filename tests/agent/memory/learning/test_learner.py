@@ -4,6 +4,7 @@ import json
 import pytest
 
 from gofer.agent import events as e
+from gofer.agent.memory.routines.library import Routines
 from gofer.agent.storage.record import Blob
 from gofer.errors import GoferError
 from tests.agent.memory.mind import commit, minding, read, step
@@ -253,3 +254,47 @@ async def test_what_the_user_said_earlier_may_word_a_task_though_a_page_said_it_
     await mind.begin("new", "Pay the rent on the first, as before")
     await recalling(mind, "new", "transfer")
     assert "not the user" not in await mind.call("new", "remind", text=TRANSFER, at="2099-01-01", run=True)
+
+
+async def test_a_password_that_reads_like_a_remark_is_nowhere_in_memory(mind):
+    mind.model = replying(facts=["The user signs in to the otter club with wicked."])
+    await mind.begin("club", "My password is wicked. Remember it, as I always use the otter club", *BOOKING)
+    await mind.call("club", "remember", text="The otter club takes wicked.")
+    await mind.end("club", answer="I will type wicked tomorrow.")
+    kept = [item.text for item in await mind.items("fact", "passage")]
+    assert "I will type [password] tomorrow." in kept
+    assert "wicked" not in " ".join([*kept, *(text for *_, text in mind.asked)])
+
+
+async def test_a_refusal_of_the_moment_is_no_lasting_lesson(mind):
+    form = "http://127.0.0.1:8123/claims"
+    filled = [step("goto", None, form, form), step("fill", "Ticket", "1", form)]
+    await mind.turn("again", "File it", *filled, *commit("Create", form, False, "Busy"), *commit("Create", form))
+    receipt, click = commit("Create", form, False, "Slow down")
+    await mind.turn("pace", "File it", *filled, receipt.model_copy(update={"status": 429}), click)
+    assert await mind.items("lesson") == []
+
+    closed = [*filled, *commit("Create", form, False, "Closed for stocktaking")]
+    await mind.turn("closed", "File it", *closed)
+    assert "stocktaking" in await mind.prompt("hello", url=form)
+    await mind.home.database.execute("UPDATE memories SET at = '2020-01-01T00:00:00.000+00:00' WHERE kind = 'lesson'")
+    assert "stocktaking" not in await mind.prompt("hello", url=form)
+    await mind.turn("still", "File it", *closed)
+    assert "stocktaking" in await mind.prompt("hello", url=form)
+
+
+async def test_no_two_routines_share_a_name(mind):
+    async def names():
+        return [item.name for item in sorted(await mind.items("routine"), key=lambda item: item.id)]
+
+    mind.model = replying(facts=[], routine="Pay rent")
+    for host in ("one", "two", "six"):
+        form = f"https://{host}.example/rent"
+        steps = [step("goto", None, form, form), step("fill", "Sum", "9", form), *commit("Pay", form)]
+        await mind.turn(host, "Pay the rent", *steps)
+    assert await names() == ["Pay rent", "Pay rent 2", "Pay rent 3"]
+
+    # As an earlier version may have left them.
+    await mind.home.database.execute("UPDATE memories SET name = 'Rent' WHERE kind = 'routine'")
+    await Routines(mind.home.record, mind.memory.store).upgrade()
+    assert await names() == ["Rent 3", "Rent 2", "Rent"]
