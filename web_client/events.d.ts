@@ -5,6 +5,7 @@ type Step = { do: string; target: string | null; value: string | null };
 type Result = "filed" | "changed" | "not_confirmed" | "maybe_saved" | "nothing";
 
 type SignIn = { origin: string; fields: { label: string; kind: "user" | "password" | "code" | "text"; filled: boolean }[] };
+type UsedControl = { kind: string; name: string };
 type CardUse = { label: string };
 
 type Fields = {
@@ -14,11 +15,11 @@ type Fields = {
   model_call: { model: string; purpose: string; input_tokens: number; output_tokens: number; ms: number; usd: number | null };
   noted: { notes: object };
   tool_call: { name: string; arguments: Record<string, unknown>; by: string };
-  step: { step: Step; ok: boolean; text: string; url: string; turned_away: boolean };
+  step: { step: Step; ok: boolean; text: string; url: string; control: UsedControl | null; turned_away: boolean };
   looked: { why: "named" | "lost" | "by_hand" | "again"; text: string; url: string };
   tool_result: { name: string; kind: string; ok: boolean; text: string; ms: number; cut_by: string | null };
   file: { name: string; media_type: string; size: number; origin: string };
-  approval: { id: string; url: string; fields: Record<string, string>; files: string[]; action: string; picture: string | null; warning: string | null; standing: boolean; level: "change" | "final" | "unjudged" | null; harm: "spends" | "destroys" | null; page: string; title: string; about: string; sentence: string; old: Record<string, string>; details: string[]; empty: string[]; request: string; together: number; endpoint: string | null; admits: string | null; card_use: CardUse | null };
+  approval: { id: string; url: string; fields: Record<string, string>; files: string[]; action: string; picture: string | null; warning: string | null; standing: boolean; level: "change" | "final" | "unjudged" | null; harm: "spends" | "destroys" | null; page: string; title: string; control: string; about: string; sentence: string; old: Record<string, string>; details: string[]; empty: string[]; request: string; together: number; endpoint: string | null; admits: string | null; card_use: CardUse | null };
   decided: { approval: string; approve: boolean; by: "user" | "standing" | "correction" | "void" | "errand"; reads: boolean };
   sending: { approval: string; url: string; action: string };
   receipt: { url: string; status: number | null; text: string; confirmed: boolean; why: string; picture: string | null; approval: string; undone: boolean; more: boolean; evidence: "words" | "created" | "shown" | "read_back" | "gone" | null };

@@ -78,7 +78,7 @@ def test_the_working_state_leads_to_its_sources_and_the_record_to_each_prompt(ph
 
     version, events = gofer.api.get("/api/me").json()["version"], phone.page.locator(".event")
     expect(events.filter(has_not_text=f"v{version}")).to_have_count(0)
-    events.filter(has_text="model_call").nth(1).locator("summary").tap()
+    events.filter(has_text="Model asked").nth(1).locator("summary").tap()
     phone.button("Show the exact prompt").tap()
     prompt = gofer.api.get(f"/api/threads/{phone.thread}/prompts/{phone.events('model_call')[1]['seq']}").text
     assert "Open the form" in prompt

@@ -64,6 +64,9 @@ def test_stop_pressed_offline_stops_the_turn_and_holds_back_what_waits(roaming, 
     all_sent(roaming)
     never.open()
     expect(roaming.page.locator(".unsent")).to_contain_text("you pressed Stop")
+    roaming.button("Discard").tap()
+    expect(roaming.page.locator(".unsent")).to_have_count(0)
+    all_sent(roaming)
     assert said(roaming) == ["a long errand"]
 
 

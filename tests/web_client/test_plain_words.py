@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from gofer.agent.events import TurnEnded
+from gofer.agent.events import Approval, TurnEnded
 from gofer.server.endings import ending_lines
 from tests.support.model import Refusal
 from tests.support.server import serving, wait_for
@@ -65,16 +65,55 @@ def test_ids_and_refs_are_left_out_of_plain_answers_and_a_toast_stands_above_a_s
     expect(phone.page.locator("body > #toast")).to_have_count(1)
 
 
+def test_a_card_names_every_host_in_words_and_folds_the_request_unless_it_has_nothing_else(phone):
+    draw = """async (event) => {
+        const {approvalCard} = await import("/thread/cards.js");
+        document.querySelector("[role=log]").replaceChildren(approvalCard(event, {waits: true}, {thread: "t"}));
+    }"""
+
+    def card(**given):
+        plain = {"id": "a", "url": "https://a.example/form", "fields": {}, "files": []}
+        phone.page.evaluate(draw, Approval(**plain | given).model_dump())
+        return phone.log.inner_text()
+
+    phone.sees("What can I take off your hands?")
+    text = card(control="Send", request="POST /claims, PUT b.example:81/scan, POST /log")
+    assert "Goes to a.example" in text and "Also goes to b.example:81\n" in text and "POST" not in text
+    phone.log.get_by_text("Goes to a.example").tap()
+    phone.sees("POST /claims, PUT b.example:81/scan")
+    assert "DELETE /notes/4" in card(request="DELETE /notes/4")
+    text = card(admits="a.example", fields={"Address": "https://a.example/?q=private"})
+    assert "?q=private" in text and "The site can read" in text and "/form" not in text
+
+
+def test_a_step_is_told_by_the_names_on_the_page_and_shows_no_placeholder(phone):
+    lines = """async (events) => events.map((await import("/thread/words.js")).stepLine)"""
+    steps = {
+        "Clicked Send claim": ("click", "@4", None, {"kind": "button", "name": "Send claim"}),
+        "Filled Kennwort with ••••": ("fill", "@5", "tram", {"kind": "password", "name": "Kennwort"}),
+        "Filled Number with your card's details": ("fill", "Number", "{{card:visa-1.number}}", None),
+        "Filled Key with a new password": ("fill", "Key", "{{new-secret:club}}", None),
+        "Dragged Roof to a part of the page": ("drag", "Roof", "@9", None),
+    }
+    events = [
+        {"step": {"do": verb, "target": target, "value": value}, "control": control, "ok": True}
+        for verb, target, value, control in steps.values()
+    ]
+    assert phone.page.evaluate(lines, events) == list(steps)
+
+
 def test_on_the_home_screen_a_file_opens_inside_the_app(new_phone, gofer):
     phone = new_phone()
     phone.page.add_init_script("navigator.standalone = true")
     phone.pair()
     thread, note = phone.thread, "Zoë paid 12 € for the café's crème brûlée, à la carte."
-    gofer.api.post(f"/api/threads/{thread}/files?name=note.txt", content=note.encode("cp1252"))
+    gofer.api.post(f"/api/threads/{thread}/files?name=note.txt", content=f"{note}\n".encode("cp1252") * 60)
     gofer.api.post(f"/api/threads/{thread}/files?name=rows.csv", content=b"Name,Sum\nAda,12\n")
     for name, shown in [("note.txt", note), ("rows.csv", "Ada")]:
         phone.log.get_by_text(name).tap()
         expect(phone.page.get_by_role("dialog")).to_contain_text(shown)
+        phone.page.get_by_role("dialog").evaluate("sheet => sheet.scrollTop = sheet.scrollHeight")
+        expect(phone.in_sheet("Close")).to_be_in_viewport()
         phone.in_sheet("Close").tap()
     assert phone.thread == thread and len(phone.page.context.pages) == 1
 

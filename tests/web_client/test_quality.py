@@ -94,7 +94,7 @@ def test_every_screen_passes_axe_has_44_px_targets_and_fits(new_phone, replies, 
     audit("receipt and question")
 
     thread = f"t/{phone.thread}"
-    screens = {f"{thread}/details": "Rounds", f"{thread}/record": "turn_started", f"{thread}/live": "Take over"}
+    screens = {f"{thread}/details": "Rounds", f"{thread}/record": "Turn began", f"{thread}/live": "Take over"}
     screens |= {"threads": "Needs you", "settings": "Mailboxes", "model": "Rounds", "memory": "aisle seats"}
     screens |= {"documents": "longlong", "devices": "This device", "notifications": "Home Screen", "plans": "Plans"}
     screens |= {"secrets": "Add a secret", "trusted": "No site is", "asking": "Before every change", "mail": "Add a"}

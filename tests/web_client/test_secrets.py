@@ -18,7 +18,7 @@ def test_a_login_wall_is_passed_with_the_sign_in_card(phone, gofer, replies, sit
     expect(phone.page.locator(".asking")).to_contain_text(site.url)
     phone.page.get_by_label("User").fill("ana")
     box.fill(password)
-    phone.page.get_by_label("Keep it in the vault").check()
+    phone.page.get_by_label("Keep it under Secrets").check()
     phone.button("Sign in").tap()
     phone.sees("I am in.")
     expect(box).to_have_count(0)

@@ -156,6 +156,22 @@ def test_alerts_are_shown_turning_refits_and_a_second_tap_on_hand_back_stops_not
     assert phone.page.evaluate("under.className") == "shield"
 
 
+def test_leaving_while_hand_back_is_under_way_still_hands_back_and_moves_the_user_nowhere(
+    roaming, network, replies, site
+):
+    Form(roaming, replies, site, SEND)
+    thread = roaming.thread
+    network.deaden_sockets()
+    roaming.button("Hand back").tap()
+    expect(roaming.button("Hand back")).to_contain_class("busy")
+    roaming.page.evaluate("window.backs = 0; history.back = () => backs++; null")
+    roaming.go("settings")
+    wait_for(lambda: roaming.events("answer", thread))
+    assert [said["text"] for said in roaming.events("said", thread)][1:] == ["I have done it. Carry on."]
+    roaming.sees("What Gofer works with")
+    assert roaming.page.evaluate("backs") == 0 and roaming.toasts == []
+
+
 def test_with_no_page_and_no_model_there_is_an_address_history_and_a_way_out(new_phone, site, tmp_path):
     with serving(tmp_path / "home", None) as gofer, serving_site("127.0.0.2") as unnamed:
         site.pages["/"] = f"""<style>a, button {{ display: block; height: 50px }}</style>
@@ -175,6 +191,8 @@ def test_with_no_page_and_no_model_there_is_an_address_history_and_a_way_out(new
         phone.button("Enter an address").tap()
         go("file:///nothing")
         expect(phone.page.get_by_role("dialog").get_by_role("alert")).to_be_visible()
+        go("trains to Leeds")
+        phone.sees("That is not an address")
         go(site.url.removeprefix("http://"))
         expect(phone.page.get_by_role("dialog")).to_have_count(0)
         wait_for(lambda: "/drawn" in site.asked)

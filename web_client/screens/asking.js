@@ -2,7 +2,7 @@
 
 import { api, path } from "../app/api.js";
 import { button, byId, h, toast } from "../app/dom.js";
-import { moment } from "../app/format.js";
+import { dotted, hostOf, moment } from "../app/format.js";
 import { bar, group, loading, row, screen } from "./kit.js";
 
 const CHOICES = {
@@ -32,7 +32,9 @@ export function open({ signal }) {
     });
     const reading = endpoints.map(({ endpoint, at }) => {
       const remove = () => api("DELETE", path`/reading-endpoints?endpoint=${endpoint}`).then(reload);
-      return row({ title: endpoint, detail: moment(at), end: button("button plain", remove, "Remove") });
+      const [, address, ...operation] = endpoint.split(" ");
+      const detail = dotted([address.replace(/^\w+:\/\/[^/]*/, ""), ...operation].join(" "), moment(at));
+      return row({ title: hostOf(address), detail, end: button("button plain", remove, "Remove") });
     });
     return [
       group("Ask me", choices, disabled ? "GOFER_ASK is set where Gofer runs, and can be changed only there." : ""),
@@ -52,16 +54,17 @@ export function open({ signal }) {
  * @param {AbortSignal} signal
  */
 export function offer(signal) {
+  const answer = (/** @type {string} */ ask) => choose(ask).then(() => toast("Saved. You can change it under Settings, When Gofer asks."));
   const strip = h(
     "section",
     { className: "switch", "aria-label": "Fewer approvals" },
     h("b", {}, "Gofer can now ask less"),
-    h("p", {}, "It can make the changes that you ask for and list them, and ask only before paying, sending or deleting."),
+    h("p", {}, "So far it asks before every change. It could ask only before paying, sending or deleting, and list what else it changed for you."),
     h(
       "div",
       "pair",
-      button("button", () => choose("every"), "Keep asking"),
-      button("button primary", () => choose("final"), "Ask less"),
+      button("button", () => answer("every"), "Keep asking"),
+      button("button primary", () => answer("final"), "Ask less"),
     ),
   );
   const remove = () => strip.remove();

@@ -136,7 +136,7 @@ const followUpRow = ({ until, ends, state, news, at }) =>
 /** @param {Mail} mail */
 function mailRow({ at, sender, subject, text, files }) {
   const from = dotted(sender, moment(new Date(at * 1000).toISOString()));
-  const body = () => [help(from), h("p", { dir: "auto" }, text), files.length > 0 && help(`Attached: ${files.join(", ")}`)];
+  const body = () => [help(from), h("p", { className: "text", dir: "auto" }, text), files.length > 0 && help(`Attached: ${files.join(", ")}`)];
   return row({ icon: "mail", title: subject || "A mail", detail: from, to: () => sheet(subject || "A mail", body) });
 }
 
@@ -166,8 +166,8 @@ function followUp({ thread, seq, reference, title, page, recipients: [recipient]
     "Follow up",
     send,
     help(shorten(title, 120)),
-    hasModel || recipient ? field("Check that", what, "Such as: the miles have posted") : field("Words that will appear", what),
+    hasModel || recipient ? field("Check that", what, "Such as: the miles have posted") : field("Words that will appear", what, "Once it has been carried out. Such as: Paid"),
     !hasModel && !recipient && field("On the page", where),
-    field("Tell me if not, after so many days", days),
+    field("Days to wait", days, "If it has not happened by then, Gofer tells you."),
   );
 }

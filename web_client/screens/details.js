@@ -40,7 +40,7 @@ export function open({ thread, signal }) {
     });
     return [
       ...workingState(thread, state),
-      group("Held files", fileRows),
+      group("Files", fileRows),
       // Counting goes through the whole record, so the rest does not wait for it.
       h(
         "section",
@@ -58,7 +58,7 @@ export function open({ thread, signal }) {
 /** @param {string} thread @param {State} state */
 function workingState(thread, { goal, facts, decisions, next }) {
   return [
-    group("Working state", [
+    group("Where it stands", [
       goal ? row({ title: shorten(goal, 200), detail: "Goal" }) : null,
       next ? row({ title: next, detail: "Next" }) : null,
     ]),
@@ -120,21 +120,21 @@ function management({ id, title, sealed }) {
   const reflect = () =>
     api("POST", path`/threads/${id}/reflect`).then(() => toast("The lessons will appear in the thread."));
   const remove = async () => {
+    const { doubt } = await api("GET", path`/threads/${id}`);
     const consequence = [
-      (await api("GET", path`/threads/${id}`)).doubt ?? "",
       "Its messages, files, receipts and what Gofer learned from it are erased.",
       plansLost(await api("GET", path`/threads/${id}/plans`)),
       "This cannot be undone.",
     ].join(" ");
     // The thread's own screen gets the "deleted" frame, and closes.
-    await confirmDelete("Delete this thread?", consequence, "Delete", path`/threads/${id}`);
+    await confirmDelete("Delete this thread?", consequence, "Delete", path`/threads/${id}`, doubt);
   };
   return [
     group("", [
       row({
         icon: "search",
         title: "Record",
-        detail: "Every event, and each round's prompt",
+        detail: "All that happened, and what the model saw",
         to: threadLink(id, "record"),
       }),
       row({ icon: "write", title: "Rename", to: rename }),

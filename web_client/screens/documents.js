@@ -2,8 +2,9 @@
 
 import { api, path } from "../app/api.js";
 import { button } from "../app/dom.js";
-import { day, dotted, moment, size } from "../app/format.js";
+import { day, dotted, hostOf, moment, size } from "../app/format.js";
 import { threadLink } from "../app/place.js";
+import { FROM_PHONE } from "../thread/fold.js";
 import { bar, downloadRow, group, help, loading, nothing, row, screen, searchBox, sheet, toggle } from "./kit.js";
 
 /**
@@ -58,7 +59,7 @@ function options({ id, name, size: bytes, origin, date, thread, seq, sealed, thr
   const view = row({ icon: "file", title: "Open", to: path`/documents/${id}/file` });
   view.setAttribute("target", "_blank");
   return sheet(name, () => [
-    help(dotted(moment(date), size(bytes), `from ${origin}`)),
+    help(dotted(moment(date), size(bytes), `from ${origin === FROM_PHONE ? "your phone" : hostOf(origin)}`)),
     group(
       "",
       [

@@ -33,7 +33,7 @@ async function contents(url, signal) {
       ? button("button primary", share, "Open or save")
       : h("a", { className: "button primary", href: src, download: name }, "Save"),
     blob.type.startsWith("image/") && h("img", { className: "whole", src, alt: name }),
-    isText && h("pre", { dir: "auto" }, text),
+    isText && h("pre", { className: /\.[ct]sv$/i.test(name) ? "table" : "", tabIndex: 0, dir: "auto" }, text),
     isText && blob.size > SHOWN_BYTES && help("This is only its beginning."),
   ];
 }

@@ -46,6 +46,9 @@ export const nothing = (text) => h("p", "empty-note", text);
 /** @param {Child[]} text */
 export const help = (...text) => h("p", "muted small", ...text);
 
+/** @param {string} title @param {Child[]} children */
+export const folded = (title, ...children) => h("details", "fold", h("summary", {}, h("span", {}, title), icon("next")), ...children);
+
 /**
  * Nothing, if there are no rows.
  * @param {string} title
@@ -181,10 +184,12 @@ export const ask = (title, verb, submit, ...fields) =>
  * @param {string} consequence
  * @param {string} verb
  * @param {string} url
+ * @param {string} [warning]
  */
-export function confirmDelete(title, consequence, verb, url) {
+export function confirmDelete(title, consequence, verb, url, warning) {
   return sheet(title, (done) => {
-    const element = form(verb, () => api("DELETE", url).then(done), h("p", "muted", consequence));
+    const words = [warning && h("p", "warning", icon("alert"), warning), h("p", "muted", consequence)];
+    const element = form(verb, () => api("DELETE", url).then(done), ...words);
     element.querySelector("button")?.classList.add("danger");
     return [element];
   });

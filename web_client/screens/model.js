@@ -2,9 +2,8 @@
 
 import { api, path } from "../app/api.js";
 import { h, toast } from "../app/dom.js";
-import { icon } from "../app/icons.js";
 import { save } from "../app/saved.js";
-import { bar, field, form, help, input, loading, screen } from "./kit.js";
+import { bar, field, folded, form, help, input, loading, screen } from "./kit.js";
 
 /** @typedef {Record<string, string | number | null> & {has_key: boolean, fixed: string[]}} Settings */
 
@@ -31,7 +30,7 @@ export function open() {
         "section",
         "stack",
         h("h2", {}, "Limits of one turn"),
-        help("At a limit Gofer pauses and keeps everything, and you can continue."),
+        help("A turn is the work on one message, and a round is one call of the model. At a limit Gofer pauses and keeps everything, and you can continue."),
         limits(settings),
       ),
     ];
@@ -67,10 +66,8 @@ function models(settings, reload) {
   const [reflecting, judging] = ["reflecting_model", "judging_model"].map((purpose) =>
     inputFor(settings, purpose, { placeholder: "The same model" }),
   );
-  const others = h(
-    "details",
-    "fold",
-    h("summary", {}, h("span", {}, "Other models for background work"), icon("next")),
+  const others = folded(
+    "Other models for background work",
     h(
       "div",
       "form",
@@ -110,7 +107,7 @@ function models(settings, reload) {
     toast(provider.value ? "The model answered, and is saved." : "Saved.");
     await reload();
   };
-  return form("Try and save", pin, field("Provider", provider), fields);
+  return form("Try and save", pin, field("Provider", provider), !pinned && help("Choose one, and Gofer takes errands in your own words."), fields);
 }
 
 /** @param {Settings} settings */
@@ -121,7 +118,7 @@ function limits(settings) {
       name,
       type: "number",
       inputMode: "decimal",
-      min: "0",
+      min: name === "max_rounds" ? "1" : "0.001",
       step: name === "max_rounds" ? "1" : "any",
       required: true,
     }),

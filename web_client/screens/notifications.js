@@ -89,15 +89,15 @@ async function messengerGroup(reload) {
   return group(
     "Through another app",
     [...rows, row({ icon: "plus", title: "Add a service", to: () => addMessenger().then(reload) }), rows.length > 0 && telling],
-    "ntfy, Telegram, Signal and others. They work with Gofer closed and without HTTPS, and carry only the kind of news and a link.",
+    "ntfy, Telegram, Signal and others. They work with Gofer closed and without HTTPS, and carry only the kind of news and a link, unless you let them say more.",
   );
 }
 
 function addMessenger() {
   const url = input({ required: true, inputMode: "url", placeholder: "ntfys://ntfy.sh/a-long-secret-topic" });
   const add = () => api("POST", path`/messengers`, { url: url.value, origin: location.origin }, 60_000);
-  const hint = "For Telegram: tgram://BOT_TOKEN/CHAT_ID. It is kept encrypted, and never shown again.";
-  return ask("Add a service", "Try it and add", add, field("Apprise URL", url, hint));
+  const hint = "For ntfy: ntfys://ntfy.sh/ and a long topic that you make up, which you then follow in the ntfy app. For Telegram: tgram://BOT_TOKEN/CHAT_ID. It is kept encrypted, and never shown again.";
+  return ask("Add a service", "Try it and add", add, field("Its address (an Apprise URL)", url, hint));
 }
 
 /** @param {Messenger} messenger */

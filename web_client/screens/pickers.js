@@ -79,8 +79,13 @@ export function addressSheet(url, send) {
   return sheet("Address", (done) => {
     /** @param {string} type @param {string} label */
     const travel = (type, label) => button("button", () => (done(), send({ type })), label);
+    const go = async () => {
+      // Words to search for would lead nowhere, and away from a page that may be half filled in.
+      if (/^(\w+:\/\/)?[^/?#]*\s/.test(box.value.trim())) throw new Error("That is not an address. One looks like example.com.");
+      await send({ type: "open", url: box.value }).then(done);
+    };
     return [
-      form("Go", () => send({ type: "open", url: box.value }).then(done), field("Address", box)),
+      form("Go", go, field("Address", box)),
       url && h("div", "pair", travel("forward", "Go forward"), travel("reload", "Reload")),
     ];
   });
@@ -105,13 +110,8 @@ export function dialogCard({ kind, message, suggested }, send) {
 export function noticesCard(notices, thread, send) {
   const lines = notices.flatMap(({ text, is_pages, file }) => [
     is_pages && h("p", "eyebrow", "The page says"),
-    h(
-      "p",
-      { className: "text", dir: "auto" },
-      text,
-      file && " ",
-      file && h("a", { href: path`/threads/${thread}/files/${file}?save=true`, download: file }, file),
-    ),
+    h("p", { className: "text", dir: "auto" }, text),
+    file && h("a", { className: "button plain", href: path`/threads/${thread}/files/${file}?save=true`, download: file }, icon("save"), file),
   ]);
   return h("div", { className: "card", role: "alert" }, ...lines, button("button", () => send({ type: "dismiss" }), "OK"));
 }

@@ -2,12 +2,39 @@
 
 import { api, path } from "../app/api.js";
 import { button, fill, h, toast } from "../app/dom.js";
-import { day, dotted, duration, money, shorten } from "../app/format.js";
+import { count, day, dotted, duration, money, shorten } from "../app/format.js";
 import { threadLink } from "../app/place.js";
-import { stepLine } from "../thread/words.js";
-import { bar, loading, nothing, screen } from "./kit.js";
+import { callLines, stepLine } from "../thread/words.js";
+import { bar, folded, loading, nothing, screen } from "./kit.js";
 
 const PAGE = 60;
+/** @type {Record<string, string>} */
+const KINDS = {
+  said: "Message",
+  turn_started: "Turn began",
+  heard: "Message read",
+  model_call: "Model asked",
+  noted: "Notes",
+  tool_call: "Action",
+  step: "Step",
+  wrote: "Sent by the page",
+  looked: "Page read",
+  tool_result: "Result",
+  file: "File",
+  approval: "Approval",
+  decided: "Decision",
+  sending: "Sending",
+  receipt: "Receipt",
+  question: "Question",
+  password_typed: "Password typed",
+  nudge: "Advice to the model",
+  notice: "Notice",
+  reminder: "Reminder",
+  answer: "Answer",
+  turn_ended: "Turn ended",
+  unreadable: "Damaged",
+};
+const DECIDERS = { user: "by you", standing: "beforehand", correction: "as you wrote instead", void: "as it was no longer valid", errand: "as you had asked for it" };
 
 /**
  * `rest` may name an event to open at.
@@ -53,24 +80,20 @@ function gist(event) {
     case "model_call":
       return dotted(
         event.model,
-        `${event.input_tokens} in, ${event.output_tokens} out`,
+        count(event.input_tokens + event.output_tokens, "token"),
         duration(event.ms),
         event.usd && money(event.usd),
       );
     case "tool_call":
-      return `${event.name} ${JSON.stringify(event.arguments)}`;
+      return callLines(event)[0];
     case "step":
       return stepLine(event);
-    case "heard":
-      return `Read message #${event.message}`;
+    case "looked":
+      return event.url;
     case "noted":
-      return JSON.stringify(event.notes);
+      return dotted(...Object.values(event.notes).flat());
     case "decided":
-      return dotted(event.approve ? "Approved" : "Not approved", event.by);
-    case "turn_started":
-      return `Turn ${event.turn}`;
-    case "turn_ended":
-      return dotted(event.outcome, event.cause, event.text);
+      return `${event.approve ? "Approved" : "Not approved"} ${DECIDERS[event.by]}`;
     default:
       return "text" in event ? event.text : "name" in event ? event.name : "url" in event ? event.url : "";
   }
@@ -78,8 +101,8 @@ function gist(event) {
 
 /** @param {string} thread @param {Stored} event */
 function entry(thread, event, wanted = false) {
-  const time = event.at && new Date(event.at).toLocaleTimeString();
-  const stamp = h("small", {}, dotted(`#${event.seq}`, event.type, time, event.version && `v${event.version}`));
+  const time = event.at && `${day(event.at)}, ${new Date(event.at).toLocaleTimeString()}`;
+  const stamp = h("small", {}, dotted(KINDS[event.type] ?? event.type, time, event.version && `v${event.version}`));
   const summary = h("summary", "row", h("span", {}, stamp, h("span", { dir: "auto" }, shorten(gist(event), 140))));
   const element = h("details", { className: wanted ? "event wanted" : "event", open: wanted }, summary);
   element.ontoggle = () => element.children.length > 1 || element.append(whole(thread, event));
@@ -88,17 +111,16 @@ function entry(thread, event, wanted = false) {
 
 /** @param {string} thread @param {Stored} event */
 function whole(thread, event) {
-  const { seq, type, at, version, text, prompt, ...fields } =
-    /** @type {Stored & {text?: string, prompt?: unknown}} */ (event);
+  const { text, prompt, ...fields } = /** @type {Stored & {text?: string, prompt?: unknown}} */ (event);
   const holder = h("div", "stack");
   const showPrompt = async () =>
-    fill(holder, h("pre", { dir: "auto" }, await api("GET", path`/threads/${thread}/prompts/${seq}`)));
+    fill(holder, h("pre", { dir: "auto" }, await api("GET", path`/threads/${thread}/prompts/${event.seq}`)));
   return h(
     "div",
     "stack",
-    at ? h("small", {}, `${day(at)} · ${at}`) : null,
-    text ? h("pre", { dir: "auto" }, text) : null,
-    h("pre", {}, JSON.stringify(fields, null, 1)),
-    type === "model_call" && fill(holder, button("button", showPrompt, "Show the exact prompt")),
+    event.type === "step" && text && h("p", { dir: "auto" }, gist(event)),
+    h("p", { className: "text", dir: "auto" }, text || gist(event)),
+    event.type === "model_call" && fill(holder, button("button", showPrompt, "Show the exact prompt")),
+    folded("As it is stored", h("pre", {}, JSON.stringify(fields, null, 1))),
   );
 }

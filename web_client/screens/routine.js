@@ -3,7 +3,7 @@
 import { h } from "../app/dom.js";
 import { threadLink } from "../app/place.js";
 import { newId, save } from "../app/saved.js";
-import { field, form, group, help, input, sheet } from "./kit.js";
+import { field, folded, form, group, help, input, sheet } from "./kit.js";
 import { forgetRow, sealRow, sourceRow } from "./remembered.js";
 
 /** @typedef {import("./remembered.js").Remembered} Remembered */
@@ -45,7 +45,7 @@ export function routine(item, restored, routines) {
     location.hash = threadLink(thread);
   };
   return sheet(item.name, (done) => [
-    help(item.text),
+    folded("What was asked the first time", help(item.text)),
     form("Use in a new thread", prepare, ...inputs.map(({ label, box }) => field(label, box))),
     item.data?.moves.some(({ step }) => step.do === "upload") && help("To send another file, attach it in that thread."),
     group("", [sourceRow(item), sealRow(item), forgetRow(item, done, restored)]),

@@ -28,9 +28,13 @@ export function open() {
       return row({ icon: "lock", title: label, end: iconButton("trash", `Delete ${label}`, () => remove().then(reload)) });
     });
     return [
-      button("button primary", () => add().then(reload), "Add a secret"),
-      button("button", () => addCard().then(reload), "Add a payment card"),
-      button("button", () => importFile().then(reload), "Import from a password manager"),
+      h(
+        "div",
+        "stack",
+        button("button primary", () => add().then(reload), "Add a secret"),
+        button("button", () => addCard().then(reload), "Add a payment card"),
+        button("button", () => importFile().then(reload), "Import from a password manager"),
+      ),
       group("Payment cards", cardRows, "A card is typed into a site only after you approve that."),
       secrets.length > 10 && searchBox("Search secrets", show),
       list,
@@ -63,7 +67,7 @@ function secretList(secrets, words, reload) {
     return element;
   });
   const more = found.length > LISTED ? `Showing ${LISTED} of ${found.length}. Search to find the others.` : "";
-  return [group("", rows, more) || nothing(words ? "Nothing matches." : "No secrets yet.")];
+  return [group("Passwords and codes", rows, more) || nothing(words ? "Nothing matches." : "No passwords yet.")];
 }
 
 /** @param {string} name */

@@ -33,7 +33,7 @@ export function signInForm(thread, question, { origin, fields }, takeOver) {
     send,
     h("b", { dir: "ltr" }, origin),
     ...fields.map(({ label }, at) => field(label, boxes[at])),
-    has("password") && h("label", "check", keep, "Keep it in the vault for next time"),
+    has("password") && h("label", "check", keep, "Keep it under Secrets for next time"),
     help("It is typed into that site only. The model never sees a password or a code."),
   );
   const link = h("a", { className: "button", href: threadLink(thread, "live") }, icon("screen"), "Take over");

@@ -10,6 +10,7 @@ import { FROM_PHONE } from "./fold.js";
 import { markdown } from "./markdown.js";
 
 const HARMS = { spends: ["Spends money", "payment"], destroys: ["Deletes for good", "deletion"] };
+const SITE_LEAVE = "If you allow it, Gofer may open addresses and type there in this thread. The site can read both.";
 
 /** A mail or a draft, and no site's form. @param {string} url */
 export const isMail = (url) => /^(smtp|imap)s?:/.test(url);
@@ -80,6 +81,22 @@ function decision(decided, corrected = false) {
 /** @param {string} url */
 const originOf = (url) => `${url.split("/")[0]}//${hostOf(url)}`;
 
+/**
+ * The further hosts that a card's requests name. One to the card's own host begins with its path.
+ * @param {string} request Such as `POST /claims, PUT files.example/scan`.
+ */
+const furtherHosts = (request) => [...new Set(Array.from(request.matchAll(/(?:^|, )[A-Z]+ ([^/\s,]+)\//g), ([, host]) => host))];
+
+/**
+ * Where it goes, with the exact request behind a fold.
+ * @param {Stored<"approval">} approval @param {boolean} leaves A warning has named the site. @param {boolean} open
+ */
+function destination({ url, request, admits }, leaves, open) {
+  if (!admits && !request) return null;
+  const summary = h("summary", {}, h("span", {}, admits || leaves ? "The exact address" : `Goes to ${hostOf(url)}`), icon("next"));
+  return h("details", { className: "fold where", open }, summary, h("small", "request", admits ? url : request));
+}
+
 /** @param {Stored<"approval">} approval @param {Item} item @param {Actions} actions */
 export function approvalCard(approval, { waits, decided, corrected }, { thread, decide }) {
   const { id, url, about, sentence, details, harm, admits, together, warning } = approval;
@@ -89,6 +106,9 @@ export function approvalCard(approval, { waits, decided, corrected }, { thread, 
   const given = Object.keys(approval.fields).length;
   const deed = approval.action.replace(` in "${about}"`, "");
   const action = h("p", { className: "muted sentence", dir: "auto" }, dotted(deed, given > 6 && count(given, "value")));
+  const further = furtherHosts(approval.request ?? "");
+  // With nothing else to go by, the request is all that tells what would happen.
+  const isBare = !(given || approval.files.length || about || sentence || details.length || approval.control);
   const body = [
     !isMail(url) && approval.title && h("p", "muted small", "On the page “", h("bdi", {}, approval.title), "”"),
     about && h("b", { dir: "auto" }, about),
@@ -97,8 +117,10 @@ export function approvalCard(approval, { waits, decided, corrected }, { thread, 
     !admits && approval.empty?.length > 0 && h("p", { className: "muted small", dir: "auto" }, `Left empty: ${approval.empty.join(", ")}`),
     details.length > 0 && h("ul", "goods", ...details.map((line) => h("li", { dir: "auto" }, line))),
     leaves && h("p", "warning", icon("alert"), `Goes to another site: ${originOf(url)}`),
+    // A card that admits a site mostly has the address among its values.
+    !(admits && Object.hasOwn(approval.fields, "Address")) && destination(approval, leaves, isBare),
+    further.length > 0 && h("p", "warning", icon("alert"), `Also goes to ${further.join(" and ")}`),
     warning && h("p", "warning", icon("alert"), warning),
-    (admits || approval.request) && h("small", "request", admits ? url : approval.request),
   ];
   if (!waits) {
     const summary = h(
@@ -128,6 +150,7 @@ export function approvalCard(approval, { waits, decided, corrected }, { thread, 
     { className: `card asking ${harm ?? ""}`, "aria-label": `Approval for ${host}` },
     h("header", {}, title, shot),
     ...body,
+    admits && !approval.card_use && h("p", "muted small", SITE_LEAVE),
     !(harm === "spends" || isMail(url) || admits || leaves) && h("label", "check", always, "Always for this site"),
     h(
       "div",

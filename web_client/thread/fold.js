@@ -34,6 +34,8 @@ class View {
   /** What the turn has cost, if its start is among the events. */
   #usd = 0;
   #isBarred = false;
+  /** Whether the step under way has a receipt. */
+  #hasSent = false;
   /** @type {Map<number, Item>} */
   #unread = new Map();
   /** @type {Map<string, Item>} */
@@ -142,11 +144,14 @@ class View {
   #stepped(event) {
     this.#unbar();
     if (!this.#call?.committing) {
-      this.#note(event, stepLine(event));
+      // What the site made of a step that reached it is for the list of changes to say.
+      const taken = { ...event, ok: event.ok || this.#hasSent };
+      this.#note(taken, stepLine(taken));
       if (event.turned_away) this.#change(this.items.findLast((item) => item.lines), { barred: event });
       this.#isBarred = event.turned_away;
     }
     if (this.#call) Object.assign(this.#call, { told: true, committing: false });
+    this.#hasSent = false;
     this.doing ||= "Working in the browser";
   }
 
@@ -214,6 +219,7 @@ class View {
     const commit = last && !last.receipt && !last.over ? last : {};
     if (commit !== last) this.#commits.push(commit);
     Object.assign(commit, { sent: true }, event.type === "receipt" && { receipt: event });
+    this.#hasSent = event.type === "receipt" && Boolean(commit.listed);
     this.doing = event.type === "receipt" ? "Working in the browser" : "Waiting for the site's reply";
     if (commit.listed) this.#showChanges(event);
     else if (event.type === "receipt") this.#add(event, { approval: commit.approval });
@@ -293,6 +299,7 @@ class View {
   #forgetTurn() {
     this.#commits = [];
     this.#covers = 0;
+    this.#hasSent = false;
     this.#list = this.#answer = undefined;
   }
 

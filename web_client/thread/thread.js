@@ -208,8 +208,10 @@ export class Thread {
         this.composer.restore(text, outbox.takeBack(id));
         this.#draw();
       };
+      const drop = () => (outbox.takeBack(id), this.#draw(), threadsChanged());
       const draw = () => {
-        const node = bubble(id.startsWith(HAND_BACK) ? "Handing back" : text, trouble, trouble && !this.#delivered.includes(message) && button("button plain", edit, "Edit"));
+        const ways = [button("button plain", edit, "Edit"), message.refused && button("button plain", drop, "Discard")];
+        const node = bubble(id.startsWith(HAND_BACK) ? "Handing back" : text, trouble, ...(trouble && !this.#delivered.includes(message) ? ways : []));
         node.classList.add("unsent");
         return node;
       };
@@ -244,8 +246,8 @@ export class Thread {
 /** @param {Me | null} me @param {(text: string) => void} say */
 function welcome(me, say) {
   const offer = me?.offer;
-  const demo =
-    offer && button("card demo", () => say(offer), h("b", {}, "Try the demo", icon("next")), h("span", {}, offer));
+  const about = [h("b", {}, "Try the demo", icon("next")), "An errand on practice sites. Nothing real is sent."];
+  const demo = offer && button("card demo", () => say(offer), ...about, h("span", {}, offer));
   if (demo) demo.setAttribute("aria-label", "Try the demo");
   return h(
     "div",

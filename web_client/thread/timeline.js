@@ -3,7 +3,7 @@
 import { button, h, iconButton } from "../app/dom.js";
 
 /** @param {HTMLElement} node */
-const foldIn = (node) => node.querySelector("details") ?? node;
+const foldIn = (node) => (node.matches("details, .asking") ? node : (node.querySelector("details") ?? node));
 
 export class Timeline {
   #list = h("div", { className: "timeline", role: "log", "aria-label": "Conversation" });

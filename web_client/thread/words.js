@@ -8,22 +8,29 @@ const quoted = (value) => `“${shorten(String(value ?? ""), 60)}”`;
 /** @param {string} url */
 const placeOf = (url) => shorten(url.replace(/^https?:\/\/(www\.)?|\/?([?#].*)?$/g, ""), 60);
 
+/** @type {Record<string, string>} */
+const PLACEHOLDERS = { secret: "a stored secret", "new-secret": "a new password", card: "your card's details" };
+
 /** @param {string | null} value */
-const filledWith = (value) => (/\{\{\s*secret:/.test(value ?? "") ? "a stored secret" : quoted(value));
+const filledWith = (value) => PLACEHOLDERS[value?.match(/\{\{\s*(secret|new-secret|card):/)?.[1] ?? ""] ?? quoted(value);
+
+/** @param {string | null} target @param {string} [known] The control's name, if the target is only its ref. */
+const nameOf = (target, known) => shorten(/^\[?@\d+\b/.test(target ?? "") ? known || "a part of the page" : (target ?? ""), 50);
 
 /**
  * The verb as in "could not …", as done, and what follows it.
- * @param {Step} step @returns {[string, string, string]}
+ * @param {Stored<"step">} event @returns {[string, string, string]}
  */
-function partsOf({ do: verb, target, value }) {
-  const name = /^@\d+$/.test(target ?? "") ? "a part of the page" : shorten(target ?? "", 50);
+function partsOf({ step: { do: verb, target, value }, control }) {
+  const name = nameOf(target, control?.name);
+  const isHidden = /pass|\bpin\b/i.test(name) || ["password", "code"].includes(control?.kind ?? "");
   switch (verb) {
     case "goto":
       return ["open", "Opened", placeOf(value ?? name)];
     case "click":
       return ["click", "Clicked", name];
     case "fill":
-      return ["fill", "Filled", `${name} with ${/pass|\bpin\b/i.test(name) ? "••••" : filledWith(value)}`];
+      return ["fill", "Filled", `${name} with ${isHidden ? "••••" : filledWith(value)}`];
     case "press":
       return ["press", "Pressed", value ?? name];
     case "upload":
@@ -37,7 +44,7 @@ function partsOf({ do: verb, target, value }) {
     case "hover":
       return ["point", "Pointed", `at ${name}`];
     case "drag":
-      return ["drag", "Dragged", `${name} to ${value}`];
+      return ["drag", "Dragged", `${name} to ${nameOf(value)}`];
     case "scroll":
       return ["scroll", "Scrolled", name];
     case "read":
@@ -48,6 +55,10 @@ function partsOf({ do: verb, target, value }) {
       return ["go", "Went", "back"];
     case "tab":
       return ["switch", "Switched", "tabs"];
+    case "profile":
+      return ["switch", "Switched", `to the profile ${quoted(value ?? name)}`];
+    case "end":
+      return ["finish", "Finished", "the rows"];
     default:
       return ["use", "Used", `${verb} ${value ?? name}`];
   }
@@ -65,9 +76,9 @@ export const answerText = ({ text, cause }) =>
   text.replace(/^(\d+\. )\[m[a-z2-7]{9}\] /gm, "$1").replace(/The nearest: .*/, (near) => (cause ? withoutRefs(near) : near));
 
 /** @param {Stored<"step">} event */
-export function stepLine({ step, ok }) {
-  const [plain, done, rest] = partsOf(step);
-  return `${ok ? done : `Could not ${plain}`} ${rest}`.trim();
+export function stepLine(event) {
+  const [plain, done, rest] = partsOf(event);
+  return `${event.ok ? done : `Could not ${plain}`} ${rest}`.trim();
 }
 
 /** @param {Stored<"looked">} event */
