@@ -6,6 +6,7 @@ type Result = "filed" | "changed" | "not_confirmed" | "maybe_saved" | "nothing";
 
 type SignIn = { origin: string; fields: { label: string; kind: "user" | "password" | "code" | "text"; filled: boolean }[] };
 type UsedControl = { kind: string; name: string };
+type Write = { host: string; level: string | null; by_hand: boolean };
 type CardUse = { label: string };
 
 type Fields = {
@@ -16,6 +17,7 @@ type Fields = {
   noted: { notes: object };
   tool_call: { name: string; arguments: Record<string, unknown>; by: string };
   step: { step: Step; ok: boolean; text: string; url: string; control: UsedControl | null; turned_away: boolean };
+  wrote: { writes: Write[] };
   looked: { why: "named" | "lost" | "by_hand" | "again"; text: string; url: string };
   tool_result: { name: string; kind: string; ok: boolean; text: string; ms: number; cut_by: string | null };
   file: { name: string; media_type: string; size: number; origin: string };

@@ -34,8 +34,8 @@ PAGES = {
     "/checkout": """<h1>Your order</h1><p>Blue kettle, 1 x £24.00</p><p>Delivery £3.50</p><p>Total £27.50</p>
         <form method=post action=/claims><label>Name <input name=member></label><button>Pay now</button></form>""",
     "/rates": "<form method=post action=/rates><label>Town <input name=town></label><button>Rates</button></form>",
-    "/autosave": """<script>fetch('/drafts', {method: 'POST', body: 'a=1'})
-        .then(() => document.write('Ready'))</script>""",
+    "/autosave": """<p id=state></p><script>fetch('/drafts', {method: 'POST', body: 'a=1'})
+        .then(() => state.textContent = 'Ready')</script>""",
     "/login": """<form method=post action=/session><label>User <input name=user></label>
         <label>Password <input type=password name=password></label><button>Sign in</button></form>""",
     # Its controls stand at known places, for taps on the live view.

@@ -151,7 +151,7 @@ def test_an_endpoint_marked_as_reading_passes_until_it_is_removed(phone, replies
     phone.sees("Nothing was submitted")
     assert len(site.posts) == 2
     phone.go("asking")
-    (row := phone.page.locator(".row", has_text=f"POST {site.url}/rates")).get_by_role("button", name="Remove").tap()
+    (row := phone.page.locator(".row", has_text=f"{site.host}/rates")).get_by_role("button", name="Remove").tap()
     expect(row).to_have_count(0)
     phone.button("Back").tap()
     phone.say("and again")

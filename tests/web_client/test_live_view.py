@@ -132,6 +132,8 @@ def test_taking_over_from_an_approval_lets_the_user_submit_by_hand(phone, replie
     keys.press_sequentially("7")
     tap(phone, picture, 100, 100)
     wait_for(lambda: site.posts == [{"member": "LK7"}], "the claim")
+    expect(phone.page.locator(".timeline")).to_contain_text(f"While you had the page, it sent something to {site.host}")
+    expect(phone.page.locator(".closing")).to_have_count(0)
     phone.button("Hand back").tap()
     phone.sees("Carried on.")
     assert "may have submitted" in model.asked(2) and phone.events("sending") == []

@@ -141,12 +141,12 @@ export function edit(item, title, changed) {
   const was = item.due && localTime(item.due);
   const due = was ? h("input", { className: "input", type: "datetime-local", required: true, value: was }) : null;
   const repeat = due && item.kind !== "goal" ? repeatList(item.repeats) : null;
-  const save = () =>
-    change({
-      text: text.value.trim(),
-      due: due && due.value !== was ? new Date(due.value).toISOString() : undefined,
-      repeat: repeat?.value || undefined,
-    });
+  const save = async () => {
+    const moved = due && due.value !== was ? new Date(due.value) : undefined;
+    const isOnce = repeat && (repeat.value === "once" || !(repeat.value || item.repeats));
+    if (isOnce && moved && moved.getTime() < Date.now() - 60_000) throw new Error("That time has passed. Choose a later one.");
+    await change({ text: text.value.trim(), due: moved?.toISOString(), repeat: repeat?.value || undefined });
+  };
   const isFact = ["fact", "decision", "trait"].includes(item.kind);
   return sheet(title, (done) => [
     help(provenance(item)),

@@ -78,6 +78,8 @@ class View {
         return this.#called(event);
       case "step":
         return this.#stepped(event);
+      case "wrote":
+        return this.#wrote(event);
       case "looked":
         return this.#looked(event);
       case "tool_result":
@@ -153,6 +155,13 @@ class View {
     if (this.#call) Object.assign(this.#call, { told: true, committing: false });
     this.#hasSent = false;
     this.doing ||= "Working in the browser";
+  }
+
+  /** Between turns, no closing line is coming to tell of it. @param {Stored<"wrote">} event */
+  #wrote({ writes }) {
+    const hosts = writes.filter(({ by_hand, level }) => by_hand && !level).map(({ host }) => host);
+    const ending = this.open || !hosts.length ? undefined : this.items.findLast(({ closing }) => closing);
+    this.#change(ending, { byHand: [...new Set([...(ending?.byHand ?? []), ...hosts])] });
   }
 
   /** @param {Stored<"looked">} event */

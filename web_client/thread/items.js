@@ -73,7 +73,15 @@ const needsModel = ({ cause, text }) => cause === "input" && text.startsWith("Th
 const modelLink = (label) => h("a", { className: "button", href: "#/model" }, label);
 
 /** @param {Item} item */
-const lastLines = ({ closing, usd }) => [closingLine(closing), usd ? h("p", "note cost", `This turn cost ${money(usd)}`) : null];
+function lastLines({ closing, usd, paused, byHand }) {
+  // "Nothing was submitted" would stand right above what the user then sent by hand.
+  const isOvertaken = (paused || byHand) && closing?.result === "nothing";
+  return [
+    closingLine(isOvertaken ? undefined : closing),
+    usd ? h("p", "note cost", `This turn cost ${money(usd)}`) : null,
+    byHand && !paused && h("p", "warning", icon("screen"), `While you had the page, it sent something to ${byHand.join(" and ")}.`),
+  ];
+}
 
 /** @param {Stored<"step">} step @param {string} thread */
 function barredCard({ url, text }, thread) {
@@ -116,9 +124,7 @@ function ending({ outcome, cause, seq }, item, { thread, say }) {
   if (outcome === "stopped") {
     const words = item.paused ? "Paused" : "Stopped (conversation context kept)";
     const line = h("div", "note offer", icon("stop"), h("span", {}, words), resume);
-    // It would stand right above what the user then sent by hand.
-    const closing = item.paused && item.closing?.result === "nothing" ? undefined : item.closing;
-    return h("div", "answer", line, ...lastLines({ ...item, closing }));
+    return h("div", "answer", line, ...lastLines(item));
   }
   const record = h("a", { className: "button", href: threadLink(thread, "record", seq) }, "See why");
   return h(

@@ -18,6 +18,8 @@ type Item = {
   waits?: boolean;
   /** A stop that was for taking over. */
   paused?: boolean;
+  /** Where the page sent something after this ending, while the user had it. */
+  byHand?: string[];
   decided?: Stored<"decided">;
   /** A card that came again with other values, after a message. */
   corrected?: boolean;
