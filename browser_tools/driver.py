@@ -91,7 +91,7 @@ class Driver:
         if len(steps) > MOST_STEPS:
             raise GoferError(f"A batch has {MOST_STEPS} steps at most; split it.")
         async with self._lock:
-            earlier, steps = self._guard.last_reading, list(steps)
+            earlier, steps = self._guard.readings.last, list(steps)
             outcomes: list[StepOutcome] = []
             files: list[str] = []
             trail = Trail()
@@ -120,7 +120,7 @@ class Driver:
             finally:
                 self._activity.downloading = False
                 self._guard.end_batch(cut_short=len(outcomes) < len(steps) or not all(each.ok for each in outcomes))
-            tab, reading = await self._read(THOROUGH_MS, self._guard.read_after if steps else None)
+            tab, reading = await self._read(THOROUGH_MS, self._guard.readings.for_receipt if steps else None)
             ok = all(each.ok for each in outcomes)
             said = page_said(self._session, tab, earlier if ok else None, reading, files, host.mask)
             report = "\n".join([*said, *steps_done(outcomes, len(steps), host.mask)])
@@ -130,11 +130,11 @@ class Driver:
             return BatchResult(ok, report, view, None if ok else outcomes[-1].cause, passed)
 
     def _follow(self, context: StepContext, outcome: StepOutcome, trail: Trail) -> None:
-        if (page := self._guard.last_reading) and page.read_at >= context.started:
+        if (page := self._guard.readings.last) and page.read_at >= context.started:
             trail.add(page)
         # Any other reading may already show what the step has done, such as the menu that it opened.
         is_plain = outcome.step.do == "press" or (outcome.step.do == "click" and outcome.control)
-        if is_plain and (before := self._guard.read_before) and before.read_at >= context.started:
+        if is_plain and (before := self._guard.readings.before_action) and before.read_at >= context.started:
             self._ways.see(before)
         self._ways.step(outcome, self._session.url or "", context.progress.acted, context.host.mask)
 
@@ -173,7 +173,7 @@ class Driver:
         screen, start, before = self._guard.screen, time.monotonic(), ""
         while tab := self._session.current_tab:
             asking = any(each.open for each in self._activity.requests.since(self._guard.acted_at))
-            loading = bool(self._guard.last_reading and self._guard.last_reading.loading)
+            loading = bool(self._guard.readings.last and self._guard.readings.last.loading)
             # What a worker does with an answer cannot be seen, so the page has to stand still after one.
             syncing = screen.is_waiting or time.monotonic() < screen.wrote_at + _SYNCED_S or view.text != before
             unready = not view.controls or loading or (tab.has_workers and syncing)
@@ -222,7 +222,7 @@ class Driver:
             except Gone:
                 continue
             else:
-                tab.title, self._guard.last_reading = reading.title, reading
+                tab.title, self._guard.readings.last = reading.title, reading
                 if self._session.by_hand or (tab.status or 0) >= 400:
                     self._ways.lose()
                 self._ways.see(reading, keep=(tab.status or 0) < 400 and not self._session.by_hand)

@@ -21,7 +21,8 @@ Submit without asking: where it matters, Gofer itself shows the user the values 
 Never invent a value. \
 Never resend what is under <sent> as confirmed or unknown unless the user asks for that.
 A reply without a call is your final answer: brief, in the user's language, with only what results showed. \
-If a call should finish the errand, put that reply in its answer: it is shown only if all is confirmed. \
+Give the call that should finish the errand that reply as its answer, and add no step to check: Gofer checks each \
+commit, shows the answer only if all is confirmed, and adds the site's reference. \
 Say plainly what failed. Never announce an action; take it."""
 
 BUDGET = 10_000

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from gofer.browser_tools.commits import card, covering, evidence, weighing, words
 from gofer.browser_tools.commits.action import Action
 from gofer.browser_tools.commits.policy import Facts, leaves_errand, rule
+from gofer.browser_tools.commits.readings import Readings
 from gofer.browser_tools.commits.receipt import Submission, Verdict
 from gofer.browser_tools.commits.request import Outgoing
 from gofer.browser_tools.commits.response import answer_to
@@ -19,7 +20,7 @@ from gofer.browser_tools.snapshot.read import PageContent, read_tab
 from gofer.browser_tools.tabs.document import Gone
 from gofer.browser_tools.tabs.screenshot import screenshot_of
 from gofer.browser_tools.tabs.session import Session
-from gofer.browser_tools.tabs.tab import Hung, Interrupted, Tab
+from gofer.browser_tools.tabs.tab import Interrupted, Tab
 from gofer.errors import GoferError
 from gofer.text import clip
 from gofer.urls import site_of
@@ -29,7 +30,6 @@ Again = Callable[[], Awaitable[Action]]
 
 _REPLY_CHARS = 600
 _AFTERMATH_S = 1.5
-_GLANCE_S = 1.0
 _MOST_ROWS = 50
 _OVERTAKEN = Verdict("", "a further step followed at once", more=True)
 
@@ -37,11 +37,7 @@ _OVERTAKEN = Verdict("", "a further step followed at once", more=True)
 class Guard:
     def __init__(self, session: Session) -> None:
         self.screen = Screen(session)
-        self.last_reading: PageContent | None = None
-        self.read_before: PageContent | None = None
-        """The last reading that was made just before an action."""
-        self.read_after: PageContent | None = None
-        """The reading for this step's receipt."""
+        self.readings = Readings()
         self.likes: Sequence[Action] = ()
         """The later steps of the batch that do the same as this one to other rows."""
         self.boxes: Sequence[str] = ()
@@ -54,8 +50,6 @@ class Guard:
         self._last = self._before_step = self.screen.action
         self._rows: list[str] = []
         """Those that were clicked on this page since the last commit."""
-        self._read_for: Action | None = None
-        self._untouched: PageContent | None = None
         self._filling: Action | None = None
         self._hidden_at: dict[str, float] = {}
         self._identity: tuple[object, ...] = ()
@@ -87,7 +81,7 @@ class Guard:
         screen.in_batch, self._session.by_hand = True, False
 
     def begin_step(self, verb: str, tab: Tab) -> None:
-        self.likes, self.read_after = self.likes if tab.question else (), None
+        self.likes, self.readings.for_receipt = self.likes if tab.question else (), None
         if time.monotonic() > self.acted_at + SOON_S and not tab.question and not self.sending:
             self.screen.follow(Action(verb, tab.page.url), _site(tab))
         self._before_step = self.screen.action
@@ -131,7 +125,7 @@ class Guard:
             self._rows = self._rows[-_MOST_ROWS:] * (action.page == self._last.page) + [action.row] * bool(action.row)
             action = self._last = action.after(self._last)
             if not any(each.is_changed for each in screen.facts(action, site).unsent):
-                self._untouched = self.last_reading
+                self.readings.note_untouched()
             await weighing.enter(self.screen, self._host, action, site)
             facts, earlier = screen.facts(action, site), self._questioned
             ruling = rule(facts)
@@ -142,11 +136,10 @@ class Guard:
                 self._questioned = None
             if action.verb != "accept":
                 self._identity, self._picture = bare.identity, await screenshot_of(tab) if action.asks else None
-                unread = bool(site) and not (self.last_reading and self.last_reading.url == tab.page.url)
+                unread = bool(site) and not (self.readings.last and self.readings.last.url == tab.page.url)
                 presses = action.is_press and (action.kind != "link" or unread)
                 if presses or covered or ruling in ("judge", "final"):
-                    self.last_reading, self._read_for = await read_tab(tab), action
-                    self.read_before = self.last_reading
+                    await self.readings.read_before(tab, action)
             with self._asking():
                 commit = await self._weigh(facts, [], earlier.commit if earlier and covered else None)
                 await self._decide_before(tab, action)
@@ -191,7 +184,9 @@ class Guard:
         await self.clear(tab, action, again)
 
     async def _weigh(self, facts: Facts, held: Sequence[Held], covered_by: Commit | None = None) -> Commit | None:
-        commit = await weighing.weigh(self.screen, self._host, facts, held, self._page_before(), covered_by, self.boxes)
+        commit = await weighing.weigh(
+            self.screen, self._host, facts, held, self.readings.current, covered_by, self.boxes
+        )
         commit = commit and covering.with_rows_clicked(commit, self._rows, self._host.mask)
         return replace(commit, covered=True) if commit and self._identity in self._together else commit
 
@@ -227,12 +222,12 @@ class Guard:
                 self.screen.drop(held, told=True)
             else:
                 self.screen.let_go(held, None)
-        shown = self._page_before() if priced else None
+        shown = self.readings.current if priced else None
         with contextlib.suppress(Gone, Interrupted):
             if not tab.question:
-                self.last_reading = await read_tab(tab)
+                self.readings.last = await read_tab(tab)
             now = await again() if again else action
-            same_prices = not shown or _prices(shown) == _prices(self.last_reading)
+            same_prices = not shown or _prices(shown) == _prices(self.readings.last)
             if now.identity == action.identity and list(now.files) == list(action.files) and same_prices:
                 return
         raise GoferError("Nothing was sent: the page changed while the approval waited, so it is void.", "site")
@@ -252,7 +247,8 @@ class Guard:
                 for url in {leaves_errand(screen.facts(), each.write) or "" for each in screen.held} - {""}:
                     await weighing.is_errands(screen, self._host, url)
                 screen.sort_again(can_ask=True)
-                await self._glance(tab)
+                if screen.held and not (tab.navigating or self.sending):
+                    await self.readings.glance(tab, screen.action)
                 if held := screen.take_held():
                     try:
                         await self._decide_on(tab, held)
@@ -290,16 +286,6 @@ class Guard:
                 else:
                     screen.sort(each, can_ask=True)
 
-    async def _glance(self, tab: Tab) -> None:
-        """A receipt needs the page as it was. An action that gave no sign of writing has not had it read."""
-        if self._read_for is not self.screen.action and self.screen.held and not (tab.navigating or self.sending):
-            with contextlib.suppress(TimeoutError, Gone, Hung, Interrupted):
-                async with asyncio.timeout(_GLANCE_S):
-                    self.last_reading, self._read_for = await read_tab(tab), self.screen.action
-
-    def _page_before(self) -> PageContent | None:
-        return _alive(self.last_reading)
-
     @contextlib.contextmanager
     def _asking(self) -> Iterator[None]:
         was, self.screen.asking = self.screen.asking, True
@@ -325,9 +311,9 @@ class Guard:
         rows = action.selected or [action.row] * bool(action.row)
         removes = rows if commit.harm == "destroys" else ()
         submission = Submission(
-            self._page_before(), labels * action.is_press, changed, removes, _alive(self._untouched)
+            self.readings.current, labels * action.is_press, changed, removes, self.readings.untouched
         )
-        if commit.level == "change" and self._read_for is action:
+        if commit.level == "change" and self.readings.is_for(action):
             submission = replace(submission, row=action.row, control=action.name or action.verb)
         like, announced = card.likeness(facts, held), len(tab.activity.announced)
         screen.sending = Sending(commit, by, facts, submission, like, tab.page.url, tab.loads, announced)
@@ -348,7 +334,7 @@ class Guard:
                 return None
             with self._asking():
                 verdict = await evidence.weigh(seen, sending, self._session, tab, self._host, self._quotes)
-            self.read_after = seen.page.after
+            self.readings.for_receipt = seen.page.after
             return await self.close(tab, verdict, seen)
 
     async def close(self, tab: Tab, verdict: Verdict, seen: evidence.Seen | None = None) -> Verdict:
@@ -380,10 +366,6 @@ class Guard:
         action = sending.facts.action
         self.screen.action = Action(action.verb, action.page, name=action.name, row=action.row)
         self.screen.approved = sending.by != "errand"
-
-
-def _alive(page: PageContent | None) -> PageContent | None:
-    return page if page and page.lines and page.lines[0].document.alive else None
 
 
 def _site(tab: Tab) -> str:
