@@ -39,8 +39,8 @@ export function routine(item, restored, routines) {
       .filter(({ value, box }) => box.value !== value)
       .map(({ label, box }) => `${/^[\p{L}\d ]+$/u.test(label) ? label : JSON.stringify(label)}=${JSON.stringify(box.value)}`);
     const thread = newId();
-    const namesakes = routines.filter(({ name }) => name.toLowerCase() === item.name.toLowerCase());
-    const name = namesakes.length > 1 || /["\n]|^m?\d+$/.test(item.name) ? `m${item.id}` : `"${item.name}"`;
+    const namesakes = routines.filter((each) => !each.thread_sealed && each.name.toLowerCase() === item.name.toLowerCase());
+    const name = namesakes.some((each) => each.id !== item.id) || /["\n]|^m?\d+$/.test(item.name) ? `m${item.id}` : `"${item.name}"`;
     save(`draft ${thread}`, `run routine ${name}${changed.length ? ` with ${changed.join(", ")}` : ""}`);
     location.hash = threadLink(thread);
   };
