@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from gofer.browser_tools.commits.action import Field
+from gofer.browser_tools.commits.own_row import lines_for
 from gofer.browser_tools.commits.receipt import Submission, Verdict, rows_are_gone
 from gofer.browser_tools.page.replies import Control
 from gofer.browser_tools.snapshot.notation import key_of
@@ -30,7 +31,9 @@ def lasting_effect(sent: Submission, after: PageContent, again: PageContent) -> 
     rows = [_row(page, sent.row) for page in pages]
     if rows[0] and rows[1] and rows[2]:
         before, now, served = (_marks([line]) for line in rows if line)
-        return _read_back(rows[2]) if (now - before) & (served - before) else None
+        # A list that draws only some rows may lack this one, and show one like it.
+        is_same_row = _words(sent.row) & _words(rows[1].prose) <= _words(rows[2].prose)
+        return _read_back(rows[2]) if is_same_row and (now - before) & (served - before) else None
     if rows[0]:
         left = replace(sent, removes=[sent.row])
         gone = not rows[1] and not rows[2] and rows_are_gone(left, after) and rows_are_gone(left, again)
@@ -58,7 +61,10 @@ def _line_with(field: Field, untouched: PageContent | None, again: PageContent) 
         return row if _shows(row, field.value) and not _shows(row, field.old) else None
     if not untouched or len(field.value) < 2 or not _is_same_page(_marks(_content(untouched)), _marks(_content(again))):
         return None
-    old, now = ([line for line in _content(page) if _shows(line, field.value)] for page in (untouched, again))
+    old, now = (
+        [line for line in lines_for(field, untouched, page) if not line.zone & _ASIDE and _shows(line, field.value)]
+        for page in (untouched, again)
+    )
     known = [_marks([line]) for line in old]
     return next((line for line in now if _marks([line]) not in known), None) if len(now) > len(old) else None
 

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from gofer.browser_tools.commits import words
 from gofer.browser_tools.commits.action import Field
+from gofer.browser_tools.commits.own_row import lines_for
 from gofer.browser_tools.commits.response import NetworkAnswer, refuses
 from gofer.browser_tools.host import Evidence, Finding
 from gofer.browser_tools.page.replies import Control
@@ -315,11 +316,14 @@ def ends_a_sentence(text: str) -> bool:
 
 
 def values_shown(sent: Submission, page: PageContent) -> str:
-    """The lines that show the values as content, if all are there and one was not before."""
-    lines = [line.prose for line in page.lines if not line.zone & Region.NAVIGATION]
-    found = [next((line for line in lines if key_of(value) in key_of(line)), "") for value in sent.values]
-    now, before = key_of(_text(page)), key_of(_text(sent.untouched or sent.before))
-    more = any(now.count(key_of(value)) > before.count(key_of(value)) for value in sent.values)
+    """The lines that show the values as content, each in its own row, if all are there and one was not before."""
+    found, more, earlier = list[str](), False, sent.untouched or sent.before
+    for field in (each for each in sent.changed if each.value in sent.values):
+        value = key_of(field.value)
+        old, now = ([line.prose for line in lines_for(field, earlier, each)] for each in (earlier, page))
+        showing = [line for line in now if value in key_of(line)]
+        found.append(min(showing, key=old.__contains__, default=""))
+        more = more or key_of(" ".join(now)).count(value) > key_of(" ".join(old)).count(value)
     return " ".join(dict.fromkeys(found)) if sent.before and all(found) and more else ""
 
 

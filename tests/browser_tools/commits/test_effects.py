@@ -50,6 +50,15 @@ async def test_a_menu_that_closes_is_no_evidence(visitor, site):
     assert not (await click(visitor, site, row.format(MENU), row.format(""), "Urgent", keeps=True)).confirmed
 
 
+async def test_a_like_row_is_no_evidence(visitor, site):
+    row = "<li>Water the ferns {} <button onclick=save()>Gør</button>"
+    before, after, like = (
+        f"<ul>{row.format(each)}{OTHERS}</ul>" for each in ("upstairs Open", "upstairs Done", "outside Done")
+    )
+    swap = f"if (localStorage.seen) m.innerHTML = `{like}`; localStorage.seen = 1"
+    assert not (await click(visitor, site, before, after, "Gør in ferns", keeps=False, script=swap)).confirmed
+
+
 async def test_a_final_is_not_confirmed_so(visitor, site):
     assert not (await click(visitor, site, *CHANGES["replaced"][:3], keeps=True, level="final")).confirmed
 
@@ -67,3 +76,26 @@ async def test_a_value_is_read_back_in_the_sites_own_spelling(visitor, site, val
     await visitor.do(("goto", site.url))
     await visitor.do(("fill", "New", value), ("click", "Gem"))
     assert [each.text for each in visitor.host.receipts if each.confirmed] == [f"Now: {spelled}"] * keeps
+
+
+@pytest.mark.parametrize("saved", ["Espresso 2", "Espresso 3"])
+async def test_a_cell_is_read_back_in_its_own_row(visitor, site, saved):
+    """Another row has the value already, and the site may put it into a third."""
+    script = """function edit(cell) { if (cell.firstElementChild) return; cell.innerHTML = '<input>'; cell.firstChild.focus()
+        cell.firstChild.onkeydown = ({key, target}) => { if (key != 'Enter') return
+          fetch('/api', {method: 'POST', body: target.value}); cell.textContent = target.value } }"""
+
+    def front(_):
+        coffee = ["Espresso 1", *[saved] * bool(site.writes)]
+        names = [f"Espresso {at}" for at in (1, 2, 3)]
+        rows = (f"<tr><td>{name}<td onclick=edit(this)>{'Coffee' if name in coffee else 'Other'}" for name in names)
+        return f"<table><tr><th>Note<th>Category{''.join(rows)}</table><script>{script}</script>"
+
+    site.routes |= {"/": front, "/api": Reply("{}")}
+    visitor.host.judge = lambda _: Stakes("change", True)
+    await visitor.do(("goto", site.url))
+    await visitor.act(("fill", "Category in Espresso 2", "Coffee"), ("press", "Enter"))
+    confirmed = [each.text for each in visitor.host.receipts if each.confirmed]
+    assert len(site.writes) == 1 and [text.replace(" |", "") for text in confirmed] == ["Espresso 2 Coffee"] * (
+        saved == "Espresso 2"
+    )
