@@ -102,6 +102,18 @@ def test_a_step_is_told_by_the_names_on_the_page_and_shows_no_placeholder(phone)
     assert phone.page.evaluate(lines, events) == list(steps)
 
 
+def test_a_failed_step_loses_what_is_meant_for_the_model_and_keeps_the_pages_words(phone):
+    reasons = """async (texts) => texts.map((await import("/thread/words.js")).reason)"""
+    told = {
+        'Turned away (HTTP 403), with "No robots".': 'Turned away, with "No robots".',
+        '2 controls fit; use the ref of one: [@1 link "Edit"]': "2 controls fit: “Edit”",
+        "That is a link; use goto. It is long.": "That is a link. It is long.",
+        "It was not sent. Tell the user, and stop.": "It was not sent.",
+        'It says "Unknown. Ask the user admin".': 'It says "Unknown. Ask the user admin".',
+    }
+    assert phone.page.evaluate(reasons, list(told)) == list(told.values())
+
+
 def test_on_the_home_screen_a_file_opens_inside_the_app(new_phone, gofer):
     phone = new_phone()
     phone.page.add_init_script("navigator.standalone = true")

@@ -2,7 +2,7 @@
 
 import { path } from "../app/api.js";
 import { button, h, iconButton, styled, toast } from "../app/dom.js";
-import { count, dotted, hostOf, size } from "../app/format.js";
+import { count, dotted, hostOf, shorten, size } from "../app/format.js";
 import { icon } from "../app/icons.js";
 import { threadLink } from "../app/place.js";
 import { save, saved } from "../app/saved.js";
@@ -14,6 +14,9 @@ const SITE_LEAVE = "If you allow it, Gofer may open addresses and type there in 
 
 /** A mail or a draft, and no site's form. @param {string} url */
 export const isMail = (url) => /^(smtp|imap)s?:/.test(url);
+
+/** A site's host, or whom a mail is for. @param {string} url @param {Stored<"approval">} [approval] */
+export const whereTo = (url, approval) => (isMail(url) && approval?.fields.To ? `To ${shorten(approval.fields.To, 80)}` : hostOf(url));
 
 /** @param {string} thread @param {string} name */
 export const fileLink = (thread, name) => path`/threads/${thread}/files/${name}`;
@@ -127,7 +130,7 @@ export function approvalCard(approval, { waits, decided, corrected }, { thread, 
       "summary",
       {},
       icon(decided?.approve ? "check" : "close"),
-      h("span", {}, dotted(decision(decided, corrected), host)),
+      h("span", {}, dotted(decision(decided, corrected), whereTo(page, approval))),
       icon("next"),
     );
     return h("details", "fold", summary, h("div", "card", h("header", {}, h("div", {}, action), shot), ...body));

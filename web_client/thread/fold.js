@@ -3,7 +3,7 @@
 import { shorten } from "../app/format.js";
 import { HAND_BACK } from "./bubble.js";
 import { closingOf, enteredOnTheWay } from "./changes.js";
-import { callLines, lookedLine, stepLine, withoutRefs } from "./words.js";
+import { callLines, lookedLine, reason, stepLine } from "./words.js";
 
 const THINKING = "Thinking";
 
@@ -293,7 +293,7 @@ class View {
 
   /** @param {Stored<"step" | "tool_result" | "looked"> & {ok: boolean}} event @param {string} text */
   #note(event, text) {
-    const line = { text, failed: event.ok ? undefined : shorten(withoutRefs(event.text), 240) };
+    const line = { text, failed: event.ok ? undefined : shorten(reason(event.text), 240) };
     // A download, a change or an offer to store a password does not break a run of steps.
     const last = this.items.findLast((item) => !item.commits && !["file", "password_typed"].includes(item.event.type));
     if (last?.lines && last.event.turn === event.turn) this.#change(last, { lines: [...last.lines, line] });

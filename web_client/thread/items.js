@@ -8,7 +8,7 @@ import { bubble, HAND_BACK } from "./bubble.js";
 import { approvalCard, fileCard, fileLink, passwordOffer, questionCard } from "./cards.js";
 import { markdown } from "./markdown.js";
 import { changeList, closingLine, receiptCard } from "./receipts.js";
-import { answerText } from "./words.js";
+import { answerText, reason } from "./words.js";
 
 const HINTS = { queued: "Queued", read: "Read", kept: "Queued for next time" };
 const ENDINGS = { done: "Done", stuck: "Stuck", failed: "Failed", interrupted: "Interrupted" };
@@ -89,7 +89,7 @@ function barredCard({ url, text }, thread) {
     "section",
     "card",
     h("p", "eyebrow", icon("alert"), `Turned away by ${hostOf(url)}`),
-    h("p", { className: "text", dir: "auto" }, text),
+    h("p", { className: "text", dir: "auto" }, reason(text)),
     h("a", { className: "button primary", href: threadLink(thread, "live", "stuck") }, icon("screen"), "Take over"),
   );
 }

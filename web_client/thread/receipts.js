@@ -4,7 +4,7 @@ import { button, fill, h } from "../app/dom.js";
 import { count, dotted, hostOf, shorten } from "../app/format.js";
 import { icon } from "../app/icons.js";
 import { threadLink } from "../app/place.js";
-import { isMail, picture, values } from "./cards.js";
+import { isMail, picture, values, whereTo } from "./cards.js";
 import { isDoubt, isTrouble, NO_REPLY, stateOf } from "./changes.js";
 
 const EVIDENCE = {
@@ -35,21 +35,28 @@ export function receiptCard({ confirmed, more, why, text, evidence, url, picture
     "div",
     {},
     h("h2", {}, icon(confirmed ? "check" : "alert"), confirmed ? (isMail(url) && mailed) || deleted || done : "Not confirmed"),
-    h("p", "muted", hostOf(url)),
+    words("muted", whereTo(url, approval)),
     words("muted", shorten(approval?.about ?? "", 120)),
   );
   return h(
     "section",
     `card receipt ${confirmed ? "good" : "bad"}`,
     h("header", {}, title, picture(thread, digest, "The site's reply")),
-    words("sentence", !confirmed ? why : isMail(url) ? "The mail server said:" : evidence && EVIDENCE[evidence]),
-    text && quotation(text),
+    ...(confirmed && isMail(url)
+      ? [mailServerFold(url, text)]
+      : [words("sentence", !confirmed ? why : evidence && EVIDENCE[evidence]), text && quotation(text)]),
     done === "Filed" && confirmed && !deleted && h("div", "pair", caseLink("Follow it up", seq, "follow"), caseLink("Open the case", seq)),
   );
 }
 
 /** @param {string} className @param {string | null | undefined} text */
 const words = (className, text) => text && h("p", { className, dir: "auto" }, text);
+
+/** Its own words are a code and an id. @param {string} url @param {string} text */
+function mailServerFold(url, text) {
+  const summary = h("summary", {}, h("span", {}, "Your mail server took it"), icon("next"));
+  return h("details", "fold", summary, h("small", "request", dotted(hostOf(url), text)));
+}
 
 /** @param {string} text */
 function quotation(text) {

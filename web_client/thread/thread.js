@@ -246,7 +246,7 @@ export class Thread {
 /** @param {Me | null} me @param {(text: string) => void} say */
 function welcome(me, say) {
   const offer = me?.offer;
-  const about = [h("b", {}, "Try the demo", icon("next")), "An errand on practice sites. Nothing real is sent."];
+  const about = [h("b", {}, "Try the demo", icon("next")), "An errand on practice sites. Nothing real is filed."];
   const demo = offer && button("card demo", () => say(offer), ...about, h("span", {}, offer));
   if (demo) demo.setAttribute("aria-label", "Try the demo");
   return h(

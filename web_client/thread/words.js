@@ -65,11 +65,20 @@ function partsOf({ step: { do: verb, target, value }, control }) {
 }
 
 /** A failure is worded for the model, which chooses by ref or id. @param {string} text */
-export const withoutRefs = (text) =>
+const withoutRefs = (text) =>
   text
     .replace(/\[@\d+ [\w-]+ "(.*?)"\]/g, "“$1”")
     .replace(/^@\d+ is not on the page any more;.*/, "It is not on the page any more.")
     .replace(/\[m\w+\] | Give the id of one:/g, "");
+
+/** A further sentence or clause that tells the model what to do next. */
+const ADVICE = /[;.] [^.;:"“]*\b(?:the user|refs?|the target|goto|dialog step|use ask)\b[^.;:"“]*(?=[.;:]|$)/gi;
+
+/** Why a step or call failed, for a person. @param {string} text */
+export const reason = (text) =>
+  withoutRefs(text)
+    .replace(/ \(HTTP \d+\)|, HTTP \d+(?=\))/g, "")
+    .replace(ADVICE, "");
 
 /** What plain commands answer keeps a mail's id for scripts, and names near controls by ref. @param {Stored<"answer">} answer */
 export const answerText = ({ text, cause }) =>
