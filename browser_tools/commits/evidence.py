@@ -10,8 +10,10 @@ from playwright.async_api import Error
 
 from gofer.browser_tools.commits.action import Field
 from gofer.browser_tools.commits.effects import lasting_effect, lasting_values
+from gofer.browser_tools.commits.own_row import lines_for
 from gofer.browser_tools.commits.receipt import (
     Aftermath,
+    Submission,
     Verdict,
     is_quiet,
     rows_are_gone,
@@ -146,7 +148,7 @@ async def _read_back(sending: Sending, after: PageContent, session: Session, tab
     if risky or not url.startswith("http") or not (sent.changed or sent.removes or sent.control):
         return None
     with contextlib.suppress(TimeoutError, Error, Gone, Hung, Interrupted, GoferError):
-        place = await _place_in_list(tab)
+        _, place = await _hollow_list(tab)
         async with session.spare_tab(tab) as spare, asyncio.timeout(_READ_BACK_S):
             if tab.sockets:
                 await spare.page.route_web_socket("**", lambda _: None)
@@ -156,7 +158,7 @@ async def _read_back(sending: Sending, after: PageContent, session: Session, tab
             while time.monotonic() < changed_at + (_WORKER_REST_S if tab.has_workers else _REST_S):
                 calm = await settle(spare, 0, LOADED_MS)
                 if place:
-                    await (await spare.top()).call("scrollRows", *place, 1)
+                    await _scroll_list(spare, place)
                 page = await read_tab(spare)
                 if sent.changed and not sent.removes and (verdict := _shown_again(sending, page)):
                     return verdict
@@ -166,20 +168,40 @@ async def _read_back(sending: Sending, after: PageContent, session: Session, tab
             # A page that is still loading lacks every row.
             if sent.removes and rows_are_gone(sent, await read_tab(spare)):
                 return Verdict("", evidence="gone")
-            if sending.commit.level == "change" and not sent.removes:
-                page = await read_tab(spare)
+            if sent.removes:
+                return None
+            page = await _with_its_row(sent, spare)
+            if sent.changed and (verdict := _shown_again(sending, page)):
+                return verdict
+            if sending.commit.level == "change":
                 return lasting_values(sent, page) if sent.changed else lasting_effect(sent, after, page)
     return None
 
 
-async def _place_in_list(tab: Tab) -> tuple[str, float] | None:
-    """A list that draws only the rows in view shows the changed one only if it is scrolled as far again."""
+async def _hollow_list(tab: Tab) -> tuple[str, float]:
+    """The key of the page's main list and how far it is scrolled, if it draws only the rows in view."""
     top = await tab.top()
     for listed in (await top.call("listsOnPage"))["lists"][:1]:
         ways = (await top.call("listState", listed["key"]))["ways"]
-        if ways and ways["hollow"] and ways["scrolled"]:
+        if ways and ways["hollow"]:
             return listed["key"], ways["scrolled"]
-    return None
+    return "", 0
+
+
+async def _scroll_list(tab: Tab, place: float | None) -> bool:
+    """To a place, or with None a screen further. False if it did not move."""
+    key, _ = await _hollow_list(tab)
+    return bool(key and await (await tab.top()).call("scrollRows", key, place, 1))
+
+
+async def _with_its_row(sent: Submission, spare: Tab) -> PageContent:
+    """Loaded anew, a list has lost its filter and its order, so the changed row may be anywhere in it."""
+    page, from_start = await read_tab(spare), True
+    while not all(lines_for(each, sent.untouched or sent.before, page) for each in sent.changed):
+        if not await _scroll_list(spare, 0 if from_start else None) and not from_start:
+            break
+        page, from_start = await read_tab(spare), False
+    return page
 
 
 def _shown_again(sending: Sending, page: PageContent) -> Verdict | None:

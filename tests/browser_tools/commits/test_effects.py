@@ -99,3 +99,23 @@ async def test_a_cell_is_read_back_in_its_own_row(visitor, site, saved):
     assert len(site.writes) == 1 and [text.replace(" |", "") for text in confirmed] == ["Espresso 2 Coffee"] * (
         saved == "Espresso 2"
     )
+
+
+@pytest.mark.parametrize("keeps", [True, False])
+async def test_a_row_is_read_back_wherever_a_long_list_has_it_once_its_filter_is_gone(visitor, site, keeps):
+    def front(_):
+        return f"""<input type=search aria-label=Search id=q oninput=draw()><div id=pane style="height:400px;overflow:auto">
+        <div id=rows style="position:relative"></div></div><script>const kinds = {{1: 'Coffee', 90: '{"Coffee" if keeps and site.writes else "Other"}'}}
+        function draw() {{ const all = Array.from({{length: 120}}, (_, at) => at + 1).filter(at => `${{at}}`.includes(q.value)), first = pane.scrollTop / 30 | 0
+          rows.style.height = all.length * 30 + 'px'; rows.innerHTML = all.slice(first, first + 16).map((at, n) =>
+          `<div style="position:absolute;display:flex;gap:9px;top:${{(first + n) * 30}}px"><span>Payment ${{at}}</span><span onclick=edit(this,${{at}})>${{kinds[at] ?? 'Other'}}</span></div>`).join('') }}
+        function edit(cell, at) {{ if (cell.firstElementChild) return; cell.innerHTML = '<input>'; cell.firstChild.focus()
+          cell.firstChild.onkeydown = ({{key, target}}) => {{ if (key == 'Enter') {{ fetch('/api', {{method: 'POST', body: kinds[at] = target.value}}); draw() }} }} }}
+        (pane.onscroll = draw)()</script>"""
+
+    site.routes |= {"/": front, "/api": Reply("{}")}
+    visitor.host.judge = lambda _: Stakes("change", True)
+    await visitor.do(("goto", site.url), ("fill", "Search", "90"))
+    await visitor.act(("fill", "Other in Payment 90", "Coffee"), ("press", "Enter"))
+    confirmed = [each.text for each in visitor.host.receipts if each.confirmed]
+    assert len(site.writes) == 1 and confirmed == ["Payment 90 | Coffee"] * keeps
