@@ -89,6 +89,13 @@ export function saysLoading() {
   return Boolean(document.querySelector("[aria-busy=true]")) || LOADING.test(document.body?.innerText ?? "");
 }
 
+function isUnfinished() {
+  if (document.readyState !== "loading") return document.readyState !== "complete";
+  // A page that writes itself anew, and does not close the document, says "loading" for ever.
+  const [entry] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
+  return !entry?.domContentLoadedEventStart;
+}
+
 /**
  * Waits up to `limit` ms for the document to be loaded and still, with no timer of `horizon` ms or less pending.
  * A horizon of 0 is the quick look between two steps.
@@ -101,8 +108,9 @@ export async function calm(horizon, limit) {
     if (horizon) askForDescription();
     const now = performance.now();
     const { timer, printed } = askProbe();
-    const parsing = document.readyState === "loading";
-    const loading = document.readyState !== "complete" && now < 2500;
+    const unfinished = isUnfinished();
+    const parsing = unfinished && document.readyState === "loading";
+    const loading = unfinished && now < 2500;
     // What never stops moving is not waited for long.
     const changing = horizon > 0 && now - start < 700 && (now - changedAt < 30 || moving());
     const due = timer <= Math.max(horizon, 10) || (horizon > 0 && timer <= 5000 && saysLoading());
@@ -126,7 +134,7 @@ const refreshesSoon = () =>
 export async function change(limit) {
   await Promise.race([new Promise((resolve) => (onChange = resolve)), pause(limit)]);
   await pause(15);
-  return { expecting: askProbe().timer <= 5000 || document.readyState !== "complete" || refreshesSoon() };
+  return { expecting: askProbe().timer <= 5000 || isUnfinished() || refreshesSoon() };
 }
 
 /** @param {number} delay */

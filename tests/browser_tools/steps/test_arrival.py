@@ -28,3 +28,10 @@ async def test_a_challenge_that_passes_by_itself_is_waited_for(visitor, site, he
     waiting = "<p>One moment</p><script>setTimeout(() => location.replace('/shop'), 2500)</script>"
     site.routes |= {"/in": Reply(waiting, status=403, headers=headers), "/shop": "<h1>The shop</h1>"}
     assert "The shop" in (await visitor.do(("goto", f"{site.url}/in"))).page.text
+
+
+async def test_a_page_that_writes_itself_anew_is_not_taken_to_be_loading_for_ever(visitor, site):
+    await visitor.open("<button onclick=\"document.write('Ready')\">Start</button>")
+    assert "Ready" in (await visitor.do(("click", "Start"))).page.text
+    page = await (await visitor.session.tab()).top()
+    assert not (await page.call("calm", 0, 0))["parsing"]
