@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from playwright.async_api import Mouse
 
+from gofer.browser_tools.chromium.instance import VIEWPORT
 from gofer.browser_tools.commits.action import Action
 from gofer.browser_tools.commits.guard import Again
 from gofer.browser_tools.page.constants import WHOLE_NAME
@@ -31,6 +32,7 @@ _INERT: dict[str, Any] = {"kind": "other", "method": "", "submits": False, "asks
 _DEEPEST_MENU = 4
 _MOST_LIKES = 40
 _UNIT_CHARS = 7
+_CORNER = (VIEWPORT["width"] - 1, VIEWPORT["height"] - 1)
 
 
 async def click(context: StepContext) -> Done:
@@ -140,7 +142,7 @@ async def point_on(context: StepContext, target: Target) -> Point:
 
 
 async def _aim(context: StepContext, target: Target, clicking: bool, then: Sequence[Question] = ()) -> dict[str, Any]:
-    patience = Patience(context, idle=0.6, busy=4)
+    patience, may_withdraw = Patience(context, idle=0.6, busy=4), clicking
     while True:
         document, aim = target.document, await target.call("aim", clicking, then=then)
         reached, routed = aim, False
@@ -153,7 +155,11 @@ async def _aim(context: StepContext, target: Target, clicking: bool, then: Seque
         if "cover" not in reached:
             raise Gone
         if not await patience.more():
-            raise covered(context, target, document, reached["cover"])
+            if not may_withdraw:
+                raise covered(context, target, document, reached["cover"])
+            # A menu or a tip may be open only because the pointer still rests where it last clicked.
+            await move(context, _CORNER)
+            patience, may_withdraw = Patience(context, idle=0.6, busy=1), False
         await document.call("walk")
 
 

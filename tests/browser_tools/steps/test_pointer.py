@@ -121,3 +121,10 @@ async def test_a_pane_that_a_script_moves_is_scrolled_by_the_wheel(visitor):
         pane.onwheel = (event) => { event.preventDefault(); at = Math.min(500, at + event.deltaY); inner.style.translate = `0 ${-at}px` }</script>""")
     assert "nothing moved" not in (await visitor.do(("scroll", "Notes", "bottom"))).report
     assert await visitor.js("at") == 500
+
+
+async def test_a_menu_that_only_the_resting_pointer_keeps_open_is_no_cover(visitor):
+    await visitor.open("""<style>nav ul {display: none; position: absolute; background: #fff; margin: 0; height: 200px; width: 400px}
+        nav:hover ul {display: block}</style><nav><button onclick="m.hidden = false">Products</button><ul><li><a href=#a>Tea</a></ul></nav>
+        <div id=m hidden><button onclick="this.textContent = 'Shown'">Details</button></div>""")
+    assert "Shown" in (await visitor.do(("click", "Products"), ("click", "Details"))).page.text
