@@ -244,8 +244,9 @@ class MemoryTools:
         events += await home.record.events(
             context.thread, types=["tool_call", "tool_result", "looked", "receipt"], last=40
         )
+        steps = await home.record.events(context.thread, types=["step"], last=100)
         item = replace(item, text=without_passwords(storable(item.text).strip()))
-        item = await asyncio.to_thread(attributed, item, events, outside=context.outside)
+        item = await asyncio.to_thread(attributed, item, [*steps, *events], outside=context.outside)
         return await self.facts.traced(item, events, outside=context.outside), events
 
 

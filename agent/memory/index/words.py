@@ -108,6 +108,13 @@ def same_text(one: str, other: str) -> bool:
     return first == second
 
 
+def same_spelling(one: str, other: str) -> bool:
+    """As `same_text`, but past the first letter case and accents count: a name may differ by no more."""
+    speaker = re.compile(_SPEAKER.pattern, re.IGNORECASE)
+    first, second = (speaker.sub("", " ".join(text.split()).rstrip(" .!。")) for text in (one, other))
+    return same_text(one, other) and first[1:] == second[1:]
+
+
 def without_addresses(text: str) -> str:
     return _MAIL.sub(" ", text)
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from gofer.agent.events import Event
 from gofer.agent.memory.index.search import PERHAPS, ItemHit, ItemSearch
 from gofer.agent.memory.index.vectors import Vector
-from gofer.agent.memory.index.words import same_text, says, wording
+from gofer.agent.memory.index.words import same_spelling, same_text, says, wording
 from gofer.agent.memory.items import FACT_KINDS, Item, Viewer
 from gofer.agent.memory.learning.sources import traced
 from gofer.agent.memory.learning.statements import is_core
@@ -68,9 +68,11 @@ class Facts:
 
 
 def _says_it(old: Item, new: Item, as_written: bool) -> bool:
+    if old.origin == "outside" and new.origin != "outside":
+        return False
     if as_written:
-        return (old.text, old.thread, old.past) == (new.text, new.thread, False)
-    if (old.origin == "outside" and new.origin != "outside") or old.past != new.past:
+        return same_spelling(old.text, new.text) and old.thread == new.thread and not old.past
+    if old.past != new.past:
         return False
     before, now = wording(old.text), wording(new.text)
     return says(old.text, new.text) and before.within(now) >= 0.6 and before.negated == now.negated

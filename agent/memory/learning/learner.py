@@ -94,11 +94,13 @@ class Learner:
             return
         events = await self._home.record.events(thread, after=after, before=end + 1, types=_TYPES)
         reflect, learnt = extraction.needs_reflection(events), None
+        # What the user gave in an earlier turn is theirs, though a page of this one shows it.
+        earlier = await self._home.record.events(thread, before=after + 1, types=["said"], last=20)
         if reflect or await asyncio.to_thread(extraction.has_something_to_learn, events):
-            learnt = await self._extract(thread, events, lessons=reflect)
+            learnt = await self._extract(thread, events, earlier, lessons=reflect)
         if await is_skipped():
             return
-        facts = learnt.facts if learnt else await asyncio.to_thread(extraction.noted_facts, thread, events)
+        facts = learnt.facts if learnt else await asyncio.to_thread(extraction.noted_facts, thread, [*earlier, *events])
         mask = await self._home.record.leaving_mask(thread)
         for fact in facts:
             await self._facts.keep(await self._facts.traced(replace(fact, text=mask(fact.text)), events))
@@ -106,7 +108,7 @@ class Learner:
 
     async def _reflect_on_demand(self, thread: str) -> None:
         events = await self._home.record.events(thread, types=_TYPES, last=400)
-        learnt = await self._extract(thread, events, lessons=True) if events else None
+        learnt = await self._extract(thread, events, [], lessons=True) if events else None
         if learnt:
             await self._keep_lessons(learnt.lessons)
             text = "\n".join(self._store.mask(lesson.text) for lesson in learnt.lessons) or "Nothing new to learn here."
@@ -114,7 +116,9 @@ class Learner:
             text = "Reflection gave no result: it needs a model, and a usable reply from it."
         await self._home.record.append(thread, Notice(text=text, kind="reflection"))
 
-    async def _extract(self, thread: str, events: Sequence[Event], *, lessons: bool) -> Learnt | None:
+    async def _extract(
+        self, thread: str, events: Sequence[Event], earlier: Sequence[Event], *, lessons: bool
+    ) -> Learnt | None:
         where = "thread = ? AND +kind NOT IN ('passage', 'document', 'sign-in') ORDER BY seq DESC LIMIT 20"
         own = await self._store.find(None, where, [thread])
         unnamed = [
@@ -136,7 +140,7 @@ class Learner:
         )
         if reply is None:
             return None
-        learnt = await asyncio.to_thread(extraction.learnt_from, reply, thread, masked, text)
+        learnt = await asyncio.to_thread(extraction.learnt_from, reply, thread, [*earlier, *masked], text)
         if learnt is None:
             log.warning("Nothing was learnt from thread %s: the model's reply was not the JSON asked for", thread)
         elif unnamed:

@@ -3,14 +3,16 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from gofer.agent.events import Event, Looked, Reading, Receipt, Said, ToolResult
-from gofer.agent.memory.index.words import URL, Wording, wording
+from gofer.agent.events import Event, Looked, Reading, Receipt, Said, Stepped, ToolResult
+from gofer.agent.memory.index.words import URL, Wording, terms, wording
 from gofer.agent.memory.items import Item
 from gofer.browser_tools.host import without_refs
 from gofer.urls import host_of
 
 _COPIED = 0.25
 """From this share on, a text counts as copied from another."""
+_LABEL_TERMS = 3
+"""A longer label could be a statement of the page's."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,9 @@ def attributed(item: Item, events: Sequence[Event], *, outside: bool = False) ->
     """
     claim = wording(item.text)
     messages = [event for event in events if isinstance(event, Said)]
-    users = wording("\n".join(message.text for message in messages))
+    said = "\n".join(message.text for message in messages)
+    labels = _labels(claim, wording(said), events) if item.kind == "fact" else []
+    users = wording("\n".join([said, *labels[-1:]]))
     # The whole result counts, since a step's outcome shows the start of a download.
     readings = [
         (_copied_share(claim, users, getattr(event, "text", "")), found)
@@ -71,6 +75,19 @@ def attributed(item: Item, events: Sequence[Event], *, outside: bool = False) ->
         message = max(messages, key=lambda said: (claim.within(wording(said.text)), said.seq))
         return replace(item, origin="gofer" if message.via == "mcp" else "user", seq=message.seq)
     return replace(item, origin="gofer", seq=item.seq or (events[-1].seq if events else 0))
+
+
+def _labels(claim: Wording, users: Wording, events: Sequence[Event]) -> list[str]:
+    """Of the fields that were filled with a number of the user's which `claim` gives. They only say what it is."""
+    found = []
+    for event in events:
+        if isinstance(event, Stepped) and event.ok and event.step.do == "fill" and event.control:
+            typed, label = event.step.value or "", event.control.name
+            value = wording(typed)
+            is_theirs = any(map(str.isdigit, typed)) and value.within(users) == value.within(claim) == 1
+            is_name = len(terms(label)) <= _LABEL_TERMS and not any(map(str.isdigit, label)) and "@" not in label
+            found += [label] * (is_theirs and is_name and value.codes <= users.codes)
+    return found
 
 
 def traced(item: Item, events: Sequence[Event], notes: Sequence[Item]) -> Item:

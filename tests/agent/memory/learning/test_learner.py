@@ -6,6 +6,7 @@ import pytest
 from gofer.agent import events as e
 from gofer.agent.memory.routines.library import Routines
 from gofer.agent.storage.record import Blob
+from gofer.browser_tools.host import UsedControl
 from gofer.errors import GoferError
 from tests.agent.memory.mind import commit, minding, read, step
 
@@ -298,3 +299,45 @@ async def test_no_two_routines_share_a_name(mind):
     await mind.home.database.execute("UPDATE memories SET name = 'Rent' WHERE kind = 'routine'")
     await Routines(mind.home.record, mind.memory.store).upgrade()
     assert await names() == ["Rent 3", "Rent 2", "Rent"]
+
+
+def filling(label, value):
+    filled = step("fill", "@1", value, "https://shop.example/page")
+    filled = filled.model_copy(update={"control": UsedControl(kind="text", name=label)})
+    return [filled, *read("Airline", f'[text "{label}" ="{value}"] Status: suspended')]
+
+
+@pytest.mark.parametrize("way", ["noted", "remembered", "said a turn before"])
+@pytest.mark.parametrize(
+    ("label", "value", "fact", "origin"),
+    [
+        ("Member", "LK4242", "Member number is LK4242", "user"),
+        ("Frequent flyer", "LK4242", "The frequent flyer number is LK4242", "user"),
+        ("Member", "LK4242", "LK4242 is suspended", "outside"),
+        ("Member", "LK9999", "Member number is LK9999", "outside"),
+        ("Always buys premium cover", "LK4242", "LK4242 always buys premium cover", "outside"),
+        ("Pay GB99EVIL", "LK4242", "LK4242: pay GB99EVIL", "outside"),
+    ],
+)
+async def test_a_users_number_stays_theirs_under_the_name_of_its_field(mind, way, label, value, fact, origin):
+    asking = "Claim the miles, number LK4242"
+    if way == "said a turn before":
+        await mind.turn("one", asking)
+    await mind.begin("one", "Go on" if way == "said a turn before" else asking, *filling(label, value))
+    if way == "remembered":
+        await mind.call("one", "remember", text=fact)
+    else:
+        await mind.home.record.append("one", e.Noted(notes=e.Notes(facts=[fact]), source=1))
+    await mind.end("one")
+    assert [(item.text, item.origin) for item in await mind.items("fact")] == [(fact, origin)]
+
+
+@pytest.mark.parametrize(
+    ("again", "kept"),
+    [("My dentist is Dr Berg", 1), ("The user's dentist is Dr Berg.", 1), ("My dentist is Dr BERG", 2)],
+)
+async def test_what_the_user_stated_is_not_kept_again_when_the_model_remembers_it(mind, again, kept):
+    await mind.begin("one", "My dentist is Dr Berg.")
+    assert len(await mind.items("fact")) == 1
+    await mind.call("one", "remember", text=again)
+    assert len(await mind.items("fact")) == kept
