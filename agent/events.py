@@ -11,6 +11,7 @@ from gofer.errors import Cause
 Outcome = Literal["done", "stopped", "stuck", "failed", "interrupted"]
 Purpose = Literal["acting", "reflecting", "judging"]
 Result = Literal["filed", "changed", "not_confirmed", "maybe_saved", "nothing"]
+Verdict = Literal["Filed", "Deleted", "Done", "Changed"]
 Mode = Literal["steers", "new_goal", "asks", "stop"]
 ToolKind = Literal["steps", "page", "memory", "other"]
 """Runs steps on the page; returns the page without changing it; works on memory alone; or none of these."""
@@ -266,6 +267,8 @@ class Receipt(Stamped):
     row that is gone."""
     stayed: bool = False
     """The page took it and was not seen to send anything."""
+    verdict: Verdict | None = None
+    """The word for it, if it is confirmed."""
 
 
 class Question(Stamped):
@@ -327,6 +330,8 @@ class TurnEnded(Stamped):
     """Whether the turn's last final commit, else its last change, was confirmed and nothing final was withheld after
     it; null if none was sent."""
     result: Result | None = None
+    verdict: Verdict | None = None
+    """Where `result` is `filed` or `changed`, the word on that commit's receipt."""
     changes: list[str] = []
     """One sentence for each thing that was changed, or perhaps changed."""
 

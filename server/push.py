@@ -79,8 +79,7 @@ def headline(event: e.Event, answer: str, only_memory: bool) -> tuple[str, str]:
         case e.TurnEnded(outcome="done", filed=None):
             return "Done" if only_memory else "Done, nothing submitted", without_mail_ids(answer)
         case e.TurnEnded(outcome="done"):
-            verdict = event.text.partition(".")[0]
-            title = (verdict if verdict in ("Deleted", "Done") else "Filed") if event.filed else "Not confirmed"
+            title = (event.verdict or "Filed") if event.filed else "Not confirmed"
             return title, event.text.removeprefix(f"{title}. ").removeprefix(f"{title}: ")
         case e.TurnEnded():
             return event.outcome.capitalize(), "\n".join(ending_lines(event))

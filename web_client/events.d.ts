@@ -3,6 +3,7 @@
 type Step = { do: string; target: string | null; value: string | null };
 
 type Result = "filed" | "changed" | "not_confirmed" | "maybe_saved" | "nothing";
+type Verdict = "Filed" | "Deleted" | "Done" | "Changed";
 
 type SignIn = { origin: string; fields: { label: string; kind: "user" | "password" | "code" | "text"; filled: boolean }[] };
 type UsedControl = { kind: string; name: string };
@@ -24,14 +25,14 @@ type Fields = {
   approval: { id: string; url: string; fields: Record<string, string>; files: string[]; action: string; picture: string | null; warning: string | null; standing: boolean; level: "change" | "final" | "unjudged" | null; harm: "spends" | "destroys" | null; page: string; title: string; control: string; about: string; sentence: string; old: Record<string, string>; details: string[]; empty: string[]; request: string; together: number; endpoint: string | null; admits: string | null; card_use: CardUse | null };
   decided: { approval: string; approve: boolean; by: "user" | "standing" | "correction" | "void" | "errand"; reads: boolean };
   sending: { approval: string; url: string; action: string };
-  receipt: { url: string; status: number | null; text: string; confirmed: boolean; why: string; picture: string | null; approval: string; undone: boolean; more: boolean; evidence: "words" | "created" | "shown" | "read_back" | "gone" | null };
+  receipt: { url: string; status: number | null; text: string; confirmed: boolean; why: string; picture: string | null; approval: string; undone: boolean; more: boolean; evidence: "words" | "created" | "shown" | "read_back" | "gone" | null; verdict: Verdict | null };
   question: { text: string; choices: string[]; take_over: boolean; sign_in: SignIn | null };
   password_typed: { id: string; origin: string };
   nudge: { guard: string; text: string };
   notice: { text: string; kind: string };
   reminder: { text: string; source?: string };
   answer: { text: string; cause: string | null };
-  turn_ended: { outcome: "done" | "stopped" | "stuck" | "failed" | "interrupted"; text: string; cause: string | null; filed: boolean | null; result: Result | null; changes: string[] };
+  turn_ended: { outcome: "done" | "stopped" | "stuck" | "failed" | "interrupted"; text: string; cause: string | null; filed: boolean | null; result: Result | null; verdict: Verdict | null; changes: string[] };
   unreadable: {};
 };
 

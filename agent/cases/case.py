@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from gofer.agent.events import Approval, Receipt, Sending
 from gofer.agent.secrets.mask import Mask
+from gofer.agent.threads.deeds import to_do
 from gofer.agent.threads.plain import plain
 from gofer.agent.watches.mails import FoundMail
 from gofer.agent.watches.store import Watch
@@ -89,7 +90,7 @@ def case_of(
         seq=sending.seq,
         at=sending.at,
         state=_state(confirmed, follow_ups, mark),
-        title=(approval and (approval.title or approval.about)) or sending.action or site,
+        title=(approval and (approval.title or approval.about)) or to_do(sending.action) or site,
         site=site,
         recipients=[address.lower() for _, address in addresses if address],
         action=sending.action,

@@ -33,7 +33,7 @@ def explained(error: errors.AgentRunError, client: Client, timeout_s: float) -> 
             f"The provider of {model} refused the API key, or wants one (HTTP {status}). {SETUP}", "model"
         )
     if isinstance(error, errors.ModelContextWindowExceededError) or "context size" in whole:
-        return GoferError(f"The prompt does not fit the context of {model} ({observed}). Pin a larger model.", "model")
+        return GoferError(f"The prompt does not fit the context of {model} ({observed}). Choose a larger one.", "model")
     if isinstance(error, errors.ModelNotFoundError) or status == 404:
         bare = " Most servers' addresses end in /v1." * (not urlsplit(client.base_url or "/v1").path.strip("/"))
         return RefusedError(f"The model {model} was not found at {client.base_url} ({observed}).{bare} {SETUP}", whole)
@@ -55,7 +55,7 @@ def raise_if_cut_short(response: ModelResponse, model: str) -> None:
     details = response.provider_details or {}
     if response.finish_reason == "content_filter":
         words = one_line(str(details.get("refusal") or "its provider's filter stopped the reply"), 200).rstrip(".")
-        advice = "Nothing of that reply was done. Word it differently, or pin another model."
+        advice = "Nothing of that reply was done. Word it differently, or choose another model."
         raise GoferError(f"The model {model} declined ({words}). {advice}", "model")
     if response.finish_reason == "error" or details.get("finish_reason") in _BROKE_OFF:
         raise TemporaryError(f"The reply of {model} ended in an error. Say continue to try again.")

@@ -17,7 +17,7 @@ from typing import Any, TypeVar
 from imapclient import IMAPClient
 
 from gofer.agent.mail.accounts import ImapAddress
-from gofer.agent.mail.signin import SignInRefused, connect, quoted, server_words, sign_in
+from gofer.agent.mail.signin import SignInRefused, connect, quoted, server_words, sign_in, without_code
 from gofer.errors import GoferError
 
 T = TypeVar("T")
@@ -242,10 +242,10 @@ class ImapConnection:
 
 
 def _explained(error: Exception, address: ImapAddress) -> str:
-    server, said = address.server, server_words(error)[:200]
+    server, said = address.server, without_code(server_words(error))[:200]
     if isinstance(error, ssl.SSLCertVerificationError):
         why = getattr(error, "verify_message", said).rstrip(".")
-        remedy = "paste it into the phone's form, or pass --certificate"
+        remedy = "add it to the mailbox as a self-signed certificate (--certificate)"
         return f"The certificate of {server} is not trusted ({why}); if it is your own, {remedy}."
     if _timed_out(error):
         hint = "" if address.tls else " If it expects TLS at once, use imaps://."

@@ -127,8 +127,10 @@ async def _post(url: str, form: dict[str, str]) -> dict[str, Any]:
         if response.status_code < 500 and response.status_code != 429 and isinstance(reply := response.json(), dict):
             return reply
         problem = f"HTTP {response.status_code}"
-    except (httpx2.HTTPError, ValueError) as error:
-        problem = type(error).__name__
+    except httpx2.HTTPError:
+        problem = "it could not be reached"
+    except ValueError:
+        problem = "it was not what a sign-in server sends"
     raise GoferError(f"{urlsplit(url).hostname} gave no usable answer ({problem}); try again later.", "mail")
 
 

@@ -2,6 +2,7 @@
 
 import imaplib
 import ipaddress
+import re
 import ssl
 from contextlib import suppress
 
@@ -51,7 +52,7 @@ def sign_in(client: IMAPClient, address: ImapAddress, secret: str, oauth: bool) 
         if isinstance(error.__context__, imaplib.IMAP4.abort) or "[UNAVAILABLE]" in said:
             raise imaplib.IMAP4.abort(said) from None
         raise SignInRefused(
-            f"{address.server} refused the sign-in ({said}). {_advice(address, oauth)}", "mail"
+            f"{address.server} refused the sign-in ({without_code(said)}). {_advice(address, oauth)}", "mail"
         ) from None
     if client.has_capability("ID"):  # Some servers open no folder for a client that has not named itself.
         with suppress(imaplib.IMAP4.error):
@@ -65,6 +66,11 @@ def quoted(text: str) -> str:
 def server_words(error: BaseException) -> str:
     first = error.args[0] if error.args else ""
     return " ".join((first.decode(errors="replace") if isinstance(first, bytes) else str(error)).split())
+
+
+def without_code(said: str) -> str:
+    """A response code such as [AUTHENTICATIONFAILED] is for programs. It stays if the server says nothing else."""
+    return re.sub(r"^\[[A-Z-]+\] (?=\S)", "", said).removesuffix(".")
 
 
 def _advice(address: ImapAddress, oauth: bool) -> str:

@@ -41,6 +41,18 @@ _OF_A_PAGE = {
     r"download with no target holds it": "“download” holds it",
     r"(?<!\\)\[\[(.*?)\]\](?!\])": r"(\1)",
 }
+_QUOTED = r'"((?:[^"\\]|\\.)*)"'
+_FROM_A_PAGE = re.compile(r"^((?:\d+\. )?claimed by .*? on \S+ \(not you\), [\d-]+: )(.*)", re.MULTILINE)
+_OF_A_PASSAGE = {
+    r"(?<!\\)\[\[.*?(?<!\\)\]\] ?|(?<!\S)[#!] ": "",
+    rf"(?<!\\)\[[\w-]+ {_QUOTED}[^]=]*(?<= )={_QUOTED}(?:\\.|[^]\\])*\]?": r"\1: \2 ·",
+    rf"(?<!\\)\[[\w-]+ {_QUOTED}[^]]*? ((?:un)?checked)\b[^]]*\]": r"\1: \2 ·",
+    rf"(?<!\\)\[[\w-]+ {_QUOTED}(?:\\.|[^]\\])*\]?": r"\1 ·",
+    r"(?<!\\)\[(?:button )?((?:\\.|[^]\\])*)\]?": r"\1",
+    r"(?<!\\)\\n": " ",
+    r"\\(.)": r"\1",
+    r"[ ·]+$": "",
+}
 _OF_ASKING = {
     r"The user entered (.*), which you cannot see\. Gofer typed it in:": r"Gofer typed in what you entered: \1.",
     r"The user entered their": "You entered your",
@@ -69,6 +81,8 @@ def for_a_person(state: State, exchange: Exchange, text: str) -> str:
         return _reworded(with_controls_numbered(exchange, text), _OF_A_PAGE)
     of_mail = {"mail_read": _OF_MAIL, "mail_send": _OF_MAIL, "mail_wait": _OF_WAITING}.get(call.name, {})
     text = _reworded(text, _OF_MEMORY if call.kind == "memory" else of_mail | _OF_FILES)
+    if call.name == "recall":
+        text = _FROM_A_PAGE.sub(lambda line: line[1] + _reworded(line[2], _OF_A_PASSAGE), text)
     if call.name == "mail_search" and (first := re.search(r"^(\d+)\. \[m", text, re.MULTILINE)):
         return f"{text}\nTo open one, say “read mail {first[1]}”."
     if result and not result.ok:  # The lines after the first may list what the user has stored.

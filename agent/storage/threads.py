@@ -85,15 +85,16 @@ class Threads:
         return bool(await self._database.rows(sql, [thread, message]))
 
     async def endings(self) -> dict[str, dict[str, Any]]:
-        """The outcome and result of each thread's last turn that has ended."""
+        """The outcome, result and verdict of each thread's last turn that has ended."""
         rows = await self._database.rows(
             """SELECT id, json_extract(json, '$.outcome'), coalesce(json_extract(json, '$.result'),
-                CASE json_extract(json, '$.filed') WHEN 1 THEN 'filed' WHEN 0 THEN 'not_confirmed' END)
+                CASE json_extract(json, '$.filed') WHEN 1 THEN 'filed' WHEN 0 THEN 'not_confirmed' END),
+                json_extract(json, '$.verdict')
             FROM (SELECT id, (SELECT json FROM events INDEXED BY events_by_type
                 WHERE type = 'turn_ended' AND thread = threads.id ORDER BY seq DESC LIMIT 1) AS json FROM threads)
             WHERE json_valid(json)"""
         )
-        return {thread: {"outcome": outcome, "result": result} for thread, outcome, result in rows}
+        return {thread: dict(zip(("outcome", "result", "verdict"), rest, strict=True)) for thread, *rest in rows}
 
     async def with_open_turn(self) -> list[str]:
         return [thread for (thread,) in await self._database.rows("SELECT id FROM threads WHERE turn_open")]

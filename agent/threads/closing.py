@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from urllib.parse import urlsplit
 
-from gofer.agent.events import Approval, Receipt, Result
+from gofer.agent.events import Approval, Receipt, Result, Verdict
 from gofer.agent.threads import deeds
 from gofer.agent.threads.parts import Sent, Withheld
 from gofer.agent.threads.state import State
@@ -52,6 +52,11 @@ def result(state: State) -> Result:
     return "not_confirmed" if not filed(state) else "changed" if sent.is_change else "filed"
 
 
+def last_verdict(state: State) -> Verdict | None:
+    sent = deciding(state)
+    return verdict(sent.card, sent.receipt) if sent and sent.receipt and filed(state) else None
+
+
 def changes(state: State) -> list[str]:
     took = [each for each in state.sent_this_turn if not (each.receipt and each.receipt.undone)]
     return [*(_on_the_way(each) if led_to_more(state, each) else _change(each) for each in took), *_maybe_saved(state)]
@@ -94,7 +99,7 @@ def closing_line(state: State) -> str:
         what = f": {_what(sent)}." if len(done) == 1 else f" {counted(len(done), 'thing')}."
         head, done = f"Changed{what} {_evidence(sent.receipt)}", []
     else:
-        head = f"{verdict(sent.approval, sent.receipt)}. {_evidence(sent.receipt)}"
+        head = f"{verdict(sent.card, sent.receipt)}. {_evidence(sent.receipt)}"
     rest = [each for each in state.sent_this_turn if each is not sent or overruling]
     steps = [each for each in rest if each.more and each.receipt and not each.receipt.undone]
     entered = [each for each in rest if led_to_more(state, each)]
@@ -112,7 +117,7 @@ def closing_line(state: State) -> str:
     return "\n".join(lines)
 
 
-def verdict(approval: Approval | None, receipt: Receipt) -> str:
+def verdict(approval: Approval | None, receipt: Receipt) -> Verdict:
     """For a confirmed commit. To cancel or unsubscribe also destroys, so "Deleted" needs a row to have gone."""
     if approval and approval.level == "change":
         return "Changed"
@@ -152,7 +157,7 @@ def by_hand_line(write: Write) -> str:
 def _change(sent: Sent) -> str:
     receipt, what = sent.receipt, _what(sent)
     if receipt and sent.confirmed:
-        return f"{verdict(sent.approval, receipt)}: {what}." + f" {_evidence(receipt)}" * (not sent.is_change)
+        return f"{verdict(sent.card, receipt)}: {what}." + f" {_evidence(receipt)}" * (not sent.is_change)
     if sent.more:
         return f"Sent as a step on the way: {what}."
     return f"{'Refused by the site' if receipt and receipt.undone else 'Sent, not confirmed'}: {what}; {_why_not(sent)}"

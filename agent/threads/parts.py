@@ -73,6 +73,18 @@ class Sent:
     receipt: e.Receipt | None = None
     approval: e.Approval | None = None
     entered: dict[str, Step] = field(default_factory=dict)
+    follows: "Sent | None" = None
+    """The commit just before it, if the site asked more of that."""
+
+    @property
+    def card(self) -> e.Approval | None:
+        """The one that says what it does. A "Yes" to the site's question does what was asked about."""
+        own, earlier = self.approval, self.follows
+        if not (own and earlier and earlier.receipt) or own.harm or self.is_change:
+            return own
+        in_question = bool(earlier.receipt.text) and earlier.receipt.text in own.sentence
+        is_answer = in_question or not (own.old or own.files)
+        return card if is_answer and (card := earlier.card) and card.harm == "destroys" else own
 
     @property
     def is_change(self) -> bool:

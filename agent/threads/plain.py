@@ -41,6 +41,12 @@ _REWORDED = {
     r"It is damaged \(\w+: .*\)\.": "It is damaged.",
     r"^A fault in Gofer: .*": FAULT,
 }
+_OF_THE_TERMINAL = {
+    r" \((?:GOFER_\w+|--[a-z-]+|HTTP \d+)\)": "",
+    r"(?<= \()HTTP \d+: ": "it said: ",
+    r"; set \w+_KEY(?=\.)|, or with `gofer [^`]+`(?: or GOFER_\w+)?": "",
+    r"with `gofer setup`, or under Settings": "in the model's settings",
+}
 
 
 def plain(text: str) -> str:
@@ -64,6 +70,13 @@ def _answer(found: re.Match[str]) -> str:
     status = int(found[1])
     usual = f"failed with error {status}" if status >= 500 else "turned it down"
     return "wants" if found[0].endswith("wants") else _ANSWERS.get(status, usual)
+
+
+def for_the_phone(text: str) -> str:
+    """Without the settings, flags and codes that help at a terminal. The app's `forPhone` does the same."""
+    for pattern, words in _OF_THE_TERMINAL.items():
+        text = re.sub(pattern, words, text)
+    return text
 
 
 def without_mail_ids(text: str) -> str:

@@ -197,6 +197,7 @@ class State:
                     self.withheld = self.withheld[:-1] if event.reads else self.withheld
             case e.Sending():
                 sent, self.approved = Sent(event, approval=self.approved), None
+                sent.follows = next((each for each in self.sent_this_turn[-1:] if each.more), None)
                 self.sent.append(sent)
                 sent.entered, self.entered = self.entered, self.entered if sent.is_attachment else {}
                 self.sent_this_turn += [sent] * self.open

@@ -102,6 +102,7 @@ def ending(state: State, outcome: Outcome, text: str, cause: Cause | None = None
         cause=cause,
         filed=closing.filed(state),
         result=closing.result(state),
+        verdict=closing.last_verdict(state),
         changes=closing.changes(state),
     )
 

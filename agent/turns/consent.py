@@ -7,6 +7,7 @@ from typing import Literal
 
 from gofer.agent.events import Approval, Decided, Question, Receipt, Sending
 from gofer.agent.storage.record import Blob
+from gofer.agent.threads.closing import verdict
 from gofer.agent.threads.parts import Sent
 from gofer.agent.threads.plain import plain
 from gofer.agent.threads.state import State
@@ -109,12 +110,13 @@ class ThreadUser:
 
     async def sent(self, reply: SiteReply) -> None:
         blobs = [Blob(reply.picture, lasting=True)] if reply.picture else []
+        sent = self._thread.state.sent[-1]
         receipt = Receipt(
             url=reply.url,
             status=reply.status,
             text=reply.text,
             confirmed=reply.confirmed,
-            approval=self._thread.state.sent[-1].sending.approval,
+            approval=sent.sending.approval,
             why=plain(reply.why),
             spent=reply.spent,
             undone=reply.undone,
@@ -123,6 +125,8 @@ class ThreadUser:
             stayed=reply.stayed,
             picture=blobs[0].hash if blobs else None,
         )
+        if receipt.confirmed:
+            receipt = receipt.model_copy(update={"verdict": verdict(sent.card, receipt)})
         await self._thread.emit(receipt, blobs=blobs)
 
     async def ask(self, question: Question) -> None:

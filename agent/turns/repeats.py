@@ -89,7 +89,8 @@ def warning_of_hand(state: State, commit: Commit) -> str | None:
 
 
 async def warning(home: Home, earlier: Sent) -> str:
-    when = f"{datetime.fromisoformat(earlier.sending.at).astimezone(await home.zone()):%Y-%m-%d at %H:%M}"
+    at = datetime.fromisoformat(earlier.sending.at).astimezone(await home.zone())
+    when = f"{at:%A} {at.day} {at:%B %Y at %H:%M}"
     if is_mail_server(earlier.sending.url):
         fate = "It may have gone through." if earlier.unknown else "The mail server took it."
         refused = not (earlier.unknown or earlier.confirmed)

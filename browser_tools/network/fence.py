@@ -85,12 +85,12 @@ class Fence:
         if not _lists(self.named, place):
             return (
                 f"Gofer did not open {place}: it is a private address that the user has not named. "
-                f"The user can allow it by typing {place} in a message, or with GOFER_ALLOW_HOSTS."
+                f"The user can allow it by typing {place} in a message, or with the setting GOFER_ALLOW_HOSTS."
             )
         if place.host in self._seen_public:
             return (
                 f"Gofer did not open {place}: it was a public host and now points to the private address {address}. "
-                "If that is as it should be, the user can add it to GOFER_ALLOW_HOSTS."
+                "If that is as it should be, the user can add it to the setting GOFER_ALLOW_HOSTS."
             )
         return None
 

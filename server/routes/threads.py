@@ -6,7 +6,7 @@ from fastapi import APIRouter, Query, Request
 from fastapi.responses import PlainTextResponse
 from pydantic import BaseModel
 
-from gofer.agent.events import Event, Outcome, Result
+from gofer.agent.events import Event, Outcome, Result, Verdict
 from gofer.agent.storage.threads import Unseen
 from gofer.agent.threads.log import prompt_of
 from gofer.agent.threads.parts import Fact
@@ -38,8 +38,9 @@ class Listed(BaseModel):
     usd: float
     sealed: bool
     outcome: Outcome | None = None
-    """Of the last turn that has ended, as is `result`."""
+    """Of the last turn that has ended, as are `result` and `verdict`."""
     result: Result | None = None
+    verdict: Verdict | None = None
 
 
 class WorkingState(BaseModel):

@@ -104,5 +104,5 @@ def _card(approval: e.Approval) -> str:
 
 def _receipt_title(receipt: e.Receipt, card: e.Approval | None) -> str:
     if receipt.confirmed:
-        return verdict(card, receipt)
+        return receipt.verdict or verdict(card, receipt)
     return "The site asks for more" if receipt.more else "Not confirmed"

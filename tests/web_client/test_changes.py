@@ -100,6 +100,11 @@ def test_like_deletions_share_one_card(phone, replies, site, model):
     expect(phone.log.locator(".receipt")).to_contain_text(["Old receipts", "Holiday plan"])
     expect(phone.log.locator("details .card")).to_have_count(1)
     assert len(site.posts) == 2
+    expect(closing := phone.log.locator(".closing.filed")).to_have_text(re.compile("Deleted|Done"))
+    word, thread = closing.inner_text(), phone.thread
+    expect(phone.log.locator(".receipt h2").last).to_have_text(word)
+    phone.link("Threads").tap()
+    expect(phone.page.locator(f'#main a[href="#/t/{thread}"] small')).to_have_text(re.compile(f"^{word} · "))
 
 
 def test_the_sites_own_question_gets_no_second_card_and_no_warning(phone, replies, site, model):
@@ -107,11 +112,12 @@ def test_the_sites_own_question_gets_no_second_card_and_no_warning(phone, replie
     replies(act(("goto", f"{site.url}/account"), ("click", "Delete account")), act(("click", "Yes")), "Closed.")
     phone.say(f"delete my account at {site.url}")
     phone.button("Approve deletion").tap()
-    expect(phone.log.locator(".closing.filed")).to_have_text("Filed")
+    expect(phone.log.locator(".closing.filed")).to_have_text("Done")
+    expect(phone.log.locator(".receipt h2")).to_have_text("Done")
     phone.sees("The site asks for more")
     expect(phone.log.locator("details .card")).to_have_count(1)
     expect(phone.log.locator(".warning")).to_have_count(0)
-    assert "Not confirmed" not in exported(phone)
+    assert not re.search("Not confirmed|Filed", exported(phone))
 
 
 def test_a_card_names_a_destination_on_another_origin_and_keeps_the_pages_words_text(phone, replies, site):

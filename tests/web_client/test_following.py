@@ -130,7 +130,7 @@ def test_a_messenger_is_tried_kept_secret_and_tells_private_words_only_if_asked(
     expect(phone.button("JSON")).to_contain_text("did not take the last message")
     phone.button("JSON").tap()
     phone.in_sheet("Remove").tap()
-    phone.sees("Remove it?")
+    phone.sees("No more notifications go there.")
     phone.in_sheet("Remove").tap()
     expect(phone.button("JSON")).to_have_count(0)
 

@@ -39,7 +39,7 @@ def test_a_mailbox_with_its_own_certificate_is_let_send_and_the_card_shows_the_w
             expect(card).to_contain_text(words)
         expect(card.get_by_role("checkbox")).to_have_count(0)
         phone.button("Approve").tap()
-        expect(page.locator(".receipt header")).to_have_text("SentTo rui@example.test")
+        expect(page.locator(".receipt header")).to_have_text("Filed · Mail sentTo rui@example.test")
         expect(page.get_by_text("250 Queued as Q1")).to_be_hidden()
         page.get_by_text("Your mail server took it").tap()
         phone.sees("250 Queued as Q1")

@@ -6,8 +6,11 @@ import pytest
 from playwright.sync_api import expect
 
 from gofer.agent.events import Approval, TurnEnded
+from gofer.agent.llm.types import SETUP
+from gofer.agent.settings import Settings
+from gofer.agent.turns.guards import out_of_time
 from gofer.server.endings import ending_lines
-from tests.support.model import Refusal
+from tests.support.model import Refusal, call
 from tests.support.server import serving, wait_for
 from tests.web_client.phone import unique
 
@@ -16,7 +19,7 @@ def test_the_list_tells_how_a_thread_ended_and_keeps_its_search_and_drafts(phone
     word = unique("w")
     replies(Refusal(401, {"message": "Incorrect API key"}))
     phone.say(f"Café {word}")
-    phone.sees("Failed")
+    phone.sees("refused the API key, or wants one. Correct that in the model's settings.")
     gofer.api.patch(f"/api/threads/{phone.thread}", json={"title": f"Renamed {word}"})
     expect(phone.page.get_by_role("heading", name=f"Renamed {word}")).to_be_visible()
     phone.go("new")
@@ -32,6 +35,18 @@ def test_the_list_tells_how_a_thread_ended_and_keeps_its_search_and_drafts(phone
     phone.sees("See why")
     phone.page.go_back()
     expect(search).to_have_value(f"cafe {word}")
+
+
+def test_the_list_keeps_its_place_by_either_way_back(phone):
+    row = {"updated_at": "2020-01-01T00:00:00Z", "outcome": "done"}
+    listed = [row | {"id": f"listed{number}", "title": f"Errand {number}."} for number in range(40)]
+    phone.page.route("**/api/threads", lambda route: route.fulfill(json=listed))
+    phone.link("Threads").tap()
+    for back in (phone.page.go_back, phone.link("Threads").tap):
+        phone.link("Errand 30.").tap()
+        expect(phone.box).to_be_visible()
+        back()
+        expect(phone.link("Errand 30.")).to_be_in_viewport()
 
 
 def test_a_turn_shows_its_cost_and_a_late_message_is_marked_as_read(phone):
@@ -112,6 +127,31 @@ def test_a_failed_step_loses_what_is_meant_for_the_model_and_keeps_the_pages_wor
         'It says "Unknown. Ask the user admin".': 'It says "Unknown. Ask the user admin".',
     }
     assert phone.page.evaluate(reasons, list(told)) == list(told.values())
+
+
+def test_what_helps_at_a_terminal_reaches_neither_the_screen_nor_a_notification(phone):
+    told = {
+        out_of_time(Settings(max_minutes=3)): "the cap of 3 minutes of work for one turn was reached",
+        "The model m is busy (HTTP 429: Later).": "The model m is busy (it said: Later).",
+        f"No key is set; set A_API_KEY. {SETUP}": "No key is set. Correct that in the model's settings.",
+        "Choose one under Settings, or with `gofer setup` or GOFER_MODEL.": "Choose one under Settings.",
+        "Add it to the mailbox (--certificate).": "Add it to the mailbox.",
+        "Add it to the setting GOFER_ALLOW_HOSTS.": "Add it to the setting GOFER_ALLOW_HOSTS.",
+    }
+    on_screen = phone.page.evaluate("async texts => texts.map((await import('/app/dom.js')).sentence)", list(told))
+    assert on_screen == [ending_lines(TurnEnded(outcome="failed", text=text))[0] for text in told] == [*told.values()]
+
+
+def test_the_record_keeps_ids_behind_a_fold(phone, replies):
+    replies(call("remember", text=f"The heron is called {unique('h')}"), "Noted.")
+    phone.say("Keep the heron's name")
+    phone.sees("Noted.")
+    phone.go(f"t/{phone.thread}/record")
+    phone.page.locator(".event > summary", has_text="It worked").tap()
+    expect(fold := phone.page.get_by_text("As the model was given it")).to_be_visible()
+    assert "Remembered as m" not in phone.page.inner_text("#main")
+    fold.tap()
+    phone.sees("Remembered as m")
 
 
 def test_on_the_home_screen_a_file_opens_inside_the_app(new_phone, gofer):

@@ -1,5 +1,6 @@
 // Building elements. Text only ever enters the page as text nodes and attribute values.
 
+import { forPhone } from "./format.js";
 import { icon } from "./icons.js";
 
 /** @typedef {Node | string | false | null | undefined} Child */
@@ -95,7 +96,7 @@ export function toast(message, action) {
 }
 
 /** @param {unknown} error */
-export const sentence = (error) => (error instanceof Error ? error.message : String(error));
+export const sentence = (error) => forPhone(error instanceof Error ? error.message : String(error));
 
 /** The server's sentences put a command between backticks. @param {string} text */
 export const withCode = (text) => text.split(/`([^`\n]+)`/).map((part, at) => (at % 2 ? h("code", {}, part) : part));

@@ -67,3 +67,11 @@ export function shorten(text, length) {
 
 /** @param {(string | number | false | null | undefined)[]} parts */
 export const dotted = (...parts) => parts.filter(Boolean).join(" · ");
+
+/** A failure without the settings, flags and codes that help at a terminal. @param {string} text */
+export const forPhone = (text) =>
+  text
+    .replace(/ \((?:GOFER_\w+|--[a-z-]+|HTTP \d+)\)/g, "")
+    .replace(/ \(HTTP \d+: /g, " (it said: ")
+    .replace(/; set \w+_KEY(?=\.)|, or with `gofer [^`]+`(?: or GOFER_\w+)?/g, "")
+    .replaceAll("with `gofer setup`, or under Settings", "in the model's settings");

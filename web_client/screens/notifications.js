@@ -103,7 +103,7 @@ function addMessenger() {
 /** @param {Messenger} messenger */
 function showMessenger({ id, service, fixed }) {
   const test = () => api("POST", path`/messengers/${id}/test`, undefined, 60_000).then(() => toast("It took the message."));
-  const remove = () => confirmDelete("Remove it?", "No more notifications go there.", "Remove", path`/messengers/${id}`);
+  const remove = () => confirmDelete(`Remove ${service ?? "this service"}?`, "No more notifications go there.", "Remove", path`/messengers/${id}`);
   return sheet(service ?? "Service", (done) => [
     group("", [
       row({ icon: "bell", title: "Send a trial message", to: () => (done(), test()) }),

@@ -2,9 +2,9 @@
 
 import { api, path } from "../app/api.js";
 import { button, fill, h, toast } from "../app/dom.js";
-import { count, day, dotted, duration, money, shorten } from "../app/format.js";
+import { count, day, dotted, duration, forPhone, money, shorten } from "../app/format.js";
 import { threadLink } from "../app/place.js";
-import { callLines, stepLine } from "../thread/words.js";
+import { answerText, callLines, reason, stepLine } from "../thread/words.js";
 import { bar, folded, loading, nothing, screen } from "./kit.js";
 
 const PAGE = 60;
@@ -88,6 +88,13 @@ function gist(event) {
       return callLines(event)[0];
     case "step":
       return stepLine(event);
+    case "tool_result":
+      return event.ok ? "It worked" : event.kind === "steps" ? "It did not finish" : reason(event.text.split("\n")[0]);
+    case "answer":
+      return answerText(event);
+    case "notice":
+    case "turn_ended":
+      return forPhone(event.text);
     case "looked":
       return event.url;
     case "noted":
@@ -105,21 +112,24 @@ function entry(thread, event, wanted = false) {
   const stamp = h("small", {}, dotted(KINDS[event.type] ?? event.type, time, event.version && `v${event.version}`));
   const summary = h("summary", "row", h("span", {}, stamp, h("span", { dir: "auto" }, shorten(gist(event), 140))));
   const element = h("details", { className: wanted ? "event wanted" : "event", open: wanted }, summary);
-  element.ontoggle = () => element.children.length > 1 || element.append(whole(thread, event));
+  element.ontoggle = () => element.children.length > 1 || element.append(whole(thread, event, wanted));
   return element;
 }
 
-/** @param {string} thread @param {Stored} event */
-function whole(thread, event) {
+/** @param {string} thread @param {Stored} event @param {boolean} wanted */
+function whole(thread, event, wanted) {
   const { text, prompt, ...fields } = /** @type {Stored & {text?: string, prompt?: unknown}} */ (event);
+  const exact = text && text !== gist(event) && h("p", { className: "text", dir: "auto" }, text);
+  const isForModel = ["step", "tool_result", "looked"].includes(event.type);
   const holder = h("div", "stack");
   const showPrompt = async () =>
     fill(holder, h("pre", { dir: "auto" }, await api("GET", path`/threads/${thread}/prompts/${event.seq}`)));
   return h(
     "div",
     "stack",
-    event.type === "step" && text && h("p", { dir: "auto" }, gist(event)),
-    h("p", { className: "text", dir: "auto" }, text || gist(event)),
+    h("p", { className: "text", dir: "auto" }, gist(event)),
+    event.type === "step" && !event.ok && h("p", { dir: "auto" }, reason(event.text)),
+    exact && Object.assign(folded(isForModel ? "As the model was given it" : "With its technical details", exact), { open: wanted && isForModel }),
     event.type === "model_call" && fill(holder, button("button", showPrompt, "Show the exact prompt")),
     folded("As it is stored", h("pre", {}, JSON.stringify(fields, null, 1))),
   );

@@ -63,7 +63,8 @@ export const restore = ({ id }) => api("POST", path`/memory/forgotten/${id}/rest
 /** @param {Remembered} item @param {() => void} done @param {() => unknown} restored */
 export function forgetRow(item, done, restored) {
   const [title, question] = item.due ? ["Cancel it", "Cancel this?"] : ["Forget", "Forget this?"];
-  const consequence = `“${titleOf(item)}” is no longer used. For 30 days you can bring it back, under Recently removed.`;
+  const fate = { task: "will not be run", reminder: "will not come up" }[item.kind] ?? "is no longer used";
+  const consequence = `“${titleOf(item)}” ${fate}. For 30 days you can bring it back, under Recently removed.`;
   const undo = async () => {
     await restore(item);
     toast("It is back.");

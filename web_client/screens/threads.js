@@ -13,10 +13,10 @@ const REFRESH_MS = 10_000;
 const OUTCOMES = { done: "", stopped: "Stopped", stuck: "Stuck", failed: "Failed", interrupted: "Interrupted" };
 const RESULTS = { filed: "Filed", changed: "Changed", not_confirmed: "Not confirmed", maybe_saved: "May have been saved", nothing: "" };
 
-/** @typedef {ThreadSummary & {passage?: string, news?: boolean, outcome?: keyof typeof OUTCOMES | null, result?: Result | null}} Listed */
+/** @typedef {ThreadSummary & {passage?: string, news?: boolean, outcome?: keyof typeof OUTCOMES | null, result?: Result | null, verdict?: Verdict | null}} Listed */
 
 /** The search and the place in the list, for when the user comes back to it. */
-let left = { depth: -1, words: "", top: 0 };
+let left = { depth: -1, words: "", top: 0, to: "" };
 
 /** @type {[import("../app/icons.js").IconName, string, string][]} */
 const TABS = [
@@ -30,7 +30,11 @@ const TABS = [
 /** @param {Visit} visit */
 export function open({ signal }) {
   // A step back finds the entry of the history as it was left. A new visit has no mark.
-  const place = (left = history.state?.listed && left.depth === history.state.depth ? left : { depth: history.state?.depth, words: "", top: 0 });
+  const { listed, depth } = history.state ?? {};
+  // A thread's own button for the list is a step forward, and on a Home Screen the only way back.
+  const isReturn = listed ? depth === left.depth : depth === left.depth + 2 && left.to.startsWith("#/t/");
+  const place = (left = isReturn ? { ...left, depth } : { depth, words: "", top: 0, to: "" });
+  signal.addEventListener("abort", () => (place.to = location.hash));
   history.replaceState({ ...history.state, listed: true }, "");
   const list = threadList(signal, place.words);
   const box = searchBox("Search threads", (words) => list.search((place.words = words)));
@@ -40,7 +44,7 @@ export function open({ signal }) {
   const drawn = new MutationObserver(() => {
     drawn.disconnect();
     scroller.scrollTop = place.top;
-    scroller.onscroll = () => signal.aborted || (place.top = scroller.scrollTop);
+    scroller.onscroll = scroller.onclick = () => void (signal.aborted || (place.top = scroller.scrollTop));
   });
   drawn.observe(list, { childList: true });
   return element;
@@ -112,9 +116,9 @@ function draftRows(known) {
 }
 
 /** @param {Listed} thread */
-function threadRow({ id, title, sealed, usd, updated_at, open, waiting, reminder, news, passage, outcome, result }) {
+function threadRow({ id, title, sealed, usd, updated_at, open, waiting, reminder, news, passage, outcome, result, verdict }) {
   const badge = waiting ? "Needs you" : news ? "News" : reminder ? "Reminder" : isHeldBack(id) && "Not sent";
-  const ending = !open && outcome && (dotted(OUTCOMES[outcome], result && RESULTS[result]) || "Done");
+  const ending = !open && outcome && (dotted(OUTCOMES[outcome], verdict || (result && RESULTS[result])) || "Done");
   const amiss = ending && (!["done", "stopped"].includes(outcome) || result === "not_confirmed" || result === "maybe_saved");
   const state = badge ? h("b", "badge", badge) : open ? h("i", "pulse") : amiss ? icon("alert") : sealed && icon("lock");
   const detail =

@@ -39,7 +39,7 @@ export const enteredOnTheWay = (changes, commits) =>
   commitsOf(changes, commits).flatMap((commit, at) => (commit && changes[at].startsWith("Entered on the way") ? [commit] : []));
 
 /** @param {Stored<"turn_ended">} event @param {Commit[]} commits @param {string} answer @returns {Ending} */
-export function closingOf({ outcome, text, filed, result: stated, changes = [] }, commits, answer) {
+export function closingOf({ outcome, text, filed, result: stated, verdict, changes = [] }, commits, answer) {
   const result = stated ?? (filed ? "filed" : filed === false ? "not_confirmed" : "nothing");
   const took = commitsOf(changes, commits);
   const untold = changes.filter((_, at) => !(took[at]?.listed || took[at]?.receipt));
@@ -60,7 +60,7 @@ export function closingOf({ outcome, text, filed, result: stated, changes = [] }
 
   const last = commits.findLast(({ sent }) => sent);
   const why = last && (last.receipt?.why ?? NO_REPLY);
-  let first = (result === "filed" && head?.match(/^(Deleted|Done)\b/)?.[0]) || SHORT[result];
+  let first = verdict || SHORT[result];
   if (result === "not_confirmed") first = head ?? (why ? `${first}: ${why}` : first);
   if (result === "not_confirmed" && why && answer.includes(`not confirmed: ${why}`)) first = "";
   const doubts = untold.some(isDoubt) || commits.some((commit) => commit.listed && isTrouble(commit));

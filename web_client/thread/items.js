@@ -1,7 +1,7 @@
 // How each item of the timeline looks.
 
 import { button, h, withCode } from "../app/dom.js";
-import { count, dotted, hostOf, money } from "../app/format.js";
+import { count, dotted, forPhone, hostOf, money } from "../app/format.js";
 import { icon } from "../app/icons.js";
 import { threadLink } from "../app/place.js";
 import { bubble, HAND_BACK } from "./bubble.js";
@@ -58,7 +58,7 @@ export function render(item, actions) {
       );
     case "notice":
       if (event.kind === "watch") return h("p", "warning", icon("alert"), event.text);
-      return h("p", "note", event.text);
+      return h("p", "note", forPhone(event.text));
     case "turn_ended":
       return ending(event, item, actions);
     default:
@@ -127,13 +127,15 @@ function ending({ outcome, cause, seq }, item, { thread, say }) {
     return h("div", "answer", line, ...lastLines(item));
   }
   const record = h("a", { className: "button", href: threadLink(thread, "record", seq) }, "See why");
+  const isCapped = outcome === "stuck" && /^.*\(GOFER_MAX_/.test(text);
   return h(
     "section",
     "card ending",
-    h("p", "eyebrow", icon("alert"), dotted(ENDINGS[outcome], cause && CAUSES[cause])),
-    h("p", { className: "text sentence", dir: "auto" }, ...withCode(text.replace(`${ENDINGS[outcome]}: `, "").replace(STEP_LOG, ""))),
+    h("p", "eyebrow", icon("alert"), dotted(ENDINGS[outcome], isCapped ? "at a limit" : cause && CAUSES[cause])),
+    h("p", { className: "text sentence", dir: "auto" }, ...withCode(forPhone(text).replace(`${ENDINGS[outcome]}: `, "").replace(STEP_LOG, ""))),
     ...lastLines(item),
     resume && h("div", "pair", record, resume),
     resume && outcome === "failed" && cause === "model" && modelLink("Check the model's settings"),
+    resume && isCapped && modelLink("Change the limits"),
   );
 }

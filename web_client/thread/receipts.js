@@ -24,17 +24,16 @@ const STATES = {
 };
 
 /** @param {Stored<"receipt">} receipt @param {Stored<"approval"> | undefined} approval @param {string} thread */
-export function receiptCard({ confirmed, more, why, text, evidence, url, picture: digest, seq }, approval, thread) {
+export function receiptCard({ confirmed, more, why, text, evidence, verdict, url, picture: digest, seq }, approval, thread) {
   if (more) return h("p", "note", icon("next"), h("span", {}, "The site asks for more", text && `: “${shorten(text, 160)}”`));
   /** @param {string} label @param {(string | number)[]} rest */
   const caseLink = (label, ...rest) => h("a", { className: "button", href: threadLink(thread, "cases", ...rest) }, label);
-  const done = !approval ? "Confirmed" : approval.level === "change" ? "Changed" : "Filed";
-  const deleted = done === "Filed" && approval?.harm === "destroys" && "Deleted";
-  const mailed = done === "Changed" ? "Saved as a draft" : "Sent";
+  const done = verdict ?? (!approval ? "Confirmed" : approval.level === "change" ? "Changed" : "Filed");
+  const mailed = isMail(url) && (done === "Changed" ? "Draft saved" : "Mail sent");
   const title = h(
     "div",
     {},
-    h("h2", {}, icon(confirmed ? "check" : "alert"), confirmed ? (isMail(url) && mailed) || deleted || done : "Not confirmed"),
+    h("h2", {}, icon(confirmed ? "check" : "alert"), confirmed ? dotted(done, mailed) : "Not confirmed"),
     words("muted", whereTo(url, approval)),
     words("muted", shorten(approval?.about ?? "", 120)),
   );
@@ -45,7 +44,7 @@ export function receiptCard({ confirmed, more, why, text, evidence, url, picture
     ...(confirmed && isMail(url)
       ? [mailServerFold(url, text)]
       : [words("sentence", !confirmed ? why : evidence && EVIDENCE[evidence]), text && quotation(text)]),
-    done === "Filed" && confirmed && !deleted && h("div", "pair", caseLink("Follow it up", seq, "follow"), caseLink("Open the case", seq)),
+    done === "Filed" && confirmed && h("div", "pair", caseLink("Follow it up", seq, "follow"), caseLink("Open the case", seq)),
   );
 }
 

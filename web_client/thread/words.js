@@ -1,6 +1,6 @@
 // Tool calls and steps as short lines that a person would say.
 
-import { shorten } from "../app/format.js";
+import { forPhone, shorten } from "../app/format.js";
 
 /** @param {unknown} value */
 const quoted = (value) => `“${shorten(String(value ?? ""), 60)}”`;
@@ -76,13 +76,13 @@ const ADVICE = /[;.] [^.;:"“]*\b(?:the user|refs?|the target|goto|dialog step|
 
 /** Why a step or call failed, for a person. @param {string} text */
 export const reason = (text) =>
-  withoutRefs(text)
-    .replace(/ \(HTTP \d+\)|, HTTP \d+(?=\))/g, "")
+  forPhone(withoutRefs(text))
+    .replace(/, HTTP \d+(?=\))/g, "")
     .replace(ADVICE, "");
 
 /** What plain commands answer keeps a mail's id for scripts, and names near controls by ref. @param {Stored<"answer">} answer */
 export const answerText = ({ text, cause }) =>
-  text.replace(/^(\d+\. )\[m[a-z2-7]{9}\] /gm, "$1").replace(/The nearest: .*/, (near) => (cause ? withoutRefs(near) : near));
+  (cause ? forPhone(text).replace(/The nearest: .*/, withoutRefs) : text).replace(/^(\d+\. )\[m[a-z2-7]{9}\] /gm, "$1");
 
 /** @param {Stored<"step">} event */
 export function stepLine(event) {

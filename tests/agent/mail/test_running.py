@@ -62,7 +62,7 @@ def test_the_command_warns_of_a_new_mailbox_that_fails_and_keeps_an_old_one_that
 
 def test_a_phone_adds_a_mailbox_only_if_the_sign_in_works(gofer, user):
     refused = gofer.api.post("/api/mailboxes", json={"address": user.url, "password": "mistyped"})
-    assert refused.status_code == 400 and "refused the sign-in" in refused.json()["error"]
+    assert refused.status_code == 400 and "refused the sign-in (Authentication failed)." in refused.json()["error"]
     assert gofer.api.get("/api/mailboxes").json() == []
     added = gofer.api.post("/api/mailboxes", json={"address": user.url, "password": user.password})
     listed = gofer.api.get("/api/mailboxes")

@@ -4,10 +4,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gofer.agent.events import Approval, Receipt, Stepped
+from gofer.agent.cases.case import case_of
+from gofer.agent.events import Approval, Receipt, Sending, Stepped, ToolCall
+from gofer.agent.plain_commands.wording import for_a_person
 from gofer.agent.threads import deeds
 from gofer.agent.threads.closing import verdict
+from gofer.agent.threads.parts import Exchange, Sent
 from gofer.agent.threads.plain import plain, without_mail_ids
+from gofer.agent.threads.state import State
 from gofer.browser_tools.commits.action import Action
 from gofer.browser_tools.commits.card import wording
 from gofer.browser_tools.host import UserRefused
@@ -69,3 +73,46 @@ def test_what_a_page_said_is_not_reworded(said):
 
 def test_a_mails_id_goes_and_its_number_stays():
     assert without_mail_ids("1. [m4byutlz4r] Bills [maintained] here") == "1. Bills [maintained] here"
+
+
+@pytest.mark.parametrize(
+    ("passage", "words"),
+    [
+        (
+            '[[Airline | http://a.example/]] # Claim [text "Member" ="LK2"] [file "Ticket"] [button Send claim]',
+            "Claim Member: LK2 · Ticket · Send claim",
+        ),
+        ('[select "Cabin" ="Economy" or First|Business;] [Help]', "Cabin: Economy · Help"),
+        ('[checkbox "Insure" checked] [text "Town" hint="Porto"]', "Insure: checked · Town"),
+        (r'Bay \[17\], order #4 [text "Note" ="a \"b\""]', 'Bay [17], order #4 Note: a "b"'),
+    ],
+)
+def test_with_no_model_a_recalled_page_has_no_notation(passage, words):
+    claimed = "claimed by Airline on a.example (not {}), 2026-01-02: "
+    text = f"{claimed.format('the user')}{passage}\nthe user said, 2026-01-02: [a] # b"
+    exchange = Exchange(ToolCall(name="recall", arguments={}, kind="memory"), 1)
+    assert for_a_person(State(), exchange, text) == f"{claimed.format('you')}{words}\nyou said, 2026-01-02: [a] # b"
+
+
+@pytest.mark.parametrize(
+    ("second", "word"),
+    [
+        ({}, "Done"),
+        ({"old": {"Type DELETE": ""}, "sentence": "Are you sure? Type DELETE"}, "Done"),
+        ({"old": {"Member": ""}}, "Filed"),
+    ],
+)
+def test_only_an_answer_to_the_sites_question_takes_the_word_of_the_deletion(second, word):
+    card, sending = (
+        {"id": "a", "url": "", "fields": {}, "files": []},
+        Sending(approval="a", url="", action="", fingerprint=""),
+    )
+    question = Receipt(url="", status=None, text="Are you sure?", confirmed=False, more=True)
+    first = Sent(sending, question, Approval(**card, harm="destroys", control="Delete"))
+    receipt = Receipt(url="", status=200, text="Thank you.", confirmed=True)
+    assert verdict(Sent(sending, receipt, Approval(**card | second), follows=first).card, receipt) == word
+
+
+def test_a_case_on_a_page_with_no_title_is_named_in_words():
+    sending = Sending(approval="a", url="https://a.example/", action='click "Send"', fingerprint="")
+    assert case_of("t", sending, None, None, [], [], None).title == 'Press "Send"'
