@@ -239,6 +239,8 @@ def test_a_reminder_shows_on_every_screen_and_in_the_list_until_it_is_seen(phone
         thread.run("remind me")
         return text
 
+    for left in gofer.api.get("/api/unseen-reminders").json():  # By other tests on the shared server.
+        gofer.api.post(f"/api/threads/{left['thread']}/seen", json={"seq": left["seq"]}).raise_for_status()
     phone.go("settings")
     strip, thread = phone.page.locator("#reminder"), gofer.thread()
     text = remind(thread)
