@@ -101,6 +101,8 @@ async def weigh(
         return verdict
     if not plain and (shown := await read_back()):
         return shown
+    if tab.navigating:  # Its next page may be held until this receipt is made.
+        return verdict
     with contextlib.suppress(Gone, Interrupted):
         later = replace(seen.page, after=await read_tab(tab))
         if later.news.keys() - seen.page.news.keys():
@@ -148,7 +150,7 @@ async def _read_back(sending: Sending, after: PageContent, session: Session, tab
     if risky or not url.startswith("http") or not (sent.changed or sent.removes or sent.control):
         return None
     with contextlib.suppress(TimeoutError, Error, Gone, Hung, Interrupted, GoferError):
-        _, place = await _hollow_list(tab)
+        place = 0 if tab.navigating else (await _hollow_list(tab))[1]
         async with session.spare_tab(tab) as spare, asyncio.timeout(_READ_BACK_S):
             if tab.sockets:
                 await spare.page.route_web_socket("**", lambda _: None)

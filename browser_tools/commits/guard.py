@@ -98,24 +98,7 @@ class Guard:
 
     async def attend(self, work: Coroutine[Any, Any, T]) -> T:
         """Run a step's work, and decide meanwhile on the writes that it sets off. A refusal ends the work."""
-        task, screen = asyncio.create_task(work), self.screen
-        try:
-            while True:
-                holding = asyncio.create_task(screen.holding.wait())
-                try:
-                    await asyncio.wait([task, holding], return_when=asyncio.FIRST_COMPLETED)
-                finally:
-                    holding.cancel()
-                if task.done() and (task.exception() or not screen.held):
-                    return task.result()
-                async with self._deciding:
-                    if not (task.done() and task.exception()):
-                        await self._decide_on_held()
-        finally:
-            if task.cancel():
-                await asyncio.wait([task])
-            if not task.cancelled():
-                task.exception()
+        return await self.screen.attending(work, self._decide_on_held, self._deciding)
 
     async def clear(self, tab: Tab, action: Action, again: Again | None = None) -> bool:
         """Call before an action. True if it is a commit that was approved; `again` has then read the page afresh."""
@@ -134,15 +117,17 @@ class Guard:
                 return True
             if action.kind != "other" or action.verb == "go to":
                 self._questioned = None
+            identity = self._identity if action.verb == "accept" else bare.identity
             if action.verb != "accept":
-                self._identity, self._picture = bare.identity, await screenshot_of(tab) if action.asks else None
+                self._picture = await screenshot_of(tab) if action.asks else None
                 unread = bool(site) and not (self.readings.last and self.readings.last.url == tab.page.url)
                 presses = action.is_press and (action.kind != "link" or unread)
                 if presses or covered or ruling in ("judge", "final"):
-                    await self.readings.read_before(tab, action)
+                    await screen.attending(self.readings.read_before(tab, action), self._decide_on_held)
             with self._asking():
-                commit = await self._weigh(facts, [], earlier.commit if earlier and covered else None)
+                commit = await self._weigh(facts, [], identity, earlier.commit if earlier and covered else None)
                 await self._decide_before(tab, action)
+                self._identity = identity
                 by = await self._approve(tab, commit) if commit else None
             if not commit or not by:
                 harmless = ruling in ("none", "judge")
@@ -183,12 +168,14 @@ class Guard:
 
         await self.clear(tab, action, again)
 
-    async def _weigh(self, facts: Facts, held: Sequence[Held], covered_by: Commit | None = None) -> Commit | None:
+    async def _weigh(
+        self, facts: Facts, held: Sequence[Held], identity: tuple[object, ...], covered_by: Commit | None = None
+    ) -> Commit | None:
         commit = await weighing.weigh(
             self.screen, self._host, facts, held, self.readings.current, covered_by, self.boxes
         )
         commit = commit and covering.with_rows_clicked(commit, self._rows, self._host.mask)
-        return replace(commit, covered=True) if commit and self._identity in self._together else commit
+        return replace(commit, covered=True) if commit and identity in self._together else commit
 
     async def _approve(self, tab: Tab, commit: Commit) -> Approver | None:
         async def picture() -> bytes | None:
@@ -216,17 +203,22 @@ class Guard:
             )
 
     async def _check_unchanged(self, tab: Tab, action: Action, again: Again | None, priced: bool) -> None:
-        # A held navigation would keep the page from answering.
-        for held in self.screen.take_held():
-            if held.write.is_suspect or held.write.navigates or self.screen.ruling(held) == "final":
-                self.screen.drop(held, told=True)
-            else:
-                self.screen.let_go(held, None)
-        shown = self.readings.current if priced else None
-        with contextlib.suppress(Gone, Interrupted):
+        async def clear_the_way() -> None:
+            for held in self.screen.take_held():
+                if held.write.is_suspect or held.write.navigates or self.screen.ruling(held) == "final":
+                    self.screen.drop(held, told=True)
+                else:
+                    self.screen.let_go(held, None)
+
+        async def read_again() -> Action:
             if not tab.question:
                 self.readings.last = await read_tab(tab)
-            now = await again() if again else action
+            return await again() if again else action
+
+        await clear_the_way()
+        shown = self.readings.current if priced else None
+        with contextlib.suppress(Gone, Interrupted):
+            now = await self.screen.attending(read_again(), clear_the_way)
             same_prices = not shown or _prices(shown) == _prices(self.readings.last)
             if now.identity == action.identity and list(now.files) == list(action.files) and same_prices:
                 return
@@ -265,7 +257,7 @@ class Guard:
         # A request that the page made twice, as at a double click, goes once. Files cannot be compared.
         once = [a for at, a in enumerate(held) if a.write.body is None or a.write not in [b.write for b in held[:at]]]
         facts = screen.facts()
-        commit = await self._weigh(facts, once)
+        commit = await self._weigh(facts, once, self._identity)
         part_of_it = commit is not None and commit.asked and self.sending is not None
         by = await self._approve(tab, commit) if commit and not part_of_it else None
         if commit and by:

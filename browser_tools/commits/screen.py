@@ -1,10 +1,13 @@
 """Each write that is about to leave a thread's pages is let go, held for the guard, or dropped. All are noted."""
 
 import asyncio
+import contextlib
 import re
 import time
 from collections import Counter, deque
+from collections.abc import Awaitable, Callable, Coroutine
 from dataclasses import dataclass, field
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 from gofer.browser_tools.chromium.interceptor import Intercepted, Interceptor, Sender
@@ -21,6 +24,8 @@ from gofer.browser_tools.tabs.senders import whose
 from gofer.browser_tools.tabs.session import Session
 from gofer.text import clip, digest, one_line
 from gofer.urls import origin_of, site_of
+
+T = TypeVar("T")
 
 SOON_S = 3.0
 """A request within this time of an action is taken to follow from it."""
@@ -192,6 +197,29 @@ class Screen:
         """When nobody can be asked."""
         cut_short = time.monotonic() < self._session.guarded_until or write.endpoint in self.refused
         return cut_short or ruling == "final" or (write.is_grave and not self.approved)
+
+    async def attending(
+        self, work: Coroutine[Any, Any, T], on_held: Callable[[], Awaitable[None]], lock: asyncio.Lock | None = None
+    ) -> T:
+        """A held navigation keeps its page from answering, so work that needs the page has `on_held` run beside it."""
+        task = asyncio.create_task(work)
+        try:
+            while True:
+                holding = asyncio.create_task(self.holding.wait())
+                try:
+                    await asyncio.wait([task, holding], return_when=asyncio.FIRST_COMPLETED)
+                finally:
+                    holding.cancel()
+                if task.done() and (task.exception() or not self.held):
+                    return task.result()
+                async with lock or contextlib.nullcontext():
+                    if not (task.done() and task.exception()):
+                        await on_held()
+        finally:
+            if task.cancel():
+                await asyncio.wait([task])
+            if not task.cancelled():
+                task.exception()
 
     def sort_again(self, can_ask: bool) -> None:
         for held in self.take_held():

@@ -516,3 +516,20 @@ async def test_back_reaches_the_page_that_a_commit_led_on_to(visitor, site):
     }
     await visitor.open("<form method=post action=/add><button>Save</button></form>")
     assert "Saved" in (await visitor.do(("click", "Save"), ("click", "Help"), ("back",))).page.text
+
+
+async def test_a_form_that_sends_itself_just_as_the_guard_reads_the_page_is_asked_about(visitor, site):
+    await visitor.open("<form method=post id=f><label>To <input name=to></label></form>")
+    await visitor.do(("fill", "To", "eva@example.test"))
+    page, guard = await visitor.session.page(), visitor.driver._guard
+
+    async def meanwhile(_):
+        if not visitor.host.approvals:
+            await page.evaluate("f.submit()")
+            await guard.screen.holding.wait()
+        return True
+
+    visitor.host.is_users_own = meanwhile
+    visitor.host.refuse()
+    assert "refused" in await visitor.fails(("press", "To", "Enter"))
+    assert site.writes == []

@@ -157,7 +157,7 @@ async def test_no_click_fires_after_stop(browser, site):
 
 
 async def test_an_answer_given_ahead_serves_only_while_nothing_has_happened(visitor, monkeypatch):
-    monkeypatch.setattr("gofer.browser_tools.tabs.document._FRESH_S", 600)
+    monkeypatch.setattr("gofer.browser_tools.tabs.document.FRESH_S", 600)
     await visitor.open("<p id=word>one</p>")
     tab = await visitor.session.tab()
     top = await tab.top()
