@@ -5,12 +5,13 @@ import base64
 import contextlib
 import time
 from dataclasses import dataclass, replace
+from itertools import chain, repeat
 
 from playwright.async_api import Error
 
 from gofer.browser_tools.commits.action import Field
 from gofer.browser_tools.commits.effects import lasting_effect, lasting_values
-from gofer.browser_tools.commits.own_row import lines_for
+from gofer.browser_tools.commits.own_row import lines_for, row_words
 from gofer.browser_tools.commits.receipt import (
     Aftermath,
     Submission,
@@ -35,7 +36,7 @@ from gofer.browser_tools.tabs.settle import LOADED_MS, settle
 from gofer.browser_tools.tabs.tab import Hung, Interrupted, Tab
 from gofer.errors import GoferError
 
-_READ_BACK_S = 20
+_READ_BACK_S = 40
 _RECORD_BYTES = 200_000
 _REST_S, _WORKER_REST_S = 0.4, 3
 
@@ -159,9 +160,7 @@ async def _read_back(sending: Sending, after: PageContent, session: Session, tab
             # What a worker is still doing cannot be seen, so such a page gets longer to come to rest.
             while time.monotonic() < changed_at + (_WORKER_REST_S if tab.has_workers else _REST_S):
                 calm = await settle(spare, 0, LOADED_MS)
-                if place:
-                    await _scroll_list(spare, place)
-                page = await read_tab(spare)
+                page = await _with_its_row(sent, spare, place)
                 if sent.changed and not sent.removes and (verdict := _shown_again(sending, page)):
                     return verdict
                 if (now := [line.prose for line in page.lines]) != last or calm.expecting:
@@ -170,12 +169,8 @@ async def _read_back(sending: Sending, after: PageContent, session: Session, tab
             # A page that is still loading lacks every row.
             if sent.removes and rows_are_gone(sent, await read_tab(spare)):
                 return Verdict("", evidence="gone")
-            if sent.removes:
-                return None
-            page = await _with_its_row(sent, spare)
-            if sent.changed and (verdict := _shown_again(sending, page)):
-                return verdict
-            if sending.commit.level == "change":
+            if sending.commit.level == "change" and not sent.removes:
+                page = await read_tab(spare)
                 return lasting_values(sent, page) if sent.changed else lasting_effect(sent, after, page)
     return None
 
@@ -190,19 +185,22 @@ async def _hollow_list(tab: Tab) -> tuple[str, float]:
     return "", 0
 
 
-async def _scroll_list(tab: Tab, place: float | None) -> bool:
-    """To a place, or with None a screen further. False if it did not move."""
-    key, _ = await _hollow_list(tab)
-    return bool(key and await (await tab.top()).call("scrollRows", key, place, 1))
+async def _with_its_row(sent: Submission, spare: Tab, place: float) -> PageContent:
+    """The changed row is likeliest at the `place` where it was. But a list that is loaded anew has lost its filter."""
+    earlier, page = sent.untouched or sent.before, await read_tab(spare)
+    in_rows = [each for each in sent.changed if row_words(each, earlier)]
 
+    def has_row(page: PageContent) -> bool:
+        return all(lines_for(each, earlier, page) for each in in_rows)
 
-async def _with_its_row(sent: Submission, spare: Tab) -> PageContent:
-    """Loaded anew, a list has lost its filter and its order, so the changed row may be anywhere in it."""
-    page, from_start = await read_tab(spare), True
-    while not all(lines_for(each, sent.untouched or sent.before, page) for each in sent.changed):
-        if not await _scroll_list(spare, 0 if from_start else None) and not from_start:
+    if has_row(page) and (in_rows or not place):
+        return page
+    top, (key, _) = await spare.top(), await _hollow_list(spare)
+    for stop in chain([place, 0], repeat(None)) if key else ():
+        if not await top.call("scrollRows", key, stop, 1) and stop is None:
             break
-        page, from_start = await read_tab(spare), False
+        if has_row(page := await read_tab(spare)):
+            break
     return page
 
 

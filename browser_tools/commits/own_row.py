@@ -1,5 +1,6 @@
 """Where a changed value has to stand to count as evidence. Another row may well show the same value."""
 
+import re
 from collections import Counter
 
 from gofer.browser_tools.commits.action import Field
@@ -10,12 +11,24 @@ from gofer.browser_tools.snapshot.read import Line, PageContent, Region
 def lines_for(field: Field, earlier: PageContent | None, page: PageContent | None) -> list[Line]:
     """Of `page`, the lines of the field's row, if it stood in one on the `earlier` page; else all of the content."""
     lines = [line for line in page.lines if not line.zone & Region.NAVIGATION] if page else []
-    row = _row_words(field, earlier) if earlier else None
+    row = row_words(field, earlier)
     return [line for line in lines if row <= _words(line.prose)] if row else lines
 
 
-def _row_words(field: Field, earlier: PageContent) -> Counter[str] | None:
-    """A cell that is edited in place has no label, and goes by "COLUMN in ROW"."""
+def row_with_choice(field: Field, earlier: PageContent | None, page: PageContent) -> str:
+    """A list may put a count or a balance after each option, which the row that it was chosen for then lacks."""
+    before, now = lines_for(field, earlier, earlier), lines_for(field, earlier, page)
+    if not row_words(field, earlier) or len(before) != 1 or len(now) != 1:
+        return ""
+    name = _words(re.sub(r"\s[\W\d]+$", "", field.value))
+    is_named = any(character.isalpha() for character in field.value)
+    return now[0].prose * (is_named and _words(now[0].prose) - _words(before[0].prose) == name)
+
+
+def row_words(field: Field, earlier: PageContent | None) -> Counter[str] | None:
+    """What names its row. A cell that is edited in place has no label, and goes by "COLUMN in ROW"."""
+    if not earlier:
+        return None
     is_labelled = any(each["name"] == field.label for line in earlier.lines for each in line.controls)
     row = _words(field.row or ("" if is_labelled else field.label.partition(" in ")[2])) - _words(field.old or "")
     return row if any(line.controls and row <= _words(line.prose) for line in earlier.lines) else None

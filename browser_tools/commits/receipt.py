@@ -7,7 +7,7 @@ from functools import cached_property
 
 from gofer.browser_tools.commits import words
 from gofer.browser_tools.commits.action import Field
-from gofer.browser_tools.commits.own_row import lines_for
+from gofer.browser_tools.commits.own_row import lines_for, row_with_choice
 from gofer.browser_tools.commits.response import NetworkAnswer, refuses
 from gofer.browser_tools.host import Evidence, Finding
 from gofer.browser_tools.page.replies import Control
@@ -322,8 +322,9 @@ def values_shown(sent: Submission, page: PageContent) -> str:
         value = key_of(field.value)
         old, now = ([line.prose for line in lines_for(field, earlier, each)] for each in (earlier, page))
         showing = [line for line in now if value in key_of(line)]
-        found.append(min(showing, key=old.__contains__, default=""))
-        more = more or key_of(" ".join(now)).count(value) > key_of(" ".join(old)).count(value)
+        chosen = row_with_choice(field, earlier, page)
+        found.append(min(showing, key=old.__contains__, default=chosen))
+        more = more or bool(chosen) or key_of(" ".join(now)).count(value) > key_of(" ".join(old)).count(value)
     return " ".join(dict.fromkeys(found)) if sent.before and all(found) and more else ""
 
 

@@ -39,12 +39,37 @@ async def opened(context: StepContext, text: Target) -> Target | None:
 
 def named_after(context: StepContext, text: Target, field: Target, facts: replies.FieldFacts) -> Target:
     """Such a field seldom has a label, so it goes by what the step called it, on a card too."""
-    asked = (context.step.target or "").strip()
-    name = context.progress.names.get(asked, text.name) if ref_in(asked) is not None else asked
+    name = _called(context, text)
     for each in facts["intent"]["fields"]:
         if each["acted_on"]:
             each["label"] = name
     return replace(field, name=name)
+
+
+def as_list(context: StepContext, text: Target, facts: replies.FieldFacts) -> None:
+    """Text that opens a list is no field to the page. A card and a receipt need it as one, for the choice."""
+    fields = facts["intent"]["fields"]
+    if not any(each["acted_on"] for each in fields):
+        label = _called(context, text)
+        fields.append(
+            replies.Field(
+                label=label,
+                value=text.name * (key_of(text.name) != key_of(label)),
+                kind="select",
+                purpose="",
+                row="",
+                heading=facts["intent"]["heading"],
+                entered=False,
+                own=True,
+                search=False,
+                acted_on=True,
+            )
+        )
+
+
+def _called(context: StepContext, text: Target) -> str:
+    asked = (context.step.target or "").strip()
+    return context.progress.names.get(asked, text.name) if ref_in(asked) is not None else asked
 
 
 async def ended(

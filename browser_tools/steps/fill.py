@@ -85,6 +85,7 @@ async def _fill_text(context: StepContext, target: Target, field: replies.FieldF
         return await toggle(context, box, await box.call("inspect"), value)
     await target.call("beforeOpening")
     if not (editor := await cells.opened(context, target)):
+        cells.as_list(context, target, field)
         return await _fill_field(context, target, field, value, opened=True)
     facts: replies.FieldFacts = await editor.call("inspect")
     editor = cells.named_after(context, target, editor, facts)

@@ -1,5 +1,6 @@
 """The words that come back from a batch: first what the page said, then how each step went."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 from gofer.browser_tools.commits.receipt import is_bad_news
@@ -99,8 +100,8 @@ def steps_done(outcomes: Sequence[StepOutcome], planned: int, mask: Mask) -> lis
 
 
 def _is_as_in_first_row(ran: Sequence[StepOutcome], at: int, size: int) -> bool:
-    first = ran[at % size]
-    return ran[at].ok and not ran[at].shown and ran[at].text.partition('"')[0] == first.text.partition('"')[0]
+    own, first = (re.sub(r'"(?:[^"\\]|\\.)*"', "", each.text) for each in (ran[at], ran[at % size]))
+    return ran[at].ok and not ran[at].shown and own == first and "not confirmed" not in own
 
 
 def rows_done(repeat: Repeat, passed: int, mask: Mask) -> str:

@@ -69,7 +69,12 @@ def doing(site, *jobs):
             ["claim", "late", "date"],
             True,
             "not_confirmed",
-            ["Not confirmed: the site turned it down. The site said: ✘ Fristen er udløbet.", "Filed: ", "Changed: Due"],
+            [
+                "Not confirmed: the site turned it down. The site said: ✘ Fristen er udløbet.",
+                "Filed: ",
+                'Refused by the site: "Appeal"',
+                "Changed: Due",
+            ],
             ["Filed: ", "Changed: Due"],
         ),
         (

@@ -101,6 +101,28 @@ async def test_a_cell_is_read_back_in_its_own_row(visitor, site, saved):
     )
 
 
+@pytest.mark.parametrize(("kept", "confirmed"), [("Gate", True), ("Gate 13", False), ("Hall", False), ("Other", False)])
+async def test_a_choice_is_read_back_without_the_figure_that_its_list_adds(visitor, site, kept, confirmed):
+    script = """const edit = cell => { menu.hidden = false; menu.onclick = () => { menu.hidden = true
+        fetch('/api', {method: 'POST', body: 'Gate'}); cell.textContent = 'Gate' } }"""
+
+    def front(_):
+        rows = f"<tr><td>Ana<td>Gate<tr><td>Rui<td><span style=cursor:pointer onclick=edit(this)>{kept if site.writes else 'Other'}</span>"
+        menu = (
+            "<div id=menu role=listbox hidden><div role=option>Gate 12.50</div><div role=option>Hall 3.00</div></div>"
+        )
+        return f"<table><tr><th>Guest<th>Place{rows}</table>{menu}<script>{script}</script>"
+
+    site.routes |= {"/": front, "/api": Reply("{}")}
+    visitor.host.judge = lambda _: Stakes("change", True)
+    await visitor.do(("goto", site.url))
+    await visitor.act(("fill", "Place in Rui", "Gate"))
+    assert [each.confirmed for each in visitor.host.receipts] == [confirmed]
+    assert [(each.old, each.fields) for each in visitor.host.sendings] == [
+        ({"Place in Rui": "Other"}, {"Place in Rui": "Gate 12.50"})
+    ]
+
+
 @pytest.mark.parametrize("keeps", [True, False])
 async def test_a_row_is_read_back_wherever_a_long_list_has_it_once_its_filter_is_gone(visitor, site, keeps):
     def front(_):
