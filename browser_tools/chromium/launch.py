@@ -37,6 +37,8 @@ _FEATURES_OFF = (
     "AutofillServerCommunication",
     # The address bar's suggestions: two hidden pages for each window.
     "WebUIOmniboxPopup", "WebUIOmniboxAimPopup",
+    # Builds the frame anew for each page of a site, which delays its first picture.
+    "RenderDocument",
     # Chromium heeds only the last such list, so Playwright's is repeated. A test keeps it whole, but for
     # ThirdPartyStoragePartitioning: without that, a frame of another site can store nothing, and so nobody signs in.
     "AimEnabled", "AvoidCorsURLLoaderRestartOnRedirect", "AvoidUnnecessaryBeforeUnloadCheckSync",

@@ -64,6 +64,8 @@ class Profile:
         try:
             while self._stale or postponed or self._touched_at > began:
                 await asyncio.sleep(_SAVE_AFTER_S)
+                if time.monotonic() < self._touched_at + _SAVE_AFTER_S / 2:  # Most batches are over a moment later.
+                    await asyncio.sleep(_SAVE_AFTER_S / 2)
                 began = time.monotonic()
                 busy = began - self._touched_at < _LULL_S and postponed < _MOST_POSTPONEMENTS
                 postponed = postponed + 1 if busy and self._left() else 0

@@ -25,6 +25,8 @@ _BEGIN_S = 0.5
 _PAUSED = [{"resourceType": "Document"}, {"resourceType": "Document", "requestStage": "Response"}]
 # HTTP has no status for a challenge. Cloudflare and AWS each mark theirs with a header.
 _CHALLENGE_HEADERS = {"cf-mitigated", "x-amzn-waf-action"}
+# Else the next page would open its menus and tips where the pointer last clicked. At the top, it would seem to leave.
+_POINTER_AWAY = {"type": "mouseMoved", "x": 10_000, "y": 10_000}
 _TURNING_AWAY = (403, 429, 451, 503)
 
 
@@ -289,6 +291,7 @@ class Tab:
                 if event["frameId"] == self._main_id:
                     self.status, self.is_challenge = status or None, not _CHALLENGE_HEADERS.isdisjoint(named)
                     self.answers_form = event["request"]["method"] != "GET"
+                    self.activity.later(wire.send("Input.dispatchMouseEvent", _POINTER_AWAY))
                 if status not in (0, 204):
                     self.frames[event["frameId"]] = time.monotonic()
         self.activity.notify()

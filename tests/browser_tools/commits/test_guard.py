@@ -112,6 +112,7 @@ async def test_nothing_leaves_when_the_user_refuses(visitor, site, kind):
     visitor.host.refuse()
     assert "refused" in await visitor.fails(*steps)
     assert [commit.fields.get("Note") for commit in visitor.host.approvals] == ["window seat"]
+    site.routes["/"] = "Another page"
     await visitor.do(("goto", site.url))
     assert site.writes == visitor.host.sendings == visitor.host.receipts == []
 

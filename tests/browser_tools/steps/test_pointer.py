@@ -128,3 +128,11 @@ async def test_a_menu_that_only_the_resting_pointer_keeps_open_is_no_cover(visit
         nav:hover ul {display: block}</style><nav><button onclick="m.hidden = false">Products</button><ul><li><a href=#a>Tea</a></ul></nav>
         <div id=m hidden><button onclick="this.textContent = 'Shown'">Details</button></div>""")
     assert "Shown" in (await visitor.do(("click", "Products"), ("click", "Details"))).page.text
+
+
+async def test_the_pointer_does_not_rest_on_the_next_page(visitor, site):
+    menu = "<style>nav p {display: none} nav:hover p {display: block}</style><nav><a href=/next>Products</a><p>Tea and mugs</nav>"
+    site.routes["/next"] = f"{menu}<h1>Our range</h1>"
+    await visitor.open(menu)
+    text = (await visitor.do(("click", "Products"))).page.text
+    assert "Our range" in text and await (await visitor.session.page()).locator("nav:hover").count() == 0
