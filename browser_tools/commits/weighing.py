@@ -72,7 +72,7 @@ async def weigh(
     commit = card.card_of(facts, writes, host.mask)
     if covered_by:
         commit = card.at_level(commit, facts, covered_by.level, None, page, host.mask)
-        return replace(commit, covered=True)
+        return replace(commit, covered=True, harm=commit.harm or covered_by.harm)
     markable = {each.endpoint: each.family for each in writes if each.is_write and not each.is_suspect}
     verdict, like_boxes = None, _likeness_of_boxes(facts, writes, boxes)
     if "final" not in rulings and like_boxes:

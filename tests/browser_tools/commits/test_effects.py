@@ -141,3 +141,14 @@ async def test_a_row_is_read_back_wherever_a_long_list_has_it_once_its_filter_is
     await visitor.act(("fill", "Other in Payment 90", "Coffee"), ("press", "Enter"))
     confirmed = [each.text for each in visitor.host.receipts if each.confirmed]
     assert len(site.writes) == 1 and confirmed == ["Payment 90 | Coffee"] * keeps
+
+
+async def test_a_row_that_goes_after_a_bare_yes_is_confirmed_as_gone(visitor, site):
+    def front(_):
+        row = "<li id=row>Water the ferns Open <button onclick=ask.showModal()>Delete</button>" * (not site.writes)
+        yes = "fetch('/api', {method: 'POST'}); row.remove(); ask.close()"
+        return f'<ul>{row}{OTHERS}</ul><dialog id=ask>Are you sure? <button onclick="{yes}">Yes</button><button>No</button></dialog>'
+
+    site.routes |= {"/": front, "/api": Reply("{}")}
+    await visitor.do(("goto", site.url), ("click", "Delete"), ("click", "Yes"))
+    assert (len(site.writes), visitor.host.receipts[-1].evidence) == (1, "gone")
