@@ -245,5 +245,5 @@ export function extentOf(list) {
     if (total) facts.push(`${total} rows in all`);
   } else if (!undrawn && mayLoadMore(list)) facts.push("more rows may load on scrolling");
   else if (!undrawn && countBeside(list)) return `list: ${drawnCount(list)} of ${countBeside(list)} rows are shown`;
-  return facts.length ? `list: ${facts.join(", ")}; read gets all rows, each changes many` : "";
+  return facts.length ? `list: ${facts.join(", ")}; read gets all rows; each finds, changes and checks many, so needs no read before or after` : "";
 }

@@ -46,7 +46,7 @@ def growing(how):
 
 async def test_a_virtual_list_says_how_far_it_goes_and_is_read_whole(visitor):
     assert (
-        "[[list: rows 1-12 of about 120 are shown, more on scrolling; read gets all rows, each changes many]]"
+        "[[list: rows 1-12 of about 120 are shown, more on scrolling; read gets all rows; each finds, changes and checks many, so needs no read before or after]]"
         in await visitor.open(recycling())
     )
     report = (await visitor.do(("read",))).report
@@ -131,7 +131,10 @@ async def test_a_paged_list_is_read_from_its_first_page_in_any_language(visitor)
     visitor.site.routes["/order"] = visitor.site.routes["/copy"] = lambda request: (
         f"<h1>{request.path} {request.query['n']}</h1>"
     )
-    assert "[[list: page 1 of 3; read gets all rows, each changes many]]" in await visitor.open(paged)
+    assert (
+        "[[list: page 1 of 3; read gets all rows; each finds, changes and checks many, so needs no read before or after]]"
+        in await visitor.open(paged)
+    )
     report = (await visitor.do(("click", "2"), ("read",))).report
     assert "the whole list, 11 rows; sum of Betrag: 71.50 €" in report
     assert "/copy 2" in (await visitor.do(("click", "Copy in Order 2"))).page.text
