@@ -43,7 +43,11 @@ def lasting_effect(sent: Submission, after: PageContent, again: PageContent) -> 
 
 def lasting_values(sent: Submission, again: PageContent) -> Verdict | None:
     """For values that the site shows in its own spelling, such as 75 as 75.00, or that are too short to search for."""
-    lines = [_line_with(each, sent.untouched, again) for each in sent.changed if each.label or not _is_copy(each, sent)]
+    lines = [
+        _line_with(each, sent.untouched and sent.without(each), again)
+        for each in sent.changed
+        if each.label or not _is_copy(each, sent)
+    ]
     texts = [_read_back(line).text for line in lines if line]
     return Verdict(" ".join(dict.fromkeys(texts)), evidence="read_back") if lines and all(lines) else None
 

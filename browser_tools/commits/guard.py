@@ -303,7 +303,12 @@ class Guard:
         rows = action.selected or [action.row] * bool(action.row)
         removes = rows if commit.harm == "destroys" else ()
         submission = Submission(
-            self.readings.current, labels * action.is_press, changed, removes, self.readings.untouched
+            self.readings.current,
+            labels * action.is_press,
+            changed,
+            removes,
+            self.readings.untouched,
+            opened=self.readings.opened,
         )
         if commit.level == "change" and self.readings.is_for(action):
             submission = replace(submission, row=action.row, control=action.name or action.verb)

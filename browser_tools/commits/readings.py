@@ -19,6 +19,7 @@ class Readings:
         self.for_receipt: PageContent | None = None
         """Of the step that is running or has just ended."""
         self._untouched: PageContent | None = None
+        self._opened: PageContent | None = None
         self._action: Action | None = None
 
     @property
@@ -31,6 +32,11 @@ class Readings:
         """That page before any value was entered."""
         return _alive(self._untouched)
 
+    @property
+    def opened(self) -> PageContent | None:
+        """That page before the last click."""
+        return _alive(self._opened)
+
     def note_untouched(self) -> None:
         self._untouched = self.last
 
@@ -39,7 +45,7 @@ class Readings:
 
     async def read_before(self, tab: Tab, action: Action) -> None:
         self.last = self.before_action = await read_tab(tab)
-        self._action = action
+        self._action, self._opened = action, self.last if action.verb == "click" else self._opened
 
     async def glance(self, tab: Tab, action: Action) -> None:
         """For an action that gave no sign of writing, and whose request is now held. The page may not answer."""

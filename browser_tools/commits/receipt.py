@@ -7,7 +7,7 @@ from functools import cached_property
 
 from gofer.browser_tools.commits import words
 from gofer.browser_tools.commits.action import Field
-from gofer.browser_tools.commits.own_row import lines_for, row_with_choice
+from gofer.browser_tools.commits.own_row import lines_for, row_with_choice, row_words
 from gofer.browser_tools.commits.response import NetworkAnswer, refuses
 from gofer.browser_tools.host import Evidence, Finding
 from gofer.browser_tools.page.replies import Control
@@ -39,6 +39,13 @@ class Submission:
     row: str = ""
     control: str = ""
     """What was pressed, where that is all there is to a change and `before` was read just ahead of it."""
+    opened: PageContent | None = None
+    """The page before the last click, such as the one that opened a cell."""
+
+    def without(self, field: Field) -> PageContent | None:
+        """The page before that value was entered. A filter that was typed first may only have brought its row."""
+        pages = [self.untouched, self.opened, self.before]
+        return next((page for page in pages if row_words(field, page)), self.untouched or self.before)
 
     @property
     def values(self) -> list[str]:
@@ -316,16 +323,18 @@ def ends_a_sentence(text: str) -> bool:
 
 
 def values_shown(sent: Submission, page: PageContent) -> str:
-    """The lines that show the values as content, each in its own row, if all are there and one was not before."""
-    found, more, earlier = list[str](), False, sent.untouched or sent.before
+    """The lines that newly show the values as content, if all the values are there, each in its own row."""
+    quoted = list[str]()
     for field in (each for each in sent.changed if each.value in sent.values):
-        value = key_of(field.value)
+        value, earlier = key_of(field.value), sent.without(field)
         old, now = ([line.prose for line in lines_for(field, earlier, each)] for each in (earlier, page))
-        showing = [line for line in now if value in key_of(line)]
         chosen = row_with_choice(field, earlier, page)
-        found.append(min(showing, key=old.__contains__, default=chosen))
-        more = more or bool(chosen) or key_of(" ".join(now)).count(value) > key_of(" ".join(old)).count(value)
-    return " ".join(dict.fromkeys(found)) if sent.before and all(found) and more else ""
+        line = min((line for line in now if value in key_of(line)), key=old.__contains__, default=chosen)
+        if not line:
+            return ""
+        if chosen or key_of(" ".join(now)).count(value) > key_of(" ".join(old)).count(value):
+            quoted.append(line)
+    return " ".join(dict.fromkeys(quoted)) if sent.before else ""
 
 
 def rows_are_gone(sent: Submission, page: PageContent) -> bool:

@@ -5,6 +5,8 @@ import { faceOf, isDisabled, isSecret, newControl, PRESSED, TOGGLES, valueOf } f
 import { attr, boxOf, focused, holds, is, isFloating, linked, nearest, parentOf } from "./dom.js";
 import { touched, typedInto } from "./forms.js";
 import { controlOf, known, remember, summary } from "./ids.js";
+import { goesOn } from "./paging.js";
+import { rowLists } from "./rows.js";
 import { scrollerOf } from "./scroll.js";
 import { joined, seen } from "./seen.js";
 import { grader, hasWords, keyOf, tidy, WHOLE } from "./text.js";
@@ -64,7 +66,17 @@ function offeredBy(control) {
   const opened = items.filter(({ el, pieces }) => (pieces?.length ? pieces.some(isNew) : fresh(el)));
   // A scroll bar that a script draws has only a class for a name.
   const worded = opened.filter(({ el, kind }) => kind !== "item" || hasWords(el.textContent) || is(el, "[title],[aria-label]"));
-  return [...(worded.length ? worded : opened), ...plain];
+  const rows = otherRowsOf(control);
+  return [...(worded.length ? worded : opened), ...plain].filter(({ el }) => !rows.some((row) => holds(row, el)));
+}
+
+/**
+ * The other rows of a long list that a control stands in. Scrolling draws new ones, and their cells are no choices.
+ * @param {Control} control
+ */
+function otherRowsOf({ el }) {
+  const list = rowLists().find((each) => each.rows.some((row) => holds(row, el)) && goesOn(each));
+  return list?.rows.filter((row) => !holds(row, el)) ?? [];
 }
 
 /**

@@ -160,7 +160,8 @@ function isDrawnInView(key, pane) {
 }
 
 /**
- * Scrolling to a row makes its list draw other rows in the same elements, so that is done before the step finds it.
+ * Scrolling to a row makes its list draw other rows in the same elements, and ignore clicks for a moment. So that is
+ * done before the step finds it.
  * @param {El} el @param {RowList} list
  */
 async function bringIntoView(el, list) {
@@ -218,7 +219,7 @@ export async function searchRows(target, verb, key) {
     const grade = Math.min(...names.flatMap((name) => texts.map(grader(name))));
     const numbered = /\d/.test(last(names));
     fit = grade <= WHOLE || numbered || (isField(best[0].control) && !splits.length) ? "whole" : "loose";
-    if (undrawnOf(home)) await bringIntoView(el, home);
+    if (undrawnOf(home) || !pagerOf(home)) await bringIntoView(el, home);
   }
   const ways = list ? waysOf(list) : null;
   return {

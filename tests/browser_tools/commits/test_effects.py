@@ -126,7 +126,7 @@ async def test_a_choice_is_read_back_without_the_figure_that_its_list_adds(visit
 @pytest.mark.parametrize("keeps", [True, False])
 async def test_a_row_is_read_back_wherever_a_long_list_has_it_once_its_filter_is_gone(visitor, site, keeps):
     def front(_):
-        return f"""<input type=search aria-label=Search id=q oninput=draw()><div id=pane style="height:400px;overflow:auto">
+        return f"""<input aria-label=Search id=q oninput=draw()><div id=pane style="height:400px;overflow:auto">
         <div id=rows style="position:relative"></div></div><script>const kinds = {{1: 'Coffee', 90: '{"Coffee" if keeps and site.writes else "Other"}'}}
         function draw() {{ const all = Array.from({{length: 120}}, (_, at) => at + 1).filter(at => `${{at}}`.includes(q.value)), first = pane.scrollTop / 30 | 0
           rows.style.height = all.length * 30 + 'px'; rows.innerHTML = all.slice(first, first + 16).map((at, n) =>
@@ -137,7 +137,8 @@ async def test_a_row_is_read_back_wherever_a_long_list_has_it_once_its_filter_is
 
     site.routes |= {"/": front, "/api": Reply("{}")}
     visitor.host.judge = lambda _: Stakes("change", True)
-    await visitor.do(("goto", site.url), ("fill", "Search", "90"))
+    await visitor.do(("goto", site.url))
+    await visitor.do(("fill", "Search", "90"))
     await visitor.act(("fill", "Other in Payment 90", "Coffee"), ("press", "Enter"))
     confirmed = [each.text for each in visitor.host.receipts if each.confirmed]
     assert len(site.writes) == 1 and confirmed == ["Payment 90 | Coffee"] * keeps

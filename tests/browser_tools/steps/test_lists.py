@@ -328,3 +328,13 @@ async def test_a_virtual_list_with_one_row_more_than_it_draws_keeps_its_first(vi
     page = recycling(13).replace("(pane.scrollTop / 30 | 0)", "Math.min(pane.scrollTop / 30 | 0, 1)")
     await visitor.open(page)
     assert "the whole list, 13 rows" in (await visitor.do(("read",))).report
+
+
+async def test_a_cell_of_a_row_that_has_just_been_drawn_is_no_option(visitor):
+    await visitor.open("""<div id=pane style="height:300px;overflow:auto"><div id=rows style="height:3000px;position:relative"></div></div>
+        <p id=told></p><script>let count = 12; const draw = () => { for (let at = rows.children.length; at < count; at++)
+          rows.insertAdjacentHTML('beforeend', `<div style="position:absolute;display:flex;gap:9px;top:${at * 30}px"><span>Payment ${at}</span>
+          <span style=cursor:pointer onclick="${at < 12 ? 'count = 15; draw()' : 'told.append(`Opened ${' + at + '}`)'}">${at == 13 ? 'Coffee' : 'Other'}</span></div>`) }
+        draw()</script>""")
+    result = await visitor.act(("fill", "Other in Payment 3", "Coffee"))
+    assert not result.ok and "Opened" not in result.page.text
