@@ -62,7 +62,9 @@ async def dialog(context: StepContext) -> Done:
 async def _drawn_answers(context: StepContext, accept: bool) -> tuple[list[Target], list[Target]]:
     """The buttons of the page's dialog, and those on the page that give the answer."""
     lines = [line for line in (await read_tab(context.tab)).lines if not line.zone & Region.NAVIGATION]
-    in_dialog = [line for line in lines if line.zone & Region.DIALOG]
+    # A layer that covers the page is a dialog, whether or not it says so.
+    in_front = [line for line in lines if not line.zone & Region.BEHIND]
+    in_dialog = [line for line in lines if line.zone & Region.DIALOG] or in_front * (len(in_front) < len(lines))
     buttons = [
         Target(line.document, each["id"], each["kind"], each["name"])
         for line in in_dialog or lines

@@ -59,3 +59,11 @@ async def test_dismiss_declines_and_a_question_that_nothing_raised_is_left_alone
     assert 'on "Cancel"' in (await visitor.do(STEPS[0], ("dialog", "dismiss"))).report
     assert "No question is open" in await visitor.fails(("dialog", "accept"))
     assert not site.writes
+
+
+async def test_a_layer_that_covers_the_page_is_a_dialog_without_saying_so(visitor):
+    await visitor.open("""<h1>Board</h1><p>Fit winter tyres <button onclick="veil.hidden = false">Put away</button><p id=told></p>
+        <div id=veil hidden style="position:fixed;inset:0;background:#0008"><div style="background:#fff;margin:99px">
+        <p>Do you really want to archive it?</p><button onclick="veil.hidden = true; told.append('Archived')">Yes</button>
+        or <a href=#>cancel</a></div></div>""")
+    assert "Archived" in (await visitor.do(("click", "Put away"), ("dialog", "accept"))).page.text
