@@ -8,6 +8,7 @@ import { known, summary } from "./ids.js";
 import { inRows } from "./inrows.js";
 import { bestOf, byName, candidates, narrowedByContext, preference, surroundings } from "./match.js";
 import { unseenTextOf } from "./names.js";
+import { inOpenedMenu } from "./pointer.js";
 import { frameState } from "./read.js";
 import { seen, textOf } from "./seen.js";
 import { keyOf } from "./text.js";
@@ -30,7 +31,7 @@ function fieldSeenBefore(target) {
 export function bestNow(target, verb) {
   walk();
   const best = bestOf(candidates(target, verb));
-  if (best.length) return best;
+  if (best.length) return verb === "click" ? inOpenedMenu(best) : best;
   const { found, others } = inRows(target, verb);
   if (found.length === 1 || target.includes(" | ")) return found;
   const narrowed = narrowedByContext(target, verb).filter(

@@ -12,6 +12,7 @@ import {
   fire,
   holds,
   is,
+  isFloating,
   isText,
   nearest,
   parentOf,
@@ -190,14 +191,22 @@ export async function aim(id, clicking) {
     addEventListener(type, guardClick, true);
   aimed = { control, until: performance.now() + 3000 };
   const hit = elementAt(reached.point.x, reached.point.y);
-  return {
-    ...reached,
-    changes,
-    intent: intentOfClick(
-      holds(control.el, hit) || control.face || !nearest(hit, "a,button") ? control.el : must(hit),
-      control,
-    ),
-  };
+  const pressed = holds(control.el, hit) || control.face || !nearest(hit, "a,button") ? control.el : must(hit);
+  const intent = intentOfClick(pressed, control);
+  shownAtOpener = intent.kind === "opener" ? new Set(seen.controls.map(({ el }) => el)) : null;
+  return { ...reached, changes, intent };
+}
+
+/** The controls that showed when a menu was asked for, until the next click. @type {Set<El> | null} */
+let shownAtOpener = null;
+
+/**
+ * Of twins, the one in the menu that the last click opened.
+ * @param {Candidate[]} twins
+ */
+export function inOpenedMenu(twins) {
+  const fresh = twins.filter(({ control: { el } }) => shownAtOpener && !shownAtOpener.has(el) && nearest(el, isFloating));
+  return fresh.length === 1 ? fresh : twins;
 }
 
 /** False if the last click was swallowed, null if it never came to this document. */

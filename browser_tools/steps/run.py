@@ -24,6 +24,7 @@ from gofer.errors import GoferError
 
 HUNG = f"The page is stuck: its script gave no answer for {HUNG_S:.0f} s. Its tab was closed and a fresh one opened."
 _TRIES = 4
+_OPENING_MS, _OPENING_S = 300, 1.0
 _MOST_EXCHANGES = 8
 
 
@@ -154,7 +155,11 @@ async def _settled(context: StepContext, loads: int, still: bool) -> Calm | None
     then = [thorough] if guard.sending else next_finding(context) if context.following else [thorough, ("read",)]
     calm = await settle(tab, guard.acted_at, QUICK_MS, context.progress.document, then=then)
     if context.following and not guard.sending:
-        return calm
+        # A menu may open a moment late, with a twin of what the next step would else take from the page.
+        opening = context.step.do == "click" and guard.screen.action.kind == "opener" and calm.expecting
+        return (
+            await settle(tab, guard.acted_at, _OPENING_MS, context.progress.document, _OPENING_S) if opening else calm
+        )
     if calm.expecting:
         # A notice may be gone again by the time the page's timers have run.
         with contextlib.suppress(Gone):

@@ -208,3 +208,11 @@ async def test_a_target_is_waited_for_while_the_page_says_that_it_is_loading(vis
         const worker = new Worker(URL.createObjectURL(new Blob(['setTimeout(() => postMessage(0), 3500)'])))
         worker.onmessage = () => document.body.innerHTML = '<button>Savings</button>' }</script>""")
     await visitor.do(("click", "Open"), ("click", "Savings"))
+
+
+async def test_of_twins_the_one_in_the_menu_that_was_just_opened_is_meant(visitor):
+    await visitor.open("""<p id=told></p><a href=# onclick="told.append('Shown')">Trips</a>
+        <button aria-haspopup=true onclick="setTimeout(() => document.body.insertAdjacentHTML('beforeend', menu.innerHTML), 100)">Put in</button>
+        <template id=menu><ul style=position:absolute><li><a href=# onclick="told.append('Moved')">Trips</a></ul></template>""")
+    text = (await visitor.do(("click", "Put in"), ("click", "Trips"))).page.text
+    assert "Moved" in text and "Shown" not in text
