@@ -100,8 +100,8 @@ def closing_line(state: State) -> str:
         head, done = f"Changed{what} {_evidence(sent.receipt)}", []
     else:
         head = f"{verdict(sent.card, sent.receipt)}. {_evidence(sent.receipt)}"
-    # Among several, "Not confirmed" has to say which.
-    unnamed = sent is not None and not (sent.confirmed or sent.more) and len(state.sent_this_turn) > 1
+    # Among several, the user has to know which one to check.
+    unnamed = sent is not None and sent.unknown and len(state.sent_this_turn) > 1
     rest = [each for each in state.sent_this_turn if each is not sent or overruling or unnamed]
     steps = [each for each in rest if each.more and each.receipt and not each.receipt.undone]
     entered = [each for each in rest if led_to_more(state, each)]

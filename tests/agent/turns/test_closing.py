@@ -69,13 +69,15 @@ def doing(site, *jobs):
             ["claim", "late", "date"],
             True,
             "not_confirmed",
-            [
-                "Not confirmed: the site turned it down. The site said: ✘ Fristen er udløbet.",
-                "Filed: ",
-                'Refused by the site: "Appeal"',
-                "Changed: Due",
-            ],
+            ["Not confirmed: the site turned it down. The site said: ✘ Fristen er udløbet.", "Filed: ", "Changed: Due"],
             ["Filed: ", "Changed: Due"],
+        ),
+        (
+            ["claim", "note"],
+            True,
+            "not_confirmed",
+            ["Not confirmed: ", "Filed: ", 'Sent, not confirmed: "Declare" was pressed'],
+            ["Filed: ", "Sent, not confirmed"],
         ),
         (
             ["late", "note", "claim"],
@@ -92,7 +94,7 @@ def doing(site, *jobs):
             ["Sent as a step on the way"],
         ),
     ],
-    ids=["changes and a final", "user refuses", "site refuses", "filed at last", "further step"],
+    ids=["changes and a final", "user refuses", "site refuses", "no sign", "filed at last", "further step"],
 )
 def test_the_closing_line_covers_the_whole_turn(stage, jobs, approve, result, lines, changes):
     stage.judge(**JUDGE)
