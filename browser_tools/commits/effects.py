@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from gofer.browser_tools.commits.action import Field
-from gofer.browser_tools.commits.own_row import lines_for
+from gofer.browser_tools.commits.own_row import lines_for, word_counts
 from gofer.browser_tools.commits.receipt import Submission, Verdict, rows_are_gone
 from gofer.browser_tools.page.replies import Control
 from gofer.browser_tools.snapshot.notation import key_of
@@ -126,7 +126,7 @@ def _row(page: PageContent, row: str) -> Line | None:
 
 
 def _words(text: str) -> Counter[Mark]:
-    return Counter(("", key, "") for word in text.split() if (key := key_of(word)))
+    return Counter({("", word, ""): count for word, count in word_counts(text).items()})
 
 
 def _marks(lines: Sequence[Line]) -> Counter[Mark]:

@@ -187,10 +187,11 @@ async def _hollow_list(tab: Tab) -> tuple[str, float]:
 
 async def _with_its_row(sent: Submission, spare: Tab, place: float) -> PageContent:
     """The changed row is likeliest at the `place` where it was. But a list that is loaded anew has lost its filter."""
-    page, in_rows = await read_tab(spare), [each for each in sent.changed if row_words(each, sent.without(each))]
+    page = await read_tab(spare)
+    in_rows = [(each, earlier) for each in sent.changed if row_words(each, earlier := sent.without(each))]
 
     def has_row(page: PageContent) -> bool:
-        return all(lines_for(each, sent.without(each), page) for each in in_rows)
+        return all(lines_for(each, earlier, page) for each, earlier in in_rows)
 
     if has_row(page) and (in_rows or not place):
         return page

@@ -12,7 +12,7 @@ def lines_for(field: Field, earlier: PageContent | None, page: PageContent | Non
     """Of `page`, the lines of the field's row, if it stood in one on the `earlier` page; else all of the content."""
     lines = [line for line in page.lines if not line.zone & Region.NAVIGATION] if page else []
     row = row_words(field, earlier)
-    return [line for line in lines if row <= _words(line.prose)] if row else lines
+    return [line for line in lines if row <= word_counts(line.prose)] if row else lines
 
 
 def row_with_choice(field: Field, earlier: PageContent | None, page: PageContent) -> str:
@@ -20,9 +20,9 @@ def row_with_choice(field: Field, earlier: PageContent | None, page: PageContent
     before, now = lines_for(field, earlier, earlier), lines_for(field, earlier, page)
     if not row_words(field, earlier) or len(before) != 1 or len(now) != 1:
         return ""
-    name = _words(re.sub(r"\s[\W\d]+$", "", field.value))
+    name = word_counts(re.sub(r"\s[\W\d]+$", "", field.value))
     is_named = any(character.isalpha() for character in field.value)
-    return now[0].prose * (is_named and _words(now[0].prose) - _words(before[0].prose) == name)
+    return now[0].prose * (is_named and word_counts(now[0].prose) - word_counts(before[0].prose) == name)
 
 
 def row_words(field: Field, earlier: PageContent | None) -> Counter[str] | None:
@@ -30,9 +30,11 @@ def row_words(field: Field, earlier: PageContent | None) -> Counter[str] | None:
     if not earlier:
         return None
     is_labelled = any(each["name"] == field.label for line in earlier.lines for each in line.controls)
-    row = _words(field.row or ("" if is_labelled else field.label.partition(" in ")[2])) - _words(field.old or "")
-    return row if any(line.controls and row <= _words(line.prose) for line in earlier.lines) else None
+    row = word_counts(field.row or ("" if is_labelled else field.label.partition(" in ")[2])) - word_counts(
+        field.old or ""
+    )
+    return row if any(line.controls and row <= word_counts(line.prose) for line in earlier.lines) else None
 
 
-def _words(text: str) -> Counter[str]:
+def word_counts(text: str) -> Counter[str]:
     return Counter(key for word in text.split() if (key := key_of(word)))

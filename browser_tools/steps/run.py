@@ -156,10 +156,9 @@ async def _settled(context: StepContext, loads: int, still: bool) -> Calm | None
     calm = await settle(tab, guard.acted_at, QUICK_MS, context.progress.document, then=then)
     if context.following and not guard.sending:
         # A menu may open a moment late, with a twin of what the next step would else take from the page.
-        opening = context.step.do == "click" and guard.screen.action.kind == "opener" and calm.expecting
-        return (
-            await settle(tab, guard.acted_at, _OPENING_MS, context.progress.document, _OPENING_S) if opening else calm
-        )
+        if context.step.do == "click" and guard.screen.action.kind == "opener" and calm.expecting:
+            return await settle(tab, guard.acted_at, _OPENING_MS, context.progress.document, _OPENING_S)
+        return calm
     if calm.expecting:
         # A notice may be gone again by the time the page's timers have run.
         with contextlib.suppress(Gone):
